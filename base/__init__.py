@@ -1,0 +1,1 @@
+"""What every layer shares: input errors, safe file access and terminal output."""

@@ -1,0 +1,84 @@
+"""Reading text as people save it, and writing files so that nothing is ever half written."""
+
+import codecs
+import os
+import secrets
+import stat
+from pathlib import Path
+
+from .errors import InputError
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def detect_encoding(head: bytes) -> str:
+    """Name the Unicode encoding of a file that starts with `head`."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows as a zero in every other byte of ASCII text.
+    sample = head[:256]
+    even, odd = sample[0::2].count(0), sample[1::2].count(0)
+    if odd > len(sample) // 4 > even:
+        return "utf-16-le"
+    if even > len(sample) // 4 > odd:
+        return "utf-16-be"
+    return "utf-8"
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Decode UTF-8, UTF-16 or UTF-32 and turn every line ending into a newline."""
+    encoding = detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise InputError(
+            f"{name}:{line}: byte 0x{data[error.start]:02x} is not valid {error.encoding.upper()} text\n"
+            "  = hint: save the file as UTF-8"
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | os.PathLike[str], *, max_bytes: int) -> str:
+    """Read a text file of at most `max_bytes`, or raise `InputError` with the cause."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes / 2**20:g} MiB")
+    return decode_text(data, str(path))
+
+
+def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Replace `path` with `content` in one step, creating its folder if need be."""
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".lemmata-{secrets.token_hex(6)}.tmp")
+    try:
+        mode = target.stat().st_mode if target.exists() else None
+        if mode is not None and not stat.S_ISREG(mode):
+            target.write_bytes(data)  # a pipe or device must be written to, never replaced
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if mode is not None:
+                draft.chmod(stat.S_IMODE(mode))
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

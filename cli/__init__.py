@@ -1,0 +1,1 @@
+"""The `lemmata` command: one module per subcommand."""

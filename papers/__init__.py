@@ -1,0 +1,1 @@
+"""The papers' checks that need Python, and their experiments."""

@@ -1,0 +1,1 @@
+"""What is claimed: the claim language and the built-in claim files."""

@@ -1,0 +1,1 @@
+"""The claim language: syntax, types and exact meaning."""

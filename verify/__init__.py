@@ -1,0 +1,1 @@
+"""Whether a claim holds: goals, provers, counterexample search, verdicts and reports."""
