@@ -44,7 +44,7 @@ def command(name: str, out: Path, quick: bool, seed: int, jobs: int, as_json: bo
     names = catalogue.select(name)
     results.prepare_folder(out)
     settings = Settings(quick=quick, seed=seed, jobs=jobs)
-    summaries = []
+    summaries: list[dict[str, object]] = []
     for each in names:
         outcome = catalogue.load(each)(settings)
         summary = results.save(each, settings, outcome, out)
