@@ -15,18 +15,25 @@ Numbers: TypeAlias = NDArray[Any]  # float64, or `Fraction` objects in exact mod
 Number: TypeAlias = float | Fraction
 
 MAX_EXACT_ROWS = 100_000
+NO_WEIGHT = "every weight is 0, so the weights cannot be scaled to sum to 1"
 _MAX_EXACT_EXPONENT = 400  # `Fraction("1e10000000")` takes many seconds
 
 
 class BadValue(InputError):
     """One bad entry. A table reader rewords it with the file's own line and column."""
 
-    def __init__(self, column: str, row: int, problem: str) -> None:
-        super().__init__(column, row, problem)
-        self.column, self.row, self.problem = column, row, problem
+    def __init__(self, column: str, row: int, problem: str, other_row: int | None = None) -> None:
+        super().__init__(column, row, problem, other_row)
+        self.column, self.row, self.problem, self.other_row = column, row, problem, other_row
 
     def __str__(self) -> str:
-        return f"`{self.column}`, row {self.row} (counted from 0): {self.problem}"
+        other = "" if self.other_row is None else f" (row {self.other_row})"
+        return f"`{self.column}`, row {self.row} (counted from 0): {self.problem}{other}"
+
+
+def is_polars(values: object) -> bool:
+    """Tell a polars object without importing polars."""
+    return type(values).__module__.startswith("polars")
 
 
 def sized(values: Column, name: str) -> Column:
@@ -135,7 +142,7 @@ def masses(weight: Column | None, rows: int, *, exact: bool = False) -> Numbers:
     array = check_weights(numbers(weight, "weight", rows=rows, exact=exact), "weight")
     largest = array.max()
     if largest == 0:
-        raise InputError("every weight is 0, so they cannot be scaled to sum to 1")
+        raise InputError(NO_WEIGHT)
     scaled: Numbers = array / largest  # first, so that the sum cannot overflow
     scaled /= scaled.sum()
     return scaled
@@ -144,3 +151,13 @@ def masses(weight: Column | None, rows: int, *, exact: bool = False) -> Numbers:
 def plain(value: Any) -> Number:
     """Turn the result of array arithmetic into a Python float or `Fraction`."""
     return Fraction(value) if isinstance(value, (Fraction, int)) else float(value)
+
+
+def zeros(shape: int | tuple[int, ...], *, exact: bool) -> Numbers:
+    return np.full(shape, Fraction(0)) if exact else np.zeros(shape)
+
+
+def signed_margin_weights(p: Numbers) -> Numbers:
+    """Return (2p - 1) / max(p, 1 - p): the margin weight rho, negative where 0 is the better bet."""
+    signed: Numbers = (2 * p - 1) / np.maximum(p, 1 - p)
+    return signed
