@@ -1,0 +1,298 @@
+"""Building terms with light simplification, for provers.
+
+These rules keep a term's value wherever it is defined, but may make it defined in more places
+(`0*log(x)` becomes 0). So they are for total terms, whose guards are kept elsewhere: see `totality`.
+They never give a value to an undefined operation: `x/x` and `1/0` stay as they are.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from .binders import Fold, map_children, replace, verbatim
+from .terms import BINDERS, FALSE, FOLDS, ONE, TRUE, ZERO, Operand, Term, as_term, make, num
+
+_MAX_FOLDED_BITS = 40_000
+_MAX_FOLDED_FACTORIAL = 1_000
+_VALUES_AT_ZERO = {
+    "exp": 1,
+    "cos": 1,
+    "cosh": 1,
+    "sin": 0,
+    "tan": 0,
+    "asin": 0,
+    "atan": 0,
+    "sinh": 0,
+    "tanh": 0,
+}
+
+
+def build(op: str, *operands: Operand) -> Term:
+    """Apply any operator but a binder: `build("log", x)`, `build("max", x, 0)`."""
+    args = [as_term(operand) for operand in operands]
+    match op:
+        case "add":
+            return make(op, *args) if args[0].shape else add(*args)
+        case "mul":
+            return mul(*args)
+        case "and":
+            return and_(*args)
+        case "or":
+            return or_(*args)
+        case "not":
+            return not_(args[0])
+        case "ite":
+            return ite(*args)
+        case "lt" | "le" | "eq":
+            return _compare(op, *args)
+        case "min" | "max":
+            args = list(dict.fromkeys(args))
+            if len(args) == 1:
+                return args[0]
+        case "div" if args[1].op == "num" and args[1].data:
+            return mul(1 / args[1].data, args[0])
+        case "pow" if args[1] is ZERO or args[0] is ONE:
+            return ONE
+        case "pow" if args[1] is ONE:
+            return args[0]
+        case "floor" | "ceil" if args[0].kind == "int":
+            return args[0]
+        case "transpose" if args[0].op == "transpose":
+            return args[0].args[0]
+    if args and all(arg.op == "num" for arg in args):
+        value = rational_value(op, [arg.data for arg in args])
+        if value is not None:
+            return num(value)
+    return make(op, *args)
+
+
+def add(*operands: Operand) -> Term:
+    """The sum of scalars, with like terms collected. Products are not multiplied out."""
+    coefficients: dict[Term, Fraction] = {}
+
+    def collect(term: Term, scale: Fraction) -> None:
+        coefficient, rest = split_coefficient(term)
+        if rest.op == "add":
+            for part in rest.args:
+                collect(part, scale * coefficient)
+        else:
+            coefficients[rest] = coefficients.get(rest, 0) + scale * coefficient
+
+    for operand in operands:
+        collect(as_term(operand), Fraction(1))
+    constant = coefficients.pop(ONE, 0)
+    parts = [mul(coefficient, rest) for rest, coefficient in coefficients.items() if coefficient]
+    return _join("add", [*parts, num(constant)] if constant else parts, ZERO)
+
+
+def mul(*operands: Operand) -> Term:
+    """The product of scalars, with its rational factor first."""
+    coefficient = Fraction(1)
+    factors: list[Term] = []
+    for term in map(as_term, operands):
+        for factor in term.args if term.op == "mul" else (term,):
+            if factor.op == "num":
+                coefficient *= factor.data
+            else:
+                factors.append(factor)
+    if not coefficient:
+        return ZERO
+    return _join("mul", factors if coefficient == 1 else [num(coefficient), *factors], ONE)
+
+
+def split_coefficient(term: Term) -> tuple[Fraction, Term]:
+    """Write a scalar as a rational times the rest."""
+    if term.op == "num":
+        return term.data, ONE
+    if term.op == "mul" and term.args[0].op == "num":
+        return term.args[0].data, _join("mul", term.args[1:], ONE)
+    return Fraction(1), term
+
+
+def linear_parts(term: Term) -> dict[Term, Fraction]:
+    """The rational coefficient of each summand; the constant stands under `ONE`."""
+    total = add(term)
+    pairs = map(split_coefficient, total.args if total.op == "add" else (total,))
+    return {rest: coefficient for coefficient, rest in pairs if coefficient}
+
+
+def and_(*parts: Term) -> Term:
+    return _connect("and", parts, TRUE, FALSE)
+
+
+def or_(*parts: Term) -> Term:
+    return _connect("or", parts, FALSE, TRUE)
+
+
+def not_(term: Term) -> Term:
+    match term.op:
+        case "bool":
+            return FALSE if term.data else TRUE
+        case "not":
+            return term.args[0]
+        case "lt" | "le":
+            return make("le" if term.op == "lt" else "lt", term.args[1], term.args[0])
+    return make("not", term)
+
+
+def implies(premise: Term, conclusion: Term) -> Term:
+    return or_(not_(premise), conclusion)
+
+
+def eq(left: Operand, right: Operand) -> Term:
+    return build("eq", left, right)
+
+
+def ne(left: Operand, right: Operand) -> Term:
+    return not_(eq(left, right))
+
+
+def ite(condition: Term, then: Operand, otherwise: Operand) -> Term:
+    then, otherwise = as_term(then), as_term(otherwise)
+    if condition is TRUE or then is otherwise:
+        return then
+    return otherwise if condition is FALSE else make("ite", condition, then, otherwise)
+
+
+def is_integer(term: Term) -> Term:
+    return eq(build("floor", term), term)
+
+
+def fold(op: str, index: Term, start: Operand, stop: Operand, body: Term, keep: Term = TRUE) -> Term:
+    """`op(body for index in range(start, stop))`, where `index` is a free integer variable."""
+    return _trivial_fold(Fold(op, index, as_term(start), as_term(stop), body, keep).close())
+
+
+def conjuncts(term: Term) -> tuple[Term, ...]:
+    return () if term is TRUE else term.args if term.op == "and" else (term,)
+
+
+def disjuncts(term: Term) -> tuple[Term, ...]:
+    return () if term is FALSE else term.args if term.op == "or" else (term,)
+
+
+def rebuild(term: Term, args: Sequence[Term]) -> Term:
+    """`term` with other arguments, simplified."""
+    if term.op in FOLDS:
+        return _trivial_fold(verbatim(term, args))
+    return (
+        verbatim(term, args) if term.op in BINDERS or term.op == "var" or not args else build(term.op, *args)
+    )
+
+
+def substitute(term: Term, values: Mapping[Term, Operand]) -> Term:
+    """Put `values` for free variables, all at once, and simplify what changes."""
+    return replace(term, {variable: as_term(value) for variable, value in values.items()}, rebuild)
+
+
+def rewrite(term: Term, rule: Callable[[Term], Term | None] = lambda _: None) -> Term:
+    """Simplify from the leaves up, offering each rebuilt part to `rule`, which returns None to keep it.
+
+    Inside a fold the index is a fresh variable, of whose range the rule knows nothing.
+    """
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            rebuilt = map_children(part, visit, rebuild)
+            changed = rule(rebuilt)
+            done[part] = rebuilt if changed is None else changed
+        return done[part]
+
+    return visit(term)
+
+
+def swap(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    """Replace whole subterms, outermost first, and simplify."""
+    done = dict(replacements)
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = map_children(part, visit, rebuild)
+        return done[part]
+
+    return visit(term)
+
+
+def rational_value(op: str, args: Sequence[Fraction]) -> Fraction | None:
+    """The value of `op` at rationals, where that is defined, rational and not enormous."""
+    a, b = args[0], args[-1]
+    match op:
+        case "abs":
+            return abs(a)
+        case "min" | "max":
+            return min(args) if op == "min" else max(args)
+        case "floor" | "ceil":
+            return Fraction(math.floor(a) if op == "floor" else math.ceil(a))
+        case "floordiv" if b:
+            return Fraction(a // b)
+        case "mod" if b:
+            return a % b
+        case "sqrt":
+            return _rational_power(a, Fraction(1, 2))
+        case "pow":
+            return _rational_power(a, b)
+        case "log" | "acos" if a == 1:
+            return Fraction(0)
+        case "factorial" if 0 <= a <= _MAX_FOLDED_FACTORIAL:
+            return Fraction(math.factorial(int(a)))
+        case "binomial" if 0 <= a <= _MAX_FOLDED_FACTORIAL:
+            return Fraction(math.comb(int(a), int(b)) if b >= 0 else 0)
+    return Fraction(_VALUES_AT_ZERO[op]) if a == 0 and op in _VALUES_AT_ZERO else None
+
+
+def _rational_power(base: Fraction, exponent: Fraction) -> Fraction | None:
+    if (base == 0 and exponent < 0) or (base < 0 and exponent.denominator != 1):
+        return None
+    if base == 0 or abs(base) == 1:
+        return Fraction(1) if exponent == 0 or (base and exponent.numerator % 2 == 0) else base
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length())
+    if abs(exponent) > 1 and bits * abs(exponent) > _MAX_FOLDED_BITS:
+        return None
+    if exponent.denominator != 1:
+        if exponent.denominator > bits:
+            return None
+        top, bottom = (_integer_root(part, exponent.denominator) for part in base.as_integer_ratio())
+        if top is None or bottom is None:
+            return None
+        base = Fraction(top, bottom)
+    return base**exponent.numerator
+
+
+def _integer_root(value: int, degree: int) -> int | None:
+    root = 1 << -(-value.bit_length() // degree)  # Newton's iteration falls from above to the floor
+    while (better := ((degree - 1) * root + value // root ** (degree - 1)) // degree) < root:
+        root = better
+    return root if root**degree == value else None
+
+
+def _join(op: str, parts: Sequence[Term], empty: Term) -> Term:
+    return empty if not parts else parts[0] if len(parts) == 1 else make(op, *parts)
+
+
+def _connect(op: str, parts: Iterable[Term], neutral: Term, absorbing: Term) -> Term:
+    flat = dict.fromkeys(item for part in parts for item in (part.args if part.op == op else (part,)))
+    flat.pop(neutral, None)
+    if absorbing in flat or any(not_(part) in flat for part in flat):
+        return absorbing
+    return _join(op, list(flat), neutral)
+
+
+def _compare(op: str, left: Term, right: Term) -> Term:
+    if left is right:
+        return FALSE if op == "lt" else TRUE
+    if left.op == right.op == "num":
+        holds = op != "eq" and left.data < right.data
+        return TRUE if holds else FALSE
+    if left.op == "bool" or right.op == "bool":
+        constant, other = (left, right) if left.op == "bool" else (right, left)
+        return other if constant is TRUE else not_(other)
+    return make(op, left, right)
+
+
+def _trivial_fold(term: Term) -> Term:
+    neutral = {"sum": ZERO, "prod": ONE, "all": TRUE, "any": FALSE}.get(term.op)
+    _, start, stop, body, _ = term.args
+    if neutral is not None and (body is neutral or (stop <= start) is TRUE):
+        return neutral
+    return term

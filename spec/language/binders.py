@@ -1,0 +1,106 @@
+"""Bound variables and substitution.
+
+A binder's variable is renamed `#k`, where k says how deeply binders nest in its body. So two sums
+that differ only in the name of their index are the same term, and substitution cannot capture.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from .terms import BINDERS, TRUE, Term, make, var
+
+Builder = Callable[[Term, Sequence[Term]], Term]
+
+_fresh_numbers = count(1)
+
+
+class Fold(NamedTuple):
+    """A fold or array, opened: `index` is a new free variable that runs over `range(start, stop)`."""
+
+    op: str
+    index: Term  # type: ignore[assignment]  # hides tuple.index, which nobody needs
+    start: Term
+    stop: Term
+    body: Term
+    keep: Term = TRUE
+
+    def close(self) -> Term:
+        """The term itself, verbatim. `algebra.fold` also simplifies."""
+        bound, (body, keep) = _abstract(self.index, (self.body, self.keep))
+        return make(self.op, bound, self.start, self.stop, body, keep)
+
+
+def fresh(stem: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:
+    """A variable that occurs nowhere else. It prints as `stem` where that is not confusing."""
+    return var(f"{stem}'{next(_fresh_numbers)}", kind, shape)
+
+
+def restart_fresh_names() -> None:
+    """Make a claim's run independent of earlier ones. No term with a free fresh variable may outlive this."""
+    global _fresh_numbers
+    _fresh_numbers = count(1)
+
+
+def open_fold(term: Term, stem: str = "i") -> Fold:
+    bound, start, stop, body, keep = term.args
+    index = fresh(stem, "int")
+    return Fold(term.op, index, start, stop, replace(body, {bound: index}), replace(keep, {bound: index}))
+
+
+def open_diff(term: Term) -> tuple[Term, Term, Term]:
+    """The variable, the point and the body of a `diff` term."""
+    bound, point, body = term.args
+    variable = fresh("z")
+    return variable, point, replace(body, {bound: variable})
+
+
+def close_diff(variable: Term, point: Term, body: Term) -> Term:
+    bound, (body,) = _abstract(variable, (body,))
+    return make("diff", bound, point, body)
+
+
+def verbatim(term: Term, args: Sequence[Term]) -> Term:
+    """`term` with other arguments, not simplified."""
+    return make(term.op, *args, data=term.data)
+
+
+def map_children(term: Term, change: Callable[[Term], Term], builder: Builder = verbatim) -> Term:
+    """Apply `change` to each argument and rebuild. A binder is opened first and closed again."""
+    if term.op == "diff":
+        variable, point, body = open_diff(term)
+        return close_diff(variable, change(point), change(body))
+    if term.op in BINDERS:
+        fold = open_fold(term)
+        closed = Fold(term.op, fold.index, *map(change, fold[2:])).close()
+        return builder(closed, closed.args)
+    return builder(term, [change(arg) for arg in term.args]) if term.args else term
+
+
+def replace(term: Term, values: Mapping[Term, Term], builder: Builder = verbatim) -> Term:
+    """Put `values` for free variables, all at once. `algebra.substitute` also simplifies."""
+    # Opening a binder is needed only where its nesting may change or its variable may be captured.
+    plain = builder is verbatim and not any(value.height for value in values.values())
+    mentioned = frozenset(values).union(*(value.free for value in values.values()))
+    done: dict[Term, Term] = dict(values)
+
+    def visit(part: Term) -> Term:
+        if part.free.isdisjoint(values):
+            return part
+        if part not in done:
+            if plain and part.op in BINDERS and part.args[0] not in mentioned:
+                done[part] = verbatim(part, [visit(arg) for arg in part.args])
+            else:
+                done[part] = map_children(part, visit, builder)
+        return done[part]
+
+    return visit(term)
+
+
+def _abstract(variable: Term, scope: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...]]:
+    level = max(part.height for part in scope) + 1
+    taken = {other.name for part in scope for other in part.free if other is not variable}
+    while f"#{level}" in taken:
+        level += 1
+    bound = var(f"#{level}", variable.kind)
+    return bound, tuple(replace(part, {variable: bound}) for part in scope)
