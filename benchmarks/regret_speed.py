@@ -3,8 +3,8 @@
     python benchmarks/regret_speed.py [--rows N] [--cells N] [--repeats N]
 
 Each side starts from its own kind of columns in memory. Only lemmata checks its input. The best of the
-repeats is shown, and the two sides take turns so that a busy machine slows both. polars uses every core and
-lemmata one, so CPU time is shown beside wall time.
+repeats is shown, and the two sides take turns so that a busy machine slows both. The two use different
+numbers of threads, so CPU time is shown beside wall time.
 """
 
 import argparse
@@ -51,6 +51,7 @@ def key_kinds(codes: np.ndarray, cells: int, random: np.random.Generator):
         pl.Series(names).gather(codes % 4),
     )
     yield "strings (numpy)", 1, names[codes], None
+    yield "strings (Python objects)", 1, names.astype(object)[codes], None
 
 
 def timed(function) -> tuple[float, float, float]:

@@ -1,17 +1,20 @@
 """Cells: rows that agree in every key column get the same integer code."""
 
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.errors import InputError
-from .codebook import Codes, ColumnBook, new_rows
+from .codebook import Codes, encode_column, new_rows
 from .columns import BadValue, Column, is_missing, is_polars, require_length, sized
 
-_MANY_STRINGS = 1_000_000  # from here, handing Python strings to polars repays importing it
+_IDENTITY_SAMPLE = 1 << 19
+_FEW = _IDENTITY_SAMPLE // 2
 
 
 class Key(NamedTuple):
@@ -72,41 +75,51 @@ def _from_pandas(series: Column, name: str) -> Key:
 
 
 def _from_numpy(array: NDArray[Any], name: str) -> Key:
-    if array.dtype.kind in "OVT":
-        return _from_objects(array.tolist(), name)
-    if array.dtype.kind in "fcmM":
+    if array.dtype.kind in "OVTc" or (array.dtype.kind == "f" and array.itemsize > 8):
+        return _from_objects(array if array.dtype.kind == "O" else array.tolist(), name)
+    if array.dtype.kind in "fmM":
         _refuse_missing(array != array, name)
     return Key(array, array)
 
 
 def _from_objects(values: Column, name: str) -> Key:
     """Keep Python's own equality: numpy would turn `[7, "7"]` into two equal strings."""
-    kinds = set(map(type, values))
-    if kinds == {int} and min(values) >= -(2**63) and max(values) < 2**63:
-        return _from_numpy(np.fromiter(values, dtype=np.int64, count=len(values)), name)
-    if kinds != {str}:
-        values = [_hashable(value, name, row) for row, value in enumerate(values)]
-    elif len(values) >= _MANY_STRINGS:
-        import polars as pl
-
-        series = pl.Series(values, dtype=pl.String, strict=False)
-        if not series.has_nulls():  # a lone surrogate has no UTF-8 form
-            return Key(series, series)
-    array = np.fromiter(values, dtype=object, count=len(values))
-    return Key(array, array)
+    if not isinstance(values, np.ndarray):
+        values = np.fromiter(values, dtype=object, count=len(values))
+    if len(values) <= _IDENTITY_SAMPLE or encode_column(_identities(values[:_IDENTITY_SAMPLE]))[1] > _FEW:
+        return Key(_object_codes(values, name, range(len(values))), values)
+    # A long column often repeats a few objects. Then only those need Python's slow comparisons.
+    codes, size = encode_column(_identities(values))
+    first = new_rows(codes, 0, size)
+    return Key(_object_codes(values[first], name, first)[codes], values)
 
 
-def _hashable(value: Any, name: str, row: int) -> Hashable:
+def _identities(objects: NDArray[Any]) -> NDArray[np.intp]:
+    return np.frombuffer(objects.tobytes(), dtype=np.intp)  # the bytes of an object array are addresses
+
+
+def _object_codes(objects: NDArray[Any], name: str, rows: Iterable[int]) -> Codes:
+    keys = objects.tolist()
+    if not set(map(type, keys)) <= {str, int}:
+        keys = [hashable(key, name, int(row)) for row, key in zip(rows, keys, strict=True)]
+    codes: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    return np.fromiter(map(codes.__getitem__, keys), dtype=np.int64, count=len(keys))
+
+
+def hashable(value: Any, name: str, row: int) -> Hashable:
+    """Turn sequences into tuples, and refuse a missing entry at any depth."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
         value = tuple(value.items())
     if isinstance(value, (list, tuple)):
-        return tuple(_hashable(part, name, row) for part in value)
+        return tuple(hashable(part, name, row) for part in value)
     if isinstance(value, set):
         return frozenset(value)
     if is_missing(value):
         raise BadValue(name, row, "the value is missing")
+    if isinstance(value, float):
+        return value + 0.0  # never -0.0
     if not isinstance(value, Hashable):
         raise BadValue(name, row, f"a {type(value).__name__} cannot name a cell")
     return value
@@ -125,10 +138,10 @@ def sparse_codes(keys: Sequence[Key]) -> tuple[Codes, int]:
     """Return a code per row and a bound on the codes. Some codes below the bound may be unused."""
     codes, size = _column_codes(keys[0].values)
     for key in keys[1:]:
-        more, count = _column_codes(key.values)
-        codes = codes * count
+        more, kinds = _column_codes(key.values)
+        codes = codes * kinds
         codes += more
-        size *= count
+        size *= kinds
         if size > _dense_limit(codes):
             codes, size = _column_codes(codes)
     return codes, size
@@ -141,13 +154,12 @@ def _dense_limit(column: Column) -> int:
 def _column_codes(column: Column) -> tuple[Codes, int]:
     if not is_polars(column) and column.dtype.kind in "biu":
         integers = column.astype(np.int64, copy=False)  # wraps large unsigned values, one to one
+        if (top := int(integers.view(np.uint64).max())) < _dense_limit(column):  # so none is negative
+            return integers, top + 1
         low, high = int(integers.min()), int(integers.max())
-        if low >= 0 and high < _dense_limit(column):
-            return integers, high + 1
         if high - low < _dense_limit(column):
             return integers - low, high - low + 1
-    book = ColumnBook(column)
-    return book.encode(column), book.size
+    return encode_column(column)
 
 
 @dataclass(frozen=True)
@@ -178,4 +190,5 @@ class Cells:
         """Return each cell's key, as a tuple where there are several key columns."""
         columns = [key.names[self.first_rows] for key in self.keys]
         lists = [column.to_list() if is_polars(column) else column.tolist() for column in columns]
-        return list(lists[0] if len(lists) == 1 else zip(*lists, strict=True))
+        names = lists[0] if len(lists) == 1 else zip(*lists, strict=True)
+        return [hashable(name, "cell", int(row)) for name, row in zip(names, self.first_rows, strict=True)]

@@ -3,9 +3,10 @@
 Hashes only propose a code. Keys are always compared, so a collision never merges two cells.
 """
 
+import os
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import count
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,9 +17,11 @@ from .columns import Column, is_polars
 Codes: TypeAlias = NDArray[np.int64]
 Words: TypeAlias = NDArray[np.uint64]
 
-CHUNK = 1 << 15  # rows whose temporaries fit in a core's own cache
-_TEXT_BLOCK = 1 << 19
+CHUNK = 1 << 16  # rows whose temporaries stay in cache
+_TEXT_BLOCK = 1 << 18
 _SLOTS_PER_KEY = 8
+_ROWS_PER_THREAD = 1 << 20
+_MAX_THREADS = 4
 # A linear congruential step of full period, so that every probe sequence reaches a free slot.
 _MULTIPLIER, _INCREMENT = np.uint64(0x9E3779B97F4A7C15), np.uint64(0x632BE59BD9B4E019)
 
@@ -38,8 +41,12 @@ class WordBook:
         self._slots = np.zeros(0, dtype=np.int32)  # a code, or -1 where free
         self._shift = np.uint64(0)
 
-    def encode(self, keys: Words) -> Codes:
-        codes = np.empty(len(keys), dtype=np.int64)
+    @property
+    def keys(self) -> Words:
+        return self._keys[: self.size]
+
+    def encode(self, keys: Words, out: Codes | None = None) -> Codes:
+        codes = np.empty(len(keys), dtype=np.int64) if out is None else out
         for start in range(0, len(keys), CHUNK):
             self._encode_chunk(keys[start : start + CHUNK], codes[start : start + CHUNK])
         return codes
@@ -73,7 +80,7 @@ class WordBook:
         if needed <= len(self._slots):
             return
         bits = needed.bit_length()
-        known = self._keys[: self.size]
+        known = self.keys
         self._keys = np.zeros(1 << (bits - 1), dtype=np.uint64)
         self._keys[: self.size] = known
         self._slots = np.full(1 << bits, -1, dtype=np.int32)
@@ -101,85 +108,88 @@ class TextBook:
 
     def __init__(self) -> None:
         self._hashes = WordBook()
-        self._texts: Column = None  # by code
+        self.keys: Column = None
 
     @property
     def size(self) -> int:
         return self._hashes.size
 
-    def encode(self, texts: Column) -> Codes:
-        codes = np.empty(len(texts), dtype=np.int64)
+    def encode(self, texts: Column, out: Codes | None = None) -> Codes:
+        codes = np.empty(len(texts), dtype=np.int64) if out is None else out
         start = 0
         while start < len(texts):
             # Blocks grow with the book, so that copying it once a block stays linear overall.
             stop = start + max(_TEXT_BLOCK, self.size)
-            codes[start:stop] = self._encode_block(texts[start:stop], seed=0)
+            self._encode_block(texts[start:stop], 0, codes[start:stop])
             start = stop
         return codes
 
-    def _encode_block(self, texts: Column, seed: int) -> Codes:
+    def _encode_block(self, texts: Column, seed: int, out: Codes | None = None) -> Codes:
         known = self.size
-        codes = self._hashes.encode(_hash_texts(texts, seed))
+        codes = self._hashes.encode(_hash_texts(texts, seed), out)
         if self.size > known:
             self._remember(texts[new_rows(codes, known, self.size)])
-        collided = np.flatnonzero(np.asarray(self._texts[codes] != texts))
+        collided = _differing_rows(self.keys, codes, texts)
         if len(collided):
             codes[collided] = self._encode_block(texts[collided], seed + 1)
         return codes
 
     def _remember(self, texts: Column) -> None:
-        if self._texts is None:
-            self._texts = texts
+        if self.keys is None:
+            self.keys = texts
         elif is_polars(texts):
-            self._texts = self._texts.append(texts).rechunk()
+            self.keys = self.keys.append(texts).rechunk()
         else:
-            self._texts = np.concatenate([self._texts, texts])
+            self.keys = np.concatenate([self.keys, texts])
 
 
 def _hash_texts(texts: Column, seed: int) -> Words:
     if is_polars(texts):
         return np.asarray(texts.hash(seed).to_numpy())
-    unit = next(size for size in (4, 2, 1) if texts.itemsize % size == 0)
-    letters = np.ascontiguousarray(texts).view(f"u{unit}").reshape(len(texts), -1)
-    factors = np.random.default_rng(seed).integers(0, 2**64, letters.shape[1], dtype=np.uint64)
-    return np.asarray(np.einsum("ij,j->i", letters, factors, dtype=np.uint64))
+    words = _as_words(texts)
+    factors = np.random.default_rng(seed).integers(0, 2**64, words.shape[1], dtype=np.uint64)
+    return np.asarray(words @ factors)
 
 
-class ObjectBook:
-    """Codes for any hashable Python values."""
-
-    def __init__(self) -> None:
-        self._codes: defaultdict[Hashable, int] = defaultdict(count().__next__)
-
-    @property
-    def size(self) -> int:
-        return len(self._codes)
-
-    def encode(self, keys: NDArray[Any]) -> Codes:
-        return np.fromiter(map(self._codes.__getitem__, keys.tolist()), dtype=np.int64, count=len(keys))
+def _as_words(texts: NDArray[Any]) -> NDArray[Any]:
+    """View fixed-width strings as rows of integers, which numpy moves and compares much faster."""
+    unit = next(
+        size for size in ((8, 4) if texts.dtype.kind == "U" else (4, 1)) if texts.itemsize % size == 0
+    )
+    return np.ascontiguousarray(texts).view(f"u{unit}").reshape(len(texts), -1)
 
 
-class ColumnBook:
-    """Codes for one key column, from the book that suits its type."""
+def _differing_rows(known: Column, codes: Codes, texts: Column) -> Codes:
+    if is_polars(texts):
+        differs = known.gather(codes.astype(np.uint32)) != texts
+        return np.flatnonzero(differs.to_numpy() if differs.any() else [])
+    differs = _as_words(known).take(codes, axis=0) != _as_words(texts)
+    return np.flatnonzero(differs.any(axis=1) if differs.any() else [])
 
-    def __init__(self, sample: Column) -> None:
-        kind = "U" if is_polars(sample) else sample.dtype.kind
-        if kind in "SU":
-            self._book: WordBook | TextBook | ObjectBook = TextBook()
-        else:
-            self._book = WordBook() if kind in "biufmM" and sample.itemsize <= 8 else ObjectBook()
 
-    @property
-    def size(self) -> int:
-        return self._book.size
+def _bookable(column: Column) -> tuple[Column, type[WordBook] | type[TextBook]]:
+    """Return strings as they are and numbers as words, with the kind of book that takes them."""
+    if is_polars(column) or column.dtype.kind in "SU":
+        return column, TextBook
+    if column.dtype.kind == "f":  # adding 0 turns -0.0 into 0.0, the only equal floats with different bits
+        return np.add(column, 0.0, dtype=np.float64).view(np.uint64), WordBook
+    return column.astype(np.int64, copy=False).view(np.uint64), WordBook
 
-    def encode(self, keys: Column) -> Codes:
-        if isinstance(self._book, WordBook):
-            # Adding 0 turns -0.0 into 0.0, the only two equal floats with different bits.
-            floats = keys.dtype.kind == "f"
-            keys = np.add(keys, 0.0, dtype=np.float64) if floats else keys.astype(np.int64, copy=False)
-            keys = keys.view(np.uint64)
-        return self._book.encode(keys)
+
+def encode_column(column: Column) -> tuple[Codes, int]:
+    """Return the codes of a whole column and their count. Long columns are shared among threads."""
+    keys, kind = _bookable(column)
+    threads = max(1, min(len(keys) // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS))
+    books = [kind() for _ in range(threads)]
+    if threads == 1:
+        return books[0].encode(keys), books[0].size
+    codes = np.empty(len(keys), dtype=np.int64)
+    parts = [slice(len(keys) * j // threads, len(keys) * (j + 1) // threads) for j in range(threads)]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(lambda book, part: book.encode(keys[part], codes[part]), books, parts))
+    for book, part in zip(books[1:], parts[1:], strict=True):
+        books[0].encode(book.keys).take(codes[part], out=codes[part], mode="clip")  # "clip" needs no copy
+    return codes, books[0].size
 
 
 def pair_words(left: Codes, right: Codes) -> Words:
@@ -192,16 +202,20 @@ def pair_words(left: Codes, right: Codes) -> Words:
 class RowBook:
     """Codes for several key columns taken together."""
 
-    def __init__(self, samples: Sequence[Column]) -> None:
-        self._columns = [ColumnBook(sample) for sample in samples]
-        self._prefixes = [WordBook() for _ in samples[1:]]
-
-    @property
-    def size(self) -> int:
-        return self._prefixes[-1].size if self._prefixes else self._columns[0].size
+    def __init__(self) -> None:
+        self.size = 0
+        self._columns: dict[int, WordBook | TextBook] = {}
+        self._prefixes: defaultdict[int, WordBook] = defaultdict(WordBook)
 
     def encode(self, columns: Sequence[Column]) -> Codes:
-        codes = self._columns[0].encode(columns[0])
-        for prefixes, book, column in zip(self._prefixes, self._columns[1:], columns[1:], strict=True):
-            codes = prefixes.encode(pair_words(codes, book.encode(column)))
+        for position, column in enumerate(columns):
+            keys, kind = _bookable(column)
+            book = self._columns.setdefault(position, kind())
+            if position == 0:
+                codes = book.encode(keys)
+            else:
+                pairs = pair_words(codes, book.encode(keys))
+                book = self._prefixes[position]
+                codes = book.encode(pairs)
+            self.size = book.size
         return codes
