@@ -51,9 +51,8 @@ def main() -> None:
             usage = os.wait4(child.pid, 0)[2]
             wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-        print(
-            f"{report['rows']:12,} {wall:7.1f} {cpu:7.1f} {cpu / rows * 1e9:11.0f} {megabytes:8.0f}  {report['floor']:.6f}"
-        )
+        times = f"{wall:7.1f} {cpu:7.1f} {cpu / rows * 1e9:11.0f}"
+        print(f"{report['rows']:12,} {times} {megabytes:8.0f}  {report['floor']:.6f}")
 
 
 if __name__ == "__main__":

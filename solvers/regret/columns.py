@@ -65,7 +65,7 @@ def to_fraction(value: Any) -> Fraction:
     text = str(value).strip()
     if "/" in text:
         return Fraction(text)
-    decimal = Decimal(text)
+    decimal = Decimal(text.replace("_", "?"))  # Python's digit separator is no part of a table
     if abs(decimal.adjusted()) > _MAX_EXACT_EXPONENT:
         raise ValueError(text)
     return Fraction(decimal)

@@ -80,7 +80,8 @@ def decompose_table(
         Compared(labels[j], group.tally.result(group.names), tuple(labels[k] for i, k in pairs if i == j))
         for j, group in enumerate(groups)
     ]
-    return TableResult(compared, [*table.notes, *sorted(reader.numerals.notes)])
+    lookalikes = dict.fromkeys(note for group in groups for note in group.lookalikes())
+    return TableResult(compared, [*table.notes, *sorted(reader.numerals.notes), *lookalikes])
 
 
 class _Keys(NamedTuple):
@@ -107,9 +108,22 @@ class _Group:
         self.tally.add(codes, self.book.size, p, weight, policy)
         return codes
 
+    def _name_columns(self) -> list[pl.Series]:
+        return [pl.concat(parts) for parts in zip(*self._first_rows, strict=True)]
+
     def names(self) -> list[Any]:
-        columns = (pl.concat(parts).to_list() for parts in zip(*self._first_rows, strict=True))
-        return list(zip(*columns, strict=True))
+        return list(zip(*(column.to_list() for column in self._name_columns()), strict=True))
+
+    def lookalikes(self) -> Iterator[str]:
+        """Point out names that may be one name typed in two ways. They stay two cells."""
+        for column in self._name_columns():
+            if column.dtype == pl.String:
+                names = column.unique(maintain_order=True)
+                loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+                twins = loose.filter(loose.is_duplicated())
+                if len(twins):
+                    first, second = (one_line(name[:40]) for name in names.filter(loose == twins[0])[:2])
+                    yield f"in `{column.name}`, `{first}` and `{second}` look alike but are different names"
 
 
 class _Reader:

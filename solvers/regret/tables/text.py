@@ -20,6 +20,7 @@ from .header import find_header
 from .table import Batch, find_columns
 
 BLOCK_CHARACTERS = 1 << 23
+_HEAD_CHARACTERS = 1 << 20
 _PADDING = " \t\n\x0b\x0c\xa0\u2009\u202f\u3000\u200b\ufeff\x1a"  # the last ends a DOS file
 
 
@@ -38,10 +39,10 @@ class TextTable:
     def __init__(self, path: str, name: str, wanted: Sequence[str]) -> None:
         self._path, self.name = path, name
         with self._open() as file:
-            head = file.read(BLOCK_CHARACTERS)
+            head = file.read(_HEAD_CHARACTERS)
         if "\0" in head[:4096]:
             raise InputError(f"{name} is not a table: expected CSV, TSV or Parquet")
-        lines = StringIO(head).readlines(1 << 20)
+        lines = StringIO(head).readlines()
         self._header = header = find_header(lines, wanted, name)
         self._positions = find_columns(header.names, wanted, f"{name}:{header.start + 1}")
         self.headers = {asked: header.names[position].strip() for asked, position in self._positions.items()}
