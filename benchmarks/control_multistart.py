@@ -1,0 +1,49 @@
+"""Check that multi-start BFGS never beats the solver on random problems. Exits 1 if it does.
+
+OMP_NUM_THREADS=1 python benchmarks/control_multistart.py [--problems 200] [--starts 6] [--seed 0]
+"""
+
+import argparse
+from collections import Counter
+
+import numpy as np
+from control_peers import multistart, random_problem, timed
+
+from lemmata.solvers import ControlProblem, solve_control
+
+KINDS = ("plain", "plain", "plain", "rotation", "singular")
+TOLERANCE = 1e-6
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--problems", type=int, default=200)
+    parser.add_argument("--starts", type=int, default=6)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    tally, seconds, closest = Counter(), np.zeros(4), -np.inf
+    for index in range(options.problems):
+        rng = np.random.default_rng([options.seed, index])
+        fields = random_problem(rng, 1 + index % 6, KINDS[index % len(KINDS)])
+        ours, *our_seconds = timed(solve_control, ControlProblem(**fields))
+        peer, *peer_seconds = timed(multistart, fields, rng, options.starts)
+        seconds += [*our_seconds, *peer_seconds]
+        excess = ours.loss / peer - 1
+        closest = max(closest, excess)
+        tally.update(
+            beaten=int(excess > TOLERANCE),
+            better=int(excess < -TOLERANCE),
+            unconverged=int(not ours.converged),
+            switched_off=int(not ours.attained),
+        )
+        if excess > TOLERANCE:
+            print(f"problem {index}: {ours.loss:.10g} against {peer:.10g}", flush=True)
+    print(f"{options.problems} problems, {options.starts} starts each: {dict(tally)}")
+    print(f"largest relative excess over the baseline: {closest:.1e}")
+    print("lemmata {:.1f} s wall, {:.1f} s CPU; baseline {:.1f} s wall, {:.1f} s CPU".format(*seconds))
+    return int(tally["beaten"] > 0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,122 @@
+"""What the control benchmarks compare with: scipy's BFGS on the loss as the paper writes it.
+
+Nothing here uses lemmata's numerics.
+"""
+
+import time
+import warnings
+
+import numpy as np
+from scipy.linalg import solve_discrete_are, solve_discrete_lyapunov
+from scipy.optimize import minimize
+
+INFEASIBLE = 1e10
+
+
+def timed(function, *arguments):
+    """Return the result, the wall seconds and the CPU seconds."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    result = function(*arguments)
+    return result, time.perf_counter() - wall, time.process_time() - cpu
+
+
+def random_problem(rng, n, kind="plain"):
+    """A coupled problem. Prices and spectral radii are spread so that all phases occur."""
+
+    def positive():
+        root = rng.normal(size=(n, n))
+        return (root @ root.T / n + 0.2 * np.eye(n)) * 10 ** rng.uniform(-1, 0.7)
+
+    A = rng.normal(size=(n, n))
+    if kind == "singular" and n > 1:
+        A = A[:, :-1] @ rng.normal(size=(n - 1, n))
+    if kind == "rotation":
+        A = np.linalg.qr(A)[0] + 0.05 * rng.normal(size=(n, n))
+    A *= rng.uniform(0.8 if kind == "rotation" else 0.4, 1.5) / np.abs(np.linalg.eigvals(A)).max()
+    B = np.eye(n) + 0.4 * rng.normal(size=(n, n)) / np.sqrt(n)
+    matrices = {name: positive() for name in ("Q", "R", "Cx", "Cu")}
+    return {"A": A, "B": B, **matrices, "cn": 10 ** rng.uniform(-1, 1.7)}
+
+
+def lqg_start(p):
+    """The classic filter and regulator: memory matrix, observation gain and control gain."""
+    A, B, identity = p["A"], p["B"], np.eye(len(p["A"]))
+    value = solve_discrete_are(A, B, p["Cx"], p["Cu"])
+    gain = -np.linalg.solve(p["Cu"] + B.T @ value @ B, B.T @ value @ A)
+    prior = solve_discrete_are(A.T, identity, p["Q"], p["R"])
+    kalman = prior @ np.linalg.inv(prior + p["R"])
+    return (identity - kalman) @ (A + B @ gain), kalman, gain
+
+
+def lyapunov_by_series(M, source):
+    """Slower than scipy's bilinear transform, whose errors at poles near -1 can pass for a lower loss."""
+    for _ in range(32):
+        source, M = source + M @ source @ M.T, M @ M
+    return source
+
+
+def loss_and_gradient(p, G, Z, C, U, with_gradient=True, lyapunov=solve_discrete_lyapunov):
+    """The loss of m' = G m + Z y + C n, u = U m, charged for I(x; m). C = 0, U = I is Problem 5."""
+    A, B, Q, R = p["A"], p["B"], p["Q"], p["R"]
+    n, kappa = len(A), p["cn"] / (2 * np.log(2))
+    M = np.block([[A, B @ U], [Z @ A, G + Z @ B @ U]])
+    if not np.isfinite(M).all() or np.abs(np.linalg.eigvals(M)).max() > 1 - 1e-7:
+        return INFEASIBLE, None
+    joint = lyapunov(M, np.block([[Q, Q @ Z.T], [Z @ Q, Z @ (Q + R) @ Z.T + C @ C.T]]))
+    joint = (joint + joint.T) / 2
+    Sx, Sm = joint[:n, :n], joint[n:, n:]
+    # A nearly singular Sm lets rounding errors pass for gains.
+    if np.linalg.eigvalsh(joint)[0] <= 0 or np.linalg.cond(Sm) > 1e8:
+        return INFEASIBLE, None
+    regression = np.linalg.solve(Sm, joint[n:, :n]).T
+    P = Sx - regression @ joint[n:, :n]
+    logs = sum(sign * np.linalg.slogdet(m)[1] for sign, m in ((1, Sx + R), (-1, R), (1, Sx), (-1, P)))
+    loss = np.vdot(p["Cx"], Sx) + np.vdot(U.T @ p["Cu"] @ U, Sm) + kappa * logs
+    if not with_gradient:
+        return loss, None
+    error = np.hstack([np.eye(n), -regression])
+    weight = -kappa * error.T @ np.linalg.solve(P, error)
+    weight[:n, :n] += p["Cx"] + kappa * (np.linalg.inv(Sx) + np.linalg.inv(Sx + R))
+    weight[n:, n:] += U.T @ p["Cu"] @ U
+    adjoint = lyapunov(M.T, weight)
+    in_M = 2 * adjoint @ M @ joint[:, n:]
+    in_Z = 2 * (adjoint[n:] @ joint[:, :n] + adjoint[n:, n:] @ Z @ R)
+    in_U = B.T @ (in_M[:n] + Z.T @ in_M[n:]) + 2 * p["Cu"] @ U @ Sm
+    return loss, np.stack([in_M[n:], in_Z, 2 * adjoint[n:, n:] @ C, in_U])
+
+
+def plain_bfgs(p):
+    """One start of BFGS with finite differences on Gamma and Psi, from classic LQG."""
+    n = len(p["A"])
+    keep, kalman, gain = lqg_start(p)
+    start = np.stack([gain @ keep @ np.linalg.inv(gain), gain @ kalman])
+
+    def loss(flat):
+        return loss_and_gradient(p, *flat.reshape(2, n, n), np.zeros((n, n)), np.eye(n), False)[0]
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return minimize(loss, start.ravel(), method="BFGS").fun
+
+
+def multistart(p, rng, starts):
+    """The best of several adjoint-gradient BFGS runs on the smoother problem with a noisy memory."""
+    n = len(p["A"])
+    keep, kalman, gain = lqg_start(p)
+    centre = np.stack([keep, kalman, np.zeros((n, n)), gain])
+
+    def objective(flat):
+        loss, gradient = loss_and_gradient(p, *flat.reshape(4, n, n))
+        return loss, np.zeros_like(flat) if gradient is None else gradient.ravel()
+
+    losses = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for _ in range(starts):
+            shake = rng.normal(size=centre.shape)
+            while objective((centre + shake).ravel())[0] == INFEASIBLE:
+                shake *= 0.7
+            options = {"gtol": 1e-6, "maxiter": 600}
+            end = minimize(objective, (centre + shake).ravel(), jac=True, options=options).x
+            losses.append(loss_and_gradient(p, *end.reshape(4, n, n), False, lyapunov_by_series)[0])
+    return min(losses)

@@ -1,0 +1,73 @@
+"""From an optimal covariance to a controller that has it, with as few directions on as will do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .family import LOSSLESS, Family
+from .linear import Matrix, UnstableError
+from .loop import Evaluation, Memory, action_scales, evaluate_unchecked
+from .problem import Controller, ControlProblem
+
+# Losses closer than this are equal, and then the controller of lower rank is preferred.
+_TIE = 1e-11
+
+
+class Candidate(NamedTuple):
+    controller: Controller
+    evaluation: Evaluation
+
+
+def memory_of(problem: ControlProblem, Sx: Matrix, cross: Matrix, act: Matrix) -> Memory:
+    """Complete a memory with a left inverse of `act` that does not depend on the units of u."""
+    scales = action_scales(problem)
+    # An entry of u that holds only rounding error should be exactly 0.
+    strength = scales * np.abs(act).max(axis=1, initial=0)
+    act = np.where((strength > 1e-12 * strength.max())[:, None], act, 0)
+    return Memory(Sx, cross, act, np.linalg.pinv(scales[:, None] * act, rcond=1e-14) * scales)
+
+
+def try_controller(problem: ControlProblem, controller: Controller) -> Candidate | None:
+    """Evaluate a controller, unless it is unstable or its covariance fails its own equation."""
+    try:
+        evaluation = evaluate_unchecked(problem, controller)
+    except (UnstableError, np.linalg.LinAlgError):
+        return None
+    return Candidate(controller, evaluation) if evaluation.residual < 1e-6 else None
+
+
+def realise(problem: ControlProblem, memory: Memory, target: float) -> Candidate | None:
+    """The skeptical member of a memory's family, or another if rounding keeps that from `target`."""
+    best: Candidate | None = None
+    for lossless in (LOSSLESS, 0.0):
+        try:
+            family = Family.of_memory(problem, memory, lossless)
+        except np.linalg.LinAlgError:
+            break
+        for sign in (1, -1):
+            best = better(best, try_controller(problem, family.member(sign * np.eye(family.size))))
+            if best and not target * (1 + 100 * _TIE) < best.evaluation.loss < target * (1 + 1e-3):
+                return best
+    return best
+
+
+def better(held: Candidate | None, offered: Candidate | None) -> Candidate | None:
+    if held is None or offered is None:
+        return held or offered
+    margin = _TIE if offered.evaluation.rank < held.evaluation.rank else -_TIE
+    return offered if offered.evaluation.loss < held.evaluation.loss * (1 + margin) else held
+
+
+def best_truncation(
+    problem: ControlProblem, Sx: Matrix, orderings: list[tuple[Matrix, Matrix]], target: float
+) -> Candidate | None:
+    """Decide the rank by the true loss of each truncation, rather than by a threshold."""
+    best: Candidate | None = None
+    for cross, act in orderings:
+        for rank in range(problem.size, -1, -1):
+            offered = realise(problem, memory_of(problem, Sx, cross[:, :rank], act[:, :rank]), target)
+            best = better(best, offered)
+            reached = best is not None and best.evaluation.loss < target * (1 + 1e-8)
+            if reached and offered and offered.evaluation.loss > target * (1 + 1e-4):
+                break
+    return best

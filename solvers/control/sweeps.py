@@ -1,0 +1,46 @@
+"""Solve one problem for many values of one of its parameters."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.errors import InputError
+from .problem import FIELDS, MATRIX_FIELDS, ControlProblem, as_matrix
+from .solve import ControlSolution, solve_control
+
+_ENTRY = re.compile(rf"({'|'.join(MATRIX_FIELDS)})\[\s*(\d{{1,4}})\s*,\s*(\d{{1,4}})\s*\]")
+
+
+def with_parameter(problem: ControlProblem, parameter: str, value: Any) -> ControlProblem:
+    """The same problem with a field such as `cn` or `A`, or an entry such as `Q[0, 1]`, changed."""
+    if parameter in FIELDS:
+        return replace(problem, **{parameter: value})
+    entry = _ENTRY.fullmatch(parameter)
+    if entry is None or max(int(entry[2]), int(entry[3])) >= problem.size:
+        raise InputError(
+            f"cannot vary `{parameter}`: name one of {', '.join(FIELDS)}, "
+            f"or an entry from A[0, 0] to Cu[{problem.size - 1}, {problem.size - 1}]"
+        )
+    name, row, column = entry[1], int(entry[2]), int(entry[3])
+    matrix = np.array(getattr(problem, name))
+    matrix[row, column] = as_matrix(parameter, value, 1)[0, 0]
+    if name not in ("A", "B"):
+        matrix[column, row] = matrix[row, column]
+    changes: dict[str, Any] = {name: matrix}
+    return replace(problem, **changes)
+
+
+def sweep(
+    problem: ControlProblem, parameter: str, values: Iterable[Any], *, jobs: int | None = None
+) -> list[ControlSolution]:
+    """Solve for each value in turn. All values are checked before the first is solved.
+
+    `jobs` is joblib's `n_jobs`; by default the enclosing `joblib.parallel_config` decides.
+    """
+    from joblib import Parallel, delayed
+
+    problems = [with_parameter(problem, parameter, value) for value in values]
+    return list(Parallel(n_jobs=jobs)(delayed(solve_control)(each) for each in problems))
