@@ -23,12 +23,7 @@ def one_line(text: str) -> str:
 
 def styled(text: str, *styles: str) -> str:
     """Colour `text` if standard output is a terminal that wants colour."""
-    if (
-        not styles
-        or not sys.stdout.isatty()
-        or os.environ.get("NO_COLOR")
-        or os.environ.get("TERM") == "dumb"
-    ):
+    if not styles or not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return f"\x1b[{';'.join(str(_STYLE_CODES[style]) for style in styles)}m{text}\x1b[0m"
 

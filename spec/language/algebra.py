@@ -175,9 +175,7 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """`term` with other arguments, simplified."""
     if term.op in FOLDS:
         return _trivial_fold(verbatim(term, args))
-    return (
-        verbatim(term, args) if term.op in BINDERS or term.op == "var" or not args else build(term.op, *args)
-    )
+    return verbatim(term, args) if term.op in BINDERS or term.op == "var" or not args else build(term.op, *args)
 
 
 def substitute(term: Term, values: Mapping[Term, Operand]) -> Term:

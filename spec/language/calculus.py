@@ -35,9 +35,7 @@ def _without_diff(term: Term) -> Term:
             if part.op == "diff":
                 variable, point, body = open_diff(done[part])
                 smooth, value = expand_diff(close_diff(variable, point, body)).args
-                done[part] = make(
-                    "guard", smooth, value, make("vector", point, replace(body, {variable: point}))
-                )
+                done[part] = make("guard", smooth, value, make("vector", point, replace(body, {variable: point})))
         return done.get(part, part)
 
     return visit(term)
@@ -112,9 +110,7 @@ class _Derivative:
         """Differentiate one row at a time, which unlike Jacobi's formula needs no inverse."""
         row, i, j = (fresh(stem, "int") for stem in "rij")
         size = matrix.shape[0]
-        cell = make(
-            "ite", make("eq", i, row), make("index", self.of(matrix), i, j), make("index", matrix, i, j)
-        )
+        cell = make("ite", make("eq", i, row), make("index", self.of(matrix), i, j), make("index", matrix, i, j))
         changed = Fold("array", i, ZERO, size, Fold("array", j, ZERO, size, cell).close()).close()
         return Fold("sum", row, ZERO, size, make("det", changed)).close()
 
@@ -177,9 +173,7 @@ class _Smoothness:
         match op:
             case "ite":
                 then, otherwise = self.of(args[1]), self.of(args[2])
-                return _both(
-                    self.of(args[0]), then if then is otherwise else make(op, args[0], then, otherwise)
-                )
+                return _both(self.of(args[0]), then if then is otherwise else make(op, args[0], then, otherwise))
             case "and" | "or":
                 smooth = TRUE
                 for arg in reversed(args):
@@ -211,26 +205,18 @@ class _Smoothness:
             case "floordiv" | "mod":
                 return _differ(make("mod", *args), ZERO)
             case "min" | "max":
-                pairs = (
-                    (a, b) for k, a in enumerate(args) for b in args[:k] if self.moves(a) or self.moves(b)
-                )
-                return _both(
-                    *(_either(_differ(a, b), _differ(a, term) if len(args) > 2 else FALSE) for a, b in pairs)
-                )
+                pairs = ((a, b) for k, a in enumerate(args) for b in args[:k] if self.moves(a) or self.moves(b))
+                return _both(*(_either(_differ(a, b), _differ(a, term) if len(args) > 2 else FALSE) for a, b in pairs))
             case "pow":
                 base, exponent = args
                 if not self.moves(base):
-                    return _either(
-                        make("lt", ZERO, base), _both(make("eq", base, ZERO), make("lt", ZERO, exponent))
-                    )
+                    return _either(make("lt", ZERO, base), _both(make("eq", base, ZERO), make("lt", ZERO, exponent)))
                 if exponent.kind == "int":
                     return TRUE
                 whole = FALSE if self.moves(exponent) else make("eq", make("floor", exponent), exponent)
                 return _either(whole, make("lt", ZERO, base))
             case "psd" | "pd":  # switches where the matrix is singular, and as soon as symmetry breaks
-                return _both(
-                    make("eq", args[0], make("transpose", args[0])), _differ(make("det", *args), ZERO)
-                )
+                return _both(make("eq", args[0], make("transpose", args[0])), _differ(make("det", *args), ZERO))
         return TRUE
 
     def fold(self, term: Term) -> Term:

@@ -83,9 +83,7 @@ class Claim:
             **dict.fromkeys(("vars", "let"), reporter.table),
         }
         for key in CLAIM_KEYS:
-            object.__setattr__(
-                self, key, readers.get(key, reporter.string)(getattr(self, key), (*place, key))
-            )
+            object.__setattr__(self, key, readers.get(key, reporter.string)(getattr(self, key), (*place, key)))
         if not self.id.strip():
             raise reporter.error("`id` is empty", (*place, "id"), "give the claim a name", self.id)
         for key, value, allowed in (

@@ -45,9 +45,7 @@ class Compiler:
         self._reporter, self._place = claim.origin.reporter, claim.origin.place
         self._mentioned: dict[str, Variable] = {}
         sizes = [var(name, "int") for name, found in scope.variables.items() if found.base == "size"]
-        self._elaborator = Elaborator(
-            self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None)))
-        )
+        self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
 
     def compile(self) -> Compiled:
         claim = self._claim
@@ -60,9 +58,7 @@ class Compiler:
         variables = [self._mentioned[name] for name in self._scope.variables if name in self._mentioned]
         variables.sort(key=lambda variable: not variable.is_size)
         statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited))
-        return Compiled(
-            statement, tuple(self._elaborator.used), tuple(other for _, other in cited), self._scope
-        )
+        return Compiled(statement, tuple(self._elaborator.used), tuple(other for _, other in cited), self._scope)
 
     def expression(self, text: str) -> Term:
         """Any further expression in the claim's scope. Its errors point into `text`."""
@@ -80,9 +76,7 @@ class Compiler:
         check_lengths(declaration, self._scope.variables, self._reporter)
         for length in declaration.lengths:
             self._variable(str(length))
-        shape = tuple(
-            num(length) if isinstance(length, int) else var(length, "int") for length in declaration.lengths
-        )
+        shape = tuple(num(length) if isinstance(length, int) else var(length, "int") for length in declaration.lengths)
         return Variable(
             declaration.name,
             declaration.type,

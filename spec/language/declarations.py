@@ -85,9 +85,7 @@ class Reporter:
 
     def strings(self, value: object, place: Place) -> tuple[str, ...]:
         if not isinstance(value, list | tuple):
-            raise self.error(
-                f"`{place[-1]}` must be a list of strings", place, 'write `["...", "..."]`', value
-            )
+            raise self.error(f"`{place[-1]}` must be a list of strings", place, 'write `["...", "..."]`', value)
         return tuple(self.string(item, (*place, number)) for number, item in enumerate(value))
 
     def table(self, value: object, place: Place) -> dict[str, str]:
@@ -130,16 +128,12 @@ def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: 
         name = introduce(key[head.span[0] : head.span[1]], where)
         with reporter.reading(text, where):
             body = parse(text)
-        earlier = {
-            use.name: definitions[use.name] for use in syntax.free_names(body) if use.name in definitions
-        }
+        earlier = {use.name: definitions[use.name] for use in syntax.free_names(body) if use.name in definitions}
         definitions[name] = Definition(name, parameters, body, earlier, key, text, where)
     return Scope(declared, definitions)
 
 
-def check_names(
-    definitions: Mapping[str, Definition], variables: Mapping[str, object], reporter: Reporter
-) -> None:
+def check_names(definitions: Mapping[str, Definition], variables: Mapping[str, object], reporter: Reporter) -> None:
     """Find unknown and circular names in definitions, even in those that no claim reaches."""
     for definition in definitions.values():
         with reporter.reading(definition.text, definition.place):
@@ -147,11 +141,7 @@ def check_names(
                 if use.name in definition.earlier or use.name in variables:
                     continue
                 if use.name in definitions:
-                    what = (
-                        "itself"
-                        if use.name == definition.name
-                        else f"`{use.name}`, which is defined after it"
-                    )
+                    what = "itself" if use.name == definition.name else f"`{use.name}`, which is defined after it"
                     hint = "a `let` may use only earlier ones, so that none is circular"
                     raise ExpressionError(f"`{definition.name}` uses {what}", use.span, hint)
                 if use.name not in BUILT_IN:
@@ -169,9 +159,7 @@ def _declaration(name: str, text: str, place: Place, reporter: Reporter) -> Decl
     found = _TYPE.fullmatch(text)
     written = [length.strip() for length in found[2].split(",")] if found and found[2] is not None else []
     if not found or len(written) not in _DIMENSIONS.get(found[1], ()):
-        hint = (
-            suggest(text, _DIMENSIONS, _TYPES_HINT) if text.isalpha() and text != "simplex" else _TYPES_HINT
-        )
+        hint = suggest(text, _DIMENSIONS, _TYPES_HINT) if text.isalpha() and text != "simplex" else _TYPES_HINT
         raise reporter.error(f"unknown type `{text[:80]}`", place, hint, text)
     lengths: list[str | int] = []
     entries = 1
@@ -198,6 +186,4 @@ def _signature(key: str) -> tuple[syntax.Name, tuple[str, ...] | None]:
         names = [argument.name for argument in node.arguments if isinstance(argument, syntax.Name)]
         if len(set(names)) == len(node.arguments):
             return node.function, tuple(names)
-    raise ExpressionError(
-        "a `let` defines a name, or a function of distinct names", node.span, 'write `"f(x, y)"`'
-    )
+    raise ExpressionError("a `let` defines a name, or a function of distinct names", node.span, 'write `"f(x, y)"`')

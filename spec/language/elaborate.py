@@ -52,9 +52,7 @@ Scope = Mapping[str, Term | Parameter | Definition]
 class Elaborator:
     """Elaborates the expressions of one claim. `variable` finds a declared variable by name."""
 
-    def __init__(
-        self, variable: Callable[[str], Term | None], declared: Sequence[str], ranges: Ranges
-    ) -> None:
+    def __init__(self, variable: Callable[[str], Term | None], declared: Sequence[str], ranges: Ranges) -> None:
         self._variable, self._declared, self._ranges = variable, declared, ranges
         self._expansions: dict[tuple[Definition, tuple[Term, ...]], Term] = {}
         self._steps = self._depth = 0
@@ -93,19 +91,13 @@ class Elaborator:
             case syntax.Chain():
                 return _chain(node.operators, self._operands(node.operands, scope))
             case syntax.Conditional():
-                then, condition, otherwise = self._operands(
-                    (node.then, node.condition, node.otherwise), scope
-                )
+                then, condition, otherwise = self._operands((node.then, node.condition, node.otherwise), scope)
                 alike(then, otherwise)
                 return make("ite", condition.truth(), then.term, otherwise.term)
             case syntax.Index(array=syntax.Index(indices=(row,)) as rows, indices=(column,)):
-                return indexed(
-                    self.operand(rows.array, scope), self._operands((row, column), scope), node.span
-                )
+                return indexed(self.operand(rows.array, scope), self._operands((row, column), scope), node.span)
             case syntax.Index():
-                return indexed(
-                    self.operand(node.array, scope), self._operands(node.indices, scope), node.span
-                )
+                return indexed(self.operand(node.array, scope), self._operands(node.indices, scope), node.span)
             case syntax.Transpose():
                 operand = self.operand(node.matrix, scope)
                 if not operand.term.shape:
@@ -147,11 +139,7 @@ class Elaborator:
         if found is not None or name in _CONSTANTS or name == "range":
             hint = "use it after `for i in`" if name == "range" else f"write `{name}*(...)` or `{name}[i]`"
             raise ExpressionError(f"`{name}` is not a function", node.function.span, hint)
-        if (
-            name in FOLD_OPS
-            and len(arguments) == 1
-            and isinstance(loop := arguments[0], syntax.Comprehension)
-        ):
+        if name in FOLD_OPS and len(arguments) == 1 and isinstance(loop := arguments[0], syntax.Comprehension):
             return self._fold(FOLD_OPS[name], loop, scope)
         if name == "diff":
             check_arity(name, len(arguments), node.span)
@@ -184,9 +172,7 @@ class Elaborator:
         elif point.term.op == "var" and point.term.kind == "real":
             body = replace(self.operand(expression, scope).number(), {point.number(): variable})
         else:
-            raise point.wrong(
-                "a real variable", "the second argument of `diff` names a variable of type `real`"
-            )
+            raise point.wrong("a real variable", "the second argument of `diff` names a variable of type `real`")
         return close_diff(variable, point.number(), body)
 
     def loops(self, loops: Sequence[syntax.Loop], scope: Scope) -> tuple[list[Fold], Scope]:
@@ -210,13 +196,7 @@ class Elaborator:
     def _fold(self, op: str, node: syntax.Comprehension, scope: Scope) -> Term:
         folds, inner = self.loops(node.loops, scope)
         operand = self.operand(node.body, inner)
-        body = (
-            operand.truth()
-            if op in ("all", "any")
-            else operand.numeric()
-            if op == "sum"
-            else operand.number()
-        )
+        body = operand.truth() if op in ("all", "any") else operand.numeric() if op == "sum" else operand.number()
         if body.shape:
             return _sum_of_arrays(folds, operand)
         term = close_folds(op, folds, body)
@@ -234,25 +214,17 @@ class Elaborator:
             raise item.wrong("a number, or a row of one fixed length", "there are only vectors and matrices")
         length = make("add", fold.stop, make("mul", num(-1), fold.start))
         if not _always_defined(length):
-            raise ExpressionError(
-                "a vector's length must always be defined", node.loops[0].span, "use a `size`"
-            )
+            raise ExpressionError("a vector's length must always be defined", node.loops[0].span, "use a `size`")
         length = rewrite(length) if self._ranges.nonnegative(length) else build("max", rewrite(length), 0)
         body = (
-            item.term
-            if fold.start is ZERO
-            else replace(item.term, {fold.index: make("add", fold.index, fold.start)})
+            item.term if fold.start is ZERO else replace(item.term, {fold.index: make("add", fold.index, fold.start)})
         )
         return Fold("array", fold.index, ZERO, length, body).close()
 
 
 def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:
-    hint = {"ln": "the natural logarithm is `log`", "e": "declare it in `vars`, or write `exp(1)`"}.get(
-        node.name
-    )
-    hint = hint or suggest(
-        node.name, [*sorted(BUILT_IN), *known], "declare it in `vars` or define it in `let`"
-    )
+    hint = {"ln": "the natural logarithm is `log`", "e": "declare it in `vars`, or write `exp(1)`"}.get(node.name)
+    hint = hint or suggest(node.name, [*sorted(BUILT_IN), *known], "declare it in `vars` or define it in `let`")
     return ExpressionError(f"unknown name `{node.name}`", node.span, hint)
 
 
@@ -320,8 +292,7 @@ def _always_defined(*terms: Term) -> bool:
     return all(
         part.args[1].op == "num" and part.args[1] is not ZERO
         if part.op in ("floordiv", "mod")
-        else part.op in ("num", "var", "add", "mul", "abs", "min", "max")
-        or (part.op, part.kind) == ("pow", "int")
+        else part.op in ("num", "var", "add", "mul", "abs", "min", "max") or (part.op, part.kind) == ("pow", "int")
         for part in subterms(*terms)
     )
 

@@ -30,9 +30,7 @@ class ExpressionError(Exception):
         self.place: object = None  # the `let` that holds the span, when it is not the outer expression
 
 
-def point_at(
-    message: str, text: str, span: Span, hint: str, *, path: str | None, label: str = ""
-) -> SpecError:
+def point_at(message: str, text: str, span: Span, hint: str, *, path: str | None, label: str = "") -> SpecError:
     """Build the error that underlines `span` of `text`, which is the file `path` or the field `label`."""
     start = min(span[0], len(text))
     line = text.count("\n", 0, start) + 1
@@ -65,6 +63,5 @@ def suggest(name: str, known: Iterable[str], otherwise: str) -> str:
 
 def _width(text: str) -> int:
     return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
+        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text
     )

@@ -137,8 +137,7 @@ class Evaluator:
             case "eye" | "diag":
                 diagonal = a if term.op == "diag" else [Fraction(1)] * lengths[0]
                 return tuple(
-                    tuple(x if i == j else Fraction(0) for j in range(len(diagonal)))
-                    for i, x in enumerate(diagonal)
+                    tuple(x if i == j else Fraction(0) for j in range(len(diagonal))) for i, x in enumerate(diagonal)
                 )
             case "trace":
                 return reals.total(*(row[i] for i, row in enumerate(a)))
@@ -152,11 +151,7 @@ class Evaluator:
         columns = _transposed(b, lengths[-1]) if len(right.shape) == 2 else None
 
         def times(row: Value) -> Value:
-            return (
-                matrices.dot(row, b)
-                if columns is None
-                else tuple(matrices.dot(row, column) for column in columns)
-            )
+            return matrices.dot(row, b) if columns is None else tuple(matrices.dot(row, column) for column in columns)
 
         return tuple(map(times, a)) if len(left.shape) == 2 else times(a)
 
@@ -238,11 +233,7 @@ def _entrywise_sum(arrays: Value) -> Value:
 
 
 def _scaled(factor: Real, array: Value) -> Value:
-    return (
-        tuple(_scaled(factor, item) for item in array)
-        if isinstance(array, tuple)
-        else reals.product(factor, array)
-    )
+    return tuple(_scaled(factor, item) for item in array) if isinstance(array, tuple) else reals.product(factor, array)
 
 
 def _transposed(matrix: Value, columns: int) -> Value:

@@ -34,9 +34,7 @@ def load(path: str | os.PathLike[str]) -> list[Claim]:
     """The claims of a file, or of the `*.claims.toml` files under a folder, in order. Raises `SpecError`."""
     files = claim_files(Path(path))
     if not files:
-        raise SpecError(
-            f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one"
-        )
+        raise SpecError(f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one")
     claims = [claim for file in files for claim in _load_file(file, library, alone=len(files) == 1)]
     if not claims:
         raise SpecError(f"no claims in the files under {path}\n  = hint: add a `[[claim]]` table")
@@ -49,9 +47,7 @@ def claim_files(path: Path) -> list[Path]:
         return [path]
     found = []
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [
-            name for name in subfolders if not name.startswith(".") and name not in _SKIPPED_FOLDERS
-        ]
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in _SKIPPED_FOLDERS]
         found += [Path(folder, name) for name in names if name.endswith(SUFFIX) and not name.startswith("._")]
     return sorted(found)
 
@@ -63,17 +59,29 @@ def library() -> Mapping[str, Claim]:
     return {claim.id: claim for file in claim_files(folder) for claim in _load_file(file, dict, alone=True)}
 
 
-def _load_file(path: Path, standard: Library, *, alone: bool) -> list[Claim]:
+def shared_scope(path: str | os.PathLike[str]) -> Scope:
+    """The `[vars]` and `[let]` of a file, which need not have claims."""
+    source = _read(Path(path))
+    document = _parse_toml(source)
+    with deep_recursion():
+        _read_document(document, Reporter(source), library)
+        return read_scope(document.get("vars", {}), document.get("let", {}), Scope(), ("file",), Reporter())
+
+
+def _read(path: Path) -> Source:
     try:
-        text = read_text(path, max_bytes=MAX_FILE_BYTES)
+        return Source(str(path), read_text(path, max_bytes=MAX_FILE_BYTES))
     except InputError as error:
         raise SpecError(str(error), str(path)) from None
-    source = Source(str(path), text)
+
+
+def _load_file(path: Path, standard: Library, *, alone: bool) -> list[Claim]:
+    source = _read(path)
     document = _parse_toml(source)
     with deep_recursion():
         claims = _read_document(document, Reporter(source), standard)
     if not claims and alone:
-        raise point_at("the file has no claims", text, (0, 1), "add a `[[claim]]` table", path=source.path)
+        raise point_at("the file has no claims", source.text, (0, 1), "add a `[[claim]]` table", path=source.path)
     return claims
 
 
@@ -113,12 +121,8 @@ def _read_document(document: dict[str, Any], reporter: Reporter, standard: Libra
     title = reporter.string(document.get("title", ""), ("title",))
     shared = read_scope(document.get("vars", {}), document.get("let", {}), Scope(), (), reporter)
     tables = _claim_tables(document.get("claim", []), reporter)
-    own_variables = [
-        reporter.table(table.get("vars", {}), (*place, "vars")) for place, table in tables.values()
-    ]
-    anywhere = dict.fromkeys(
-        normal_name(name) for table in (shared.variables, *own_variables) for name in table
-    )
+    own_variables = [reporter.table(table.get("vars", {}), (*place, "vars")) for place, table in tables.values()]
+    anywhere = dict.fromkeys(normal_name(name) for table in (shared.variables, *own_variables) for name in table)
     check_names(shared.definitions, anywhere, reporter)
 
     claims: dict[str, Claim] = {}
@@ -130,9 +134,7 @@ def _read_document(document: dict[str, Any], reporter: Reporter, standard: Libra
 
 def _claim_tables(tables: Any, reporter: Reporter) -> dict[str, tuple[Place, dict[str, Any]]]:
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise reporter.error(
-            "`claim` must be a list of tables", ("claim",), "start each claim with `[[claim]]`"
-        )
+        raise reporter.error("`claim` must be a list of tables", ("claim",), "start each claim with `[[claim]]`")
     by_id: dict[str, tuple[Place, dict[str, Any]]] = {}
     for number, table in enumerate(tables):
         place = ("claim", number)
@@ -143,9 +145,7 @@ def _claim_tables(tables: Any, reporter: Reporter) -> dict[str, tuple[Place, dic
         name = reporter.string(table["id"], (*place, "id"))
         if name in by_id:
             first = reporter.source.line((*by_id[name][0], "id")) if reporter.source else None
-            raise reporter.error(
-                f"duplicate id `{name}`", (*place, "id"), f"it is first used on line {first}"
-            )
+            raise reporter.error(f"duplicate id `{name}`", (*place, "id"), f"it is first used on line {first}")
         by_id[name] = place, table
     return by_id
 
@@ -169,6 +169,4 @@ def _citation_order(tables: Mapping[str, tuple[Place, dict[str, Any]]], reporter
     except CycleError as error:
         cycle = error.args[1][::-1]
         message = "circular `uses`: " + " -> ".join(f"`{name}`" for name in cycle[:20])
-        raise reporter.error(
-            message, (*tables[cycle[0]][0], "uses"), "a claim cannot rest on itself"
-        ) from None
+        raise reporter.error(message, (*tables[cycle[0]][0], "uses"), "a claim cannot rest on itself") from None

@@ -77,9 +77,7 @@ def check_arity(name: str, count: int, span: Span, wanted: int | None = None) ->
     wanted = _ARITY[name] if wanted is None else wanted
     if count != wanted:
         hint = "for another base write `log(x)/log(b)`" if name == "log" else "check the commas and brackets"
-        raise ExpressionError(
-            f"`{name}` takes {wanted} argument{'s' * (wanted != 1)}, not {count}", span, hint
-        )
+        raise ExpressionError(f"`{name}` takes {wanted} argument{'s' * (wanted != 1)}, not {count}", span, hint)
 
 
 def alike(first: Operand, second: Operand) -> None:
@@ -90,9 +88,7 @@ def alike(first: Operand, second: Operand) -> None:
         hint = "both sides need the same type and shape"
         if len(a.shape) != len(b.shape):
             hint += "; a number is never spread over entries, so write `c*eye(n)` or loop over indices"
-        raise ExpressionError(
-            f"{describe(a)} does not match {describe(b)}", (first.span[0], second.span[1]), hint
-        )
+        raise ExpressionError(f"{describe(a)} does not match {describe(b)}", (first.span[0], second.span[1]), hint)
 
 
 def negated(operand: Operand) -> Term:
@@ -178,11 +174,7 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make(name, *(Operand(operand.numeric(), operand.span).vector() for operand in operands))
         case "len":
             array = first.term if first.term.shape else first.vector()
-            return (
-                array.shape[0]
-                if array.op == "var"
-                else make("guard", make("eq", array, array), array.shape[0])
-            )
+            return array.shape[0] if array.op == "var" else make("guard", make("eq", array, array), array.shape[0])
         case "norm":
             array = first.numeric() if first.term.shape else first.vector()
             if len(array.shape) == 1:
@@ -200,6 +192,4 @@ def _whole_but_for_powers(term: Term) -> bool:
     """Whether the term is an integer as long as its exponents are not negative, like `2**n - 1`."""
     if term.kind == "int":
         return True
-    return term.op in ("add", "mul", "pow", "mod", "abs", "min", "max") and all(
-        map(_whole_but_for_powers, term.args)
-    )
+    return term.op in ("add", "mul", "pow", "mod", "abs", "min", "max") and all(map(_whole_but_for_powers, term.args))

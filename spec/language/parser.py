@@ -127,11 +127,7 @@ class _Parser:
         if level == POWER:  # groups to the right, and allows a sign: 2**-1
             operators.append(self.advance().kind)
             operands.append(self.expression(SIGN))
-        elif (
-            level != COMPARISON
-            and isinstance(first, syntax.Chain)
-            and PRECEDENCE[first.operators[0]] == level
-        ):
+        elif level != COMPARISON and isinstance(first, syntax.Chain) and PRECEDENCE[first.operators[0]] == level:
             operands, operators = list(first.operands), list(first.operators)  # redundant brackets
         while PRECEDENCE.get(self.next.kind) == level:
             operators.append(self.advance().kind)

@@ -30,8 +30,7 @@ class _Printer:
         stems = {variable: variable.name.partition("'")[0].replace("#", "i_") for variable in root.free}
         uses = Counter(stems.values())
         self.names = {
-            variable: stem if uses[stem] == 1 else variable.name.replace("'", "_")
-            for variable, stem in stems.items()
+            variable: stem if uses[stem] == 1 else variable.name.replace("'", "_") for variable, stem in stems.items()
         }
 
     def text(self, term: Term, weakest: int = CONDITIONAL) -> str:
@@ -45,9 +44,7 @@ class _Printer:
         op, args = term.op, term.args
         match op:
             case "num":
-                return fraction_text(
-                    term.data
-                ), PRODUCT if term.kind == "real" else SIGN if term.data < 0 else ATOM
+                return fraction_text(term.data), PRODUCT if term.kind == "real" else SIGN if term.data < 0 else ATOM
             case "bool":
                 return str(term.data), ATOM
             case "pi":
@@ -102,9 +99,7 @@ class _Printer:
         text = self.text(args[0], SUM)
         for arg in args[1:_MAX_PRINTED_PARTS]:
             positive = _negated(arg)
-            text += (
-                f" + {self.text(arg, PRODUCT)}" if positive is None else f" - {self.text(positive, PRODUCT)}"
-            )
+            text += f" + {self.text(arg, PRODUCT)}" if positive is None else f" - {self.text(positive, PRODUCT)}"
         return text
 
     def product(self, args: tuple[Term, ...]) -> str:

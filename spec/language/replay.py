@@ -52,11 +52,7 @@ def replay(statement: Statement, point: Point, steps: int = DEFAULT_STEPS) -> Ou
 
 def _fits(value: Value, kind: str, lengths: list[Fraction]) -> bool:
     if lengths:
-        return (
-            isinstance(value, tuple)
-            and len(value) == lengths[0]
-            and all(_fits(x, kind, lengths[1:]) for x in value)
-        )
+        return isinstance(value, tuple) and len(value) == lengths[0] and all(_fits(x, kind, lengths[1:]) for x in value)
     if kind == "bool":
         return isinstance(value, bool)
     if isinstance(value, Term):

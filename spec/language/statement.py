@@ -31,9 +31,7 @@ class Variable:
             return ()
         place = fresh("i", "int")
         mass = Fold("sum", place, ZERO, self.term.shape[0], make("index", self.term, place))
-        return mass._replace(op="all", body=make("le", ZERO, mass.body)).close(), make(
-            "eq", mass.close(), ONE
-        )
+        return mass._replace(op="all", body=make("le", ZERO, mass.body)).close(), make("eq", mass.close(), ONE)
 
 
 @dataclass(frozen=True)

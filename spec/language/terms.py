@@ -32,9 +32,7 @@ from fractions import Fraction
 from typing import Any
 from weakref import WeakValueDictionary
 
-TRANSCENDENTAL = frozenset(
-    {"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"}
-)
+TRANSCENDENTAL = frozenset({"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"})
 FUNCTIONS = TRANSCENDENTAL | {"abs", "floor", "ceil", "sqrt"}
 FOLDS = frozenset({"sum", "prod", "all", "any", "minimum", "maximum"})
 BINDERS = FOLDS | {"array", "diff"}

@@ -40,9 +40,7 @@ class Totality:
                 return rest
             case "all":
                 opened = open_fold(formula)
-                return and_(
-                    *self._bounds_defined(opened), self._every(opened, self._inside(opened).true(opened.body))
-                )
+                return and_(*self._bounds_defined(opened), self._every(opened, self._inside(opened).true(opened.body)))
         return and_(self.defined(formula), self.total(formula))
 
     def obligations(self, formula: Term) -> list[tuple[tuple[Term, ...], Term]]:

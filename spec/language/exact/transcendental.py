@@ -165,9 +165,7 @@ class _Expansion:
     def plus(self, left: _Quotient, right: _Quotient) -> _Quotient:
         if left[1] == right[1]:
             return _sum(left[0], right[0]), left[1]
-        return _sum(self.product(left[0], right[1]), self.product(right[0], left[1])), self.product(
-            left[1], right[1]
-        )
+        return _sum(self.product(left[0], right[1]), self.product(right[0], left[1])), self.product(left[1], right[1])
 
     def times(self, left: _Quotient, right: _Quotient) -> _Quotient:
         return self.product(left[0], right[0]), self.product(left[1], right[1])

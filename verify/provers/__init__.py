@@ -1,0 +1,15 @@
+"""Every proof method. Each family lists its own in its `__init__`, which imports nothing heavy."""
+
+from ..context import Method
+from . import basic, integers, matrices, polynomial, sums, transcendental
+
+METHODS: tuple[Method, ...] = tuple(
+    sorted(
+        (
+            method
+            for family in (basic, integers, matrices, polynomial, sums, transcendental)
+            for method in family.METHODS
+        ),
+        key=lambda method: method.order,
+    )
+)

@@ -1,0 +1,32 @@
+"""The methods that all others rest on: logic, exact evaluation, identities and the SMT solvers."""
+
+from ....spec.language.terms import BINDERS
+from ...context import Method
+from ...goals import Goal
+from ...grounding import has_fixed_parts
+from ...polynomials import atoms
+
+
+def is_scalar(goal: Goal) -> bool:
+    """Whether the goal is free of folds, vectors and matrices."""
+    return goal.operators.isdisjoint(BINDERS | {"vector", "eye"}) and not any(x.shape for x in goal.variables)
+
+
+def _is_equation(goal: Goal) -> bool:
+    claim = goal.conclusion
+    return (
+        claim.op in ("eq", "le")
+        and claim.args[0].kind != "bool"
+        and not claim.args[0].shape
+        and bool(atoms(*claim.args))
+    )
+
+
+METHODS = (
+    Method("evaluation", "basic.logic:evaluate_constant", lambda goal: not goal.conclusion.free, order=0),
+    Method("split", "basic.logic:split", lambda goal: goal.conclusion.op == "and", order=25, weight=3),
+    Method("identity", "basic.identities:prove", _is_equation, order=10),
+    Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5),
+    Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),
+    Method("cvc5", "basic.solvers:by_cvc5", is_scalar, order=80, weight=0.7),
+)

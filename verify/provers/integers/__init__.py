@@ -1,0 +1,5 @@
+"""Methods for integers."""
+
+from ...context import Method
+
+METHODS: tuple[Method, ...] = ()

@@ -1,0 +1,5 @@
+"""Methods for matrices."""
+
+from ...context import Method
+
+METHODS: tuple[Method, ...] = ()

@@ -1,0 +1,5 @@
+"""Methods for polynomial."""
+
+from ...context import Method
+
+METHODS: tuple[Method, ...] = ()

@@ -1,0 +1,5 @@
+"""Methods for sums."""
+
+from ...context import Method
+
+METHODS: tuple[Method, ...] = ()

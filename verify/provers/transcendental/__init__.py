@@ -1,0 +1,5 @@
+"""Methods for transcendental."""
+
+from ...context import Method
+
+METHODS: tuple[Method, ...] = ()

@@ -1,0 +1,1 @@
+"""Running checks side by side, in worker processes that can be killed."""

@@ -1,0 +1,54 @@
+"""A worker process: it reads jobs from standard input and writes answers to standard output, both pickled."""
+
+import os
+import pickle
+import sys
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from ...spec.language.limits import RECURSION_LIMIT
+from ..clock import die_after
+
+MEMORY_LIMIT = 4 * 2**30
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not corrupt the answers
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    sys.set_int_max_str_digits(0)
+    warnings.simplefilter("ignore")
+    _limit_memory()
+    import_module("..investigation", __package__)  # start-up is not charged to the first claim
+
+    def send(kind: str, value: Any) -> None:
+        answers.write(pickle.dumps((kind, value)))
+        answers.flush()
+
+    with suppress(EOFError, BrokenPipeError):
+        send("ready", None)
+        while True:
+            function, argument, seconds = pickle.load(sys.stdin.buffer)
+            die_after(seconds + 5)
+            module, _, name = function.partition(":")
+            try:
+                send(
+                    "done",
+                    getattr(import_module(module), name)(argument, lambda value: send("partial", value)),
+                )
+            except Exception as error:
+                send(
+                    "failed",
+                    "it ran out of memory" if isinstance(error, MemoryError) else f"it failed with {error!r}",
+                )
+            die_after(0)
+
+
+def _limit_memory() -> None:
+    with suppress(ImportError, ValueError, OSError):  # not every system has, or grants, this limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -1,0 +1,1 @@
+"""Goals as SMT-LIB scripts, and the solvers that read them."""
