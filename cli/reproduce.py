@@ -1,6 +1,7 @@
 """`lemmata reproduce`: rerun a table or figure of the built-in papers."""
 
 import json
+import os
 from pathlib import Path
 
 import click
@@ -43,6 +44,9 @@ def command(name: str, out: Path, quick: bool, seed: int, jobs: int, as_json: bo
     """
     names = catalogue.select(name)
     results.prepare_folder(out)
+    # JAX splits its sums among the cores it finds, and training magnifies the change in rounding. With
+    # one thread per process the figures do not depend on the core count, and jobs do not compete.
+    os.environ.setdefault("PJRT_NPROC", "1")
     settings = Settings(quick=quick, seed=seed, jobs=jobs)
     summaries: list[dict[str, object]] = []
     for each in names:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -29,6 +30,7 @@ def runs(monkeypatch, tmp_path):
 
     monkeypatch.setattr(catalogue, "load", lambda name: run)
     monkeypatch.setattr(catalogue, "find_spec", lambda module: object())
+    monkeypatch.setattr(os, "environ", {})
     monkeypatch.chdir(tmp_path)
     return seen
 
@@ -56,6 +58,11 @@ def test_all_prints_one_object(runs):
     summaries = json.loads(reproduce("all", "--json").stdout)["experiments"]
     assert [summary["name"] for summary in summaries] == list(catalogue.NAMES)
     assert len(runs) == 10
+
+
+def test_jax_is_held_to_one_thread(runs):
+    reproduce("regret/auxiliary", "--jobs", 2)
+    assert os.environ["PJRT_NPROC"] == "1"
 
 
 def test_a_quick_run_leaves_a_full_run_alone(runs, tmp_path):

@@ -33,7 +33,7 @@ class Budget:
 
 
 FULL = Budget(seeds=10, share_of_steps=1.0)
-QUICK = Budget(seeds=3, share_of_steps=0.04)
+QUICK = Budget(seeds=2, share_of_steps=0.02)
 
 
 def run(settings: Settings) -> Outcome:
@@ -104,15 +104,19 @@ def _contrasts(curves: Mapping[str, Curves]) -> list[str]:
             condition: np.array([curve[-1].mean_return for curve in seeds])
             for condition, seeds in conditions.items()
         }
+        gains = [returns[each] - [curve[0].mean_return for curve in conditions[each]] for each in conditions]
+        if all(paired_interval(gain, len(gains))[0] <= 0 for gain in gains):
+            findings.append(f"{name}: no condition clearly improves on the untrained agent.")
+            continue
         clear = []
         for first, second in pairs:
             low, high = paired_interval(returns[first] - returns[second], count)
             if low > 0:
-                clear.append(f"{first} beats {second} by {low:.2g} to {high:.2g}")
+                clear.append(f"`{first}` beats `{second}` by {low:.2g} to {high:.2g}")
             elif high < 0:
-                clear.append(f"{second} beats {first} by {-high:.2g} to {-low:.2g}")
+                clear.append(f"`{second}` beats `{first}` by {-high:.2g} to {-low:.2g}")
         best = max(returns, key=lambda condition: returns[condition].mean())
-        findings.append(f"{name}: highest mean with {best}; {'; '.join(clear) or 'no clear difference'}.")
+        findings.append(f"{name}: highest mean with `{best}`; {'; '.join(clear) or 'no clear difference'}.")
     return findings
 
 

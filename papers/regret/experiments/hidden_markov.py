@@ -3,12 +3,13 @@
 The sizes are the paper's. How the model is drawn, and how much data, follows the author's code.
 """
 
+import warnings
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ....solvers.regret import regret_floor
+from ....solvers.regret import Decomposition, SparseCellsWarning, decompose
 from .cells import Floats, Integers, minority_mass
 
 STATES = 16
@@ -59,11 +60,12 @@ class Model:
 
 
 class Quality(NamedTuple):
-    """A representation's scores, in sample. The tables' "accuracy" is 1 - impurity."""
+    """A representation's scores. The tables' "accuracy" is 1 - impurity."""
 
     floor: float
     impurity: float
     cells: int
+    held_out: float  # the regret of bets fitted on half the sequences and scored on the rest
 
 
 def draw_model(rng: np.random.Generator) -> Model:
@@ -81,11 +83,18 @@ def draw_data(rng: np.random.Generator) -> tuple[Sequences, Sequences]:
     return model.sample(rng, TRAINING_SEQUENCES), model.sample(rng, EVALUATION_SEQUENCES)
 
 
+def split_regret(cells: Integers, sequences: Sequences, policy: Floats | None = None) -> Decomposition:
+    """Decompose regret in sample, as the paper does, however sparse the cells."""
+    with warnings.catch_warnings(action="ignore", category=SparseCellsWarning):
+        return decompose(cells, sequences.posterior, policy=policy)
+
+
 def assess(cells: Integers, sequences: Sequences) -> Quality:
     """Score the representation that puts each sequence in the given cell, against the best bets."""
-    best_bets = (sequences.posterior >= 0.5).astype(np.int64)
-    floor = regret_floor(cells, sequences.posterior)
-    return Quality(floor, minority_mass(cells, best_bets), len(np.unique(cells)))
+    split = split_regret(cells, sequences)
+    impurity = minority_mass(cells, split.labels.astype(np.int64))
+    held_out = split.held_out.estimate if split.held_out else np.nan
+    return Quality(float(split.floor), impurity, split.cells, held_out)
 
 
 def _normalised(rows: Floats) -> Floats:

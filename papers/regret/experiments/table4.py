@@ -25,12 +25,16 @@ _ROUNDING = 1e-12
 def run(settings: Settings) -> Outcome:
     """Train one MLP per trial, and score its hidden layer at each granularity."""
     seeds = network_trial_seeds(settings, table=4)
-    floor, impurity, cells = np.array(run_trials(_trial, seeds, settings, "Training MLPs")).transpose(2, 0, 1)
+    scores = run_trials(_trial, seeds, settings, "Training MLPs")
+    floor, impurity, cells, held_out = np.array(scores).transpose(2, 0, 1)
     measured = dict(zip(PRINTED, (floor, impurity, cells), strict=True))
     comparisons = [
         compare_mean(f"{name}, {bins} bins", samples[:, place], PRINTED[name][place])
         for name, samples in measured.items()
         for place, bins in enumerate(BINS)
+    ]
+    comparisons += [
+        compare_mean(f"held-out regret, {bins} bins", held_out[:, at]) for at, bins in enumerate(BINS)
     ]
     ratios = impurity.mean(axis=0) / floor.mean(axis=0)
     comparisons.append(Comparison("impurity / K_ρ, 6 bins", ratios[BINS.index(6)], "5.5"))
@@ -43,9 +47,16 @@ def run(settings: Settings) -> Outcome:
         f"More bins need not refine fewer. Where they do ({nested}), K_ρ rises in "
         f"{np.sum(rises > _ROUNDING)} of {rises.size} cases; Proposition 2 allows none.",
         f"K_ρ is in sample and rewards having many cells: at {BINS[-1]} bins a cell holds on average "
-        f"{EVALUATION_SEQUENCES / cells[:, -1].mean():.1f} of the {EVALUATION_SEQUENCES} sequences.",
+        f"{EVALUATION_SEQUENCES / cells[:, -1].mean():.1f} of the {EVALUATION_SEQUENCES} sequences. Held-out "
+        f"regret, of bets fitted on half of them, is least at {BINS[held_out.mean(axis=0).argmin()]} bins.",
     ]
-    data = {"bins": BINS, "floor": floor, "impurity": impurity, "cells": cells.astype(int)}
+    data = {
+        "bins": BINS,
+        "floor": floor,
+        "impurity": impurity,
+        "cells": cells.astype(int),
+        "held_out": held_out,
+    }
     title = "A trained MLP at varying granularity (Table 4)"
     return Outcome(title, data, _plot(floor, impurity, cells), comparisons, findings)
 

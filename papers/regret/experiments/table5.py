@@ -25,12 +25,15 @@ def run(settings: Settings) -> Outcome:
     """Score the four representations on the same sequences in each trial."""
     seeds = network_trial_seeds(settings, table=5)
     scores = run_trials(_trial, seeds, settings, "Training GRUs and MLPs")
-    floor, impurity, cells = np.array(scores).transpose(2, 0, 1)
+    floor, impurity, cells, held_out = np.array(scores).transpose(2, 0, 1)
     measured = dict(zip(PRINTED, (floor, 1 - impurity, cells), strict=True))
     comparisons = [
         compare_mean(f"{name}, {architecture}", samples[:, place], PRINTED[name][place])
         for name, samples in measured.items()
         for place, architecture in enumerate(ARCHITECTURES)
+    ]
+    comparisons += [
+        compare_mean(f"held-out regret, {name}", held_out[:, at]) for at, name in enumerate(ARCHITECTURES)
     ]
     disagreement = float(np.mean(floor.argmin(axis=1) != impurity.argmin(axis=1)))
     comparisons.append(Comparison("best K_ρ is not best accuracy", disagreement, "0.35"))
@@ -43,7 +46,13 @@ def run(settings: Settings) -> Outcome:
         "The table's accuracy is 1 - impurity. It never uses an output layer, so it cannot support the "
         "paper's reading that the MLP's output layer makes up for its representation.",
     ]
-    data = {"architectures": ARCHITECTURES, "floor": floor, "impurity": impurity, "cells": cells.astype(int)}
+    data = {
+        "architectures": ARCHITECTURES,
+        "floor": floor,
+        "impurity": impurity,
+        "cells": cells.astype(int),
+        "held_out": held_out,
+    }
     return Outcome("Four architectures compared (Table 5)", data, _plot(floor, cells), comparisons, findings)
 
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from ....solvers.regret import regret_floor
 from ...experiment import Comparison, Outcome, Settings, new_figure, run_trials
 from . import classifiers
 from .cells import Floats, discretise
-from .hidden_markov import Sequences, draw_data
+from .hidden_markov import Sequences, draw_data, split_regret
 from .summary import NOT_REPRODUCED, compare_mean, network_trial_seeds, plot_beside_printed
 
 STEPS = range(0, 501, classifiers.CHECKPOINT_INTERVAL)
@@ -77,16 +76,15 @@ def _measure(network: classifiers.Classifier, sequences: Sequences) -> _Checkpoi
     representation, belief = map(np.asarray, classifiers.apply(network, sequences.one_hot()))
     cells, p = discretise(representation, _BINS), sequences.posterior
     # A policy may see only the cell, so it bets on 1 with the network's mean belief there.
-    bet = np.bincount(cells, belief) / np.bincount(cells)
-    best_value = np.maximum(p, 1 - p)
-    value = bet[cells] * p + (1 - bet[cells]) * (1 - p)
-    lean = np.bincount(cells, (2 * p - 1) / best_value) / len(p)  # A_C - B_C
+    bet = (np.bincount(cells, belief) / np.bincount(cells))[cells]
+    split = split_regret(cells, sequences, bet)
+    value = bet * p + (1 - bet) * (1 - p)
     return _Checkpoint(
-        floor=regret_floor(cells, p),
-        execution=float(np.sum(np.abs(lean) * np.abs(bet - (lean > 0)))),
-        regret=float(np.mean(1 - value / best_value)),
+        floor=float(split.floor),
+        execution=float(split.execution or 0),
+        regret=float(np.mean(1 - value / np.maximum(p, 1 - p))),  # not the solver's, so as to check it
         accuracy=float(np.mean((belief >= 0.5) == sequences.classes)),
-        cells=len(bet),
+        cells=split.cells,
     )
 
 

@@ -32,14 +32,18 @@ def test_the_interval_is_students_at_the_shared_level():
 
 
 def test_only_clear_differences_are_reported():
+    def learning_from_zero(finals):
+        return [[Evaluation(0, 0, 0.5, 0, 0, 1), Evaluation(1, final, 0.5, 0, 0, 1)] for final in finals]
+
     noise = np.tile([0.1, -0.1], 5)
     returns = {"none": 0 * noise, "unweighted": noise, "margin": 2 + noise / 2, "MDL": 0.01 - noise}
     curves = {
-        condition: [[Evaluation(1, value, 0.5, 0, 0, 1)] for value in values]
-        for condition, values in returns.items()
+        "Easy": {condition: learning_from_zero(finals) for condition, finals in returns.items()},
+        "Hard": {condition: learning_from_zero(noise) for condition in returns},
     }
-    findings = auxiliary.summarise({"Maze": curves}, auxiliary.FULL).findings
+    findings = auxiliary.summarise(curves, auxiliary.FULL).findings
     assert (
-        "Maze: highest mean with margin; margin beats none by 1.9 to 2.1; "
-        "margin beats unweighted by 1.9 to 2.1."
+        "Easy: highest mean with `margin`; `margin` beats `none` by 1.9 to 2.1; "
+        "`margin` beats `unweighted` by 1.9 to 2.1."
     ) in findings
+    assert "Hard: no condition clearly improves on the untrained agent." in findings

@@ -23,6 +23,7 @@ def test_table4():
     assert (cells[2], cells[15]) == pytest.approx((65, 1320), rel=0.12)
     assert 3.5 < impurity[6] / floor[6] < 5.5
     assert np.all(data["floor"] <= data["impurity"])
+    assert np.all(data["floor"] < data["held_out"])
     assert table4.REFINEMENTS == [(2, 6), (2, 10), (3, 15), (5, 15)]
     by_bins = dict(zip(data["bins"], data["floor"].T, strict=True))
     assert all(np.all(by_bins[many] <= by_bins[few]) for few, many in table4.REFINEMENTS)
