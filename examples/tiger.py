@@ -45,7 +45,7 @@ def write_table(path: str, listens: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--listens", type=int, default=7, choices=range(1, 15), metavar="N")
+    parser.add_argument("--listens", type=int, default=7, choices=range(1, 14), metavar="N")
     parser.add_argument("--table", metavar="FILE", help="also save the histories as CSV")
     options = parser.parse_args()
     histories, masses, posteriors = tiger_support(options.listens)

@@ -14,7 +14,7 @@ Column: TypeAlias = Any  # a list, a numpy array, or a pandas or polars column
 Numbers: TypeAlias = NDArray[Any]  # float64, or `Fraction` objects in exact mode
 Number: TypeAlias = float | Fraction
 
-MAX_EXACT_ROWS = 20_000
+MAX_EXACT_ROWS = 10_000
 NO_WEIGHT = "every weight is 0, so the weights cannot be scaled to sum to 1"
 _MAX_EXACT_EXPONENT = 400  # `Fraction("1e10000000")` takes many seconds
 

@@ -39,8 +39,8 @@ def test_a_policy_may_depend_on_the_test_but_not_on_the_row():
 
 
 def test_exact_input_has_limits():
-    with pytest.raises(InputError, match="at most 20,000 rows"):
-        decompose(range(20_001), np.zeros(20_001), exact=True)
+    with pytest.raises(InputError, match="at most 10,000 rows"):
+        decompose(range(10_001), np.zeros(10_001), exact=True)
     with pytest.raises(InputError, match="not a finite number"):
         decompose([0], ["1e-999999999"], exact=True)
 

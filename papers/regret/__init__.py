@@ -1,0 +1,1 @@
+"""Bennett, "Regret Is Weighted Forgetting" (2026): the checks that need Python, and the experiments."""
