@@ -1,43 +1,54 @@
 """`lemmata check`."""
 
-import json
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
 import click
 
-from ..base.terminal import progress
-from ..verify.results import overall
-from ..verify.running.runner import DEFAULT_TIMEOUT, Settings, check_all
-from .display import result_lines, summary_line
-from .selection import gather, matching
+from ..base.terminal import one_line
+from ..verify.audit import audit
+from ..verify.gate.comparison import Comparison
+from ..verify.gate.lockfile import read_lock
+from ..verify.reports import kind_of, write_report
+from ..verify.reports.model import Run
+from ..verify.running.runner import Settings
+from .checking import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
+from .selection import gather, is_chosen, matching, shard_of
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@common_options
+@click.option("--locked", is_flag=True, help="Also fail if a locked claim is gone, changed or weaker.")
 @click.option("--only", multiple=True, metavar="GLOB", help="Check only the claims whose id matches.")
+@click.option("--shard", metavar="I/N", help="Check the I-th of N equal parts, counting from 1.")
 @click.option(
-    "--timeout",
-    type=float,
-    default=DEFAULT_TIMEOUT,
-    show_default=True,
-    metavar="SECONDS",
-    help="For each claim.",
+    "--report",
+    "reports",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also write a report: .html, .md, .tex, .json or .xml (JUnit). May be repeated.",
 )
-@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Claims at a time; by default one for each core.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="Of the random search.")
+@click.option(
+    "--smtlib", type=click.Path(path_type=Path), metavar="DIR", help="Write each solver obligation as SMT-LIB."
+)
+@click.option("--audit", "auditing", is_flag=True, help="Say which assumptions are needed and which bounds attained.")
 @click.option("--second-opinion", is_flag=True, help="Have cvc5 repeat each z3 step of each proof.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 def command(
     paths: tuple[Path, ...],
-    only: tuple[str, ...],
     timeout: float,
     jobs: int | None,
     seed: int,
-    second_opinion: bool,
     as_json: bool,
+    lock: Path | None,
+    locked: bool,
+    only: tuple[str, ...],
+    shard: str | None,
+    reports: tuple[Path, ...],
+    smtlib: Path | None,
+    auditing: bool,
+    second_opinion: bool,
 ) -> None:
     """Decide the claims in files or folders; with no path, the built-in suite.
 
@@ -45,28 +56,35 @@ def command(
     one is inconclusive.
     """
     start, settings = time.monotonic(), Settings(timeout, seed, second_opinion)
-    claims = matching(gather(paths), only)
-    id_width = min(48, max(len(claim.id) for claim in claims))
-    results = []
-    with progress("checking", len(claims)) as advance, closing(check_all(claims, settings, jobs)) as stream:
-        for result in stream:
-            results.append(result)
-            advance()
-            if not as_json:
-                print(*result_lines(result, id_width), sep="\n", flush=True)
-    if as_json:
-        rows = [
-            {
-                "id": r.id,
-                "verdict": r.verdict,
-                "expect": r.claim.expect,
-                "ok": r.ok,
-                "witness": r.witness,
-                "seconds": r.seconds,
-            }
-            for r in results
-        ]
-        print(json.dumps({"format": 1, "results": rows}))
-    else:
-        print(f"\n{summary_line(results, time.monotonic() - start)}")
-    sys.exit(overall(result.status for result in results))
+    locked, lock = locked or lock is not None, lock or DEFAULT_LOCK
+    for report in reports:
+        kind_of(report)
+        refuse_to_write(report, (*paths, lock))
+    if smtlib is not None:
+        refuse_to_write(smtlib, (), is_folder=True)
+    everything = gather(paths)
+    comparison = Comparison(read_lock(lock), everything, paths, lock) if locked else None
+    claims = matching(everything, only)
+    claims = claims if shard is None else shard_of(claims, shard)
+
+    results = check_and_show(claims, settings, jobs, quiet=as_json)
+    audits = audit(results, settings, jobs) if auditing else {}
+    regressions = [item for item in comparison.regressions(results) if is_chosen(item.id, only)] if comparison else []
+    run = Run(results, settings, time.monotonic() - start, regressions, audits)
+    if comparison is not None:
+        _note_what_the_lock_misses(comparison)
+    for report in reports:
+        write_report(run, report)
+    if smtlib is not None:
+        from ..verify.reports.smtlib import write_obligations
+
+        write_obligations(run, smtlib)
+    conclude(run, as_json=as_json)
+
+
+def _note_what_the_lock_misses(comparison: Comparison) -> None:
+    unlocked = [claim.id for claim in comparison.unlocked]
+    unread = sorted({entry.file for entry in comparison.elsewhere})
+    for remark, names in (("not in the lock yet", unlocked), ("locked, but not among the paths given", unread)):
+        if names:
+            print(one_line(f"note: {remark}: {', '.join(names[:10])}{', ...' * (len(names) > 10)}"), file=sys.stderr)

@@ -1,71 +1,42 @@
 """Results as lines for a terminal."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 from ..base.terminal import one_line, styled
-from ..spec.language.claim import Claim
+from ..verify.reports.model import Run, audit_text, explanation, location
 from ..verify.results import Result, Status, Verdict
 
-_MARKS = {
-    Status.MET: ("ok", "green"),
-    Status.CONTRADICTED: ("FAIL", "red"),
-    Status.INCONCLUSIVE: ("??", "yellow"),
-}
+_MARKS = {Status.MET: ("ok", "green"), Status.CONTRADICTED: ("FAIL", "red"), Status.INCONCLUSIVE: ("??", "yellow")}
 _MAX_DETAIL = 600
 
 
 def result_lines(result: Result, id_width: int) -> Iterator[str]:
     mark, colour = _MARKS[result.status]
-    routes = ", ".join(result.routes)
-    if result.verdict in (Verdict.BOUNDED, Verdict.TESTED) and result.ok:
-        routes += f"; {result.reason}"
-    elif result.claim.expect != "true":
-        routes += f"; expected {result.claim.expect}"
-    yield (
-        f"{styled(f'{mark:<4}', colour, 'bold')} {styled(f'{result.verdict:<9}', colour)} "
-        f"{one_line(result.id):<{id_width}} {styled(f'{result.seconds:5.2f}s  ' + one_line(routes), 'dim')}"
-    )
-    for detail in _details(result):
-        yield " " * 5 + one_line(detail if len(detail) <= _MAX_DETAIL else detail[:_MAX_DETAIL] + " ...")
+    is_weak = result.verdict in (Verdict.BOUNDED, Verdict.TESTED)
+    notes = [", ".join(result.routes), result.reason if is_weak and result.ok else ""]
+    if result.claim.expect != "true":
+        notes.append(f"expected {result.claim.expect}")
+    aside = f"{result.seconds:5.2f}s  {one_line('; '.join(filter(None, notes)))}".rstrip()
+    verdict = styled(f"{result.verdict:<9}", "yellow" if is_weak else colour)
+    yield f"{styled(f'{mark:<4}', colour, 'bold')} {verdict} {one_line(result.id):<{id_width}} {styled(aside, 'dim')}"
+    details = explanation(result)[: 1 if result.witness else 0] if result.ok else explanation(result)
+    if not result.ok and (place := location(result.claim)):
+        details.insert(0, f"--> {place[0]}:{place[1]}")
+    yield from map(_indented, (*details, *(f"warning: {fault}" for fault in result.faults)))
 
 
-def summary_line(results: Sequence[Result], seconds: float) -> str:
-    verdicts = Counter(result.verdict for result in results)
-    statuses = Counter(result.status for result in results)
-    counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict])
-    trouble = [
-        styled(f"{statuses[status]} {word}", _MARKS[status][1], "bold")
-        for status, word in ((Status.CONTRADICTED, "failed"), (Status.INCONCLUSIVE, "inconclusive"))
-        if statuses[status]
-    ]
-    outcome = ", ".join(trouble) or styled("all as expected", "green", "bold")
-    return f"{len(results)} claim{'s' * (len(results) != 1)} in {seconds:.1f}s: {counts}; {outcome}"
+def closing_lines(run: Run) -> Iterator[str]:
+    for claim, findings in run.audits.items():
+        yield f"\n{styled('audit', 'bold')} {one_line(claim.id)}"
+        yield from (_indented(audit_text(finding)) for finding in findings)
+    for item in run.regressions:
+        yield f"\n{styled('LOCK', _MARKS[item.status][1], 'bold')} {one_line(f'{item.id} {item.message}')}"
+        yield from map(_indented, item.details)
+    if any(item.status is Status.CONTRADICTED for item in run.regressions):
+        yield _indented("hint: if that is intended, run `lemmata lock` again and commit the lock file")
+    count, outcome = len(run.results), styled(run.outcome, _MARKS[run.status][1], "bold")
+    yield f"\n{count} claim{'s' * (count != 1)} in {run.seconds:.1f}s: {run.tally}; {outcome}"
 
 
-def _details(result: Result) -> Iterator[str]:
-    claim = result.claim
-    if not result.ok and isinstance(claim, Claim) and claim.path:
-        yield f"--> {claim.path}:{claim.line}"
-    if result.internal_error:
-        yield f"INTERNAL ERROR, please report it: {result.internal_error}"
-    if result.witness:
-        yield "witness: " + ", ".join(f"{name} = {_flat(value)}" for name, value in result.witness.items())
-    if not result.ok:
-        yield result.reason
-        yield from (
-            f"{side.expression} = {side.value}".replace("= ≈", "≈")
-            for side in result.sides
-            if side.expression != side.value
-        )
-        yield from result.tried
-        if result.hint:
-            yield f"hint: {result.hint}"
-    yield from (f"warning: {fault}" for fault in result.faults)
-
-
-def _flat(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_flat, value))}]"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _indented(detail: str) -> str:
+    return " " * 5 + one_line(detail if len(detail) <= _MAX_DETAIL else detail[:_MAX_DETAIL] + " ...")

@@ -1,14 +1,17 @@
 """Choosing the claims that a command works on."""
 
 import os
+import re
+import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..spec.language.claim import Claim
-from ..spec.language.errors import suggest
+from ..spec.language.errors import SpecError, suggest
 from ..spec.language.loader import load
+from ..verify.reports import github
 from ..verify.running.runner import Checkable
 
 
@@ -19,20 +22,33 @@ def gather(paths: Sequence[Path]) -> list[Checkable]:
 
         return built_in_suite()
     claims: dict[tuple[str, str], Claim] = {}
-    for path in paths:
-        for claim in load(path):
-            claims.setdefault((os.path.realpath(claim.path or ""), claim.id), claim)
+    try:
+        for path in paths:
+            for claim in load(path):
+                claims.setdefault((os.path.realpath(claim.path or ""), claim.id), claim)
+    except SpecError as error:
+        if github.is_active() and error.path:
+            print(github.annotation(str(error), (error.path, error.line or 1)), file=sys.stderr)
+        raise
     return list(claims.values())
 
 
+def is_chosen(claim_id: str, patterns: Sequence[str]) -> bool:
+    """Whether the id matches any of the globs. With none, every id does."""
+    return not patterns or any(claim_id == glob or fnmatchcase(claim_id, glob) for glob in patterns)
+
+
 def matching(claims: Sequence[Checkable], patterns: Sequence[str]) -> list[Checkable]:
-    """Those whose id matches any of the globs; all, if there is none."""
-    chosen = [
-        claim
-        for claim in claims
-        if not patterns or any(claim.id == glob or fnmatchcase(claim.id, glob) for glob in patterns)
-    ]
+    chosen = [claim for claim in claims if is_chosen(claim.id, patterns)]
     if not chosen:
         hint = suggest(patterns[0], [claim.id for claim in claims], "`*` stands for any text, as in 'rho-*'")
         raise InputError(f"no claim matches --only {' '.join(patterns)}\n  = hint: {hint}")
     return chosen
+
+
+def shard_of(claims: Sequence[Checkable], shard: str) -> list[Checkable]:
+    """Every N-th claim, starting at the I-th, for `shard` = "I/N". Neighbours cost alike, so this balances."""
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", shard.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"--shard cannot be `{shard}`\n  = hint: write I/N with I from 1 to N, as in 2/4")
+    return list(claims[int(found[1]) - 1 :: int(found[2])])

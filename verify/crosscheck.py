@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -95,13 +95,13 @@ def cross_check(
         statement = compiler.compile().statement
     call = _caller(function, formula, statement)
     agreed: set[str] = set()
-    disagreements: dict[str, tuple[Point, Any, Any]] = {}
+    disagreements: dict[str, tuple[Any, Any]] = {}
 
     def fails(drawn: Point) -> bool:
-        # Prefer the very numbers that the function will see; an equation may hold only for the drawn ones.
-        point = next((p for p in (_as_doubles(drawn), drawn) if replay(statement, p).is_valid), None)
-        if point is None:
+        if not replay(statement, drawn).is_valid:
             return False
+        # Prefer the very numbers that the function will see; an equation may hold only for the drawn ones.
+        point = _as_doubles(drawn) if replay(statement, _as_doubles(drawn)).is_valid else drawn
         try:
             expected = _native(evaluate(term, point), "bool" if term.kind == "bool" else "real")
         except (Undefined, CannotTell):
@@ -115,16 +115,15 @@ def cross_check(
                 return False
         except Exception as error:  # the user's function failing on a valid point is a disagreement
             actual = error
-        disagreements[repr(drawn)] = drawn, _listed(expected), _listed(actual)
+        disagreements[repr(drawn)] = _listed(expected), _listed(actual)
         return True
 
-    outcome = CrossCheck(Verdict.UNKNOWN, formula, 0)
     with deep_recursion():
         for drawn in smallest_failure(choice_strategy(Sampler(statement).draw), fails, examples, seed=seed):
-            point, expected, actual = disagreements[repr(drawn)]
-            return CrossCheck(Verdict.REFUTED, formula, len(agreed), witness_json(statement, point), expected, actual)
-    enough = len(agreed) >= min(MIN_POINTS, examples)
-    return replace(outcome, verdict=Verdict.TESTED if enough else Verdict.UNKNOWN, valid_points=len(agreed))
+            witness = witness_json(statement, drawn)
+            return CrossCheck(Verdict.REFUTED, formula, len(agreed), witness, *disagreements[repr(drawn)])
+    enough = len(agreed) >= max(1, min(MIN_POINTS, examples // 2))
+    return CrossCheck(Verdict.TESTED if enough else Verdict.UNKNOWN, formula, len(agreed))
 
 
 def _caller(function: Callable[..., Any], formula: str, statement: Statement) -> Callable[[Point], Any]:

@@ -20,7 +20,7 @@ from .results import Evidence, Verdict
 from .running.jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in
-from .verdicts import Findings, judge
+from .verdicts import MIN_TESTED_POINTS, Findings, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
 
@@ -48,13 +48,15 @@ class _Investigation:
         self.findings = Findings(self.ledger, self.session, unproved_citations=task.unproved_citations)
         self._fixed_sizes: Mapping[Term, Operand] = {}
         self._cited: list[Proof] = []
+        self._search_was_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
 
     def run(self) -> None:
         findings = self.findings
         with suppress(WitnessFound):
             self._seek()
-        findings.timed_out = findings.timed_out or not self.deadline.left
+        needed_search = self.task.expect != "true" or self.ledger.passed.total() < MIN_TESTED_POINTS
+        findings.timed_out |= not self.deadline.left or (self._search_was_cut and needed_search)
         self._report(judge(findings))
         if self.ledger.witnesses:
             self._confirm_witness()
@@ -99,7 +101,9 @@ class _Investigation:
             with self._limit(seconds) as deadline:
                 stage(ledger or self.ledger, deadline, self.task.seed)
         except Exception as error:  # a search proves nothing, so its failure need not cost the claim
-            self.session.faults.append(f"search: {error!r}")
+            if deadline.left:
+                self.session.faults.append(f"search: {error!r}")
+        self._search_was_cut |= not deadline.left
 
     def _attempt(self, goal: Goal, seconds: float, only: Collection[str] = ()) -> Proof | None:
         self.session.methods, self.session.open_goals = METHODS, set()

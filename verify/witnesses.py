@@ -59,6 +59,16 @@ def explain(statement: Statement, point: Point) -> tuple[str, tuple[Side, ...]]:
     return "`show` is false", _sides(operands, evaluator)
 
 
+def failing_comparison(statement: Statement, point: Point) -> tuple[Term, ...]:
+    """The two numbers whose comparison decides `show` at the witness; nothing if it is not so simple."""
+    try:
+        parts = _decisive(statement.show, Evaluator(point))
+    except (Undefined, CannotTell):
+        parts = [statement.show]
+    sides = parts[-1].args if parts[-1].op in COMPARISONS else ()
+    return sides if all(side.kind != "bool" and not side.shape for side in sides) else ()
+
+
 def _decisive(formula: Term, evaluator: Evaluator) -> list[Term]:
     """The atoms that settle a formula's value."""
     value = evaluator.value

@@ -1,7 +1,8 @@
 """A claim as its author wrote it. Making one checks it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from .compiler import Compiled, Compiler
@@ -107,3 +108,10 @@ class Claim:
 
 
 CLAIM_KEYS = tuple(item.name for item in fields(Claim) if item.name not in ("origin", "compiled"))
+
+
+def with_statement(claim: Claim, statement: Statement) -> Claim:
+    """A copy of `claim` that stands for other mathematics. Its text no longer says what it means."""
+    varied = copy(claim)
+    object.__setattr__(varied, "compiled", replace(claim.compiled, statement=statement))
+    return varied

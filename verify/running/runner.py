@@ -102,6 +102,8 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         timed_out=reply.timed_out,
         hint="raise `--timeout`" * reply.timed_out,
     )
+    if evidence.verdict in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN):
+        evidence = replace(evidence, timed_out=evidence.timed_out or any(result_of(x).timed_out for x in _cited(claim)))
     if reply.failure and not reply.timed_out:
         evidence = replace(evidence, faults=(*evidence.faults, reply.failure))
     return Result.of(claim, evidence, reply.seconds)

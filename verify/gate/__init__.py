@@ -1,0 +1,1 @@
+"""The CI gate: the lock file, and what has regressed since it was written."""

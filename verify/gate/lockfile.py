@@ -1,0 +1,109 @@
+"""The lock file: for each claim its statement, in one spelling, and its verdict.
+
+Statements are kept as text and not as a hash, so that the gate can show what changed, and so that a
+lock does not depend on how a release represents terms. Nothing that varies between runs is kept.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import InputError
+from ...base.files import read_text, write_atomically
+from ...spec.language.claim import Claim
+from ...spec.language.loader import BUILT_IN_FOLDER
+from ...spec.language.unparse import canonical
+from ..procedures import Procedure
+from ..results import Verdict
+
+FORMAT = 1
+BUILT_IN = "(built-in)"
+_MAX_BYTES = 64 * 2**20
+_LISTS = ("vars", "let", "assume")
+_REPAIR = "restore it from version control, or write it again with `lemmata lock`"
+
+
+class DamagedLock(InputError):
+    """The file is there, and is not a lock file of any format."""
+
+
+@dataclass(frozen=True)
+class Locked:
+    file: str  # relative to the lock file's folder, with forward slashes
+    id: str
+    statement: Mapping[str, Any]  # `vars`, `let` and `assume` as lists of text, and `show`
+    verdict: Verdict
+
+
+def statement_of(claim: Claim | Procedure) -> dict[str, Any]:
+    if isinstance(claim, Procedure):
+        return {"vars": [], "let": [], "assume": [], "show": " ".join(claim.show.split())}
+    return {
+        "vars": sorted(f"{variable.term.name}: {variable.type}" for variable in claim.statement.variables),
+        "let": [f"{canonical(found.key)} = {canonical(found.text)}" for found in claim.compiled.definitions],
+        "assume": [canonical(text) for text in claim.assume],
+        "show": canonical(claim.show),
+    }
+
+
+def file_of(claim: Claim | Procedure, lock: Path) -> str:
+    if isinstance(claim, Procedure) or claim.path is None or Path(claim.path).is_relative_to(BUILT_IN_FOLDER):
+        return BUILT_IN
+    return relative_to_lock(Path(claim.path), lock)
+
+
+def relative_to_lock(path: Path, lock: Path) -> str:
+    return Path(os.path.relpath(path.parent.resolve() / path.name, lock.parent.resolve())).as_posix()
+
+
+def write_lock(path: Path, entries: Iterable[Locked]) -> None:
+    claims = [
+        {"file": entry.file, "id": entry.id, **entry.statement, "verdict": entry.verdict}
+        for entry in sorted(entries, key=lambda entry: (entry.file, entry.id))
+    ]
+    write_atomically(path, json.dumps({"format": FORMAT, "claims": claims}, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_lock(path: Path) -> list[Locked]:
+    if not path.is_file():
+        raise InputError(f"there is no lock file {path}\n  = hint: write one with `lemmata lock`")
+    try:
+        text = read_text(path, max_bytes=_MAX_BYTES)
+        document = json.loads(text)
+    except InputError as error:
+        raise _damaged(path, str(error).partition("\n")[0]) from None
+    except json.JSONDecodeError as error:
+        cause = "it holds a merge conflict" if "\n<<<<<<<" in f"\n{text}" else f"it is not JSON ({error.msg})"
+        raise _damaged(f"{path}:{error.lineno}", cause) from None
+    except (RecursionError, ValueError):
+        raise _damaged(path, "it is not JSON that can be read") from None
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise _damaged(path, "it has no `format` number")
+    if version > FORMAT:
+        raise InputError(f"the lock file {path} has format {version}, newer than {FORMAT}\n  = hint: upgrade lemmata")
+    if not isinstance(document.get("claims"), list) or not document["claims"]:
+        raise _damaged(path, "it has no list of `claims`")
+    entries = [_entry(item, path, number) for number, item in enumerate(document["claims"], 1)]
+    if len({(entry.file, entry.id) for entry in entries}) < len(entries):
+        raise _damaged(path, "it holds a claim twice")
+    return entries
+
+
+def _entry(item: Any, path: Path, number: int) -> Locked:
+    fields = item if isinstance(item, dict) else {}
+    for key in ("file", "id", "show", "verdict", *_LISTS):
+        parts = fields.get(key) if key in _LISTS else [fields.get(key)]
+        if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
+            raise _damaged(path, f"claim {number} has no proper `{key}`")
+    if fields["verdict"] not in list(Verdict):
+        raise _damaged(path, f"claim {number} has the unknown verdict `{fields['verdict'][:40]}`")
+    statement = {key: fields[key] for key in (*_LISTS, "show")}
+    return Locked(fields["file"], fields["id"], statement, Verdict(fields["verdict"]))
+
+
+def _damaged(where: object, cause: str) -> DamagedLock:
+    return DamagedLock(f"the lock file {where} is damaged: {cause}\n  = hint: {_REPAIR}")

@@ -1,0 +1,22 @@
+"""Reports. Each kind is one module with a `render` function of the same `Run`."""
+
+from importlib import import_module
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.files import write_atomically
+from ...spec.language.limits import deep_recursion
+from .model import Run
+
+_KINDS = {".html": "html", ".md": "markdown", ".tex": "latex", ".json": "data", ".xml": "junit"}
+
+
+def kind_of(path: Path) -> str:
+    if path.suffix.lower() not in _KINDS:
+        raise InputError(f"cannot tell what kind of report {path} is\n  = hint: end its name in {', '.join(_KINDS)}")
+    return _KINDS[path.suffix.lower()]
+
+
+def write_report(run: Run, path: Path) -> None:
+    with deep_recursion():
+        write_atomically(path, import_module(f".{kind_of(path)}", __name__).render(run))

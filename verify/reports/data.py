@@ -1,0 +1,75 @@
+"""The JSON report, and what `--json` prints. `assets/schema.json` describes both."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from ...spec.language.claim import Claim
+from ..proof import Proof
+from ..results import Result
+from .model import Run, location, versions
+
+FORMAT = 1
+
+
+def render(run: Run) -> str:
+    return json.dumps(document(run, with_proofs=True), indent=2) + "\n"
+
+
+def document(run: Run, *, with_proofs: bool) -> dict[str, Any]:
+    results = [_result(result, run) for result in run.results]
+    for row, result in zip(results, run.results, strict=True):
+        if with_proofs:
+            row["proof"] = None if result.proof is None else _steps(result.proof)
+    return {
+        "format": FORMAT,
+        "results": results,
+        "regressions": [
+            {"id": item.id, "kind": item.kind, "message": item.message, "details": item.details}
+            for item in run.regressions
+        ],
+        "exit_status": int(run.status),
+        "seed": run.settings.seed,
+        "timeout": run.settings.timeout,
+        "versions": versions(),
+    }
+
+
+def _result(result: Result, run: Run) -> dict[str, Any]:
+    claim = result.claim
+    file, line = location(claim) or (None, None)
+    row = {
+        "id": claim.id,
+        "verdict": result.verdict,
+        "expect": claim.expect,
+        "ok": result.ok,
+        "witness": result.witness,
+        "seconds": round(result.seconds, 3),
+        "file": file,
+        "line": line,
+        **{key: getattr(claim, key) for key in ("accept", "title", "source", "note", "tags", "show")},
+        **{key: getattr(claim, key) if isinstance(claim, Claim) else [] for key in ("assume", "uses")},
+        "sides": [asdict(side) for side in result.sides],
+    }
+    for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
+        row[key] = getattr(result, key)
+    row["internal_error"], row["faults"] = result.internal_error or None, result.faults
+    if claim in run.audits:
+        row["audit"] = [asdict(finding) for finding in run.audits[claim]]
+    return row
+
+
+def _steps(proof: Proof) -> list[dict[str, Any]]:
+    """The tree as a list, root first, so that a shared premise stands once."""
+    numbers = {id(step): number for number, step in enumerate(proof.walk())}
+    return [
+        {
+            "shows": repr(step.goal.conclusion),
+            "given": [repr(fact) for fact in step.goal.assumptions],
+            "method": step.method,
+            "route": step.route,
+            "steps": step.steps,
+            "premises": [numbers[id(premise)] for premise in step.premises],
+        }
+        for step in proof.walk()
+    ]

@@ -1,0 +1,78 @@
+"""The HTML report: one file that needs no network."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from ...base.terminal import printable
+from ...spec.language.claim import Claim
+from ...spec.language.terms import Term
+from ..proof import Proof
+from ..results import Result
+from . import model
+from .mathml import formula, prose
+from .plot import Plot, failure_plot
+
+_ASSETS = Path(__file__).parent / "assets"
+_MAX_PROOF_NODES = 60
+_MAX_PLOTS = 60
+_SETS = {"real": "ℝ", "int": "ℤ", "bool": "{false, true}", "size": "{1, 2, …}", "simplex": "Δ"}
+
+
+@dataclass(frozen=True)
+class _ProofView:
+    proof: Proof
+    given: tuple[Term, ...]  # only what the step above did not already assume
+    premises: tuple["_ProofView", ...]
+    omitted: int
+
+
+def render(run: model.Run) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters.update(formula=lambda item: formula(str(item)), prose=prose, flat=model.flat_value)
+    environment.tests["claim"] = lambda item: isinstance(item, Claim)
+    script = (_ASSETS / "report.js").read_text(encoding="utf-8")
+    failing = [result for result in run.by_urgency if result.point is not None][:_MAX_PLOTS]
+    return environment.get_template("report.html").render(
+        run=run,
+        model=model,
+        anchors={result.claim: f"claim-{number}" for number, result in enumerate(run.results, 1)},
+        tags=sorted({tag for result in run.results for tag in result.claim.tags}),
+        plots={result.claim: _plot(result) for result in failing},
+        proof_view=lambda proof: _view(proof, (), iter(range(_MAX_PROOF_NODES))),
+        domain=_domain,
+        style=Markup((_ASSETS / "report.css").read_text(encoding="utf-8")),
+        script=Markup(script),
+        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+    )
+
+
+def _plot(result: Result) -> Plot | None:
+    return (
+        failure_plot(result.claim.statement, result.point) if isinstance(result.claim, Claim) and result.point else None
+    )
+
+
+def _view(proof: Proof, known: tuple[Term, ...], allowance: Iterator[int]) -> _ProofView:
+    shown = [premise for premise in proof.premises if premise.method != "assumption"]
+    allowed = [premise for premise, _ in zip(shown, allowance, strict=False)]
+    premises = tuple(_view(premise, proof.goal.assumptions, allowance) for premise in allowed)
+    given = tuple(fact for fact in proof.goal.assumptions if fact not in known)
+    return _ProofView(proof, given, premises, len(shown) - len(premises))
+
+
+def _domain(type_text: str) -> Markup:
+    base, _, lengths = type_text.rstrip("]").partition("[")
+    return Markup("{}<sup>{}</sup>").format(_SETS[base], lengths.replace(",", " × "))

@@ -1,0 +1,87 @@
+"""A LaTeX table for a paper's appendix.
+
+It needs no package. Each row is a `tabular` of its own, with the same widths, so that it breaks across pages.
+"""
+
+import re
+import unicodedata
+
+from ...base.terminal import one_line
+from ..results import Result
+from .model import STATUS_WORDS, Run, is_erratum, verdict_label, versions, witness_text
+
+_COLUMNS = "".join(rf"p{{{width}\linewidth}}@{{\hspace{{0.015\linewidth}}}}" for width in (0.36, 0.15, 0.16, 0.27))
+_SYMBOLS = ("<", ">", "|", r"\leq", r"\geq", r"\neq", "-", r"\times", r"\cdot", r"\approx")
+_ESCAPES = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: rf"\ensuremath{{{code}}}" for char, code in zip("<>|≤≥≠−×·≈", _SYMBOLS, strict=True)},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': "''",
+    "`": "'",
+    "[": "{[}",
+    "]": "{]}",
+    "–": "--",
+    "—": "---",
+    **dict(zip("‘’“”ßøØłŁ", ("`", "'", "``", "''", r"\ss{}", r"\o{}", r"\O{}", r"\l{}", r"\L{}"), strict=True)),
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030b\u030c\u0327", "`'^~=\"Hvc", strict=True))
+_GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)$")
+_GREEK_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
+_MAX_WITNESS = 160
+
+
+def render(run: Run) -> str:
+    rule = r"\hrule"
+    libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
+    return "\n".join(
+        [
+            r"% Written by lemmata. Include it with \input; it needs no package.",
+            r"\par\begingroup\small\setlength{\parindent}{0pt}\setlength{\parskip}{2pt}",
+            rf"\textbf{{{_text(run.title)}}}\par\smallskip{rule}",
+            _row([rf"\textbf{{{word}}}" for word in ("Claim", "Source", "Verdict", "Evidence")]),
+            rule,
+            *(_row(_cells(result)) for result in run.results),
+            rule,
+            *(rf"{_text(f'{item.id} {item.message}')}\par" for item in run.regressions),
+            rf"\smallskip\footnotesize {_text(f'{run.tally}; {run.outcome}. Seed {run.settings.seed}; {libraries}.')}",
+            r"\par\endgroup",
+            "",
+        ]
+    )
+
+
+def _cells(result: Result) -> list[str]:
+    claim, witness = result.claim, witness_text(result.witness)
+    remark = "erratum" if is_erratum(result) else "" if result.ok else STATUS_WORDS[result.status]
+    evidence = witness[:_MAX_WITNESS] + " ..." * (len(witness) > _MAX_WITNESS) or ", ".join(result.routes)
+    return [
+        _text(claim.id) + (rf"\newline\emph{{{_text(claim.title)}}}" if claim.title else ""),
+        _text(claim.source),
+        _text(verdict_label(result)) + (rf" (\textbf{{{remark}}})" if remark else ""),
+        _text(evidence),
+    ]
+
+
+def _row(cells: list[str]) -> str:
+    body = " & ".join(rf"\raggedright {cell}" for cell in cells)
+    return rf"\begin{{tabular}}[t]{{@{{}}{_COLUMNS}}}{body}\tabularnewline\end{{tabular}}\par"
+
+
+def _text(text: str) -> str:
+    return "".join(map(_character, one_line(" ".join(unicodedata.normalize("NFC", text).split()))))
+
+
+def _character(char: str) -> str:
+    if char in _ESCAPES or char.isascii():
+        return _ESCAPES.get(char, char)
+    base, *marks = list(unicodedata.normalize("NFKD", char))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    if not marks and (greek := _GREEK.match(unicodedata.name(base, ""))):
+        name = greek[2].lower().replace("lamda", "lambda")
+        name = name.capitalize() if greek[1] == "CAPITAL" else name
+        if name in _GREEK_CAPITALS or ("α" <= base <= "ω" and name != "omicron"):
+            return rf"\ensuremath{{\{name}}}"
+    return f"{{[}}U+{ord(char):04X}{{]}}"  # pdfLaTeX stops at a character that it does not know

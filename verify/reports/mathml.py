@@ -1,0 +1,213 @@
+"""Expressions as MathML, which browsers typeset without a script or a network."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from markupsafe import Markup, escape
+
+from ...base.terminal import printable
+from ...spec.language import syntax
+from ...spec.language.errors import ExpressionError
+from ...spec.language.parser import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM, parse
+from ...spec.language.unparse import level
+
+_SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "and": "∧", "or": "∨", "not": "¬"}
+_FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
+_BIG = {"sum": "∑", "prod": "∏", "min": "min", "max": "max"}
+_RELATIONS = {"implies": "⟹", "iff": "⟺"}
+_GREEK = {
+    unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda"): chr(code)
+    for code in range(ord("α"), ord("ω") + 1)
+}
+_GREEK |= {name.capitalize(): letter.upper() for name, letter in _GREEK.items()}
+_SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_(\w+)|(\d+))")
+_MAX_TYPESET = 1_500
+
+
+def formula(text: str) -> Markup:
+    """`text` typeset; as code if it is very long, or is not in the claim language."""
+    try:
+        if len(text) <= _MAX_TYPESET and "CRootOf" not in text:
+            return Markup('<math displaystyle="true">{}</math>').format(Markup(_node(parse(text))))
+    except ExpressionError:
+        pass
+    return Markup("<code>{}</code>").format(printable(text))
+
+
+def prose(text: str) -> Markup:
+    """A sentence of ours, with its mathematics in backticks."""
+    pieces = text.split("`")
+    return Markup("").join(_quoted(piece) if number % 2 else printable(piece) for number, piece in enumerate(pieces))
+
+
+def _quoted(text: str) -> Markup:
+    names_a_key = text.startswith(("--", "uses")) or text in ("show", "let", "tested", "diff")
+    return Markup("<code>{}</code>").format(printable(text)) if names_a_key else formula(text)
+
+
+def _tag(name: str, *children: str) -> str:
+    return f"<{name}>{''.join(children)}</{name}>"
+
+
+def _row(*children: str) -> str:
+    return children[0] if len(children) == 1 else _tag("mrow", *children)
+
+
+def _sign(text: str) -> str:
+    return _tag("mo", escape(_SIGNS.get(text, text)))
+
+
+def _word(text: str) -> str:
+    return _tag("mtext", f"&#160;{text}&#160;")
+
+
+def _fenced(inside: str, marks: str = "()") -> str:
+    # A stretchy bracket around one line of text is drawn too large by some fonts.
+    tall = any(tag in inside for tag in ("<mfrac", "<mtable", "<munder"))
+    left, right = (f'<mo stretchy="{str(tall).lower()}" lspace="0" rspace="0">{mark}</mo>' for mark in marks)
+    return _row(left, inside, right)
+
+
+def _listed(nodes: Sequence[syntax.Node]) -> str:
+    return _tag("mrow", _sign(",").join(map(_node, nodes)))
+
+
+def _name(name: str) -> str:
+    if (parts := _SUBSCRIPTED.fullmatch(name)) is not None:
+        return _tag("msub", _name(parts[1]), _name(parts[2] or parts[3]))
+    return _tag("mn" if name.isdigit() else "mi", escape(_GREEK.get(name, name)))
+
+
+def _level(node: syntax.Node) -> int:
+    """As typeset, which for a few forms differs from as written."""
+    if isinstance(node, syntax.Call) and node.function.name in (*_RELATIONS, "all", "any"):
+        return CONDITIONAL
+    if isinstance(node, syntax.Call) and node.arguments and isinstance(node.arguments[0], syntax.Comprehension):
+        return PRODUCT
+    if isinstance(node, syntax.Call) and node.function.name in ("psd", "pd"):
+        return COMPARISON
+    if isinstance(node, syntax.Call) and node.function.name in ("inv", "factorial"):
+        return POWER
+    if isinstance(node, syntax.Chain) and "%" in node.operators:
+        return SUM
+    if isinstance(node, syntax.Number) and "e" in node.text.lower():
+        return PRODUCT
+    return ATOM if isinstance(node, syntax.Conditional) else level(node)
+
+
+def _node(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
+    if _level(node) < weakest:
+        return _fenced(_node(node))
+    match node:
+        case syntax.Number():
+            digits, _, exponent = node.text.lower().replace("_", "").partition("e")
+            power = _tag("msup", _tag("mn", "10"), _tag("mn", exponent.replace("-", "−")))
+            return (
+                _tag("mn", digits)
+                if not exponent
+                else power
+                if digits == "1"
+                else _row(_tag("mn", digits), _sign("×"), power)
+            )
+        case syntax.Name():
+            return _name(node.name)
+        case syntax.Unary():
+            return _row(_sign(node.operator), _node(node.operand, SUM if node.operator == "not" else PRODUCT))
+        case syntax.Chain() if level(node) == POWER:
+            return _tag("msup", _node(node.operands[0], ATOM), _node(node.operands[1]))
+        case syntax.Chain() if level(node) == PRODUCT:
+            return _product(node)
+        case syntax.Chain():
+            tighter = NOT if level(node) < NOT else level(node) + 1
+            rest = (
+                _sign(sign) + _node(part, tighter) for sign, part in zip(node.operators, node.operands[1:], strict=True)
+            )
+            return _row(_node(node.operands[0], tighter), *rest)
+        case syntax.Conditional():
+            cases = [
+                [_node(node.then), _row(_word("if"), _node(node.condition))],
+                [_node(node.otherwise), _word("otherwise")],
+            ]
+            return _row(_sign("{"), _table(cases))
+        case syntax.Index():
+            return _tag("msub", _node(node.array, ATOM), _listed(node.indices))
+        case syntax.Transpose():
+            return _tag("msup", _node(node.matrix, ATOM), _tag("mi", "⊤"))
+        case syntax.List() if node.items and all(isinstance(item, syntax.List) for item in node.items):
+            return _fenced(_table([list(map(_node, syntax.children(item))) for item in node.items]), "[]")
+        case syntax.List():
+            return _fenced(_listed(node.items), "[]")
+        case syntax.Comprehension():
+            return _tag("msub", _fenced(_node(node.body), "[]"), _tag("mrow", _sign(",").join(map(_range, node.loops))))
+        case syntax.Call():
+            return _call(node.function.name, node.arguments)
+    raise NotImplementedError(type(node).__name__)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    return _tag("mtable", *(_tag("mtr", *(_tag("mtd", cell) for cell in row)) for row in rows))
+
+
+def _product(chain: syntax.Chain) -> str:
+    first = chain.operands[0]
+    done, bare = _node(first, SIGN), _node(first)  # with and without the brackets that a fraction bar replaces
+    for place, (sign, operand) in enumerate(zip(chain.operators, chain.operands[1:], strict=True), 2):
+        if sign in ("/", "//"):
+            done = _tag("mfrac", bare, _node(operand))
+            done = _fenced(done, "⌊⌋") if sign == "//" else done
+        elif sign == "%":
+            done = _row(done, _word("mod"), _node(operand, POWER))
+            done = _fenced(done) if place < len(chain.operands) else done
+        else:
+            last_fold = isinstance(operand, syntax.Call) and place == len(chain.operands)
+            factor = _node(operand, PRODUCT if last_fold else POWER)
+            # Juxtaposition must not read as one number, one long name, or a call.
+            plain = re.match(r"(<\w+>)*<(mi|msqrt|munder)", factor) and not re.search(r"<mi>\w\w+</mi>(</\w+>)*$", done)
+            done = _row(done, '<mspace width="0.17em"></mspace>' if plain else _sign("·"), factor)
+        bare = done
+    return done
+
+
+def _range(loop: syntax.Loop) -> str:
+    bounds = [_node(bound, SUM) for bound in loop.bounds]
+    if len(bounds) == 3:
+        extent = [_name(loop.index.name), _sign("∈"), _name("range"), _fenced(_listed(loop.bounds))]
+    else:
+        extent = [
+            bounds[0] if bounds[1:] else _tag("mn", "0"),
+            _sign("≤"),
+            _name(loop.index.name),
+            _sign("<"),
+            bounds[-1],
+        ]
+    return _row(*extent, *(_sign(",") + _node(condition, OR) for condition in loop.filters))
+
+
+def _call(name: str, arguments: Sequence[syntax.Node]) -> str:
+    first = arguments[0] if len(arguments) == 1 else None
+    if isinstance(first, syntax.Comprehension) and name in _BIG:
+        signs = [_tag("munder", f'<mo movablelimits="false">{_BIG[name]}</mo>', _range(loop)) for loop in first.loops]
+        return _row(*signs, _node(first.body, PRODUCT))
+    if isinstance(first, syntax.Comprehension) and name in ("all", "any"):
+        ranges = _sign(",").join(map(_range, first.loops))
+        return _row(_node(first.body, OR), _word("&#160;for all" if name == "all" else "&#160;for some"), ranges)
+    if first is not None:
+        if name in _FENCES:
+            return _fenced(_node(first), _FENCES[name])
+        if name == "sqrt":
+            return _tag("msqrt", _node(first))
+        if name == "inv":
+            return _tag("msup", _node(first, ATOM), _tag("mn", "−1"))
+        if name in ("psd", "pd"):
+            return _row(_node(first, SUM), _sign("⪰" if name == "psd" else "≻"), _tag("mn", "0"))
+        if name == "eye":
+            return _tag("msub", _tag("mi", "𝐈"), _node(first))
+        if name == "factorial":
+            return _row(_node(first, ATOM), _sign("!"))
+    if len(arguments) == 2 and name in _RELATIONS:
+        return _row(_node(arguments[0], OR), _sign(_RELATIONS[name]), _node(arguments[1], OR))
+    if len(arguments) == 2 and name == "diff":
+        operator = _tag("mfrac", _tag("mi", "∂"), _row(_tag("mi", "∂"), _node(arguments[1])))
+        return _fenced(_row(operator, _node(arguments[0], ATOM)), "[]")
+    return _row(_name(name), _fenced(_listed(arguments)))

@@ -1,0 +1,182 @@
+"""A picture of where a claim fails, for one or two real variables. Each point is evaluated exactly."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+from math import isfinite
+
+from markupsafe import Markup, escape
+
+from ...spec.language.evaluate import Point, evaluate
+from ...spec.language.exact.reals import CannotTell, Undefined, to_float
+from ...spec.language.replay import Outcome, replay
+from ...spec.language.statement import Statement, Variable
+from ...spec.language.terms import Term
+from ..clock import Deadline, OutOfTime
+from ..witnesses import failing_comparison
+
+_LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
+_SAMPLES = {1: 160, 2: 32}
+_STEPS = 5_000
+_SECONDS = 4
+_CLASSES = {
+    Outcome.HOLDS: "holds",
+    Outcome.FALSE: "false",
+    Outcome.UNDEFINED: "undefined",
+    Outcome.EXCLUDED: "excluded",
+}
+
+
+@dataclass(frozen=True)
+class Plot:
+    svg: Markup
+    curves: tuple[str, ...]  # the expressions drawn, for the legend
+
+
+@dataclass(frozen=True)
+class _Axis:
+    variable: Variable
+    low: Fraction
+    high: Fraction
+
+    def samples(self, count: int) -> list[Fraction]:
+        return [self.low + (self.high - self.low) * Fraction(k, count) for k in range(count + 1)]
+
+    def position(self, value: float) -> float:
+        return float((Fraction(value) - self.low) / (self.high - self.low))
+
+
+def failure_plot(statement: Statement, witness: Point) -> Plot | None:
+    """The neighbourhood of the witness; any other variables keep their values."""
+    reals = [variable for variable in statement.variables if variable.type == "real"]
+    if len(reals) not in _SAMPLES or not all(abs(to_float(witness[x.term.name])) < 1e300 for x in reals):
+        return None
+    painter = _Painter(statement, witness)
+    with suppress(OutOfTime):
+        axes = [painter.axis(variable) for variable in reals]
+        return painter.curves(axes[0]) if len(axes) == 1 else painter.region(*axes)
+    return None
+
+
+class _Painter:
+    def __init__(self, statement: Statement, witness: Point) -> None:
+        self._statement, self._witness, self._deadline = statement, witness, Deadline(_SECONDS)
+
+    def _outcome(self, values: Point) -> Outcome:
+        self._deadline.check()
+        return replay(self._statement, {**self._witness, **values}, _STEPS)
+
+    def _centre(self, axis_variable: Variable) -> float:
+        return to_float(self._witness[axis_variable.term.name])
+
+    def axis(self, variable: Variable) -> _Axis:
+        """A range around the witness, narrowed until the assumptions hold on a fair part of it."""
+        centre = Fraction(self._centre(variable))
+        radius = widest = max(Fraction(2), 2 * abs(centre))
+        for _ in range(12):
+            samples = _Axis(variable, centre - radius, centre + radius).samples(16)
+            valid = [x for x in samples if self._outcome({variable.term.name: x}).is_valid]
+            if len(valid) > 3:
+                margin = (valid[-1] - valid[0]) / 8
+                return _Axis(variable, min(centre, valid[0]) - margin, max(centre, valid[-1]) + margin)
+            radius /= 4
+        return _Axis(variable, centre - widest, centre + widest)
+
+    def curves(self, axis: _Axis) -> Plot:
+        name, samples = axis.variable.term.name, axis.samples(_SAMPLES[1])
+        outcomes = [self._outcome({name: x}) for x in samples]
+        sides = failing_comparison(self._statement, self._witness)
+        heights = [
+            [
+                self._height(side, {name: x}) if outcome.is_valid else None
+                for x, outcome in zip(samples, outcomes, strict=True)
+            ]
+            for side in sides
+        ]
+        known = sorted(y for curve in heights for y in curve if y is not None)
+        at_witness = [y for side in sides if (y := self._height(side, {})) is not None]
+        shown = [
+            *known[len(known) // 20 : len(known) - len(known) // 20],
+            *at_witness,
+        ]  # a pole must not flatten the rest
+        low, high = min(shown, default=0.0), max(shown, default=1.0)
+        margin = (high - low) / 12 or abs(high) / 2 or 1.0
+        low, high = low - margin, high + margin
+        parts = list(_bands(outcomes, 0, _HEIGHT))
+        for number, curve in enumerate(heights):
+            points = [None if y is None else (k / _SAMPLES[1], (y - low) / (high - low)) for k, y in enumerate(curve)]
+            parts.append(f'<path class="curve curve-{number}" d="{_path(points)}"/>')
+        x = axis.position(self._centre(axis.variable))
+        parts.append(f'<path class="marker" d="M{x * _WIDTH:.1f} 0V{_HEIGHT}"/>')
+        parts += [_dot(x, (y - low) / (high - low)) for y in at_witness]
+        return Plot(_frame(parts, axis, (low, high) if known else None, ""), tuple(map(repr, sides)))
+
+    def _height(self, side: Term, values: Point) -> float | None:
+        with suppress(Undefined, CannotTell):
+            value = to_float(evaluate(side, {**self._witness, **values}, _STEPS))
+            return value if isfinite(value) and abs(value) < 1e300 else None
+        return None
+
+    def region(self, across: _Axis, up: _Axis) -> Plot:
+        count, parts = _SAMPLES[2], list[str]()
+        for row, y in enumerate(up.samples(count)):
+            values = ({across.variable.term.name: x, up.variable.term.name: y} for x in across.samples(count))
+            parts += _bands(
+                [self._outcome(point) for point in values], _HEIGHT * (1 - (row + 0.5) / count), _HEIGHT / count
+            )
+        parts.append(_dot(across.position(self._centre(across.variable)), up.position(self._centre(up.variable))))
+        return Plot(_frame(parts, across, (float(up.low), float(up.high)), up.variable.name), ())
+
+
+def _bands(outcomes: Sequence[Outcome], top: float, height: float) -> Iterator[str]:
+    step, start = _WIDTH / (len(outcomes) - 1), -0.5
+    for outcome, run in groupby(outcomes):
+        length = len(list(run))
+        if outcome in _CLASSES:
+            box = f'x="{start * step:.1f}" y="{top:.2f}" width="{length * step:.1f}" height="{height:.2f}"'
+            yield f'<rect class="{_CLASSES[outcome]}" {box}/>'
+        start += length
+
+
+def _path(points: Sequence[tuple[float, float] | None]) -> str:
+    commands, pen = [], "M"
+    for point in points:
+        if point is not None and abs(point[1]) < 5:
+            commands.append(f"{pen}{point[0] * _WIDTH:.1f} {(1 - point[1]) * _HEIGHT:.1f}")
+        pen = "L" if point is not None and abs(point[1]) < 5 else "M"
+    return "".join(commands)
+
+
+def _dot(x: float, y: float) -> str:
+    return f'<circle class="witness" cx="{x * _WIDTH:.1f}" cy="{(1 - y) * _HEIGHT:.1f}" r="4"/>'
+
+
+def _frame(parts: Sequence[str], across: _Axis, vertical: tuple[float, float] | None, vertical_name: str) -> Markup:
+    bottom = _TOP + _HEIGHT
+    labels = [
+        f'<text x="{_LEFT + share * _WIDTH:.1f}" y="{bottom + 15}" text-anchor="middle">{text}</text>'
+        for share, text in _ticks(float(across.low), float(across.high))
+    ]
+    labels += [
+        f'<text x="{_LEFT - 5}" y="{bottom - share * _HEIGHT + 4:.1f}" text-anchor="end">{text}</text>'
+        for share, text in (_ticks(*vertical) if vertical else ())
+    ]
+    labels.append(
+        f'<text class="name" x="{_LEFT + _WIDTH / 2}" y="{bottom + 32}">{escape(across.variable.name)}</text>'
+    )
+    upright = f"translate(12 {_TOP + _HEIGHT / 2}) rotate(-90)"
+    labels.append(f'<text class="name" transform="{upright}">{escape(vertical_name)}</text>')
+    box = f'x="{_LEFT}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}"'
+    return Markup(
+        f'<svg class="plot" viewBox="0 0 {_LEFT + _WIDTH + 14} {bottom + 40}" role="img" aria-label="Where the claim fails">'
+        f'<svg {box}>{"".join(parts)}</svg><rect class="frame" {box}/>{"".join(labels)}</svg>'
+    )
+
+
+def _ticks(low: float, high: float) -> list[tuple[float, str]]:
+    from matplotlib.ticker import MaxNLocator
+
+    values = [float(value) for value in MaxNLocator(4).tick_values(low, high) if low <= value <= high and low < high]
+    return [((value - low) / (high - low), f"{value:.8g}".replace("-", "−")) for value in values]
