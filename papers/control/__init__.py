@@ -1,0 +1,1 @@
+""" "Control when confidence is costly" (Olivos Castillo, Schrater and Pitkow): its checks and its figures."""

@@ -1,0 +1,9 @@
+"""Where the claim files are."""
+
+from pathlib import Path
+
+from ....spec.language.loader import BUILT_IN_FOLDER
+
+
+def claim_file(name: str) -> Path:
+    return BUILT_IN_FOLDER / "control" / f"{name}.claims.toml"
