@@ -45,9 +45,7 @@ class Family:
             raise np.linalg.LinAlgError("the covariance is not that of a stationary loop")
         whiten = directions / np.sqrt(spread) @ directions.T
         shared = now @ R @ before.T @ whiten
-        excess, axes = np.linalg.eigh(
-            symmetric(identity - now @ memory.cross - now @ R @ now.T + shared @ shared.T)
-        )
+        excess, axes = np.linalg.eigh(symmetric(identity - now @ memory.cross - now @ R @ now.T + shared @ shared.T))
         return cls(memory, np.where(excess > lossless, excess, 0), axes, shared @ whiten, whiten, now, before)
 
     @property

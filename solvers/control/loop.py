@@ -11,7 +11,6 @@ from .linear import (
     Matrix,
     cholesky,
     invert_positive,
-    log_det,
     lyapunov,
     lyapunov_factor,
     relative_size,
@@ -101,9 +100,10 @@ def action_scales(problem: ControlProblem) -> Matrix:
     return np.asarray(np.sqrt(cost if (cost > 0).all() else reach))
 
 
-def information(covariance: Matrix, conditional: Matrix) -> float:
-    """The mutual information in bits, from a Gaussian's covariance before and after conditioning."""
-    return (log_det(covariance) - log_det(conditional)) / (2 * math.log(2))
+def information(signal: Matrix, noise: Matrix) -> float:
+    """The bits that a Gaussian of covariance `signal @ signal.T` keeps under noise of covariance `noise`."""
+    ratios = np.linalg.svd(solve_lower(cholesky(noise), signal), compute_uv=False)
+    return float(np.log1p(ratios**2).sum()) / (2 * math.log(2))
 
 
 def evaluate(problem: ControlProblem, controller: Controller) -> Evaluation:
@@ -126,14 +126,15 @@ def evaluate_unchecked(problem: ControlProblem, controller: Controller) -> Evalu
     left, spread, right = np.linalg.svd(factor[n:])
     rounding = max(_RANK_TOLERANCE, 1e-14 * np.abs(transition[n:, n:]).max()) * spread[0]
     rank = int(np.sum(spread > rounding))
-    revealed, hidden = right[:rank].T, factor[:n] @ right[rank:].T
+    revealed = right[:rank].T
+    cross, hidden = factor[:n] @ revealed, factor[:n] @ right[rank:].T
     Sx, posterior, covariance = joint[:n, :n], hidden @ hidden.T, symmetric(back @ joint @ back.T)
     act, recall = back[n:] @ factor @ revealed, (left[:, :rank] / spread[:rank]).T @ into[n:, n:]
 
     state_cost = float(np.vdot(problem.Cx, Sx))
     action_cost = float(np.vdot(problem.Cu, covariance[n:, n:]))
-    observation_bits = information(Sx + problem.R, problem.R)
-    action_bits = information(Sx, posterior) if rank else 0.0
+    observation_bits = information(factor[:n], problem.R)
+    action_bits = information(cross, posterior) if rank else 0.0
     # An unused entry of u holds only rounding error, which is measured against the entries in use.
     floor = np.concatenate([np.zeros(n), np.full(n, 1e4 * rounding) ** 2])
     error = transition @ joint @ transition.T + noise @ noise.T - joint
@@ -147,7 +148,7 @@ def evaluate_unchecked(problem: ControlProblem, controller: Controller) -> Evalu
         posterior=posterior,
         poles=np.sort_complex(np.linalg.eigvals(transition)),
         residual=relative_size(error, joint + np.diag(floor)),
-        memory=Memory(Sx, factor[:n] @ revealed, act, recall),
+        memory=Memory(Sx, cross, act, recall),
     )
 
 

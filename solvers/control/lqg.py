@@ -31,7 +31,7 @@ def lqg_controller(problem: ControlProblem, kalman: KalmanFilter) -> tuple[Candi
     A, B, bound = problem.A, problem.B, lqg_bound(problem, kalman)
     scales, root = action_scales(problem), np.linalg.cholesky(kalman.prior)
     effort = np.linalg.solve(B, root)
-    typical = np.vdot(problem.Cx, kalman.prior) or np.vdot(problem.Cu, effort @ effort.T) or 1.0
+    typical = bound or np.vdot(problem.Cx, kalman.prior) or np.vdot(problem.Cu, effort @ effort.T) or 1.0
     extra = typical * np.linalg.inv(root).T @ np.linalg.inv(root)
     best: Candidate | None = None
     for nudge in _NUDGES:

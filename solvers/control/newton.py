@@ -173,9 +173,7 @@ class NewtonSystem:
         """The Newton step towards the centre for this barrier weight."""
         program, point = self.program, self.point
         A, G = program.A, program.dynamics
-        in_S = (
-            raised_cost(program.Cx, program.R, program.kappa, point.S) + weight * self.damping - point.value
-        )
+        in_S = raised_cost(program.Cx, program.R, program.kappa, point.S) + weight * self.damping - point.value
         in_P = in_S + A.T @ point.value @ A - program.kappa * invert_positive(point.P)
         in_P += self.error_decay.T @ point.scarcity @ self.error_decay - point.scarcity
         gradient = np.concatenate(
@@ -186,9 +184,7 @@ class NewtonSystem:
         )
         drift = point.S - G @ point.Z @ G.T - program.prior(point.P)
         lift = self.cone.forward.T @ point.lift @ self.cone.forward
-        return self._solve(
-            _Demand(gradient, self.cone.pull(weight) - lift, self.bound.pull(weight), drift, lift)
-        )
+        return self._solve(_Demand(gradient, self.cone.pull(weight) - lift, self.bound.pull(weight), drift, lift))
 
     def bend(self, step: Step) -> Point:
         """The second-order term of a step, which follows the curves of the cone and of the Bayes bound."""

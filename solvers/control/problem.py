@@ -143,9 +143,7 @@ def as_matrix(field: str, value: Any, size: int | None = None) -> Matrix:
         raise FieldError(field, "must be a number or a list of rows, such as [[1, 0], [0, 1]]")
     for index, row in enumerate(rows, 1):
         if len(row) != len(rows):
-            raise FieldError(
-                field, f"must be square, but has {len(rows)} row(s) and {len(row)} entries in row {index}"
-            )
+            raise FieldError(field, f"must be square, but has {len(rows)} row(s) and {len(row)} entries in row {index}")
     if size is not None and len(rows) != size:
         raise FieldError(field, f"is {len(rows)} by {len(rows)}, but must be {size} by {size} like A")
     return np.array(
@@ -164,9 +162,7 @@ def _positive(field: str, matrix: Matrix, *, definite: bool) -> Matrix:
         if entry < 0 or (entry == 0 and (definite or matrix[index].any() or matrix[:, index].any())):
             raise FieldError(field, f"must be {wanted}, but has {entry:g} on its diagonal in row {index + 1}")
         if 0 < entry < 1 / MAX_MAGNITUDE:
-            raise FieldError(
-                field, f"has {entry:g} on its diagonal, below the limit of {1 / MAX_MAGNITUDE:g}"
-            )
+            raise FieldError(field, f"has {entry:g} on its diagonal, below the limit of {1 / MAX_MAGNITUDE:g}")
     deviation = np.sqrt(np.where(diagonal > 0, diagonal, 1))
     correlation = matrix / np.outer(deviation, deviation)
     asymmetry = np.abs(correlation - correlation.T)

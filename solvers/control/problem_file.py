@@ -44,9 +44,7 @@ def _parse(text: str, path: str | os.PathLike[str]) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         place = _TOML_PLACE.search(str(error))
         line, column = map(int, place.groups()) if place else (text.rstrip().count("\n") + 1, 1)
-        raise _syntax_error(
-            path, text, line, column, f"invalid TOML: {_TOML_PLACE.sub('', str(error))}"
-        ) from None
+        raise _syntax_error(path, text, line, column, f"invalid TOML: {_TOML_PLACE.sub('', str(error))}") from None
     except FieldError:
         raise
     except (RecursionError, ValueError):

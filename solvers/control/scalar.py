@@ -70,9 +70,7 @@ def solve_scalar(problem: ControlProblem) -> ScalarOptimum:
     grid = np.linspace(low, high, _GRID_POINTS)
     above = [surplus(point) > 0 for point in grid]
     roots = [
-        brentq(surplus, grid[i], grid[i + 1], xtol=1e-15)
-        for i in range(len(grid) - 1)
-        if above[i] != above[i + 1]
+        brentq(surplus, grid[i], grid[i + 1], xtol=1e-15) for i in range(len(grid) - 1) if above[i] != above[i + 1]
     ]
     if not roots:
         raise ArithmeticError("the state variance is out of range")

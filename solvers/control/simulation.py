@@ -20,11 +20,7 @@ class Trajectory(NamedTuple):
 
 
 def require_steps(steps: int, width: int) -> None:
-    if (
-        isinstance(steps, bool)
-        or not isinstance(steps, int | np.integer)
-        or not 0 < steps <= _MAX_VALUES // width
-    ):
+    if isinstance(steps, bool) or not isinstance(steps, int | np.integer) or not 0 < steps <= _MAX_VALUES // width:
         raise FieldError("steps", f"must be a whole number from 1 to {_MAX_VALUES // width}, not {steps!r}")
 
 

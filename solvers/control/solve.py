@@ -102,9 +102,7 @@ def solve_control(problem: ControlProblem, *, closed_form: bool = True) -> Contr
     10.283339
     """
     if not isinstance(problem, ControlProblem):
-        raise InputError(
-            "solve_control takes a ControlProblem; for a plant see ControlProblem.from_statespace"
-        )
+        raise InputError("solve_control takes a ControlProblem; for a plant see ControlProblem.from_statespace")
     try:
         with np.errstate(all="ignore"):
             kalman = kalman_filter(problem.A, problem.Q, problem.R)
