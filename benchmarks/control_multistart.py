@@ -1,6 +1,6 @@
 """Check that multi-start BFGS never beats the solver on random problems. Exits 1 if it does.
 
-OMP_NUM_THREADS=1 python benchmarks/control_multistart.py [--problems 200] [--starts 6] [--seed 0]
+OMP_NUM_THREADS=1 python benchmarks/control_multistart.py [--problems 200] [--starts 6] [--decades 6]
 """
 
 import argparse
@@ -20,12 +20,16 @@ def main():
     parser.add_argument("--problems", type=int, default=200)
     parser.add_argument("--starts", type=int, default=6)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--decades", type=float, default=0, help="spread of each diagonal")
     options = parser.parse_args()
 
     tally, seconds, closest = Counter(), np.zeros(4), -np.inf
     for index in range(options.problems):
         rng = np.random.default_rng([options.seed, index])
         fields = random_problem(rng, 1 + index % 6, KINDS[index % len(KINDS)])
+        for name in ("Q", "R", "Cx", "Cu") if options.decades else ():
+            stretch = 10 ** (options.decades * rng.uniform(-0.25, 0.25, len(fields[name])))
+            fields[name] *= np.outer(stretch, stretch)
         ours, *our_seconds = timed(solve_control, ControlProblem(**fields))
         peer, *peer_seconds = timed(multistart, fields, rng, options.starts)
         seconds += [*our_seconds, *peer_seconds]

@@ -26,6 +26,7 @@ from .problem import Controller, ControlProblem
 from .program import Program
 from .realise import Candidate, best_truncation, memory_of, realise
 from .scalar import solve_scalar
+from .threads import one_thread
 
 _GAP_TOLERANCE = 1e-7
 _OPTIMALITY_TOLERANCE = 1e-3
@@ -104,7 +105,7 @@ def solve_control(problem: ControlProblem, *, closed_form: bool = True) -> Contr
     if not isinstance(problem, ControlProblem):
         raise InputError("solve_control takes a ControlProblem; for a plant see ControlProblem.from_statespace")
     try:
-        with np.errstate(all="ignore"):
+        with one_thread(), np.errstate(all="ignore"):
             kalman = kalman_filter(problem.A, problem.Q, problem.R)
             if problem.cn == 0:
                 found = _without_price(problem, kalman)

@@ -93,9 +93,7 @@ def test_spikes_track_the_filter_and_match_the_mended_count():
     run = control.simulate_spiking(solution.problem, solution.controller, 1500, neurons=500)
     assert 0 < np.std(run.decoded - run.exact) < 0.1 * np.std(run.exact)
     assert run.precision.mean() == pytest.approx(1 / run.variance, rel=0.01)
-    assert run.spikes.mean() == pytest.approx(
-        control.minimum_offset(run.intended, run.variance).mean(), rel=0.005
-    )
+    assert run.spikes.mean() == pytest.approx(control.minimum_offset(run.intended, run.variance).mean(), rel=0.005)
     explained = solution.evaluation.covariance[0, 0] - run.variance
     assert run.spikes.mean() == pytest.approx((8 + explained) / (4 * run.variance), rel=0.02)
 
@@ -107,9 +105,7 @@ def test_minimum_offset_is_the_depth_of_the_lowest_rate(estimate):
     assert control.minimum_offset(estimate, 0.5) == pytest.approx(-lowest)
 
 
-@pytest.mark.parametrize(
-    ("name", "neurons"), [("1d-off-stable", 100), ("2d-coupled-lqg", 100), ("1d-lqg-unstable", 4)]
-)
+@pytest.mark.parametrize(("name", "neurons"), [("1d-off-stable", 100), ("2d-coupled-lqg", 100), ("1d-lqg-unstable", 4)])
 def test_spiking_refuses_what_it_cannot_encode(name, neurons):
     with pytest.raises(InputError):
         control.simulate_spiking(known(name), solved(name).controller, 10, neurons=neurons)

@@ -47,9 +47,7 @@ def test_gradient_matches_finite_differences():
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(
-    st.sampled_from(["3d-coupled-lossy", "4d-coupled-partly-off", "6d-coupled-lossy"]), st.integers(0, 999)
-)
+@given(st.sampled_from(["3d-coupled-lossy", "4d-coupled-partly-off", "6d-coupled-lossy"]), st.integers(0, 999))
 def test_every_member_of_the_family_has_the_same_covariance(name, seed):
     solution = solved(name)
     problem, family = solution.problem, control.equivalent_family(solution.problem, solution.controller)
@@ -86,9 +84,7 @@ def test_simulation_agrees_with_the_covariance_and_is_seeded():
     expected = solution.evaluation.covariance
     spread = np.sqrt(np.diag(expected))
     assert np.abs((np.cov(np.hstack([run.x, run.u]).T) - expected) / np.outer(spread, spread)).max() < 0.04
-    first, again, other = (
-        control.simulate(solution.problem, solution.controller, 5, seed=s).y for s in (1, 1, 2)
-    )
+    first, again, other = (control.simulate(solution.problem, solution.controller, 5, seed=s).y for s in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
     with pytest.raises(InputError, match="steps"):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from lemmata.base.errors import InputError
 from lemmata.solvers import ControlProblem, solve_control
 from lemmata.solvers.control import ConvergenceWarning, central_path, evaluate, loss_gradient, sweep
+from lemmata.solvers.control.threads import one_thread
 
 pytestmark = pytest.mark.filterwarnings("error")
 magnitudes = st.floats(-2, 2).map(lambda power: 10**power)
@@ -22,9 +23,7 @@ def test_reaches_the_best_known_loss(name):
     assert solution.converged
     assert max(solution.residuals) < 1e-6
     assert evaluate(solution.problem, solution.controller).loss == pytest.approx(solution.loss, rel=1e-12)
-    assert evaluate(solution.problem, (entry["Gamma"], entry["Psi"])).loss == pytest.approx(
-        entry["best_loss"]
-    )
+    assert evaluate(solution.problem, (entry["Gamma"], entry["Psi"])).loss == pytest.approx(entry["best_loss"])
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -138,9 +137,7 @@ def test_sixteen_dimensions():
 
 def test_failure_to_converge_is_said(monkeypatch):
     follow = central_path.follow_central_path
-    monkeypatch.setattr(
-        central_path, "follow_central_path", lambda program, tilt, *_: follow(program, tilt, 9)
-    )
+    monkeypatch.setattr(central_path, "follow_central_path", lambda program, tilt, *_: follow(program, tilt, 9))
     with pytest.warns(ConvergenceWarning):
         solution = solve_control(known("3d-coupled-lossy"))
     assert not solution.converged
@@ -179,3 +176,16 @@ def test_sweeps_vary_a_field_or_an_entry():
     for parameter, value in [("Z", 1), ("A[1, 0]", 1), ("Q", -1)]:
         with pytest.raises(InputError):
             sweep(scalar(), parameter, [value])
+
+
+def test_blas_threads_are_limited_only_while_solving():
+    threadpoolctl = pytest.importorskip("threadpoolctl")
+
+    def counts():
+        return {pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpoolctl.threadpool_limits(2):
+        before = counts()
+        with one_thread(), one_thread():
+            assert counts() <= {1}
+        assert counts() == before
