@@ -28,8 +28,11 @@ class Answer:
     model: dict[Term, Value] = field(default_factory=dict)  # for variables, and for the parts made unknowns
 
 
-def ask_z3(goal: Goal, seconds: float) -> Answer:
-    """Try z3's engines in turn, each for longer and longer: which one succeeds is hard to foresee."""
+def ask_z3(goal: Goal, seconds: float, *, rough: bool = False) -> Answer:
+    """Try z3's engines in turn, each for longer and longer: which one succeeds is hard to foresee.
+
+    With `rough`, a model in which integers are not whole also counts as `sat`.
+    """
     deadline, script = Deadline(seconds), encode(goal)
     engines = [(script, "core")]
     if not script.is_linear:
@@ -44,7 +47,7 @@ def ask_z3(goal: Goal, seconds: float) -> Answer:
                 engine,
                 deadline.left if len(engines) == 1 and round_number else min(limit, deadline.left),
             )
-            if answer.status == "unsat" or (answer.status == "sat" and candidate is script):
+            if answer.status == "unsat" or (answer.status == "sat" and (rough or candidate is script)):
                 return answer
             if answer.status != "timeout":
                 engines.remove((candidate, engine))
