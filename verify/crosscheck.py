@@ -3,7 +3,6 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -118,8 +117,16 @@ def cross_check(
         disagreements[repr(drawn)] = _listed(expected), _listed(actual)
         return True
 
+    def failures(*largest_size: int) -> list[Point]:
+        strategy = choice_strategy(lambda choose: sampler.draw(choose, *largest_size))
+        return smallest_failure(strategy, fails, examples, seed=seed)
+
     with deep_recursion():
-        for drawn in smallest_failure(choice_strategy(Sampler(statement).draw), fails, examples, seed=seed):
+        sampler = Sampler(statement)
+        for drawn in failures():
+            # hypothesis rarely manages to shrink a size, because every entry is drawn after it.
+            size = int(max((drawn[term.name] for term in statement.sizes), default=1))
+            drawn = next((point for smaller in range(1, size) for point in failures(smaller)), drawn)
             witness = witness_json(statement, drawn)
             return CrossCheck(Verdict.REFUTED, formula, len(agreed), witness, *disagreements[repr(drawn)])
     enough = len(agreed) >= max(1, min(MIN_POINTS, examples // 2))
@@ -135,8 +142,7 @@ def _caller(function: Callable[..., Any], formula: str, statement: Statement) ->
     ]
     positional: list[Variable] = named or [variable for variable in statement.variables if not variable.is_size]
     keywords: list[Variable] = []
-    with suppress(ValueError):  # a ufunc may have no signature
-        signature = inspect.signature(function)
+    if (signature := _signature(function)) is not None:
         parameters = [p for p in signature.parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         required = [p for p in parameters if p.default is p.empty]
         if required and all(p.name in by_name and p.kind is not p.POSITIONAL_ONLY for p in required):
@@ -145,9 +151,8 @@ def _caller(function: Callable[..., Any], formula: str, statement: Statement) ->
             try:
                 signature.bind(*positional)
             except TypeError:
-                raise InputError(
-                    f"the function takes {signature}, but the variables are {', '.join(by_name)}"
-                ) from None
+                message = f"the function takes {signature}, but the variables are {', '.join(by_name)}"
+                raise InputError(message) from None
 
     def call(point: Point) -> Any:
         values = {name: _native(point[name], variable.term.kind) for name, variable in by_name.items()}
@@ -156,6 +161,13 @@ def _caller(function: Callable[..., Any], formula: str, statement: Statement) ->
         )
 
     return call
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
+    try:
+        return inspect.signature(function)
+    except ValueError:  # a ufunc may have none
+        return None
 
 
 def _native(value: Value, kind: str) -> Any:

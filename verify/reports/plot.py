@@ -170,7 +170,8 @@ def _frame(parts: Sequence[str], across: _Axis, vertical: tuple[float, float] | 
     labels.append(f'<text class="name" transform="{upright}">{escape(vertical_name)}</text>')
     box = f'x="{_LEFT}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}"'
     return Markup(
-        f'<svg class="plot" viewBox="0 0 {_LEFT + _WIDTH + 14} {bottom + 40}" role="img" aria-label="Where the claim fails">'
+        f'<svg class="plot" viewBox="0 0 {_LEFT + _WIDTH + 14} {bottom + 40}" role="img" '
+        'aria-label="Where the claim fails">'
         f'<svg {box}>{"".join(parts)}</svg><rect class="frame" {box}/>{"".join(labels)}</svg>'
     )
 

@@ -1,0 +1,218 @@
+"""Random claims, many of them almost true, and the checks that every route must pass on them."""
+
+from fractions import Fraction
+from random import Random
+
+from lemmata import Claim, Verdict
+from lemmata.spec.language.algebra import eq
+from lemmata.spec.language.evaluate import Evaluator
+from lemmata.spec.language.exact.reals import CannotTell, Undefined
+from lemmata.spec.language.replay import Outcome, replay
+from lemmata.spec.language.terms import num
+from lemmata.verify.clock import Deadline, OutOfTime, interrupting
+from lemmata.verify.context import Context, Session
+from lemmata.verify.goals import assumed, obligations
+from lemmata.verify.grounding import entry_variable, ground
+from lemmata.verify.investigation import investigate
+from lemmata.verify.provers import METHODS
+from lemmata.verify.running.jobs import Task
+from lemmata.verify.smt.solving import ask_z3
+
+TYPES = {
+    "x": "real",
+    "y": "real",
+    "k": "int",
+    "m": "int",
+    "b": "bool",
+    "n": "size",
+    "v": "real[n]",
+    "w": "real[n]",
+    "A": "real[n,n]",
+    "B": "real[n,n]",
+}
+# Capitals in braces are holes: R real, I integer, T truth value, M matrix, E a term of a fold.
+# Holes with the same letter and digit get the same text.
+GRAMMAR = {
+    "R": "{R1} + {R2}; {R1} - {R2}; {R1}*{R2}; {R1}/{R2}; -{R1}; {R1}**2; {R1}**3; {R1}**-1; abs({R1}); "
+    "min({R1}, {R2}); max({R1}, {R2}, 0); {R1} if {T1} else {R2}; {I1}; floor({R1}); {R1} % {R2}; {R1}**{I1}",
+    "I": "{I1} + {I2}; {I1} - {I2}; {I1}*{I2}; {I1}//{I2}; {I1} % {I2}; abs({I1}); ceil({R1}); {I1}**2; {I1} % 3",
+    "T": "{R1} <= {R2}; {R1} < {R2}; {R1} == {R2}; {R1} != {R2}; {I1} <= {I2}; {I1} == {I2}; {R1} >= 0; {R1} > 0; "
+    "{T1} and {T2}; {T1} or {T2}; not {T1}; implies({T1}, {T2}); {R1} < {R2} <= {R3}",
+    "M": "{M1} + {M2}; {M1} - {M2}; {M1} @ {M2}; {M1}.T; inv({M1}); {R1}*{M1}; {M1}.T @ {M1}; outer(v, w); diag(v)",
+    "E": "{E1} + {E2}; {E1} - {E2}; {E1}*{E2}; {E1}**2; abs({E1}); 1/{E1}; exp({E1}); log({E1}); max({E1}, 0)",
+}
+LEAVES = {
+    "R": "x; x; x; y; y; 0; 1; 1; 2; 0.5; 3",
+    "I": "k; k; m; 0; 1; 2; 3; -2",
+    "T": "x > 0; x >= 0; y > 0; x < 1; x <= y; x != 0; k >= 1; k >= 0; m > 0; b",
+    "M": "A; A; B; eye(n)",
+    "E": "v[i]; v[i]; v[i]; w[i]; w[i]; i; x; 1; v[i + 1]; v[0]",
+}
+# For each family: its further real expressions, assumptions, and laws that hold only under conditions.
+FAMILIES = {
+    "arithmetic": (
+        "",
+        "{T1}",
+        "{T1}; {R1}*{R2}/{R2} == {R1}; {R1}**2 + {R2}**2 ~ 2*{R1}*{R2}; abs({R1}) + abs({R2}) ~ abs({R1} + {R2}); "
+        "{R1} + 1/{R1} ~ 2; {I1}//{I2}*{I2} + {I1} % {I2} == {I1}; {I1} % {I2} ~ 0; {I1}**2 ~ {I1}; 2**{I1} ~ {I1}; "
+        "{R1}**{I1}*{R1} == {R1}**({I1} + 1); ({I1}**2 + {I1}) % 2 == 0; {I1}//2//{I2} == {I1}//(2*{I2})",
+    ),
+    "analysis": (
+        "sqrt({R1}); exp({R1}); log({R1}); sin({R1}); cos({R1}); tan({R1}); atan({R1}); asin({R1}); acos({R1}); "
+        "tanh({R1}); cosh({R1}); sinh({R1}); {R1}**(1/3); {R1}**1.5; {R1}**{R2}; diff({R1}, x); xlogy({R1}, {R2}); pi",
+        "{T1}",
+        "{T1}; sqrt({R1}**2) == {R1}; sqrt({R1})*sqrt({R2}) == sqrt({R1}*{R2}); exp({R1}) ~ 1 + {R1}; "
+        "log({R1}*{R2}) == log({R1}) + log({R2}); {R1} - 1 ~ log({R1}); log({R1}**2) == 2*log({R1}); "
+        "{R1} ~ sin({R1}); asin(sin({R1})) == {R1}; ({R1}**2)**{R2} == {R1}**(2*{R2}); exp(log({R1})) == {R1}; "
+        "{R1}*log({R1}) ~ {R1} - 1; tan({R1}) ~ {R1}; {R1} ~ atan({R1}); sqrt({R1}) + sqrt({R2}) ~ sqrt({R1} + {R2})",
+    ),
+    "sums": (
+        "sum({E1} for i in range(n)); sum({E1} for i in range(1, n)); prod({E1} for i in range(n)); sum(v); n; v[0]; "
+        "max({E1} for i in range(n)); min({E1} for i in range(n) if {E2} > 0); v @ w; v[n - 1]; v[k]; norm(v)",
+        "{T1}; all({E1} >= 0 for i in range(n)); all(v[i] > 0 for i in range(n)); sum(v) == 1; n >= 2; "
+        "all(v[i] <= v[i + 1] for i in range(n - 1)); any({E1} > 0 for i in range(n)); "
+        "all(w[i] > 0 for i in range(1, n))",
+        "{T1}; sum({E1} for i in range(n)) ~ 0; n*max({E1} for i in range(n)) ~ sum({E1} for i in range(n)); "
+        "n*sum({E1}**2 for i in range(n)) ~ sum({E1} for i in range(n))**2; sum({E1} for i in range(n)) ~ {R1}; "
+        "sum({E1} for i in range(n)) ~ sum({E1} for i in range(1, n)); all({E1} ~ 0 for i in range(n)); "
+        "any({E1} ~ {E2} for i in range(n)); prod(1 + {E1} for i in range(n)) ~ 1 + sum({E1} for i in range(n)); "
+        "sum(i for i in range(k, m)) ~ (m - k)*(m + k - 1)/2; "
+        "sum(v[i + 1] - v[i] for i in range(n - 1)) ~ v[n - 1] - v[0]",
+    ),
+    "matrices": (
+        "trace({M1}); det({M1}); v @ {M1} @ v; {M1}[0, 0]",
+        "psd(A); pd(A); psd(B); pd(B); psd({M1}); A == A.T; det(A) != 0; det({M1}) != 0; psd(A - B); x > 0; "
+        "A @ B == B @ A",
+        "psd({M1}); pd({M1}); {M1} == {M2}; {M1} @ {M2} == {M2} @ {M1}; trace({M1} @ {M2}) ~ 0; det({M1}) ~ 0; "
+        "v @ {M1} @ v ~ 0; psd({M1}.T @ {M2} @ {M1}); inv({M1} @ {M2}) == inv({M2}) @ inv({M1}); {M1}.T == {M1}; "
+        "det({R1}*{M1}) == {R1}*det({M1}); trace({M1} @ {M2}) == trace({M2}.T @ {M1}); pd({M1}.T @ {M1})",
+    ),
+}
+VALUES = [Fraction(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "1/3", "7/4", "-5", "9")]
+POINTS = 24
+
+
+def random_claim(seed):
+    random = Random(seed)
+    reals, assumptions, laws = FAMILIES[random.choice(["arithmetic", "analysis", *FAMILIES])]
+    grammar = {**GRAMMAR, "R": f"{GRAMMAR['R']}; {reals}; {reals}" if reals else GRAMMAR["R"]}
+
+    def fill(choices, depth):
+        text = random.choice(choices.split("; ")).replace("~", random.choice([">=", ">=", ">", "=="]))
+        for hole in (letter + digit for letter in "RITME" for digit in "123"):
+            if f"{{{hole}}}" in text:
+                rules = LEAVES if depth == 0 or random.random() < 0.45 else grammar
+                text = text.replace(f"{{{hole}}}", f"({fill(rules[hole[0]], max(0, depth - 1))})")
+        return text
+
+    assume = [fill(assumptions, 1) for _ in range(random.choice([0, 1, 1, 2, 3]))]
+    show = fill(laws, random.choice([1, 2, 2]))
+    mentioned = {letter for letter in TYPES if _mentions(" ".join([show, *assume]), letter)}
+    mentioned |= {"n"} if mentioned & set("vwAB") else set()
+    return Claim(
+        id=f"random-{seed}", vars={name: TYPES[name] for name in TYPES if name in mentioned}, assume=assume, show=show
+    )
+
+
+def _mentions(text, letter):
+    return letter in "".join(char if char.isalnum() else " " for char in text).split()
+
+
+def random_points(claim, seed):
+    random = Random(seed)
+    for _ in range(POINTS):
+        size = random.randint(1, 3)
+
+        def value(type_, size=size):
+            if "[" in type_:
+                return tuple(value("real[n]" if "," in type_ else "real") for _ in range(size))
+            number = random.choice(VALUES)
+            return {"size": Fraction(size), "bool": number > 0, "int": Fraction(int(number))}.get(type_, number)
+
+        yield {name: value(type_) for name, type_ in claim.vars.items()}
+
+
+class _Total(Evaluator):
+    """Gives every undefined operation some value, as a solver may."""
+
+    def _compute(self, term):
+        try:
+            return super()._compute(term)
+        except Undefined:
+            value = Fraction(7)
+            for length in term.shape:
+                value = (value,) * int(self.value(length))
+            return value
+
+
+def disagreements(seed, timeout):
+    """Every way in which a translation or verdict contradicts the evaluator, and the verdict."""
+    claim = random_claim(seed)
+    statement, found = claim.statement, []
+    outcomes = [(point, replay(statement, point)) for point in random_points(claim, seed)]
+    decided = [(point, outcome) for point, outcome in outcomes if outcome not in (Outcome.UNCLEAR, Outcome.UNDECIDED)]
+    for point, outcome in decided:
+        if not _goals_agree(statement, point, outcome):
+            found.append(f"the goals differ from the evaluator at {point}")
+    for point, outcome in [pair for pair in decided if pair[1].is_valid][:2]:
+        if not _z3_agrees(statement, point, outcome):
+            found.append(f"the SMT script differs from the evaluator at {point}")
+
+    evidence = investigate(Task(statement, timeout, seed))
+    found += [*filter(None, [evidence.internal_error]), *evidence.faults]
+    witnesses = [point for point, outcome in outcomes if outcome.is_witness]
+    if evidence.verdict is Verdict.BOUNDED:
+        witnesses = [point for point in witnesses if point["n"] <= evidence.size_limit]
+    if evidence.verdict in (Verdict.PROVED, Verdict.BOUNDED) and witnesses:
+        found.append(f"{evidence.verdict}, yet it fails at {witnesses[0]}")
+    if evidence.verdict is Verdict.VACUOUS and any(outcome.is_valid for _, outcome in outcomes):
+        found.append("vacuous, yet a point meets the assumptions")
+    if evidence.point is not None:
+        found += _false_proofs(statement, timeout / 4)
+    return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
+
+
+def _goals_agree(statement, point, outcome):
+    total = _Total(point)
+    try:
+        if not all(map(total.value, assumed(statement))):
+            return outcome is Outcome.EXCLUDED
+        goals = [part.goal for part in obligations(statement)]
+        holds = all(total.value(goal.conclusion) or not all(map(total.value, goal.assumptions)) for goal in goals)
+    except CannotTell:
+        return True
+    return outcome.is_valid and holds == (outcome is Outcome.HOLDS)
+
+
+def _z3_agrees(statement, point, outcome):
+    """The point is pinned by equations, so that the script and not our own arithmetic decides."""
+    sizes = {size: point[size.name] for size in statement.sizes}
+    pins = [pin for variable in statement.variables if not variable.is_size for pin in _pins(variable.term, point)]
+    answers = [ask_z3(ground(part.goal.where(sizes)).assuming(*pins), 0.3) for part in obligations(statement)]
+    if outcome is Outcome.HOLDS:
+        return not any(answer.status == "sat" and answer.script.is_exact for answer in answers)
+    return not all(answer.status == "unsat" for answer in answers)
+
+
+def _pins(variable, point, places=()):
+    value = point[variable.name]
+    for place in places:
+        value = value[place]
+    if isinstance(value, tuple):
+        return [pin for place in range(len(value)) for pin in _pins(variable, point, (*places, place))]
+    if isinstance(value, bool):
+        return [variable if value else eq(variable, num(0) > 0)]
+    return [eq(entry_variable(variable, places) if places else variable, value)]
+
+
+def _false_proofs(statement, seconds):
+    """Give the provers a claim known to be false, with no search to stop them."""
+    session = Session(METHODS)
+    context = Context(session, Deadline(seconds))
+    try:
+        with interrupting(seconds + 0.3):
+            if all(context.prove(part.goal) is not None for part in obligations(statement)):
+                return ["it has a witness, yet the provers prove it"]
+    except OutOfTime:
+        pass
+    return session.faults

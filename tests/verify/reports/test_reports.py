@@ -1,0 +1,119 @@
+import json
+import re
+import shutil
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+import lemmata
+from lemmata import Claim, Verdict
+from lemmata.cli.display import result_lines
+from lemmata.verify.reports import github, write_report
+from lemmata.verify.reports.mathml import formula
+from lemmata.verify.reports.model import Run
+from lemmata.verify.running.runner import Settings
+
+HOSTILE = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \x1b[31m\n::error::ρ"
+SHOWN = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \\x1b[31m"
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def run():
+    real = {"x": "real"}
+    claims = [
+        Claim(id="fine", vars=real, show="sqrt(x**2)/2 >= 0", tags=["kept"]),
+        Claim(id="plane", vars={**real, "y": "real"}, show="x*y <= x + y", expect="false", tags=["kept"]),
+        Claim(id=HOSTILE, title=HOSTILE, note=HOSTILE, source=HOSTILE, tags=[HOSTILE], vars=real, show="x**2 >= x"),
+    ]
+    results = [lemmata.check(claim) for claim in claims]
+    weak = replace(results[0], claim=replace(claims[0], id="weak", tags=[]), verdict=Verdict.BOUNDED, size_limit=4)
+    return Run([*results, weak], Settings(seed=7), 1.0)
+
+
+def rendered(run, folder, suffix):
+    write_report(run, folder / f"report{suffix}")
+    text = (folder / f"report{suffix}").read_text(encoding="utf-8")
+    assert "\x1b" not in text
+    return text
+
+
+def test_json_keeps_text_and_the_proof(run, tmp_path):
+    document = json.loads(rendered(run, tmp_path, ".json"))
+    assert (document["results"][2]["title"], document["seed"]) == (HOSTILE, 7)
+    assert document["results"][0]["proof"][0]["premises"]
+
+
+def test_junit_counts_and_keeps_text(run, tmp_path):
+    suite = ElementTree.fromstring(rendered(run, tmp_path, ".xml")).find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["4", "1", "1"]
+    assert suite.find("testcase[failure]").get("name").startswith(SHOWN)
+
+
+def test_markdown_keeps_its_table_and_text(run, tmp_path):
+    tokens = MarkdownIt("commonmark").enable("table").parse(rendered(run, tmp_path, ".md"))
+    inline = [child for token in tokens for child in token.children or ()]
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    assert sum(token.type == "td_open" for token in tokens) == 4 * 5
+    assert any(child.content.startswith(SHOWN) for child in inline)
+
+
+def test_latex_escapes_everything(run, tmp_path):
+    text = rendered(run, tmp_path, ".tex")
+    assert r"a\ensuremath{|}b 100\% \textbackslash{}input\{x\} \& \$y\$" in text
+    assert text.isascii()
+    assert all(len(re.findall(r"(?<!\\)&", line)) == 3 for line in text.splitlines() if "tabular" in line)
+
+
+def test_text_cannot_forge_a_terminal_line_or_an_annotation(run):
+    lines = [*result_lines(run.results[2], 10), *github.annotations(run)]
+    assert not any("\n" in line or "\x1b" in line for line in lines)
+    assert [line.split()[0] for line in lines if line.lstrip().startswith("::")] == ["::error", "::warning"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reads"),
+    [("(a + b)*c", "(a+b)c"), ("a - (b - c)", "a−(b−c)"), ("(-x)**2", "(−x)2"), ("2*3", "2·3"),
+     ("a*(b % c)", "a·(bmodc)"),
+     ("not (a or b)", "¬(a∨b)"), ("sum(v[i] for i in range(n))*c", "(∑0≤i<nvi)c"), ("rho_1 >= 1e-3", "ρ1≥10−3")],
+)  # fmt: skip
+def test_typeset_mathematics_keeps_its_grouping(text, reads):
+    assert "".join("".join(ElementTree.fromstring(formula(text)).itertext()).split()) == reads
+
+
+@pytest.mark.skipif(BROWSER is None, reason="no Chromium on PATH")
+def test_html_in_a_real_browser(run, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    rendered(run, tmp_path, ".html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER, args=QUIET).new_page()
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto((tmp_path / "report.html").as_uri())
+
+        def visible():
+            return [text[:8] for text in page.locator("article:visible h3").all_inner_texts()]
+
+        assert visible() == ["<script>", "weak", "plane", "fine"]
+        assert page.locator("h3").first.inner_text().startswith(SHOWN)
+        assert (page.evaluate("window.hit"), len(requests), errors) == (None, 1, [])
+        top, bottom = (part.bounding_box() for part in page.locator("article.proved .show mfrac > *").all())
+        assert top["y"] + top["height"] <= bottom["y"]
+        assert page.locator("svg.plot:has(rect.false):has(rect.holds)").count() == 2
+        assert page.locator("article.bounded .badge").inner_text() == "bounded: only up to size 4"
+
+        page.select_option("#tag", label="kept")
+        assert visible() == ["plane", "fine"]
+        page.select_option("#verdict", "refuted")
+        assert visible() == ["plane"]
+        page.click("header a >> text=weak")
+        assert len(visible()) == 4
+        for width in (1200, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
