@@ -1,0 +1,116 @@
+"""From any goal to scalar ones: unreadable parts become variables, equations are solved, and cases are split."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import ctx
+
+from ....spec.language.algebra import ne, swap
+from ....spec.language.terms import Term
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...polynomials import divisors
+from ...proof import Proof
+from .quotients import as_quotient
+from .region import Region, Workspace, worth_printing
+from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, margin, unused
+
+Prover = Callable[[Region, Term], Proof | None]
+
+_READABLE = SMOOTH | PIECEWISE | LOGICAL
+_ROUNDING = frozenset({"floor", "ceil", "mod", "floordiv"})
+_PRECISION = 160
+_MAX_SIZE = 20_000
+
+
+def run(prover: Prover, goal: Goal, context: Context, deeper: Prover) -> Proof | None:
+    """Give the prover the scalar part of the goal, unless a sample point shows that to be false."""
+    if sum(term.size for term in goal.terms) > _MAX_SIZE:
+        context.stuck("the goal is too large")
+        return None
+    scalar, names = generalised(goal, _READABLE | _ROUNDING)
+    with ctx.workprec(_PRECISION):
+        region = Workspace(context, scalar, deeper).region(scalar.assumptions, scalar.variables)
+        if region.samples.refute(scalar.conclusion):
+            context.stuck("it does not follow from the scalar assumptions alone")
+            return None
+        try:
+            proof = _without_equations(prover, region, scalar.conclusion)
+        except TooLarge:
+            context.stuck("the normal form is too large")
+            return None
+    return None if proof is None else restated(proof, goal, names)
+
+
+def restated(proof: Proof, goal: Goal, names: dict[Term, Term]) -> Proof:
+    """The proof of a goal from that of a more general one."""
+    if not names and proof.goal.conclusion is goal.conclusion and set(proof.goal.assumptions) <= set(goal.assumptions):
+        return replace(proof, goal=goal)
+    listed = ", ".join(f"`{name}` for `{part}`" for part, name in names.items() if f"{name}" != f"{part}")
+    step = f"It is a case of a more general statement{f', with {listed}' if listed else ''}."
+    return Proof(goal, "generalisation", (step,), (proof,))
+
+
+def generalised(goal: Goal, readable: frozenset[str]) -> tuple[Goal, dict[Term, Term]]:
+    """A goal that implies this one, with a variable for each other part, and without unrelated assumptions."""
+    names: dict[Term, Term] = {}
+
+    def visit(term: Term) -> None:
+        if term not in names and term.op != "var":
+            if term.op in readable and not any(arg.shape for arg in term.args):
+                for arg in term.args:
+                    visit(arg)
+            else:
+                names[term] = unused("u", [*goal.variables, *names.values()], term.kind)
+
+    facts = [fact for fact in goal.assumptions if fact.op in readable and not any(arg.shape for arg in fact.args)]
+    for term in (goal.conclusion, *facts):
+        visit(term)
+    conclusion = swap(goal.conclusion, names) if names else goal.conclusion
+    general = Goal(related([swap(fact, names) if names else fact for fact in facts], conclusion), conclusion)
+    return general, {part: name for part, name in names.items() if name in general.variables}
+
+
+def related(facts: list[Term], conclusion: Term) -> tuple[Term, ...]:
+    """The facts that a chain of shared variables ties to the conclusion."""
+    reached = set(conclusion.free)
+    if not reached:
+        return tuple(facts)
+    while more := [fact for fact in facts if fact.free & reached and not fact.free <= reached]:
+        reached = reached.union(*(fact.free for fact in more))
+    return tuple(fact for fact in facts if fact.free <= reached)
+
+
+def _without_equations(prover: Prover, region: Region, conclusion: Term) -> Proof | None:
+    """Use each assumed equation that is linear in a variable to remove that variable."""
+    goal = region.goal(conclusion)
+    for fact in region.assumptions:
+        for variable, value, premises in _solutions(fact, region):
+            rest = Goal(tuple(other for other in goal.assumptions if other is not fact), conclusion)
+            rest = rest.where({variable: value})
+            smaller = region.workspace.region(rest.assumptions, rest.variables)
+            if smaller.samples.refute(rest.conclusion):
+                return None
+            proof = _without_equations(prover, smaller, rest.conclusion)
+            step = f"By `{fact}`, put `{value}` for `{variable}`."
+            return None if proof is None else Proof(goal, "substitution", (step,), worth_printing((*premises, proof)))
+    return region.holds(conclusion) if region.is_evident(conclusion) else prover(region, conclusion)
+
+
+def _solutions(fact: Term, region: Region) -> Iterator[tuple[Term, Term, list[Proof]]]:
+    if fact.op != "eq" or fact.args[0].kind == "bool":
+        return
+    for variable, value in (fact.args, fact.args[::-1]):
+        if variable.op == "var" and variable not in value.free and variable.kind in ("real", value.kind):
+            yield variable, value, []
+    with suppress(TooLarge):
+        quotient = as_quotient(margin(fact))
+        for variable in reversed(quotient.atoms):
+            parts = quotient.coefficients(variable)
+            is_linear = max(parts) == 1 and not any(variable in part.free for part in parts.values())
+            if variable.op == "var" and variable.kind == "real" and is_linear:
+                premises = region.all_hold(ne(part, 0) for part in (parts[1], *divisors(margin(fact))))
+                if premises is not None:
+                    yield variable, -parts.get(0, 0) / parts[1], premises

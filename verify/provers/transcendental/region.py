@@ -1,0 +1,159 @@
+"""The set where some assumptions hold, and the side conditions that can be proved on it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from ....spec.language.algebra import linear_parts, ne
+from ....spec.language.terms import FALSE, ONE, TRUE, Term, variables
+from ...context import Context
+from ...goals import Goal
+from ...proof import Proof
+from ...smt.solving import Answer, ask_z3
+from .bounds import signs_and_ranges
+from .samples import Samples, draw
+from .vocabulary import applications, margin, positive
+
+_EVIDENT = "signs"
+_Direction = frozenset[tuple[Term, Fraction]]
+
+
+class Workspace:
+    """What one attempt shares. `deeper` proves the side conditions that are beyond z3."""
+
+    def __init__(self, context: Context, goal: Goal, deeper: Callable[["Region", Term], Proof | None]) -> None:
+        self.context, self.variables, self.deeper = context, goal.variables, deeper
+        self.patience = min(2.0, max(0.15, context.left / 8))  # seconds for one question to z3
+        self._regions: dict[tuple[frozenset[Term], frozenset[Term]], Region] = {}
+        self._answers: dict[Goal, Answer] = {}
+
+    def region(self, assumptions: Sequence[Term], free: Iterable[Term]) -> "Region":
+        """`free` are the variables that it must give values to, beside those of the assumptions."""
+        facts = Goal(tuple(assumptions), TRUE).assumptions
+        names = variables(*facts, *free)
+        key = frozenset(facts), frozenset(names)
+        if key not in self._regions:
+            self._regions[key] = Region(self, facts, names)
+        return self._regions[key]
+
+    def ask(self, goal: Goal) -> Answer:
+        if goal not in self._answers:
+            self.context.check()
+            self._answers[goal] = ask_z3(goal, min(self.patience, self.context.left))
+            self.context.wants_more_time |= self._answers[goal].status == "timeout"
+        return self._answers[goal]
+
+    def by_z3(self, goal: Goal, facts: Sequence[Term] = ()) -> Proof | None:
+        """Prove the goal by z3, which is also told the `facts`. They must follow from the assumptions."""
+        proved = self.context.session.proved
+        if goal not in proved:
+            answer = self.ask(goal.assuming(*facts))
+            if answer.status != "unsat" or answer.script is None:
+                return None
+            steps = [f"It is known that {', '.join(f'`{fact}`' for fact in facts)}."] if facts else []
+            steps.append(f"z3 finds no values that meet the assumptions and break this ({answer.script.logic}).")
+            proved[goal] = Proof(goal, "known bounds" if facts else "z3", tuple(steps), (), "z3", answer.script.text)
+        return proved[goal]
+
+
+class Region:
+    def __init__(self, workspace: Workspace, assumptions: tuple[Term, ...], free: list[Term]) -> None:
+        self.workspace, self.assumptions, self.variables = workspace, assumptions, free
+        self._proofs: dict[tuple[Term, bool], Proof | None] = {}
+        self._floors: dict[_Direction, tuple[Fraction, bool]] = {}  # lower bounds, and whether they are strict
+        for fact in assumptions:
+            if fact.op in ("lt", "le"):
+                direction, offset = _direction(margin(fact))
+                floor = -offset, fact.op == "lt"
+                self._floors[direction] = max(floor, self._floors.get(direction, floor))
+
+    @cached_property
+    def samples(self) -> Samples:
+        return draw(self.variables, self.assumptions)
+
+    def goal(self, conclusion: Term) -> Goal:
+        return Goal(self.assumptions, conclusion)
+
+    def assuming(self, *facts: Term) -> "Region":
+        return self.workspace.region((*self.assumptions, *facts), self.variables)
+
+    def holds(self, formula: Term, *, deep: bool = True) -> Proof | None:
+        """Prove a side condition."""
+        if (formula, deep) not in self._proofs:
+            self._proofs[formula, deep] = None  # so that it cannot rest on itself
+            self._proofs[formula, deep] = self._prove(formula, deep)
+        return self._proofs[formula, deep]
+
+    def all_hold(self, formulas: Iterable[Term]) -> list[Proof] | None:
+        proofs = []
+        for formula in formulas:
+            if (proof := self.holds(formula)) is None:
+                return None
+            proofs.append(proof)
+        return proofs
+
+    def sign(self, term: Term, strict: bool = True) -> tuple[int, Proof] | None:
+        """s, with a proof that `s*term` is positive or, if not `strict`, at least zero."""
+        for sign in (1, -1):
+            if (proof := self.holds(positive(sign * term, strict))) is not None:
+                return sign, proof
+        return None
+
+    def _prove(self, formula: Term, deep: bool) -> Proof | None:
+        goal = self.goal(formula)
+        if self.is_evident(formula):
+            return Proof(goal, _EVIDENT, ("The signs of its parts show this.",))
+        if formula is FALSE or self.samples.refute(formula):
+            return None
+        proof = self.workspace.by_z3(goal, list(signs_and_ranges(applications(formula))))
+        if proof is None and deep and applications(formula):
+            return self.workspace.deeper(self, formula)
+        return proof
+
+    def is_evident(self, formula: Term) -> bool:
+        if formula is TRUE or formula in self.assumptions:
+            return True
+        if formula.op == "and":
+            return all(map(self.is_evident, formula.args))
+        if formula.op == "not" and formula.args[0].op == "eq" and formula.args[0].args[0].kind != "bool":
+            difference = margin(formula.args[0])
+            return self._is_positive(difference, True) or self._is_positive(-difference, True)
+        return formula.op in ("lt", "le") and self._is_positive(margin(formula), formula.op == "lt")
+
+    def _is_positive(self, term: Term, strict: bool) -> bool:
+        if term.op == "num":
+            return bool(term.data > 0 or (term.data == 0 and not strict))
+        direction, offset = _direction(term)
+        if direction in self._floors and self._floors[direction] >= (-offset, strict):
+            return True
+        args, test = term.args, self._is_positive
+        match term.op:
+            case "pi" | "exp" | "cosh":
+                return True
+            case "add":
+                return all(test(arg, False) for arg in args) and (not strict or any(test(arg, True) for arg in args))
+            case "mul" | "sqrt":
+                return all(test(arg, strict) for arg in args)
+            case "div":
+                return test(args[0], strict) and test(args[1], True)
+            case "log":
+                return test(args[0] - 1, strict)
+            case "pow" if args[1].op == "num" and args[1].data > 0:
+                is_square = args[1].data % 2 == 0 and (not strict or ne(args[0], 0) in self.assumptions)
+                return is_square or test(args[0], strict)
+            case "pow":
+                return test(args[0], True)
+        return False
+
+
+def worth_printing(proofs: Iterable[Proof]) -> tuple[Proof, ...]:
+    """The premises, each once, without those that a reader sees at a glance."""
+    return tuple({proof.goal: proof for proof in proofs if proof.method != _EVIDENT}.values())
+
+
+def _direction(term: Term) -> tuple[_Direction, Fraction]:
+    """d and c such that the term is a positive multiple of d + c."""
+    parts = linear_parts(term)
+    constant = parts.pop(ONE, Fraction(0))
+    scale = max(map(abs, parts.values()), default=Fraction(1))
+    return frozenset((part, weight / scale) for part, weight in parts.items()), constant / scale
