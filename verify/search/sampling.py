@@ -1,74 +1,214 @@
-"""Drawing points that are likely to meet the assumptions."""
+"""Drawing points that meet the assumptions: each variable within its bounds, and the rest by mending."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from math import prod
 from random import Random
 
-from ...spec.language.evaluate import Point, Value, evaluate
-from ...spec.language.exact.reals import CannotTell, Undefined
+from ...spec.language.evaluate import Evaluator, Point, Value
+from ...spec.language.exact.reals import CannotTell, Real, Undefined, floor, sign, to_float
 from ...spec.language.statement import Statement
-from ...spec.language.terms import ONE, Term
-from ..goals import assumed
+from ...spec.language.terms import PI, Term, num, operators, subterms
+from . import arrays
+from .mending import Mender, loop_indices, truth
+from .numbers import MODERATE, Choose, Interval, Source, Style
+from .space import STEPS, Bound, Space
 
-Choose = Callable[[int, int], int]  # an integer from a closed range; the smallest in size is the simplest
+_MAX_ENTRIES = 20_000
+_MAX_SPECIALS = 24
 
 
 class Sampler:
-    def __init__(self, statement: Statement) -> None:
-        self._statement = statement
-        self._facts = [fact.args[3] if fact.op == "all" else fact for fact in assumed(statement)]
+    """Draws points that meet the statement's assumptions, or else the given `facts`."""
 
-    def random(self, random: Random, largest_size: int = 4) -> Point:
-        return self.draw(random.randint, largest_size)
+    def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
+        self.space = space = Space(statement, facts)
+        self.specials = _special_values(statement.show, *statement.assumptions)
+        self.has_matrices = any(len(term.shape) == 2 and not term.free <= {term} for term in space.free)
+        self._size_facts = [fact for fact in space.facts if fact.free <= set(space.lengths)]
+        self._normed = {
+            array
+            for fact in space.facts
+            if fact.op == "eq" and not fact.args[0].shape and operators(fact) & {"pow", "matmul", "sqrt"}
+            for array in fact.free
+            if len(array.shape) == 1 and fact.free - set(space.lengths) == {array}
+        }
 
     def draw(self, choose: Choose, largest_size: int = 4) -> Point:
+        """A point of moderate values, which meets the assumptions unless they are very awkward."""
+        # Smaller matrices meet their assumptions more easily; vectors may need to be long.
+        for factor in (1, 0.75, 0.5, 0.5, 0.5, 0.25) if self.has_matrices else (1, 1, 1, 3, 6, 12):
+            point = self.attempt(choose, MODERATE, max(1, int(largest_size * factor)))
+            if point is not None:
+                with suppress(Undefined, CannotTell):
+                    return self.space.declared_point(point)
+        return {}
+
+    def attempt(
+        self,
+        choose: Choose,
+        style: Style,
+        largest_size: int,
+        sizes: Mapping[str, Value] | None = None,
+        effort: int = 6,
+    ) -> Point | None:
+        """Values of the space's free variables that meet its facts, after at most about `effort` repairs."""
+        space = self.space
+        source = Source(choose, style, self.specials if style is not MODERATE else _moderate(self.specials))
+        point = dict(sizes or self.sizes(choose, largest_size))
+        if entry_count(space, point) > _MAX_ENTRIES:
+            return None
+        try:
+            for term in space.free[len(space.lengths) :]:
+                point[term.name] = self._value(term, point, source)
+        except (Undefined, CannotTell, OverflowError):
+            return None
+        if all(truth(fact, point) for fact in space.facts):
+            return point
+        steps = effort + min(entry_count(space, point), 2 * effort) * any(fact.op == "all" for fact in space.facts)
+        return Mender(space, Random(choose(0, 255))).mend(point, space.facts, steps)
+
+    def sizes(self, choose: Choose, largest: int, least: int = 1) -> dict[str, Value]:
+        """Lengths for the arrays, in the given range unless the assumptions rule that out."""
         point: dict[str, Value] = {}
-        for variable in self._statement.variables:
-            point[variable.term.name] = (
-                Fraction(choose(1, largest_size)) if variable.is_size else self._value(variable.term, point, choose)
-            )
-        for fact in self._facts:
-            for side, other in (fact.args, fact.args[::-1]) if fact.op == "eq" else ():
-                if side.op == "var" and side not in other.free:
-                    with suppress(Undefined, CannotTell, KeyError):
-                        point[side.name] = evaluate(other, point)
-                        break
+        for attempt in range(12):
+            point = {}
+            for size in self.space.lengths:
+                low, high = interval_of(self.space.bounds[size], point).ends(whole=True)
+                start = max(int(low or 1), least if high is None else min(least, int(high)), 1)
+                stop = max(largest, start + min(2, largest - least)) + attempt
+                point[size.name] = Fraction(choose(start, max(start, stop if high is None else min(stop, int(high)))))
+            if all(truth(fact, point) for fact in self._size_facts):
+                break
         return point
 
-    def _value(self, term: Term, point: Point, choose: Choose) -> Value:
-        low, high = self._bound(term, point, 1), self._bound(term, point, 0)
-        lengths = [int(evaluate(length, point)) for length in term.shape]
+    def settle(self, wish: Point, error: float = 0.0) -> Point:
+        """`wish`, with each value put on a closed bound that it crosses or comes within `error` of, relatively."""
+        point: dict[str, Value] = {size.name: wish[size.name] for size in self.space.lengths}
 
-        def scalar() -> Value:
-            if term.kind == "bool":
-                return bool(choose(0, 1))
-            scale = 1 if term.kind == "int" else (1, 2, 4, 10, 64)[choose(0, 4)]
-            if low is not None and high is not None and term.kind == "real":
-                return low + (high - low) * Fraction(choose(0, 4 * scale), 4 * scale)
-            step = Fraction(choose(-5 * scale, 5 * scale), scale)
-            return step if low is None and high is None else low + abs(step) if high is None else high - abs(step)
+        def clipped(x: Real, interval: Interval, whole: bool) -> Real:
+            low, high = interval.ends(whole) if whole else interval[:2]
+            for end, is_open, side in ((low, interval.low_open, 1), (high, interval.high_open, -1)):
+                if end is not None and (whole or not is_open):
+                    gap = side * (to_float(x) - to_float(end))
+                    if gap <= (0 if whole else error * abs(to_float(end))) and (error or not interval.holds(x)):
+                        return end
+            return x
 
+        for term in self.space.free[len(point) :]:
+            value = wish[term.name]
+            if self.space.bounds[term]:
+                value = self._within_bounds(term, arrays.flat(value), arrays.lengths_of(value), point, clipped, True)
+            point[term.name] = value
+        return point
+
+    def _value(self, term: Term, point: Point, source: Source) -> Value:
+        lengths = lengths_at(term, point)
+        whole, bounds = term.kind == "int", self.space.bounds[term]
+        if term.kind == "bool":
+            return arrays.shaped([bool(source.pick(2)) for _ in range(prod(lengths))], lengths)
         if not lengths:
-            return scalar()
-        if len(lengths) == 1:
-            vector = [scalar() for _ in range(lengths[0])]
-            normalised = any(
-                f.op == "eq" and f.args[1] is ONE and f.args[0].op == "sum" and term in f.free for f in self._facts
-            )
-            return tuple(x / sum(vector) if normalised and sum(vector) else x for x in vector)
-        rows = [[scalar() for _ in range(lengths[1])] for _ in range(lengths[0])]
-        if any(fact.op in ("psd", "pd") and fact.args[0] is term for fact in self._facts):
-            rows = [[sum(a * b for a, b in zip(row, other, strict=True)) for other in rows] for row in rows]
-        return tuple(map(tuple, rows))
+            return source.number(_scalar_interval(bounds, point), whole, term in self.space.tame)
+        interval = interval_of((bound for bound in bounds if bound.uniform), point)
+        if term in self.space.structure:
+            entries = arrays.flat(arrays.structured(source, self.space.structure[term], lengths[0], lengths[1], whole))
+        elif len(lengths) == 2:
+            entries = arrays.flat(arrays.matrix(source, lengths[0], lengths[1], interval, whole))
+        else:
+            entries = arrays.vector(source, lengths[0], interval, whole)
+            if term in self._normed and not whole:
+                entries = arrays.with_rational_norm(entries)
+            if term in self.space.sorted:
+                entries.sort(key=to_float, reverse=self.space.sorted[term] < 0)
+        if all(bound.uniform for bound in bounds) or term in self.space.structure:
+            return arrays.shaped(entries, lengths)
+        tightness = source.pick(6)  # 4 and 5 put every entry on its bound, where recurrences are sharp
 
-    def _bound(self, term: Term, point: Point, side: int) -> Value:
-        for fact in self._facts:
-            if fact.op in ("lt", "le") and term in (
-                fact.args[side],
-                *fact.args[side].args[: fact.args[side].op == "index"],
-            ):
+        def fitted(x: Real, own: Interval, whole: bool) -> Real:
+            for end, shared, is_open in zip(own[:2], interval[:2], own[2:], strict=True):
+                if tightness > 3 and end is not None and end is not shared and not is_open and not whole:
+                    return end
+            return x if own.holds(x) else source.number(own, whole)
+
+        return self._within_bounds(term, entries, lengths, point, fitted, False, interval)
+
+    def _within_bounds(
+        self,
+        term: Term,
+        entries: Sequence[Real],
+        lengths: Sequence[int],
+        point: Point,
+        fit: Callable[[Real, Interval, bool], Real],
+        uniform_too: bool,
+        start: Interval = Interval(),  # noqa: B008
+    ) -> Value:
+        """Pass each entry through `fit`, with the interval that the bounds and the earlier entries leave it."""
+        bounds = self.space.bounds[term]
+        if uniform_too:
+            start = interval_of((bound for bound in bounds if bound.uniform), point)
+        by_place: dict[int, list[tuple[Bound, Point]]] = defaultdict(list)
+        for bound in (bound for bound in bounds if not bound.uniform):
+            for indices in loop_indices(bound.loops, point):
                 with suppress(Undefined, CannotTell, KeyError):
-                    if isinstance(bound := evaluate(fact.args[1 - side], point), Fraction):
-                        return bound
-        return None
+                    evaluator = Evaluator({**point, **indices}, STEPS)
+                    *row, column = [int(floor(evaluator.value(place))) for place in bound.places] or [0]
+                    by_place[sum(row) * (lengths[-1] if row else 0) + column].append((bound, indices))
+        done: list[Real] = []
+        for place, entry in enumerate(entries):
+            interval = start
+            if place in by_place:
+                known: Point = {**point, term.name: arrays.shaped(done, lengths)} if lengths else point
+                for bound, indices in by_place[place]:
+                    interval = _narrowed(interval, bound, Evaluator({**known, **indices}, STEPS))
+            done.append(fit(entry, interval, term.kind == "int"))
+        return arrays.shaped(done, lengths)
+
+
+def lengths_at(term: Term, point: Point) -> list[int]:
+    return [int(length.data if length.op == "num" else point[length.name]) for length in term.shape]
+
+
+def entry_count(space: Space, sizes: Point) -> int:
+    return sum(prod(lengths_at(term, sizes)) for term in space.free if term not in space.lengths)
+
+
+def _scalar_interval(bounds: Sequence[Bound], point: Point) -> Interval:
+    interval = interval_of((bound for bound in bounds if not bound.loops), point)
+    for bound in bounds:
+        for indices in loop_indices(bound.loops, point) if bound.loops else ():
+            interval = _narrowed(interval, bound, Evaluator({**point, **indices}, STEPS))
+    return interval
+
+
+def interval_of(bounds: Iterable[Bound], point: Point) -> Interval:
+    interval, evaluator = Interval(), Evaluator(point, STEPS)
+    for bound in bounds:
+        interval = _narrowed(interval, bound, evaluator)
+    return interval
+
+
+def _narrowed(interval: Interval, bound: Bound, evaluator: Evaluator) -> Interval:
+    # A bound that needs what is not drawn yet fails to evaluate, in one way or another, and says nothing.
+    with suppress(Undefined, CannotTell, LookupError, ValueError):
+        if evaluator.value(bound.condition):
+            side, limit = sign(evaluator.value(bound.slope)), evaluator.value(bound.limit)
+            if bound.op == "eq":
+                return Interval(limit, limit)
+            return (interval.below if side > 0 else interval.above)(limit, bound.op == "lt")
+    return interval
+
+
+def _special_values(*terms: Term) -> list[Real]:
+    """The claim's own constants and their reciprocals, and angles if it has trigonometry."""
+    parts = list(subterms(*terms, into_binders=True))
+    sizes = [abs(part.data) for part in parts if part.op == "num" and part.data]
+    values: list[Real] = list(dict.fromkeys([Fraction(1, 2), *sizes, *(1 / size for size in sizes)]))[:_MAX_SPECIALS]
+    if any(part.op in ("sin", "cos", "tan") for part in parts):
+        values += [num(Fraction(k, 12)) * PI for k in (6, 12, 3, 4, 18, 24)]
+    return values
+
+
+def _moderate(values: Sequence[Real]) -> list[Real]:
+    return [x for x in values if isinstance(x, Fraction) and max(x.as_integer_ratio()) <= 1000]

@@ -39,4 +39,4 @@ def _sample(ledger: Ledger, deadline: Deadline, random: Random, count: int, larg
     sampler = Sampler(ledger.statement)
     for _ in range(count if ledger.statement.variables else 1):
         deadline.check()
-        ledger.offer(sampler.random(random, largest_size), "sampling")
+        ledger.offer(sampler.draw(random.randint, largest_size), "sampling")

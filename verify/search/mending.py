@@ -1,0 +1,267 @@
+"""Changing a point until it meets the facts: a local search whose moves solve for one unknown exactly."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, pairwise
+from random import Random
+from typing import NamedTuple
+
+from ...spec.language.binders import Fold
+from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
+from ...spec.language.exact import reals
+from ...spec.language.exact.reals import CannotTell, Real, Undefined
+from ...spec.language.terms import COMPARISONS, Term, as_term, make, variables
+from .arrays import flat, lengths_of, shaped
+from .linear import is_affine, solved_for
+from .numbers import MODERATE, Interval, Source, rational_near
+from .roots import UNKNOWN, Along, roots
+from .space import STEPS, Space
+
+_MAX_MOVES = 5
+_MAX_REPAIRS = 40
+_FACTORS = [Fraction(k) ** side for k in (2, 5, 20, -2, -100, 200, 10**4, 10**8) for side in (-1, 1)]
+
+
+class _Flaw(NamedTuple):
+    """An atom that should have the value `wanted`, and the loop indices at which it does not."""
+
+    atom: Term
+    wanted: bool
+    indices: Mapping[str, Value]
+
+
+class _Move(NamedTuple):
+    """A line of points: entries, by variable and flat position, as terms in `UNKNOWN`, which is `now` at present."""
+
+    entries: Mapping[Term, Mapping[int, Real]]
+    now: Real
+    whole: bool = False
+
+
+def truth(formula: Term, point: Point) -> bool | None:
+    """None where it is undefined or out of reach."""
+    try:
+        return bool(evaluate(formula, point, STEPS))
+    except (Undefined, CannotTell):
+        return None
+
+
+class Mender:
+    """`gentle` moves the point as little as it can, and never the entries that are `fixed`."""
+
+    def __init__(
+        self, space: Space, random: Random, *, gentle: bool = False, fixed: Sequence[tuple[Term, int]] = ()
+    ) -> None:
+        self._space, self._random, self._gentle, self._fixed = space, random, gentle, set(fixed)
+        self._source = Source(random.randint, MODERATE)
+
+    def mend(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
+        """A point that meets all of `facts`, if at most `steps` moves lead to one."""
+        broken = [fact for fact in facts if not truth(fact, point)]
+        for _ in range(steps):
+            if not broken:
+                break
+            flaw = self._flaw(broken[0], True, point, {})
+            best: tuple[int, Point, list[Term]] | None = None
+            for candidate in islice(self._repairs(flaw, point, facts), _MAX_REPAIRS):
+                if truth(flaw.atom, {**candidate, **flaw.indices}) is flaw.wanted:
+                    moved = {term for term in self._space.free if candidate[term.name] is not point[term.name]}
+                    still = [f for f in facts if (f in broken if moved.isdisjoint(f.free) else not truth(f, candidate))]
+                    damage = sum(fact not in broken for fact in still)
+                    if best is None or damage < best[0]:
+                        best = damage, candidate, still
+                    if not damage:
+                        break
+            if best is not None:
+                _, point, broken = best
+            elif flaw.atom is broken[0]:
+                break
+        return None if broken else point
+
+    def _flaw(self, formula: Term, wanted: bool, point: Point, indices: Mapping[str, Value]) -> _Flaw:
+        op, args, here = formula.op, formula.args, {**point, **indices}
+        cases: list[tuple[Term, Mapping[str, Value]]] = []
+        if op == "not":
+            return self._flaw(args[0], not wanted, point, indices)
+        if op == "eq" and args[0].kind == "bool" and not args[0].shape:
+            one, other = self._random.sample(args, 2)
+            return self._flaw(one, truth(other, here) == wanted, point, indices)
+        if op == "ite":
+            cases = [(args[1 if truth(args[0], here) else 2], indices)]
+        elif op in ("and", "or"):
+            cases = [(arg, indices) for arg in args]
+        elif op in ("all", "any"):
+            cases = [(args[3], {**indices, **more}) for more in loop_indices([Fold(op, *args)], here)]
+        if (op in ("or", "any")) == wanted:
+            self._random.shuffle(cases)
+        for case, inner in cases:
+            if truth(case, {**point, **inner}) is not wanted:
+                return self._flaw(case, wanted, point, inner)
+        return _Flaw(formula, wanted, indices)
+
+    def _repairs(self, flaw: _Flaw, point: Point, facts: Sequence[Term]) -> Iterator[Point]:
+        atom = flaw.atom
+        equation = atom.op == "eq" and flaw.wanted
+        if equation and atom.args[0].shape:
+            yield from self._linear_repairs(atom, point, facts)
+        moves = self._moves(flaw, point)
+        for number, move in enumerate(moves[:_MAX_MOVES]):
+            with suppress(Undefined, CannotTell):
+                for value in self._values(flaw, move, point):
+                    yield _moved(point, move, value)
+            if equation and not atom.args[0].shape and number == min(1, len(moves) - 1):
+                yield from self._linear_repairs(atom, point, facts)
+
+    def _linear_repairs(self, atom: Term, point: Point, facts: Sequence[Term]) -> Iterator[Point]:
+        """Solve all the equations that are affine in one array, together."""
+        held = {term for term, _ in self._fixed}
+        arrays = [term for term in variables(atom) if term.shape and term.kind == "real" and is_affine(atom, term)]
+        self._random.shuffle(arrays)
+        for array in sorted(arrays, key=lambda term: (term in held, term in self._space.structure)):
+            system = [atom] if atom.free <= set(self._space.free) else []
+            system += [fact for fact in facts if array in fact.free and fact is not atom and is_affine(fact, array)]
+            if self._space.structure.get(array) in ("psd", "pd"):
+                system.append(make("eq", array, make("transpose", array)))
+            order = [k for k in range(len(flat(point[array.name]))) if (array, k) not in self._fixed]
+            self._random.shuffle(order)
+            with suppress(Undefined, CannotTell):
+                if (value := solved_for(array, system, point, order)) is not None:
+                    yield {**point, array.name: value}
+
+    def _moves(self, flaw: _Flaw, point: Point) -> list[_Move]:
+        reader = _Reader({**point, **flaw.indices})
+        with suppress(Undefined, CannotTell):
+            reader.value(flaw.atom)
+        together: list[_Move] = []
+        alone: list[_Move] = []
+        scaled: dict[Term, Mapping[int, Real]] = {}
+        for term in self._space.free:
+            structure = self._space.structure.get(term)
+            if term not in flaw.atom.free or term in self._space.lengths or structure == "orthogonal":
+                continue
+            entries, lengths = flat(point[term.name]), lengths_of(point[term.name])
+            read = sorted(reader.read.get(term, ())) if term not in reader.whole and not structure else []
+            places = [k for k in read or range(len(entries)) if (term, k) not in self._fixed]
+            for k in self._random.sample(places, min(2, len(places))):
+                twin = k % lengths[0] * lengths[0] + k // lengths[0] if structure else k
+                alone.append(_Move({term: {k: UNKNOWN, twin: UNKNOWN}}, entries[k], term.kind != "real"))
+            if term.kind == "real" and places:
+                scaled[term] = {k: reals.product(entries[k], UNKNOWN) for k in places}
+            if term.kind == "real" and len(places) > 1:
+                square = len(lengths) == 2 and lengths[0] == lengths[1] and not read
+                shifted = {
+                    k: reals.total(entries[k], UNKNOWN) for k in places if not square or k % (lengths[0] + 1) == 0
+                }
+                together += [_Move({term: scaled[term]}, Fraction(1)), _Move({term: shifted}, Fraction(0))]
+        pairs = [together[k : k + 2] for k in range(0, len(together), 2)]
+        self._random.shuffle(pairs)
+        self._random.shuffle(alone)
+        moves = [move for pair in pairs for move in pair][: _MAX_MOVES - 1]
+        moves = alone[:1] + moves + alone[1:] if self._random.random() < 0.25 else moves + alone
+        if len(scaled) > 1:
+            moves.insert(self._random.randint(1, 3), _Move(scaled, Fraction(1)))
+        return moves
+
+    def _values(self, flaw: _Flaw, move: _Move, point: Point) -> Iterator[Value]:
+        """Values of the move's unknown that may mend the flaw."""
+        if isinstance(move.now, bool):
+            yield not move.now
+            return
+        equation = flaw.atom.op == "eq" and flaw.wanted
+        cuts = self._cuts(flaw, move, point)
+        now = rational_near(move.now)
+        exact = sorted(cuts, key=lambda cut: abs(rational_near(cut) - now))
+        if not self._gentle and len(move.entries) == 1 and self._random.random() < 0.5:
+            self._random.shuffle(exact)
+        if move.whole:
+            nearby = (round(rational_near(cut)) + k for cut in exact for k in ((0,) if equation else (0, 1, -1)))
+            exact = list(map(Fraction, nearby))
+        if equation:
+            yield from exact
+        elif self._gentle:
+            for cut in exact[:3]:
+                near = rational_near(cut)
+                steps = () if move.whole else (Fraction(1, 1000), Fraction(1, 10**12))
+                past = [near + (abs(near) or Fraction(1)) * step * (1 if near > now else -1) for step in steps]
+                yield from ([cut, *past] if isinstance(cut, Fraction) else [*past[::-1], cut])
+        elif cuts:
+            yield from self._between(cuts, move)
+            yield from exact[:3]
+        if move.whole:
+            yield from (now + k * side for k in range(1, 7) for side in (1, -1))
+        elif not equation and not cuts:
+            yield from ((now or Fraction(1)) * factor for factor in _FACTORS)
+
+    def _between(self, cuts: Sequence[Real], move: _Move) -> Iterator[Real]:
+        """A number from each stretch between the cuts, nearest first. Zero cuts too, since signs are often assumed."""
+        ends = sorted({Fraction(0): None, **dict.fromkeys(cuts)}, key=reals.to_float)
+        now = reals.to_float(move.now)
+        stretches = sorted(
+            pairwise([None, *ends, None]),
+            key=lambda pair: min(abs(reals.to_float(end) - now) for end in pair if end is not None),
+        )
+        for low, high in stretches[:6]:
+            rational = [end is None or isinstance(end, Fraction) for end in (low, high)]
+            yield self._source.number(Interval(low, high, not rational[0], not rational[1]), move.whole, tame=True)
+
+    def _cuts(self, flaw: _Flaw, move: _Move, point: Point) -> list[Real]:
+        """Where along the move the atom may change its value."""
+        atom = flaw.atom
+        if atom.op not in (*COMPARISONS, "psd", "pd") or atom.args[0].kind == "bool":
+            return []
+        along = Along({**_moved(point, move, None), **flaw.indices}, move.now)
+        try:
+            if atom.op in ("psd", "pd"):
+                gaps = [as_term(along.value(make("det", *atom.args)))]
+            else:
+                left, right = (flat(along.value(side)) for side in atom.args)
+                gaps = [as_term(a) - b for a, b in zip(left, right, strict=True)]
+        except (Undefined, CannotTell, NotImplementedError):  # such as an unknown that is the limit of a loop
+            return []
+        return next((roots(gap, move.now) for gap in gaps if gap.free), [])
+
+
+class _Reader(Evaluator):
+    """Notes which entries of the variables are read."""
+
+    def __init__(self, point: Point) -> None:
+        super().__init__(point, STEPS)
+        self.read: dict[Term, set[int]] = {}
+        self.whole: set[Term] = set()
+
+    def _compute(self, term: Term) -> Value:
+        value = super()._compute(term)
+        if term.op == "index" and term.args[0].op == "var":
+            *row, column = (self._integer(place) for place in term.args[1:])
+            width = self._integer(term.args[0].shape[-1])
+            self.read.setdefault(term.args[0], set()).add(sum(row) * width + column)
+        else:
+            self.whole.update(arg for arg in term.args if arg.op == "var" and arg.shape)
+        return value
+
+
+def _moved(point: Point, move: _Move, value: Value) -> Point:
+    """The point at `value` along the move; with None, the line itself."""
+    changed, evaluator = dict(point), Evaluator({UNKNOWN.name: value})
+    for term, changes in move.entries.items():
+        entries = flat(point[term.name])
+        for place, entry in changes.items():
+            entries[place] = entry if value is None else evaluator.value(as_term(entry))
+        changed[term.name] = shaped(entries, lengths_of(point[term.name]))
+    return changed
+
+
+def loop_indices(loops: Sequence[Fold], point: Point) -> Iterator[dict[str, Value]]:
+    """The values that nested loops give their indices."""
+    if not loops:
+        yield {}
+        return
+    loop = loops[0]
+    try:
+        start, stop = (int(reals.floor(evaluate(end, point, STEPS))) for end in (loop.start, loop.stop))
+    except (Undefined, CannotTell):
+        return
+    for place in range(start, min(stop, start + 2_000)):
+        own = {loop.index.name: Fraction(place)}
+        yield from ({**own, **inner} for inner in loop_indices(loops[1:], {**point, **own}))

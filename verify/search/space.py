@@ -1,0 +1,276 @@
+"""The assumptions, read for what they say about each variable: definitions, structure and bounds.
+
+Loop indices stay the bound variables that they are, and take their values from the point like any other.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, product
+from typing import NamedTuple
+
+from ...spec.language.algebra import add, and_, build, conjuncts, mul, not_, split_coefficient, substitute
+from ...spec.language.binders import Fold
+from ...spec.language.evaluate import Point, Value, evaluate
+from ...spec.language.statement import Statement
+from ...spec.language.terms import BINDERS, COMPARISONS, ONE, TRUE, ZERO, Term, make, num, subterms, var, variables
+from ..goals import assumed
+
+STEPS = 30_000  # for any one evaluation that the search makes for itself
+
+_MAX_PAIRS = 12
+_MAX_DEFINITION_SIZE = 2_000
+_MAX_SLOTS = 12
+
+
+class Bound(NamedTuple):
+    """`variable[places] op limit` where `slope` is positive, and the reverse where it is negative."""
+
+    loops: tuple[Fold, ...]
+    condition: Term
+    places: tuple[Term, ...]
+    op: str
+    slope: Term
+    limit: Term
+    needs: frozenset[Term]  # the variables that it depends on
+    uniform: bool  # it says the same of every entry
+
+
+class Space:
+    """Every point that meets the facts comes from values of `free`, through `definitions`."""
+
+    def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
+        self.statement = statement
+        declared = [variable.term for variable in statement.variables]
+        self.lengths = [size for size in statement.sizes if any(size in term.shape for term in declared)]
+        self.free = declared
+        self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _parts(fact)]
+        self.definitions: dict[Term, Term] = {}
+        self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
+        while self._eliminate_one():
+            pass
+        self.structure = dict(filter(None, map(_structure, sorted(self.facts, key=_strength))))
+        self.bounds: dict[Term, list[Bound]] = defaultdict(list)
+        self.sorted: dict[Term, int] = {}  # 1 for rising, -1 for falling
+        self._hard: list[Term] = []
+        for fact in self.facts:
+            self._read(fact, (), TRUE)
+        self.free.sort(key=lambda term: (term not in self.lengths, -self._hard.count(term), bool(term.shape)))
+        self._project()
+        self.tame = _tame_variables(self.reduced(statement.show), *self.facts)
+
+    def reduced(self, term: Term) -> Term:
+        """`term` in the free variables."""
+        return substitute(term, dict(self.definitions)) if self.definitions else term
+
+    def declared_point(self, point: Point) -> dict[str, Value]:
+        terms = (variable.term for variable in self.statement.variables)
+        return {term.name: evaluate(self.definitions.get(term, term), point, STEPS) for term in terms}
+
+    def free_point(self, point: Point) -> dict[str, Value]:
+        return {term.name: evaluate(self.slacks.get(term, term), point) for term in self.free}
+
+    def _eliminate_one(self) -> bool:
+        for fact in self.facts:
+            if fact.op == "eq" and fact.args[0].kind != "bool" and fact.size < _MAX_DEFINITION_SIZE:
+                for unknown in reversed(self.free):
+                    value = None if unknown in self.lengths else _solved(fact.args[0], fact.args[1], unknown)
+                    if value is not None and unknown.kind in ("real", value.kind):
+                        self.facts.remove(fact)
+                        self._define(unknown, value)
+                        return True
+        for fact in self.facts:
+            if fact.op in ("psd", "pd") and fact.args[0].op == "add" and self._add_slack(fact):
+                return True
+        return False
+
+    def _add_slack(self, fact: Term) -> bool:
+        """Read `psd(A - B)` as A = B + S with a new semidefinite S."""
+        (matrix,) = fact.args
+        slack = var(f"slack'{len(self.slacks)}", "real", matrix.shape)
+        if not matrix.free.isdisjoint(self.slacks) and any(arg in self.slacks for arg in matrix.args):
+            return False
+        definite = [other.args[0] for other in self.facts if other.op in ("psd", "pd")]
+        for unknown in sorted(self.free, key=lambda term: term not in matrix.args):
+            bounded_above = unknown not in matrix.args and unknown in definite
+            if unknown.kind == "real" and unknown not in self.slacks and not bounded_above:
+                value = _solved(matrix, slack, unknown) if unknown.shape == matrix.shape else None
+                if value is not None:
+                    self.facts[self.facts.index(fact)] = make(fact.op, slack)
+                    self.slacks[slack] = substitute(matrix, dict(self.slacks))
+                    self.free.append(slack)
+                    self._define(unknown, value)
+                    return True
+        return False
+
+    def _define(self, unknown: Term, value: Term) -> None:
+        self.free.remove(unknown)
+        self.definitions = {name: substitute(old, {unknown: value}) for name, old in self.definitions.items()}
+        self.definitions[unknown] = value
+        self.facts = [part for fact in self.facts for part in _parts(substitute(fact, {unknown: value}))]
+
+    def _read(self, fact: Term, loops: tuple[Fold, ...], condition: Term) -> None:
+        if fact.op == "all":
+            loop = Fold(fact.op, *fact.args)
+            for part in _parts(loop.body):
+                self._read(part, (*loops, loop), condition)
+        elif fact.op == "or" and loops:
+            self._read(fact.args[-1], loops, and_(condition, *map(not_, fact.args[:-1])))
+        elif fact.op in COMPARISONS and not fact.args[0].shape and fact.args[0].kind != "bool":
+            for left, right in _unfolded(*fact.args) if fact.op != "eq" else [fact.args]:
+                if fact.op != "eq" and (left.op == "maximum" or right.op == "minimum"):
+                    loop = Fold("all", *(left if left.op == "maximum" else right).args)
+                    sides = (loop.body, right) if left.op == "maximum" else (left, loop.body)
+                    if loop.index not in fact.free:
+                        self._read(make(fact.op, *sides), (*loops, loop), and_(condition, loop.keep))
+                else:
+                    self._add_bounds(fact.op, left - right, loops, condition)
+
+    def _add_bounds(self, op: str, gap: Term, loops: tuple[Fold, ...], condition: Term) -> None:
+        indices = tuple(loop.index for loop in loops)
+        slots = [part for part in subterms(gap) if part.op == "index" and part.args[0].op == "var"]
+        easy = []
+        for slot in [*(term for term in variables(gap) if not term.shape), *slots[:_MAX_SLOTS]]:
+            unknown, *places = slot.args if slot.op == "index" else (slot,)
+            if unknown in indices or (parts := linear_in(gap, slot)) is None:
+                continue
+            slope, rest = parts
+            context = (slope, rest, condition, *places, *(end for loop in loops for end in (loop.start, loop.stop)))
+            needs = frozenset(variables(*context)) - set(indices)
+            uniform = (
+                bool(loops)
+                and (tuple(places), tuple(loop.stop for loop in loops)) == (indices, unknown.shape)
+                and all(loop.start is ZERO for loop in loops)
+                and condition is TRUE
+                and (slope.free | rest.free).isdisjoint(indices)
+            )
+            limit = -rest / slope
+            self.bounds[unknown].append(Bound(loops, condition, tuple(places), op, slope, limit, needs, uniform))
+            easy.append(unknown)
+            if len(loops) == len(places) == 1 and limit.op == "index" and limit.args[0] is unknown and op != "eq":
+                step = places[0] - limit.args[1]
+                if step.op == slope.op == "num":
+                    self.sorted[unknown] = 1 if step.data * slope.data < 0 else -1
+        self._hard += [term for term in variables(gap) if term not in easy]
+
+    def _project(self) -> None:
+        """Pass bounds back to earlier variables (Fourier and Motzkin), so that they leave room for later ones."""
+        for place, unknown in reversed(list(enumerate(self.free))):
+            earlier = set(self.free[:place])
+            usable = [bound for bound in self.bounds[unknown] if bound.needs - {unknown} <= earlier]
+            self.bounds[unknown] = usable
+            plain = [
+                bound
+                for bound in usable
+                if (bound.uniform or not bound.loops and not bound.places)
+                and bound.slope.op == "num"
+                and unknown not in bound.needs
+            ]
+            lows, highs = ([b for b in plain if b.slope.data * side > 0 or b.op == "eq"] for side in (-1, 1))
+            for low, high in islice(product(lows, highs), _MAX_PAIRS):
+                if low.limit.free or high.limit.free:
+                    self._add_bounds("lt" if "lt" in (low.op, high.op) else "le", low.limit - high.limit, (), TRUE)
+
+
+def linear_in(term: Term, slot: Term) -> tuple[Term, Term] | None:
+    """The slope and the rest of a scalar that is `slope*slot + rest`."""
+    parts = _linear(term, slot)
+    return None if parts is None or parts[0] is ZERO else parts
+
+
+def _linear(term: Term, slot: Term) -> tuple[Term, Term] | None:
+    if term is slot:
+        return ONE, ZERO
+    if not _mentions(term, slot):
+        return ZERO, term
+    if term.op == "add":
+        parts = [part for arg in term.args if (part := _linear(arg, slot)) is not None]
+        return (add(*(p[0] for p in parts)), add(*(p[1] for p in parts))) if len(parts) == len(term.args) else None
+    moving = [arg for arg in term.args if _mentions(arg, slot)]
+    if len(moving) > 1 or not (term.op == "mul" or (term.op == "div" and moving[0] is term.args[0])):
+        return None
+    if (inner := _linear(moving[0], slot)) is None:
+        return None
+    factor = 1 / term.args[1] if term.op == "div" else mul(*(arg for arg in term.args if arg is not moving[0]))
+    return mul(factor, inner[0]), mul(factor, inner[1])
+
+
+def _mentions(term: Term, slot: Term) -> bool:
+    return slot.free <= term.free and (slot.op == "var" or any(part is slot for part in subterms(term)))
+
+
+def _solved(left: Term, right: Term, unknown: Term) -> Term | None:
+    """The value of `unknown` that the equation forces, if it loses no solutions to say so."""
+    if unknown.shape != left.shape or unknown not in left.free | right.free:
+        return None
+    if not unknown.shape:
+        parts = linear_in(left - right, unknown)
+        if parts is None or not (parts[0].op == "num" or (not parts[1].free and parts[1] is not ZERO)):
+            return None
+        return -parts[1] / parts[0]
+    summands = [*_summands(left, Fraction(1)), *_summands(right, Fraction(-1))]
+    slope = sum(weight for weight, part in summands if part is unknown)
+    rest = [(weight, part) for weight, part in summands if part is not unknown]
+    if not slope or not rest or any(unknown in part.free for _, part in rest):
+        return None
+    scaled = [part if weight == -slope else make("scale", num(-weight / slope), part) for weight, part in rest]
+    return scaled[0] if len(scaled) == 1 else make("add", *scaled)
+
+
+def _summands(array: Term, weight: Fraction) -> Iterator[tuple[Fraction, Term]]:
+    if array.op == "add":
+        for arg in array.args:
+            yield from _summands(arg, weight)
+    elif array.op == "scale" and array.args[0].op == "num":
+        yield from _summands(array.args[1], weight * array.args[0].data)
+    else:
+        yield weight, array
+
+
+def _parts(fact: Term) -> Iterable[Term]:
+    if fact.op == "not" and fact.args[0].op == "or":
+        return [part for arg in fact.args[0].args for part in _parts(not_(arg))]
+    return [part for arg in conjuncts(fact) for part in (_parts(arg) if arg is not fact else [arg])]
+
+
+def _unfolded(left: Term, right: Term) -> list[tuple[Term, Term]]:
+    """Simpler inequalities that `left <= right` comes to."""
+    weight, core = split_coefficient(left)
+    if core.op == "abs" and weight > 0:
+        return [*_unfolded(weight * core.args[0], right), *_unfolded(-weight * core.args[0], right)]
+    if left.op == "pow" and left.args[1] is num(2) and right.op == "num" and right.data >= 0:
+        return _unfolded(make("abs", left.args[0]), build("sqrt", right))
+    if left.op == "max":
+        return [pair for arg in left.args for pair in _unfolded(arg, right)]
+    if right.op == "min":
+        return [pair for arg in right.args for pair in _unfolded(left, arg)]
+    return [(left, right)]
+
+
+def _strength(fact: Term) -> int:
+    return {"psd": 1, "pd": 2}.get(fact.op, 0)
+
+
+def _structure(fact: Term) -> tuple[Term, str] | None:
+    if fact.op in ("psd", "pd") and fact.args[0].op == "var":
+        return fact.args[0], fact.op
+    for one, other in (fact.args, fact.args[::-1]) if fact.op == "eq" and len(fact.args[0].shape) == 2 else ():
+        for matrix in (term for term in variables(one) if len(term.shape) == 2):
+            turned = make("transpose", matrix)
+            if one is matrix and other is turned:
+                return matrix, "symmetric"
+            products = make("matmul", matrix, turned), make("matmul", turned, matrix)
+            if (one in products and other.op == "eye") or (one is turned and other is make("inv", matrix)):
+                return matrix, "orthogonal"
+    return None
+
+
+def _tame_variables(*terms: Term) -> frozenset[Term]:
+    """Those whose size sets the cost of exact evaluation: in limits of loops, exponents and factorials."""
+    costly: list[Term] = []
+    for part in subterms(*terms, into_binders=True):
+        if part.op in BINDERS and part.op != "diff":
+            costly += part.args[1:3]
+        elif part.op in ("pow", "factorial", "binomial", "index"):
+            costly += part.args[part.op in ("pow", "index") :]
+    return frozenset(variables(*costly))
