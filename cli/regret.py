@@ -23,26 +23,16 @@ def _once(context: click.Context, option: click.Parameter, values: tuple[str, ..
 
 @click.command("regret")
 @click.argument("table")
-@click.option(
-    "--cell", "cells", metavar="COL", multiple=True, required=True, help="The state; may be repeated."
-)
-@click.option(
-    "--p", metavar="COL", multiple=True, callback=_once, required=True, help="Probability of outcome 1."
-)
+@click.option("--cell", "cells", metavar="COL", multiple=True, required=True, help="The state; may be repeated.")
+@click.option("--p", metavar="COL", multiple=True, callback=_once, required=True, help="Probability of outcome 1.")
 @click.option("--test", "tests", metavar="COL", multiple=True, help="The test, which the policy also sees.")
-@click.option(
-    "--weight", metavar="COL", multiple=True, callback=_once, help="Mass of the row [default: equal]."
-)
+@click.option("--weight", metavar="COL", multiple=True, callback=_once, help="Mass of the row [default: equal].")
 @click.option("--policy", metavar="COL", multiple=True, callback=_once, help="Probability of betting on 1.")
-@click.option(
-    "--compare", metavar="COL[,COL...]", multiple=True, help="Another representation; may be repeated."
-)
+@click.option("--compare", metavar="COL[,COL...]", multiple=True, help="Another representation; may be repeated.")
 @click.option("--bins", type=int, metavar="N", help="Cut each state column, a number, into N equal bins.")
 @click.option("--gamma", metavar="MARGIN", help="Also give K_gamma, over the rows with |p - 1/2| >= MARGIN.")
 @click.option("--exact", is_flag=True, help="Work in exact fractions, for a small table.")
-@click.option(
-    "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, where 1,234 is unclear."
-)
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, where 1,234 is unclear.")
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Cells to list [default: 10].")
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the held-out halves.")
 @click.option("--plot", metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")

@@ -30,9 +30,7 @@ def draw(compared: Sequence[Compared], top: int, path: str) -> None:
         _draw_representations(panels[0], compared)
         if cells:
             _draw_cells(panels[1], compared[0], cells)
-        figure.legend(
-            *panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
-        )
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
         image = io.BytesIO()
         figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
     write_atomically(path, image.getvalue())
@@ -65,9 +63,7 @@ def _draw_cells(axes: Axes, entry: Compared, cells: list[int]) -> None:
     split = entry.decomposition
     execution = split.execution_costs
     executions = [0.0 if execution is None else float(execution[cell]) for cell in cells]
-    _draw_bars(
-        axes, [cell_label(split, cell) for cell in cells], [float(split.costs[c]) for c in cells], executions
-    )
+    _draw_bars(axes, [cell_label(split, cell) for cell in cells], [float(split.costs[c]) for c in cells], executions)
     axes.set_xlim(left=0)
     axes.set_xlabel(f"regret in the costliest cells of {_short(entry.name)}")
 

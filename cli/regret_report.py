@@ -117,9 +117,7 @@ def _costliest(split: CellCosts, top: int) -> str:
         figures = [split.masses[cell], split.costs[cell], split.optimal_policy[cell]]
         if policy is not None and execution is not None:
             figures += [policy[cell], execution[cell]]
-        rows.append(
-            [cell_label(split, cell), f"{split.sizes[cell]:,}", *(f"{float(x):.4g}" for x in figures)]
-        )
+        rows.append([cell_label(split, cell), f"{split.sizes[cell]:,}", *(f"{float(x):.4g}" for x in figures)])
     return _aligned(rows, heading=True)
 
 
@@ -138,9 +136,7 @@ def _comparison(compared: Sequence[Compared]) -> str:
 def _aligned(rows: list[list[str]], *, heading: bool = False) -> str:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = [
-        "  ".join(
-            text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)
-        ).rstrip()
+        "  ".join(text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)).rstrip()
         for row in rows
     ]
     if heading:

@@ -153,9 +153,7 @@ def _hash_texts(texts: Column, seed: int) -> Words:
 
 def _as_words(texts: NDArray[Any]) -> NDArray[Any]:
     """View fixed-width strings as rows of integers, which numpy moves and compares much faster."""
-    unit = next(
-        size for size in ((8, 4) if texts.dtype.kind == "U" else (4, 1)) if texts.itemsize % size == 0
-    )
+    unit = next(size for size in ((8, 4) if texts.dtype.kind == "U" else (4, 1)) if texts.itemsize % size == 0)
     return np.ascontiguousarray(texts).view(f"u{unit}").reshape(len(texts), -1)
 
 

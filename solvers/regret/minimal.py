@@ -131,9 +131,7 @@ def _bets(p: Column, name: str, weight: Column | None, rows: int) -> Bets:
     return bets
 
 
-def _bets_by_history(
-    history: Column, p: Column, test: Column | None, weight: Column | None
-) -> tuple[list[Any], Bets]:
+def _bets_by_history(history: Column, p: Column, test: Column | None, weight: Column | None) -> tuple[list[Any], Bets]:
     p = sized(p, "p")
     rows = len(p)
     by_row = _bets(p, "p", weight, rows)

@@ -51,9 +51,7 @@ class Tally:
         if gamma is not None:
             self._arrays |= {name: zeros(by_label, exact=exact) for name in ("clear_mass", "clear_cost")}
 
-    def add(
-        self, codes: Codes, cells: int, p: Numbers, weight: Numbers | None, policy: Numbers | None
-    ) -> None:
+    def add(self, codes: Codes, cells: int, p: Numbers, weight: Numbers | None, policy: Numbers | None) -> None:
         """Add a batch, after which there are `cells` cells. A `BadValue` counts rows within the batch."""
         self._grow(cells)
         if policy is not None:

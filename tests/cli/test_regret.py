@@ -25,9 +25,7 @@ NA,t,0,7.25,0.5
 """
 COLUMNS = ["--cell", "state", "--test", "task", "--p", "prob", "--weight", "row mass", "--policy", "bet"]
 FRAME = pl.read_csv(CLEAN.encode(), schema_overrides={"state": pl.String})
-EXPECTED = decompose(
-    FRAME["state"], FRAME["prob"], FRAME["task"], FRAME["row mass"], FRAME["bet"], exact=True
-)
+EXPECTED = decompose(FRAME["state"], FRAME["prob"], FRAME["task"], FRAME["row mass"], FRAME["bet"], exact=True)
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -197,9 +195,7 @@ def test_batches_and_bins_agree_with_the_python_functions(run, monkeypatch):
 
 
 def test_text_and_plot_keep_names_as_text(run, tmp_path):
-    result = run(
-        CLEAN.replace("007", "$\\x{<b>$\x1b"), *COLUMNS, "--compare", "bet", "--plot", "out/plot.svg"
-    )
+    result = run(CLEAN.replace("007", "$\\x{<b>$\x1b"), *COLUMNS, "--compare", "bet", "--plot", "out/plot.svg")
     costliest = result.stdout.split("costliest cells")[1].splitlines()[1]
     assert costliest.startswith(r"$\x{<b>$\x1b, t")
     assert f"{float(EXPECTED.floor):.6g}" in result.stdout

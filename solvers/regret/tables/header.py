@@ -43,9 +43,7 @@ def find_header(lines: Sequence[str], wanted: Sequence[str], name: str) -> Heade
 
 def _readings(lines: Sequence[str], start: int, separators: str) -> Iterator[Header]:
     for separator in separators:
-        reader = csv.reader(
-            lines[start : start + _MAX_HEADER_LINES], delimiter=separator, skipinitialspace=True
-        )
+        reader = csv.reader(lines[start : start + _MAX_HEADER_LINES], delimiter=separator, skipinitialspace=True)
         try:
             names = next(reader)
         except csv.Error:

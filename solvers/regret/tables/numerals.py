@@ -61,9 +61,7 @@ class Numerals:
         if not (series.dtype.is_numeric() or series.dtype == pl.Boolean):
             raise BadValue(name, 0, f"the column holds {series.dtype}, not numbers")
         if self._exact:
-            return numbers(
-                series.to_numpy() if series.dtype.is_float() else series.to_list(), name, exact=True
-            )
+            return numbers(series.to_numpy() if series.dtype.is_float() else series.to_list(), name, exact=True)
         return series.cast(pl.Float64).to_numpy()
 
     def _learn_marks(self, texts: Mapping[str, pl.Series], probabilities: Set[str]) -> None:

@@ -190,8 +190,7 @@ class _Reader:
         columns = {name: _plain(batch.columns[name]) for name in (*request.numeric, *flat)}
         values = self.numerals.read(columns, {request.p, request.policy or request.p})
         matrices = {
-            name: values[name].astype(float)[:, None] if name in flat else self._vectors(batch, name)
-            for name in binned
+            name: values[name].astype(float)[:, None] if name in flat else self._vectors(batch, name) for name in binned
         }
         return values, {name: check_finite(matrix, name) for name, matrix in matrices.items()}
 
@@ -225,7 +224,5 @@ def _names(series: pl.Series, name: str) -> pl.Series:
     if series.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
         return series.cast(pl.String)
     if series.dtype.is_nested():
-        return pl.Series(
-            name, [repr(hashable(entry, name, row)) for row, entry in enumerate(series.to_list())]
-        )
+        return pl.Series(name, [repr(hashable(entry, name, row)) for row, entry in enumerate(series.to_list())])
     return series

@@ -87,9 +87,7 @@ class TextTable:
             return None
         text, mark = pl.col("text"), f"\\x{ord(separator):02x}"
         lines = pl.Series("text", [block.removesuffix("\n")]).str.split("\n").explode().to_frame()
-        filled = lines.with_row_index("line", first_line).filter(
-            text.str.strip_chars(_PADDING + separator + '"') != ""
-        )
+        filled = lines.with_row_index("line", first_line).filter(text.str.strip_chars(_PADDING + separator + '"') != "")
         if filled.is_empty():
             return None
         regular = text.str.count_matches(separator, literal=True) == width - 1

@@ -81,10 +81,7 @@ def test_the_interval_narrows_with_more_rows():
 def test_embeddings_are_binned():
     points = [[0.0, 5.0], [0.1, 5.0], [0.2, 5.0], [0.3, 5.0]]
     assert bin_embedding(points, 3).tolist() == [[0, 0], [1, 0], [2, 0], [2, 0]]
-    assert (
-        bin_embedding(pl.Series(points), 2).tolist()
-        == bin_embedding(pl.DataFrame(points, orient="row"), 2).tolist()
-    )
+    assert bin_embedding(pl.Series(points), 2).tolist() == bin_embedding(pl.DataFrame(points, orient="row"), 2).tolist()
     assert bin_embedding([1, 2, 3, 1e6], 2, method="quantile").ravel().tolist() == [0, 0, 1, 1]
     assert bin_embedding([-1e308, 1e308], 2).ravel().tolist() == [0, 1]
     assert [decompose(points, [1, 1, 0, 0], bins=bins).floor for bins in (1, 2)] == [0.5, 0]

@@ -77,9 +77,7 @@ def test_every_kind_of_numeric_column(column):
     assert found == pytest.approx(best_of_two_bets(CODES, P, weight))
 
 
-@pytest.mark.parametrize(
-    "spell", [np.asarray, np.float64, lambda c: c.astype(str), lambda c: pl.Series(c.astype(str))]
-)
+@pytest.mark.parametrize("spell", [np.asarray, np.float64, lambda c: c.astype(str), lambda c: pl.Series(c.astype(str))])
 def test_many_rows_across_chunks_and_threads(spell, monkeypatch):
     monkeypatch.setattr(codebook, "CHUNK", 500)
     monkeypatch.setattr(codebook, "_TEXT_BLOCK", 2000)

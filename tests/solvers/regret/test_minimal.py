@@ -15,9 +15,7 @@ from lemmata.solvers.regret import (
 
 def support_of(edges):
     """One test per edge, on which its two ends disagree."""
-    rows = [
-        (end, p, test) for test, edge in enumerate(edges) for end, p in zip(edge, (0.9, 0.2), strict=True)
-    ]
+    rows = [(end, p, test) for test, edge in enumerate(edges) for end, p in zip(edge, (0.9, 0.2), strict=True)]
     return [list(column) for column in zip(*rows, strict=True)]
 
 
@@ -25,11 +23,7 @@ def cycle(length):
     return [(vertex, (vertex + 1) % length) for vertex in range(length)]
 
 
-GROETZSCH = (
-    cycle(5)
-    + [(5 + v, (v + step) % 5) for v in range(5) for step in (1, 4)]
-    + [(10, 5 + v) for v in range(5)]
-)
+GROETZSCH = cycle(5) + [(5 + v, (v + step) % 5) for v in range(5) for step in (1, 4)] + [(10, 5 + v) for v in range(5)]
 
 
 @pytest.mark.parametrize(
