@@ -168,7 +168,7 @@ def disagreements(seed, timeout):
     if evidence.verdict is Verdict.VACUOUS and any(outcome.is_valid for _, outcome in outcomes):
         found.append("vacuous, yet a point meets the assumptions")
     if evidence.point is not None:
-        found += _false_proofs(statement, timeout / 4)
+        found += false_proofs(statement, timeout / 4)
     return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
 
 
@@ -205,7 +205,7 @@ def _pins(variable, point, places=()):
     return [eq(entry_variable(variable, places) if places else variable, value)]
 
 
-def _false_proofs(statement, seconds):
+def false_proofs(statement, seconds):
     """Give the provers a claim known to be false, with no search to stop them."""
     session = Session(METHODS)
     context = Context(session, Deadline(seconds))

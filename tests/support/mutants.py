@@ -1,0 +1,43 @@
+"""Small changes to a true claim, and the test that the provers accept none that has a counterexample."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from random_claims import false_proofs
+
+from lemmata import SpecError
+from lemmata.spec.language.tokens import tokenize
+from lemmata.verify import search
+from lemmata.verify.clock import Deadline, OutOfTime, interrupting
+from lemmata.verify.ledger import Ledger, WitnessFound
+
+NUDGES = ("({} + 1)", "({} + 1/100)", "({} - 1/100)")
+
+
+def _edits(text, signs):
+    for token in tokenize(text):
+        changes = (
+            [nudge.format(token.text) for nudge in NUDGES] if token.kind == "number" else signs.get(token.kind, [])
+        )
+        for change in changes:
+            yield text[: token.span[0]] + change + text[token.span[1] :]
+
+
+def mutants(claim):
+    """A constant nudged, a sign of `show` made strict, or an assumption dropped or loosened."""
+    changes = [{"show": show} for show in _edits(claim.show, {"<=": ["<"], ">=": [">"], "==": ["<", ">"]})]
+    for number, text in enumerate(claim.assume):
+        for new in ([], *([edit] for edit in _edits(text, {"<": ["<="], ">": [">="], "==": ["<=", ">="]}))):
+            changes.append({"assume": [*claim.assume[:number], *new, *claim.assume[number + 1 :]]})
+    for change in changes:
+        with suppress(SpecError):  # a nudged index or range is no longer an integer
+            yield replace(claim, **change)
+
+
+def attack(statement, seconds):
+    """None if no counterexample is found; else the faults of the provers, which should be none."""
+    ledger = Ledger(statement)
+    with suppress(WitnessFound, OutOfTime), interrupting(seconds):
+        for stage in (search.glance, search.probe):
+            stage(ledger, Deadline(seconds), 0)
+    return false_proofs(statement, seconds) if ledger.witnesses else None

@@ -1,0 +1,21 @@
+from pathlib import Path
+from random import Random
+
+import pytest
+from mutants import attack, mutants
+
+import lemmata
+from lemmata.spec.language.limits import deep_recursion
+
+LEMMAS = lemmata.load(Path(__file__).parents[2] / "benchmarks" / "corpus" / "lemmas.toml")
+
+
+@pytest.mark.parametrize("group", ["algebra", "integers", "transcendental", "sums", "matrices"])
+def test_no_mutant_with_a_counterexample_is_proved(group):
+    changed = [
+        mutant for lemma in LEMMAS if lemma.expect == "true" and group in lemma.tags for mutant in mutants(lemma)
+    ]
+    with deep_recursion():
+        outcomes = {mutant: attack(mutant.statement, 0.5) for mutant in Random(0).sample(changed, 8)}
+    assert {mutant: faults for mutant, faults in outcomes.items() if faults} == {}
+    assert [] in outcomes.values()
