@@ -180,7 +180,7 @@ class _Smoothness:
                     stops = arg if op == "or" else make("not", arg)
                     smooth = _both(self.of(arg), _either(stops, smooth))
                 return smooth
-            case "guard":  # an inner derivative carries its parts; any other guard only tests integers
+            case "guard":  # an inner derivative carries its parts last; any other guard only tests definedness
                 return self.of(args[-1])
             case "sum" | "prod" | "array" | "all" | "any" | "minimum" | "maximum":
                 return self.fold(term)

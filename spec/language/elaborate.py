@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from . import syntax
-from .algebra import build, rewrite
+from .algebra import build
 from .binders import Fold, close_diff, fresh, replace
 from .errors import ExpressionError, Span, suggest
 from .limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS
@@ -24,6 +24,7 @@ from .operations import (
 from .parser import COMPARISON, PRECEDENCE, SUM
 from .ranges import Ranges
 from .terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, subterms
+from .totality import Totality
 
 _CONSTANTS = {"pi": PI, "True": TRUE, "False": FALSE}
 
@@ -146,10 +147,10 @@ class Elaborator:
             return self._diff(arguments[0], arguments[1], scope)
         if name == "eye":
             check_arity(name, len(arguments), node.span)
-            size = self.operand(arguments[0], scope)
-            if not self._ranges.nonnegative(size.integer()) or not _always_defined(size.term):
-                raise size.wrong("a length", "use a literal or a `size` variable")
-            return make("eye", rewrite(size.term))
+            size = self.operand(arguments[0], scope).integer()
+            identity = make("eye", self._length(size))
+            is_length = _always_defined(size) and self._ranges.nonnegative(size)
+            return identity if is_length else make("guard", make("le", ZERO, size), identity)
         return applied(name, self._operands(arguments, scope), node.span)
 
     def expand(self, definition: Definition, arguments: tuple[Term, ...]) -> Term:
@@ -186,8 +187,7 @@ class Elaborator:
                 value = make("add", start, make("mul", step, index))
                 steps_back = make("floordiv", make("add", start, make("mul", num(-1), stop)), step)
                 start, stop = ZERO, make("mul", num(-1), steps_back)
-            if _always_defined(start, stop):
-                self._ranges = self._ranges.with_index(index, start, stop)
+            self._ranges = self._ranges.with_index(index, *map(Totality(self._ranges).total, (start, stop)))
             scope = _within(scope, {loop.index.name: value})
             filters = [operand.truth() for operand in self._operands(loop.filters, scope)]
             folds.append(Fold("", index, start, stop, TRUE, _joined("and", filters) if filters else TRUE))
@@ -213,13 +213,16 @@ class Elaborator:
         if len(item.term.shape) > 1 or any(fold.index in length.free for length in item.term.shape):
             raise item.wrong("a number, or a row of one fixed length", "there are only vectors and matrices")
         length = make("add", fold.stop, make("mul", num(-1), fold.start))
-        if not _always_defined(length):
-            raise ExpressionError("a vector's length must always be defined", node.loops[0].span, "use a `size`")
-        length = rewrite(length) if self._ranges.nonnegative(length) else build("max", rewrite(length), 0)
-        body = (
-            item.term if fold.start is ZERO else replace(item.term, {fold.index: make("add", fold.index, fold.start)})
-        )
-        return Fold("array", fold.index, ZERO, length, body).close()
+        body = item.term
+        if fold.start is not ZERO:
+            body = replace(body, {fold.index: make("add", fold.index, fold.start)})
+        array = Fold("array", fold.index, ZERO, self._length(length), body).close()
+        return array if _always_defined(length) else make("guard", make("eq", length, length), array)
+
+    def _length(self, count: Term) -> Term:
+        """A count in the simplified form in which shapes are compared."""
+        length = Totality(self._ranges).total(count)
+        return length if self._ranges.nonnegative(length) else build("max", length, 0)
 
 
 def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:

@@ -71,7 +71,7 @@ class Evaluator:
                 return value(args[1] if value(args[0]) else args[2])
             case "guard":
                 if not value(args[0]):
-                    raise Undefined("a whole number is needed, and a step of `range` cannot be zero")
+                    raise Undefined("an index or length that is not a whole number, or is out of range")
                 return value(args[1])
             case "diff":
                 smooth, slope = expand_diff(term).args

@@ -146,7 +146,9 @@ def folded_vector(name: str, operand: Operand) -> Term:
     vector, place = operand.vector(), fresh("i", "int")
     item = Operand(make("index", vector, place), operand.span)
     body = item.truth() if name in ("all", "any") else item.number()
-    return Fold(FOLD_OPS[name], place, ZERO, vector.shape[0], body).close()
+    folded = Fold(FOLD_OPS[name], place, ZERO, vector.shape[0], body).close()
+    # An empty vector's fold looks at no entry, and still needs the vector to be defined.
+    return folded if vector.op == "var" else make("guard", make("eq", vector, vector), folded)
 
 
 def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:

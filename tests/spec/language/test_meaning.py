@@ -25,6 +25,7 @@ sum(1/i for i in range(3) if i > 0) == 3/2; sum(1 for i in range(2**3)) == 8; le
 det([[0, 1], [1, 0]]) == -1; inv([[0, 2], [1, 0]]) == [[0, 1], [1/2, 0]]; [[1, 2]].T == [[1], [2]]; trace(eye(3)) == 3
 psd([[0, 0], [0, 1]]); not psd([[0, 1], [1, 1]]); not pd([[1, 1], [1, 1]]); not psd([[1, 1], [0, 1]])
 sum(outer([i, 1], [1, 1]) for i in range(3)) == [[3, 3], [3, 3]]; diag(diag([[1, 2], [3, 4]])) == [[1, 0], [0, 4]]
+[2*i for i in range(len([5, 6]))] == [0, 2]; eye(len([5, 6])) == eye(2); len([i for i in range(3, 1)]) == 0
 norm([3, 4]) == 5; xlogy(0, 0) == 0; xlogy(2, 3) == log(9)
 factorial(5) == 120; binomial(5, 2) == 10; binomial(2, 5) == 0
 """
@@ -34,6 +35,7 @@ UNDEFINED = """
 [1, 2][-1] > 0; [1, 2][2] > 0; [1, 1/0][0] > 0; len([1/0]) == 1; any([1/(1 - i) > 0 for i in range(3)])
 1/(sqrt(2)**2 - 2) > 0; log(sin(pi)) < 0; factorial(-1) > 0; binomial(-1, 0) > 0; xlogy(1, 0) < 0; xlogy(0, 1/0) == 0
 sum(1 for i in range(0, 3, 0)) == 0; sum(1 for i in range(2**-1)) == 0; 1/0 > 0 or 1 > 0
+sum([1 for i in range(len([1/0]))]) == 1; sum([1 for i in range(0*floor(1/0))]) == 0; trace(eye(-1)) == 0
 """
 
 
