@@ -18,7 +18,7 @@ from ..clock import Deadline, OutOfTime
 from ..witnesses import failing_comparison
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
-_SAMPLES = {1: 160, 2: 32}
+_SAMPLES = {1: 160, 2: 48}
 _STEPS = 5_000
 _SECONDS = 4
 _CLASSES = {
@@ -79,7 +79,7 @@ class _Painter:
             samples = _Axis(variable, centre - radius, centre + radius).samples(16)
             valid = [x for x in samples if self._outcome({variable.term.name: x}).is_valid]
             if len(valid) > 3:
-                margin = (valid[-1] - valid[0]) / 8
+                margin = radius / 6  # a little more than the gap between samples
                 return _Axis(variable, min(centre, valid[0]) - margin, max(centre, valid[-1]) + margin)
             radius /= 4
         return _Axis(variable, centre - widest, centre + widest)
