@@ -8,10 +8,11 @@ _OF_INTEREST = TRANSCENDENTAL | {"pow"}
 _SCALAR_FORMULAS = frozenset({"lt", "le", "eq", "not", "or", "ite", "bool"})
 
 
-def _mentions_functions(*terms: Term) -> bool:
-    return any(
-        part.op in TRANSCENDENTAL or (part.op == "pow" and part.args[1].op != "num") for part in subterms(*terms)
-    )
+def _is_function(term: Term) -> bool:
+    """Whether it applies a transcendental function, or a power other than a whole one or a square root."""
+    if term.op == "pow":
+        return term.args[1].op != "num" or bool(term.args[1].data.denominator > 2)
+    return term.op in TRANSCENDENTAL
 
 
 def _is_elementary(goal: Goal) -> bool:
@@ -20,7 +21,7 @@ def _is_elementary(goal: Goal) -> bool:
         not goal.operators.isdisjoint(_OF_INTEREST)
         and claim.op in _SCALAR_FORMULAS
         and not any(side.shape for side in claim.args)
-        and _mentions_functions(*goal.terms)
+        and any(map(_is_function, subterms(*goal.terms)))
     )
 
 
@@ -31,4 +32,6 @@ def _is_equation(goal: Goal) -> bool:
 METHODS = (
     Method("elementary identity", "transcendental.methods:identity", _is_equation, order=26),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30, weight=1.5),
+    Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=4),
+    Method("subdivision", "transcendental.methods:subdivision", _is_elementary, order=45),
 )

@@ -89,6 +89,7 @@ def between(first: Term, second: Term) -> Iterator[Term]:
         case ("sin", "sin") | ("cos", "cos") | ("atan", "atan") | ("tanh", "tanh"):
             yield (first - second) ** 2 <= (a - b) ** 2
     if first.op == second.op == "sin":
+        yield from signs_and_ranges([build("sin", a + b), build("sin", a - b)])
         yield implies(and_(a >= -PI / 2, a < b, b <= PI / 2), first < second)
     if first.op == second.op == "cos":
         yield implies(and_(a >= 0, a < b, b <= PI), first > second)

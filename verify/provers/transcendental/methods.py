@@ -1,21 +1,40 @@
 """The entry points that `METHODS` names."""
 
+from functools import partial
+
 from ....spec.language.terms import Term
 from ...context import Context
 from ...goals import Goal
 from ...proof import Proof
-from .preparation import run
+from .covering import by_boxes
+from .preparation import over_the_reals, run
 from .refinement import by_bounds, by_identity
 from .region import Region
-
-
-def _no_deeper(region: Region, formula: Term) -> Proof | None:
-    return None
+from .search import Search
 
 
 def identity(goal: Goal, context: Context) -> Proof | None:
-    return run(by_identity, goal, context, _no_deeper)
+    return run(by_identity, goal, context, partial(over_the_reals, Search().side_condition))
 
 
 def known_bounds(goal: Goal, context: Context) -> Proof | None:
-    return run(by_bounds, goal, context, _no_deeper)
+    return run(by_bounds, goal, context, partial(over_the_reals, Search().side_condition))
+
+
+def calculus(goal: Goal, context: Context) -> Proof | None:
+    search = Search()
+    proof = run(partial(over_the_reals, search.prove), goal, context, partial(over_the_reals, search.side_condition))
+    if proof is None:
+        context.stuck("no chain of derivatives, cases and Taylor bounds settles the sign")
+    return proof
+
+
+def subdivision(goal: Goal, context: Context) -> Proof | None:
+    return run(partial(over_the_reals, _by_boxes), goal, context, lambda region, claim: None)
+
+
+def _by_boxes(region: Region, claim: Term) -> Proof | None:
+    step = by_boxes(region, claim)
+    if step is None:
+        region.workspace.context.stuck("the region is not bounded, or the claim is too nearly tight on it")
+    return None if step is None else step.proof(region.goal(claim))

@@ -72,19 +72,19 @@ class Normaliser:
         self._multiples[key], self._units[key] = seen, unit
         return unit
 
-    def _holds(self, formula: Term, *, deep: bool = True) -> bool:
+    def holds(self, formula: Term, *, deep: bool = True) -> bool:
         proof = self.region.holds(formula, deep=deep)
         self.premises += [] if proof is None else [proof]
         return proof is not None
 
     def _sign(self, term: Term, strict: bool) -> int:
-        return next((sign for sign in (1, -1) if self._holds(positive(sign * term, strict))), 0)
+        return next((sign for sign in (1, -1) if self.holds(positive(sign * term, strict))), 0)
 
     def _quotient(self, expanded: Term) -> Quotient | None:
         if not all(map(self._is_nonzero, divisors(expanded))):
             return None
         with suppress(TooLarge):
-            return as_quotient(expanded, lambda radicand: self._holds(radicand >= 0))
+            return as_quotient(expanded, lambda radicand: self.holds(radicand >= 0))
         return None
 
     def _is_nonzero(self, term: Term) -> bool:
@@ -92,7 +92,7 @@ class Normaliser:
             return True
         if term.op == "mul" or (term.op == "pow" and term.args[1].op == "num" and term.args[1].kind == "int"):
             return all(map(self._is_nonzero, term.args if term.op == "mul" else term.args[:1]))
-        return self._holds(ne(term, 0))
+        return self.holds(ne(term, 0))
 
     def _visit(self, term: Term) -> Term:
         if not term.args or term.op == "var":
@@ -100,7 +100,7 @@ class Normaliser:
         if term not in self._done:
             self.region.workspace.context.check()
             args = [self._visit(arg) for arg in term.args]
-            if term.op == "div" and args[1] is not term.args[1] and self._holds(ne(term.args[1], 0), deep=False):
+            if term.op == "div" and args[1] is not term.args[1] and self.holds(ne(term.args[1], 0), deep=False):
                 self._nonzero.add(args[1])
             rebuilt = rebuild(term, args)
             changed = self._rewritten(rebuilt, term) if rebuilt is make(term.op, *args) else None
@@ -114,9 +114,9 @@ class Normaliser:
             case "exp":
                 return self._exp(x)
             case "log":
-                return self._log(x) if self._holds(given > 0) else None
+                return self._log(x) if self.holds(given > 0) else None
             case "sqrt":
-                return self._root(x, Fraction(1, 2)) if self._holds(given >= 0) else None
+                return self._root(x, Fraction(1, 2)) if self.holds(given >= 0) else None
             case "pow":
                 return self._power(x, term.args[1], given)
             case "sinh" | "cosh" | "tanh":
@@ -126,13 +126,13 @@ class Normaliser:
                 return (up + down) / 2 if term.op == "cosh" else (up - down) / 2
             case "sin" | "cos":
                 return self._turn(x)[term.op == "sin"]
-            case "tan" if self._holds(ne(build("cos", given), 0)):
+            case "tan" if self.holds(ne(build("cos", given), 0)):
                 cosine, sine = self._turn(x)
                 self._nonzero.add(cosine)
                 return sine / cosine
             case "atan":
                 return self._odd("atan", x)
-            case "asin" | "acos" if self._holds(given >= -1) and self._holds(given <= 1):
+            case "asin" | "acos" if self.holds(given >= -1) and self.holds(given <= 1):
                 return self._odd("asin", x) if term.op == "asin" else PI / 2 - self._odd("asin", x)
             case "abs" if sign := self._sign(given, strict=False):
                 return sign * x
@@ -148,7 +148,8 @@ class Normaliser:
     def _exp(self, argument: Term) -> Term:
         factors: Factors = []
         for multiple, monomial in self._summands(argument):
-            if monomial.op == "log" and abs(multiple) <= _MAX_MULTIPLE and self._holds(monomial.args[0] > 0):
+            is_small = abs(multiple) <= _MAX_MULTIPLE and multiple.denominator <= _MAX_MULTIPLE
+            if monomial.op == "log" and is_small and self.holds(monomial.args[0] > 0):
                 factors.append((self._radical(monomial.args[0], abs(multiple)), 1 if multiple > 0 else -1))
             elif multiple:
                 unit = self._unit("exp", monomial, multiple)
@@ -173,7 +174,7 @@ class Normaliser:
                 unknown.append((factor, power))
         if unknown:
             rest = product(unknown) if content > 0 else -product(unknown)
-            if not strict and not self._holds(rest >= 0):
+            if not strict and not self.holds(rest >= 0):
                 return None
             known.append((rest, 1))
         elif content < 0:
@@ -190,20 +191,20 @@ class Normaliser:
             return log(argument)
         parts = []
         for factor, power in factors:
-            if root_degree(factor) and self._holds(factor.args[0] > 0):
+            if root_degree(factor) and self.holds(factor.args[0] > 0):
                 parts.append(Fraction(power, root_degree(factor)) * self._log(factor.args[0]))
             else:
                 parts.append(power * (factor.args[0] if factor.op == "exp" else log(factor)))
         return add(*parts)
 
     def _power(self, base: Term, exponent: Term, given: Term) -> Term | None:
-        if exponent.op == "num":
-            if exponent.kind == "int" or not self._holds(positive(given, exponent.data < 0)):
+        if exponent.op == "num" and exponent.data.denominator <= _MAX_MULTIPLE:
+            if exponent.kind == "int" or not self.holds(positive(given, exponent.data < 0)):
                 return None
             return self._root(base, exponent.data)
         if base is MINUS_ONE and exponent.kind == "int":
             return angles.alternating(exponent)
-        return self._exp(exponent * self._log(base)) if self._holds(given > 0) else None
+        return self._exp(exponent * self._log(base)) if self.holds(given > 0) else None
 
     def _root(self, base: Term, exponent: Fraction) -> Term | None:
         """A rational power of a base that is at least zero, and positive if the exponent is negative."""
@@ -219,8 +220,6 @@ class Normaliser:
             return base**whole
         if base.op == "exp":
             return self._exp(exponent * base.args[0])
-        if part.denominator > _MAX_MULTIPLE:
-            return base**exponent
         unit = self._unit("root", base, Fraction(1, part.denominator))
         return mul(base**whole, (sqrt(base) if unit.denominator == 2 else base**unit) ** (part / unit))
 
@@ -244,7 +243,7 @@ class Normaliser:
                 if monomial.op == "atan":
                     length = self._visit(sqrt(1 + x**2))
                     return angles.repeated((1 / length, x / length), int(multiple))
-                if self._holds(x**2 <= 1):
+                if self.holds(x**2 <= 1):
                     return angles.repeated((self._visit(sqrt(1 - x**2)), x), int(multiple))
         unit = self._unit("angle", monomial, multiple)
         return angles.repeated(angles.turn(unit * monomial), int(multiple / unit))

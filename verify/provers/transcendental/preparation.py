@@ -7,15 +7,17 @@ from dataclasses import replace
 from flint import ctx
 
 from ....spec.language.algebra import ne, swap
-from ....spec.language.terms import Term
+from ....spec.language.terms import Term, operators, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
 from ...polynomials import divisors
 from ...proof import Proof
 from .quotients import as_quotient
-from .region import Region, Workspace, worth_printing
-from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, margin, unused
+from .region import Region, Workspace
+from .sections import Section
+from .steps import Step
+from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, unused
 
 Prover = Callable[[Region, Term], Proof | None]
 
@@ -83,20 +85,58 @@ def related(facts: list[Term], conclusion: Term) -> tuple[Term, ...]:
     return tuple(fact for fact in facts if fact.free <= reached)
 
 
-def _without_equations(prover: Prover, region: Region, conclusion: Term) -> Proof | None:
-    """Use each assumed equation that is linear in a variable to remove that variable."""
-    goal = region.goal(conclusion)
+def _without_equations(prover: Prover, region: Region, claim: Term) -> Proof | None:
+    if region.is_evident(claim):
+        return region.holds(claim)
+    step = without_equation(region, claim)
+    if step is None:
+        return None if region.samples.refute(claim) else prover(region, claim)
+    proof = _without_equations(prover, *step.subgoals[0])
+    return None if proof is None else step.proof(region.goal(claim), [proof])
+
+
+def without_equation(region: Region, claim: Term) -> Step | None:
+    """Use an assumed equation that is linear in a variable to remove that variable."""
     for fact in region.assumptions:
         for variable, value, premises in _solutions(fact, region):
-            rest = Goal(tuple(other for other in goal.assumptions if other is not fact), conclusion)
+            rest = Goal(tuple(other for other in region.assumptions if other is not fact), claim)
             rest = rest.where({variable: value})
-            smaller = region.workspace.region(rest.assumptions, rest.variables)
-            if smaller.samples.refute(rest.conclusion):
-                return None
-            proof = _without_equations(prover, smaller, rest.conclusion)
-            step = f"By `{fact}`, put `{value}` for `{variable}`."
-            return None if proof is None else Proof(goal, "substitution", (step,), worth_printing((*premises, proof)))
-    return region.holds(conclusion) if region.is_evident(conclusion) else prover(region, conclusion)
+            goal = region.workspace.region(rest.assumptions, rest.variables), rest.conclusion
+            return Step("substitution", f"By `{fact}`, put `{value}` for `{variable}`.", [goal], premises)
+    return None
+
+
+def without_variable(region: Region, claim: Term, variable: Term) -> Step:
+    """Keep only what the assumptions say of the other variables. The claim must not mention this one."""
+    section = Section(region, variable)
+    return Step("weaker assumption", f"`{variable}` plays no part.", [(section.shadow(), claim)], section.premises)
+
+
+def over_the_reals(prover: Prover, region: Region, claim: Term) -> Proof | None:
+    """Let integers, and what is rounded, range over the reals."""
+    goal = region.goal(claim)
+    facts = [fact.args[0] + 1 <= fact.args[1] if _is_integer_gap(fact) else fact for fact in goal.assumptions]
+    for part in subterms(claim):
+        if part.op in ("floor", "ceil"):
+            gap = part - part.args[0] if part.op == "ceil" else part.args[0] - part
+            facts += [gap >= 0, gap < 1]
+    facts = [fact for fact in facts if fact.op != "or" or operators(fact).isdisjoint(_ROUNDING)]
+    general, names = generalised(Goal(tuple(facts), claim), _READABLE)
+    reals: dict[Term, Term] = {}
+    for x in general.variables:
+        if x.kind == "int":
+            reals[x] = unused(x.name, [*(y for y in general.variables if y is not x), *reals.values()])
+    general = general.where(dict(reals))
+    pruned = region.workspace.region((), general.variables)
+    for fact in general.assumptions:  # guards come last, and mostly follow from what is before them
+        if (fact.op in ("lt", "le") and not applications(fact)) or pruned.holds(fact, deep=False) is None:
+            pruned = pruned.assuming(fact)
+    proof = prover(pruned, general.conclusion)
+    return None if proof is None else restated(proof, goal, names | reals)
+
+
+def _is_integer_gap(fact: Term) -> bool:
+    return fact.op == "lt" and fact.args[0].kind == fact.args[1].kind == "int"
 
 
 def _solutions(fact: Term, region: Region) -> Iterator[tuple[Term, Term, list[Proof]]]:

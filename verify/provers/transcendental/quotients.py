@@ -97,6 +97,11 @@ def as_quotient(term: Term, is_nonnegative: Callable[[Term], bool] = lambda _: F
     return Quotient(ring, top / common, bottom / common)
 
 
+def plain(term: Term) -> Term:
+    """The term over one denominator, which equals it wherever no one of its divisors is zero."""
+    return as_quotient(term).term
+
+
 def _check_size(top: Polynomial, bottom: Polynomial) -> None:
     degree = max(top.total_degree(), bottom.total_degree())
     if bottom.is_zero() or len(top) + len(bottom) > _MAX_MONOMIALS or degree > _MAX_DEGREE:

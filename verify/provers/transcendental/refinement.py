@@ -4,21 +4,20 @@ To z3 each application of a function is an unknown. A model that it finds gives 
 that the functions do not take, and the bounds that this model breaks are the ones to add.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
 from ....spec.language.algebra import and_, eq, implies
-from ....spec.language.evaluate import Value
-from ....spec.language.exact.balls import enclose
-from ....spec.language.terms import COMPARISONS, Term, as_term, subterms
+from ....spec.language.terms import COMPARISONS, Term, subterms
 from ...goals import Goal
 from ...proof import Proof
 from . import bounds
+from .balls import Balls
 from .equivalents import log_sums, sides
 from .normal import Normaliser
 from .region import Region, worth_printing
-from .samples import Samples
+from .samples import at_model
 from .vocabulary import applications, log, margin
 
 _MAX_ROUNDS = 24
@@ -63,8 +62,8 @@ def by_bounds(region: Region, conclusion: Term) -> Proof | None:
             return None if proof is None else _explained(goal, normal, facts, proof, normaliser)
         if answer.status != "sat":
             break
-        model = _as_point(answer.model, normal)
-        actual = Samples({variable: model[variable] for variable in goal.variables}, 1)
+        model = at_model({x: Fraction(0) for x in goal.variables if x.kind != "bool"} | answer.model)
+        actual = Balls({variable: model[variable] for variable in goal.variables}, 1)
         if all(actual[fact][0] for fact in goal.assumptions) and actual.refute(conclusion):
             workspace.context.suggest(answer.model, "z3")
             break
@@ -89,12 +88,6 @@ def _explained(goal: Goal, normal: Goal, facts: list[Term], proof: Proof, normal
     if not steps:
         return proof
     return Proof(goal, "known bounds", tuple(steps), worth_printing((*normaliser.premises, proof)))
-
-
-def _as_point(model: Mapping[Term, Value], goal: Goal) -> Samples:
-    values = {variable: Fraction(0) for variable in goal.variables if variable.kind != "bool"} | dict(model)
-    balls = {term: enclose(as_term(x), 128) for term, x in values.items() if isinstance(x, Fraction | Term)}
-    return Samples({term: [balls.get(term, x)] for term, x in values.items()}, 1)
 
 
 def _same_sign(first: Term, second: Term) -> Term:
@@ -138,7 +131,7 @@ def _pairs(parts: list[Term]) -> Iterator[Term]:
         yield from bounds.between(first, second)
 
 
-def _at_model(parts: list[Term], model: Samples) -> Iterator[Term]:
+def _at_model(parts: list[Term], model: Balls) -> Iterator[Term]:
     """Bounds that the model breaks, taken at the simplest rationals near it."""
     logs = [part for part in parts if part.op == "log" and part.free][:_MAX_RELATED]
     for first, second in permutations(logs, 2):
@@ -150,11 +143,11 @@ def _at_model(parts: list[Term], model: Samples) -> Iterator[Term]:
             yield from _first_broken((fact for point in points for fact in bounds.near(part, point)), model)
 
 
-def _first_broken(facts: Iterator[Term], model: Samples) -> list[Term]:
+def _first_broken(facts: Iterator[Term], model: Balls) -> list[Term]:
     return next(([fact] for fact in facts if model.refute(fact)), [])
 
 
-def _roundings(term: Term, model: Samples) -> list[Fraction]:
+def _roundings(term: Term, model: Balls) -> list[Fraction]:
     value = model[term][0]
     if not abs(value) < 10**6:
         return []

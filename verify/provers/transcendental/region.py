@@ -10,8 +10,9 @@ from ...context import Context
 from ...goals import Goal
 from ...proof import Proof
 from ...smt.solving import Answer, ask_z3
+from .balls import Balls, constant
 from .bounds import signs_and_ranges
-from .samples import Samples, draw
+from .samples import at_model, draw
 from .vocabulary import applications, margin, positive
 
 _EVIDENT = "signs"
@@ -29,8 +30,8 @@ class Workspace:
 
     def region(self, assumptions: Sequence[Term], free: Iterable[Term]) -> "Region":
         """`free` are the variables that it must give values to, beside those of the assumptions."""
-        facts = Goal(tuple(assumptions), TRUE).assumptions
-        names = variables(*facts, *free)
+        names = variables(*assumptions, *free)
+        facts = _strongest(Goal(tuple(assumptions), TRUE).assumptions)
         key = frozenset(facts), frozenset(names)
         if key not in self._regions:
             self._regions[key] = Region(self, facts, names)
@@ -60,6 +61,7 @@ class Region:
     def __init__(self, workspace: Workspace, assumptions: tuple[Term, ...], free: list[Term]) -> None:
         self.workspace, self.assumptions, self.variables = workspace, assumptions, free
         self._proofs: dict[tuple[Term, bool], Proof | None] = {}
+        self._false: set[Term] = set()
         self._floors: dict[_Direction, tuple[Fraction, bool]] = {}  # lower bounds, and whether they are strict
         for fact in assumptions:
             if fact.op in ("lt", "le"):
@@ -68,7 +70,7 @@ class Region:
                 self._floors[direction] = max(floor, self._floors.get(direction, floor))
 
     @cached_property
-    def samples(self) -> Samples:
+    def samples(self) -> Balls:
         return draw(self.variables, self.assumptions)
 
     def goal(self, conclusion: Term) -> Goal:
@@ -103,18 +105,36 @@ class Region:
         goal = self.goal(formula)
         if self.is_evident(formula):
             return Proof(goal, _EVIDENT, ("The signs of its parts show this.",))
-        if formula is FALSE or self.samples.refute(formula):
+        if not formula.free and constant(formula):
+            return Proof(goal, "ball arithmetic", ("It has no variables, and evaluates to true.",), route="arb")
+        if self.looks_false(formula):
             return None
-        proof = self.workspace.by_z3(goal, list(signs_and_ranges(applications(formula))))
-        if proof is None and deep and applications(formula):
-            return self.workspace.deeper(self, formula)
+        if deep:
+            proof = self.holds(formula, deep=False)
+            is_hopeful = proof is None and applications(formula) and not self.looks_false(formula)
+            return self.workspace.deeper(self, formula) if is_hopeful else proof
+        facts = list(signs_and_ranges(applications(formula)))
+        proof = self.workspace.by_z3(goal, facts)
+        if proof is None and (answer := self.workspace.ask(goal.assuming(*facts))).status == "sat":
+            point = at_model({x: answer.model.get(x, Fraction(0)) for x in self.variables if x.kind != "bool"})
+            is_exact = answer.script is not None and answer.script.is_exact
+            if is_exact or (all(point[fact][0] for fact in self.assumptions) and point.refute(formula)):
+                self._false.add(formula)
         return proof
 
-    def is_evident(self, formula: Term) -> bool:
-        if formula is TRUE or formula in self.assumptions:
+    def looks_false(self, formula: Term) -> bool:
+        """Whether a point is known where it fails, or it is undefined at most of the samples."""
+        if formula in self._false or self.samples.refute(formula):
             return True
-        if formula.op == "and":
-            return all(map(self.is_evident, formula.args))
+        if formula.op not in ("lt", "le"):
+            return False
+        return 2 * sum(not value.is_finite() for value in self.samples[margin(formula)]) > self.samples.size
+
+    def is_evident(self, formula: Term) -> bool:
+        if formula is TRUE or formula in self.assumptions or FALSE in self.assumptions:
+            return True
+        if formula.op in ("and", "or"):
+            return (all if formula.op == "and" else any)(map(self.is_evident, formula.args))
         if formula.op == "not" and formula.args[0].op == "eq" and formula.args[0].args[0].kind != "bool":
             difference = margin(formula.args[0])
             return self._is_positive(difference, True) or self._is_positive(-difference, True)
@@ -151,9 +171,20 @@ def worth_printing(proofs: Iterable[Proof]) -> tuple[Proof, ...]:
     return tuple({proof.goal: proof for proof in proofs if proof.method != _EVIDENT}.values())
 
 
+def _strongest(facts: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Without the inequalities that another one plainly implies."""
+    best: dict[object, tuple[tuple[Fraction, bool], Term]] = {}
+    for fact in facts:
+        direction, offset = _direction(margin(fact)) if fact.op in ("lt", "le") else (fact, Fraction(0))
+        floor = -offset, fact.op == "lt"
+        if direction not in best or floor > best[direction][0]:
+            best[direction] = floor, fact
+    return tuple(fact for _, fact in best.values())
+
+
 def _direction(term: Term) -> tuple[_Direction, Fraction]:
     """d and c such that the term is a positive multiple of d + c."""
     parts = linear_parts(term)
-    constant = parts.pop(ONE, Fraction(0))
+    offset = parts.pop(ONE, Fraction(0))
     scale = max(map(abs, parts.values()), default=Fraction(1))
-    return frozenset((part, weight / scale) for part, weight in parts.items()), constant / scale
+    return frozenset((part, weight / scale) for part, weight in parts.items()), offset / scale

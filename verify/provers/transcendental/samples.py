@@ -1,94 +1,30 @@
-"""Values of terms at sample points. They steer the search and rule out false subgoals; no proof rests on them."""
+"""Sample points of a region. They steer the search and rule out false subgoals; no proof rests on them."""
 
 import math
-import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
 from random import Random
-from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
 from ....spec.language.algebra import substitute
-from ....spec.language.terms import TRANSCENDENTAL, Term
+from ....spec.language.evaluate import Value
+from ....spec.language.exact.balls import enclose
+from ....spec.language.terms import Term, as_term
+from .balls import Balls, Column
 
-Column = list[Any]  # a ball at each point, or for a formula True, False or None (cannot tell)
-
-_NAN = arb("nan")
 _DRAWS = 72
 _ENOUGH = 30
 _ATTEMPTS = 5
 
 
-def ball(value: Fraction | int) -> arb:
-    return arb(fmpq(value.numerator, value.denominator))
+def at_model(model: Mapping[Term, Value]) -> Balls:
+    """A solver's model as one point. It may give a function's application a value that the function does not."""
+    balls = {term: enclose(as_term(x), 128) for term, x in model.items() if isinstance(x, Fraction | Term)}
+    return Balls({term: [balls.get(term, x)] for term, x in model.items()}, 1)
 
 
-def _power(base: arb, exponent: arb) -> arb:
-    return base**exponent if base.is_finite() else _NAN
-
-
-def _truth(yes: bool, no: bool) -> bool | None:
-    return True if yes else False if no else None
-
-
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(arb, name) for name in (*TRANSCENDENTAL, "sqrt", "floor", "ceil", "min", "max")},
-    "add": operator.add,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": _power,
-    "abs": abs,
-    "mod": lambda a, b: a - b * (a / b).floor(),
-    "floordiv": lambda a, b: (a / b).floor(),
-    "lt": lambda a, b: _truth(a < b, a >= b),
-    "le": lambda a, b: _truth(a <= b, a > b),
-    "eq": lambda a, b: None if a is None or b is None else _truth(a == b, a != b),
-    "not": lambda a: None if a is None else not a,
-    "and": lambda a, b: _truth(a is True and b is True, a is False or b is False),
-    "or": lambda a, b: _truth(a is True or b is True, a is False and b is False),
-    "ite": lambda test, a, b: a if test else b if test is False else _NAN if isinstance(a, arb) else None,
-}
-
-
-class Samples:
-    """`size` points, given as a column of values for each variable, or for any other term."""
-
-    def __init__(self, columns: Mapping[Term, Column], size: int) -> None:
-        self._columns, self.size = dict(columns), size
-
-    def __getitem__(self, term: Term) -> Column:
-        column = self._columns.get(term)
-        if column is None:
-            column = self._columns[term] = self._evaluate(term)
-        return column
-
-    def _evaluate(self, term: Term) -> Column:
-        operation = _OPERATIONS.get(term.op)
-        if operation is None:
-            if term.kind == "bool":
-                return [term.data if term.op == "bool" else None] * self.size
-            return [ball(term.data) if term.op == "num" else arb.pi() if term.op == "pi" else _NAN] * self.size
-        columns = [self[arg] for arg in term.args]
-        if len(columns) == 1 or term.op == "ite":
-            return list(map(operation, *columns))
-        return reduce(lambda left, right: list(map(operation, left, right)), columns)
-
-    def refute(self, formula: Term) -> bool:
-        return False in self[formula]
-
-    def signs(self, term: Term) -> set[int]:
-        """Which of 1 and -1 are surely taken."""
-        column = self[term]
-        return {sign for sign, test in ((1, operator.gt), (-1, operator.lt)) if any(test(x, 0) for x in column)}
-
-
-def estimate(constant: Term) -> float:
-    return float(Samples({}, 1)[constant][0].mid())
-
-
-def draw(variables: Sequence[Term], assumptions: Sequence[Term]) -> Samples:
+def draw(variables: Sequence[Term], assumptions: Sequence[Term]) -> Balls:
     """Points that surely meet the assumptions: of many magnitudes, and close to the edges."""
     random, order = Random(0), list(variables)
     kept: dict[Term, Column] = {variable: [] for variable in order}
@@ -97,7 +33,7 @@ def draw(variables: Sequence[Term], assumptions: Sequence[Term]) -> Samples:
         columns: dict[Term, Column] = {}
         for variable in order:
             columns[variable] = _draw_column(variable, assumptions, columns, random)
-        drawn = Samples(columns, _DRAWS)
+        drawn = Balls(columns, _DRAWS)
         rows = [row for row in range(_DRAWS) if all(drawn[fact][row] for fact in assumptions)]
         for variable in order:
             kept[variable] += [columns[variable][row] for row in rows]
@@ -108,7 +44,7 @@ def draw(variables: Sequence[Term], assumptions: Sequence[Term]) -> Samples:
             random.shuffle(order)
         else:
             order.reverse()
-    return Samples(kept, size if order else min(size, 1))
+    return Balls(kept, size if order else min(size, 1))
 
 
 def _draw_column(variable: Term, assumptions: Sequence[Term], columns: dict[Term, Column], random: Random) -> Column:
@@ -128,7 +64,7 @@ def _linear_edges(
     variable: Term, assumptions: Sequence[Term], columns: dict[Term, Column]
 ) -> Iterator[tuple[int, float, float]]:
     """Where each assumption that looks linear in the variable changes its truth."""
-    earlier = Samples(columns, _DRAWS)
+    earlier = Balls(columns, _DRAWS)
     for fact in assumptions:
         if fact.op in ("lt", "le") and variable in fact.free and fact.free <= {variable, *columns}:
             margin = fact.args[1] - fact.args[0]

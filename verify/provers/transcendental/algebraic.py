@@ -1,0 +1,112 @@
+"""Rules that trade the sign of one term for the signs of others, with no calculus."""
+
+from ....spec.language.algebra import add, build, eq, mul, ne, substitute
+from ....spec.language.terms import PI, Term
+from .equivalents import LogSum
+from .normal import Normaliser
+from .quotients import Quotient
+from .region import Region
+from .steps import Step, Subgoal
+from .vocabulary import applications, log, margin, positive
+
+
+def by_factors(normaliser: Normaliser, quotient: Quotient, strict: bool) -> Step | None:
+    """The sign of a product. Once one factor has its sign, the others matter only where it is not zero."""
+    region = normaliser.region
+    if quotient.top.is_zero():
+        return None if strict else Step("elementary identity", "The two sides are equal.", (), normaliser.premises)
+    content, factors = quotient.factors
+    sign = 1 if content > 0 else -1
+    goals: list[Subgoal] = [(region, ne(x, 0)) for x, power in factors if strict and power > 0 and power % 2 == 0]
+    signs = {factor: region.samples.signs(factor) for factor, _ in factors}
+    odd = [(factor, strict and power > 0) for factor, power in factors if power % 2]
+    odd.sort(key=lambda pair: (len(signs[pair[0]]) == 2, _difficulty(pair[0], region)))
+    if not odd and sign < 0:
+        return None
+    for number, (factor, needs_strict) in enumerate(odd, 1):
+        if number == len(odd):
+            goals.append((region, positive(add(sign * factor), needs_strict)))
+        elif len(signs[factor]) == 2:
+            rest = mul(sign, *(other for other, _ in odd[number:]))
+            goals += [(region, ne(factor, 0))] * needs_strict
+            goals += [(region.assuming(add(s * factor) > 0), positive(s * rest, strict)) for s in (1, -1)]
+            break
+        else:
+            own = -1 if signs[factor] == {-1} else 1
+            sign, signed = sign * own, add(own * factor)
+            goals.append((region, positive(signed, needs_strict)))
+            if not applications(factor) and not region.is_evident(signed > 0):
+                region = region.assuming(signed > 0)
+    written = quotient.ring.factored(quotient.top) / quotient.ring.factored(quotient.bottom)
+    return Step("signs of factors", f"The difference of the two sides is `{written}`.", goals, normaliser.premises)
+
+
+def _difficulty(factor: Term, region: Region) -> tuple[bool, int, int]:
+    is_plain = region.is_evident(factor > 0) or region.is_evident(factor < 0)
+    return not is_plain, len(applications(factor)), factor.size
+
+
+def divided(region: Region, divisor: Term, step: Step) -> Step:
+    """`step` shows the sign of a term over `divisor`."""
+    sentence = f"Divide by `{divisor}`. {step.sentence}"
+    return step._replace(sentence=sentence, subgoals=[(region, divisor > 0), *step.subgoals])
+
+
+def by_logarithms(region: Region, claim: Term, left: Term, right: Term) -> Step | None:
+    """`left - right` has the sign of `log(left) - log(right)`, or is positive because `right` is not."""
+    normaliser = Normaliser(region)
+    if not _is_zero(margin(claim) - (left - right), normaliser):
+        return None
+    inner = region if region.holds(right > 0, deep=False) is not None else region.assuming(right > 0)
+    goals = [(region, left > 0), (inner, positive(log(left) - log(right), claim.op == "lt"))]
+    return Step("logarithms", f"Compare the logarithms of `{left}` and `{right}`.", goals, normaliser.premises)
+
+
+def by_powers(region: Region, claim: Term, left: Term, right: Term, degree: int) -> Step | None:
+    """If `left` is at least zero, then `right` is negative or the two are in the order of their powers."""
+    normaliser = Normaliser(region)
+    if not _is_zero(margin(claim) - (left - right), normaliser):
+        return None
+    inner = region if region.holds(right >= 0, deep=False) is not None else region.assuming(right >= 0)
+    goals = [(region, left >= 0), (inner, positive(left**degree - right**degree, claim.op == "lt"))]
+    return Step("powers", f"Raise `{left}` and `{right}` to the power {degree}.", goals, normaliser.premises)
+
+
+def same_angle(region: Region, claim: Term) -> Step:
+    """Two angles less than pi apart are equal if the sine of their difference is zero."""
+    difference = margin(claim)
+    goals = [(region, eq(build("sin", difference), 0)), (region, difference < PI), (region, difference > -PI)]
+    return Step("angles", "The difference of the two sides is small, and its sine is zero.", goals)
+
+
+def without_logarithms(region: Region, claim: Term, gathered: LogSum) -> Step | None:
+    """`weight*(log(above) - log(below))` has the sign of `weight*(above - below)`."""
+    weight, above, below = gathered[:3]
+    normaliser = Normaliser(region)
+    if not _is_zero(margin(claim) - weight * (log(above) - log(below)), normaliser):
+        return None
+    goals = [(region, above > 0), (region, below > 0), (region, positive(weight * (above - below), claim.op == "lt"))]
+    return Step(
+        "logarithms", f"The logarithm increases, so compare `{above}` and `{below}`.", goals, normaliser.premises
+    )
+
+
+def changed_variable(region: Region, claim: Term, x: Term, t: Term, y: Term, how: str) -> Step:
+    """Write x with a new variable t and another term y, in a way that reaches every value of x."""
+    value = {"sum": t + y, "product": t * y, "quotient": t / y}[how]
+    facts = [substitute(fact, {x: value}) for fact in region.assumptions]
+    changed = region.workspace.region(facts, [t, *(other for other in region.variables if other is not x)])
+    goals = [(region, ne(y, 0))] * (how != "sum") + [(changed, substitute(claim, {x: value}))]
+    return Step("change of variable", f"Write `{x}` as `{value}`.", goals)
+
+
+def less_assumption(region: Region, claim: Term, fact: Term, multiple: Term) -> Step:
+    """It is enough that the claim holds by a multiple of the margin of an assumed inequality."""
+    rest = region.workspace.region([other for other in region.assumptions if other is not fact], region.variables)
+    stronger = positive(margin(claim) - multiple * margin(fact), claim.op == "lt" and fact.op != "lt")
+    return Step("multiplier", f"Subtract `{multiple}` times `{fact}`.", [(region, multiple > 0), (rest, stronger)])
+
+
+def _is_zero(term: Term, normaliser: Normaliser) -> bool:
+    quotient = normaliser.quotient(term)
+    return quotient is not None and bool(quotient.top.is_zero())

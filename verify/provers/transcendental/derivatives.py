@@ -1,0 +1,103 @@
+"""The two rules of calculus. Both are consequences of the mean value theorem.
+
+A function that rises on the way from a point is at least its value, or limit, there. A concave function
+is at least the smaller of its values, or limits, at two points on either side.
+"""
+
+from collections.abc import Sequence
+
+from ....spec.language.algebra import ne, substitute
+from ....spec.language.calculus import derivative
+from ....spec.language.terms import ONE, TRUE, Term
+from ...proof import Proof
+from .limits import limit
+from .normal import Normaliser
+from .region import Region, worth_printing
+from .sections import Section, beyond
+from .smoothness import conditions
+from .steps import Step, Subgoal
+from .vocabulary import positive
+
+
+def rising_from(section: Section, f: Term, strict: bool, anchor: Term | None, sides: Sequence[int]) -> Step | None:
+    """Show that f is positive, or not negative, because it rises as x moves away from `anchor`.
+
+    `sides` says where x lies: above (1), below (-1) or both. Without an anchor x comes from infinity.
+    """
+    x, region, premises = section.x, section.region, list[Proof]()
+    if anchor is not None and x in anchor.free:
+        return None
+    if len(sides) == 1 and anchor is not None and not section.holds(beyond(x, anchor, sides[0], False)):
+        sides = (1, -1)
+    ends = [_end(section, f, anchor, side, premises) for side in sides]
+    goals: list[Subgoal] = []
+    for side, end in zip(sides, ends, strict=True):
+        if end is None:
+            return None
+        shadow, value = end
+        steep = strict and not all(ball > 0 for ball in shadow.samples[value])
+        if steep and anchor is not None and not section.holds(ne(x, anchor)):
+            return None
+        segment = section.between(anchor, x) if side > 0 else section.between(x, anchor)
+        if not _is_regular(region, segment, f, x, premises):
+            return None
+        goals += [(shadow, positive(value, strict and not steep)), (segment, positive(side * derivative(f, x), steep))]
+    start = f"`{anchor}`" if anchor is not None else "minus infinity" if sides[0] > 0 else "infinity"
+    sentence = f"`{f}` does not fall as `{x}` moves away from {start}, so look at its value there and its derivative."
+    return Step("derivative", sentence, list(dict.fromkeys(goals)), (*section.premises, *premises))
+
+
+def concave_between(section: Section, f: Term, strict: bool, low: Term | None, high: Term | None) -> Step | None:
+    """Show that f is positive, or not negative, because it is concave in x and is so at both ends."""
+    x, premises = section.x, list[Proof]()
+    segment = section.between(low, high)
+    goals: list[Subgoal] = []
+    steep = False
+    for point, side in ((low, 1), (high, -1)):
+        if point is not None and (x in point.free or not section.holds(beyond(x, point, side, False))):
+            return None
+        if (end := _end(section, f, point, side, premises)) is None:
+            return None
+        shadow, value = end
+        touches = strict and not all(ball > 0 for ball in shadow.samples[value])
+        if touches and point is not None and not section.holds(ne(x, point)):
+            return None
+        steep |= touches
+        goals.append((shadow, positive(value, strict and not touches)))
+    if not _is_regular(section.region, segment, f, x, premises):
+        return None
+    goals.append((segment, positive(-derivative(derivative(f, x), x), steep)))
+    ends = " and ".join("infinity" if point is None else f"`{point}`" for point in (low, high))
+    sentence = f"`{f}` is concave in `{x}`, so look at its values at {ends}, and at its second derivative."
+    return Step("concavity", sentence, goals, (*section.premises, *premises))
+
+
+def _is_regular(region: Region, segment: Region, f: Term, x: Term, premises: list[Proof]) -> bool:
+    """Whether f is smooth inside the segment, and continuous up to a point of the region that ends it."""
+    for where, smooth in ((segment, True), (region, False)):
+        proofs = where.all_hold(conditions(f, [x], smooth=smooth))
+        if proofs is None:
+            return False
+        premises += proofs
+    return True
+
+
+def _end(section: Section, f: Term, point: Term | None, side: int, premises: list[Proof]) -> tuple[Region, Term] | None:
+    """A term without x that f tends to, or in the end exceeds, as x nears the point; and where it lives."""
+    x, shadow = section.x, section.shadow(point)
+    if point is not None:
+        proofs = shadow.all_hold(substitute(need, {x: point}) for need in conditions(f, [x], smooth=False))
+        if proofs is not None:
+            premises += proofs
+            return shadow, substitute(f, {x: point})
+        if not section.holds(ne(x, point)):
+            return None
+    normaliser = Normaliser(shadow)
+    found = limit(f, x, point, side, normaliser)
+    if found is None or (found.is_infinite and found.value is not ONE):
+        return None
+    target = f"`{point}` from {'above' if side > 0 else 'below'}" if point is not None else "that infinity"
+    value = "infinity" if found.is_infinite else f"`{found.value}`"
+    sentence = f"As `{x}` tends to {target}, `{f}` tends to {value}."
+    premises.append(Proof(shadow.goal(TRUE), "limit", (sentence,), worth_printing(normaliser.premises)))
+    return shadow, found.value

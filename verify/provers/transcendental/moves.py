@@ -1,0 +1,185 @@
+"""Which rule to try on a claim, and in what order. Nothing here is trusted: each rule checks its own conditions."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, islice
+
+from ....spec.language.algebra import and_, eq
+from ....spec.language.terms import FALSE, ZERO, Term, num, operators
+from ...polynomials import atoms
+from ...proof import Proof
+from . import algebraic, cases
+from .anchors import forms, landmarks, steps_for
+from .covering import by_boxes
+from .equivalents import log_sums, sides
+from .line import by_cutting_ends, by_taylor
+from .normal import Normaliser
+from .preparation import without_equation, without_variable
+from .quotients import Quotient
+from .refinement import by_bounds, by_identity
+from .region import Region
+from .sections import Section
+from .steps import Step, Subgoal
+from .vocabulary import applications, margin, root_degree, unused
+
+Move = Step | Proof | None
+
+OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision")
+_MAX_FORMS = 6
+
+
+class Moves:
+    def __init__(self) -> None:
+        self._irreducible: set[Subgoal] = set()
+
+    def of(self, region: Region, claim: Term) -> Iterator[Move]:
+        if (step := without_equation(region, claim)) is not None:
+            yield step
+            return
+        if not region.samples.size:
+            yield from _without_samples(region, claim)
+            return
+        if (step := cases.by_pieces(region, claim)) is not None:
+            yield step
+            return
+        if claim.op in ("lt", "le"):
+            yield from self._of_inequality(region, claim)
+        else:
+            yield by_identity(region, claim)
+            if claim.op == "eq" and any(atom.op in ("asin", "acos", "atan") for atom in atoms(*claim.args)):
+                yield algebraic.same_angle(region, claim)
+            yield from cases.by_connective(region, claim)
+        yield from _from_assumptions(region, claim)
+
+    def _of_inequality(self, region: Region, claim: Term) -> Iterator[Move]:
+        normaliser = Normaliser(region)
+        quotient = normaliser.quotient(margin(claim))
+        if quotient is None:
+            yield by_boxes(region, claim)
+            return
+        if (region, claim) not in self._irreducible:
+            step = algebraic.by_factors(normaliser, quotient, claim.op == "lt")
+            if step is None or (region, claim) not in step.subgoals:
+                factors = {factor for factor, _ in quotient.factors[1]}
+                for where, subgoal in step.subgoals if step else ():
+                    if subgoal.op in ("lt", "le") and (margin(subgoal) in factors or 0 - margin(subgoal) in factors):
+                        self._irreducible |= {(where, subgoal)} if where is region else set()
+                yield step
+                return
+        if not applications(claim):
+            workspace = region.workspace
+            yield workspace.context.prove(region.goal(claim), 2 * workspace.patience, without=OWN_METHODS)
+        for variable in region.variables:
+            if variable not in claim.free and not (step := without_variable(region, claim, variable)).subgoals[0][
+                0
+            ].samples.refute(claim):
+                yield step
+                break
+        yield from _of_irreducible(region, claim, quotient)
+
+
+def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
+    sections = {x: Section(region, x) for x in region.variables if x in claim.free}
+    line = next(iter(sections.values())) if len(region.variables) == 1 and sections else None
+    for gathered in log_sums(quotient):
+        if gathered.rest is ZERO:
+            yield algebraic.without_logarithms(region, claim, gathered)
+    powers = [atom for atom in quotient.atoms if atom.op == "exp" and applications(atom.args[0])]
+    has_powers = bool(powers) and _is_binomial_in(quotient, powers)
+    yield from _without_roots(region, claim, quotient)
+    if has_powers:
+        yield from _logarithms(region, claim, quotient)
+    if line:
+        yield by_taylor(line, claim)
+    candidates = forms(region, claim, quotient, list(sections))[:_MAX_FORMS]
+    attempts = (step for form in candidates for step in steps_for(form, sections[form.x], claim))
+    if candidates:
+        yield from islice(attempts, 1)
+    if line:
+        yield by_cutting_ends(line, claim)
+    yield by_bounds(region, claim) if applications(*region.assumptions, claim) else None
+    yield from _changes_of_variable(region, claim, list(sections))
+    yield from attempts
+    if not has_powers:
+        yield from _logarithms(region, claim, quotient)
+    if not line:
+        yield by_boxes(region, claim)
+    for x, section in sections.items():
+        for point in landmarks(section, quotient):
+            if len(region.samples.signs(x - point)) == 2:
+                yield cases.by_cases(region, claim, [x >= point, x < point])
+    for fact in region.assumptions:
+        if fact.op == "le" and not applications(fact) and region.holds(margin(fact) > 0, deep=False) is None:
+            yield cases.by_cases(region, claim, [eq(*fact.args), fact.args[0] < fact.args[1]])
+            break
+
+
+def _is_binomial_in(quotient: Quotient, powers: list[Term]) -> bool:
+    """Whether taking logarithms would leave none of the powers."""
+    places = [quotient.ring.atoms.index(power) for power in powers]
+    return len({tuple(monomial[place] for place in places) for monomial in quotient.top.monoms()}) == 2
+
+
+def _without_roots(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
+    """Free a function that stands under a root."""
+    for atom in quotient.atoms:
+        if (
+            root_degree(atom)
+            and applications(atom)
+            and atom.free
+            and set(parts := quotient.coefficients(atom)) == {0, 1}
+        ):
+            left, right = parts[1] * atom, -parts[0]
+            left, right = (left, right) if 1 in region.samples.signs(left) else (-right, -left)
+            yield algebraic.by_powers(region, claim, left, right, root_degree(atom))
+            return
+
+
+def _logarithms(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
+    for left, right in islice(sides(quotient), 2):
+        for larger, smaller in ((left, right), (-right, -left)):
+            if region.samples.signs(larger) == {1} and 1 in region.samples.signs(smaller):
+                yield algebraic.by_logarithms(region, claim, larger, smaller)
+
+
+def _changes_of_variable(region: Region, claim: Term, variables: list[Term]) -> Iterator[Move]:
+    """Those after which one variable only scales the claim, or is gone from it."""
+    t = unused("t", region.variables)
+    for x, y in combinations(variables, 2):
+        for other, how in ((y, "product"), (y, "quotient"), (y, "sum"), (-y, "sum")):
+            step = algebraic.changed_variable(region, claim, x, t, other, how)
+            changed, subgoal = step.subgoals[-1]
+            quotient = Normaliser(changed).quotient(margin(subgoal))
+            if quotient is not None and not any({t, y} <= factor.free for factor, _ in quotient.factors[1]):
+                needs_case = how != "sum" and region.holds(step.subgoals[0][1]) is None
+                yield cases.by_sign(region, claim, y) if needs_case else step
+                return
+
+
+def _from_assumptions(region: Region, claim: Term) -> Iterator[Move]:
+    for fact in region.assumptions:
+        if fact.op == "or" and fact.free & claim.free and "floor" not in operators(fact):
+            rest = region.workspace.region(
+                [other for other in region.assumptions if other is not fact], region.variables
+            )
+            yield Step("cases", f"Take each case of `{fact}`.", [(rest.assuming(case), claim) for case in fact.args])
+        elif fact.op in ("lt", "le") and applications(fact) and fact.free:
+            for multiple in (1, Fraction(1, 2), 2) if claim.op in ("lt", "le") else ():
+                yield algebraic.less_assumption(region, claim, fact, num(multiple))
+            yield cases.by_contraposition(region, claim, fact)
+
+
+def _without_samples(region: Region, claim: Term) -> Iterator[Move]:
+    """The region is empty, or thin."""
+    yield by_bounds(region, claim)
+    for fact in region.assumptions:
+        if fact.op == "eq" and fact.args[0].kind != "bool":
+            a, b = fact.args
+            for kept in (and_(), a <= b, b <= a):
+                facts = [kept if other is fact else other for other in region.assumptions]
+                goal = region.workspace.region(facts, region.variables), claim
+                yield Step("weaker assumption", f"Not all of `{fact}` is needed.", [goal])
+        elif fact.op in ("lt", "le") and applications(fact):
+            step = cases.by_contraposition(region, FALSE, fact)
+            yield step if step.subgoals[0][0].samples.size else None
+    yield by_boxes(region, claim)

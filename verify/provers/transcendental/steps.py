@@ -1,0 +1,24 @@
+"""A rule's application: the subgoals that are left, and how to say that they suffice."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ....spec.language.terms import Term
+from ...goals import Goal
+from ...proof import Proof
+from .region import Region, worth_printing
+
+Subgoal = tuple[Region, Term]
+
+
+class Step(NamedTuple):
+    """The goal follows from the `subgoals` together with the side conditions that `premises` prove."""
+
+    method: str
+    sentence: str
+    subgoals: Sequence[Subgoal] = ()
+    premises: Sequence[Proof] = ()
+    route: str = "lemmata"
+
+    def proof(self, goal: Goal, of_subgoals: Sequence[Proof] = ()) -> Proof:
+        return Proof(goal, self.method, (self.sentence,), worth_printing((*self.premises, *of_subgoals)), self.route)
