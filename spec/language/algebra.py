@@ -8,10 +8,12 @@ They never give a value to an undefined operation: `x/x` and `1/0` stay as they 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from .binders import Fold, map_children, replace, verbatim
 from .terms import BINDERS, FALSE, FOLDS, ONE, TRUE, ZERO, Operand, Term, as_term, make, num
 
+_REMEMBERED = 1 << 14  # provers build the same small sums and products over and over
 _MAX_FOLDED_BITS = 40_000
 _MAX_FOLDED_FACTORIAL = 1_000
 _VALUES_AT_ZERO = {
@@ -66,6 +68,7 @@ def build(op: str, *operands: Operand) -> Term:
     return make(op, *args)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def add(*operands: Operand) -> Term:
     """The sum of scalars, with like terms collected. Products are not multiplied out."""
     coefficients: dict[Term, Fraction] = {}
@@ -85,6 +88,7 @@ def add(*operands: Operand) -> Term:
     return _join("add", [*parts, num(constant)] if constant else parts, ZERO)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def mul(*operands: Operand) -> Term:
     """The product of scalars, with its rational factor first."""
     coefficient = Fraction(1)
