@@ -1,0 +1,103 @@
+"""Congruences to a variable modulus, by exhibiting the quotient.
+
+Each `a % m` is `a - m*(a // m)`. With the assumed equations solved for their variables, a number is a
+multiple of m if it is m times a polynomial with integer coefficients in integers.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ....spec.language.algebra import build, conjuncts, disjuncts, linear_parts, ne, not_, rewrite, swap
+from ....spec.language.terms import ZERO, Term
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...polynomials import Ring, atoms, divisors
+from ...proof import Proof
+from .linear import compares_integers
+from .tools import by_solver, parts_of, restated
+from .unfolding.powers import expanded
+from .unfolding.quantifiers import introduced
+
+_MAX_ORDERS = 24
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    opened = introduced(goal)
+    *conditions, claim = disjuncts(opened.conclusion) or (opened.conclusion,)
+    plain = Goal((*opened.assumptions, *map(_denied, conditions)), claim)
+    congruence = _congruence(claim)
+    if congruence is None:
+        return None
+    equations = [fact for fact in plain.assumptions if fact.op == "eq" and compares_integers(fact)]
+    difference, modulus = congruence
+    everything = (difference, modulus, *equations)
+    needs = dict.fromkeys([modulus, *(part.args[1] for part in parts_of(everything, "mod"))])
+    terms = [_without_mod(term) for term in (difference, modulus, *(e.args[0] - e.args[1] for e in equations))]
+    for top, bottom in islice(_solved(terms[0], terms[1], terms[2:]), _MAX_ORDERS):
+        context.check()
+        if (quotient := _quotient(top, bottom)) is not None:
+            proofs = [by_solver(plain.showing(ne(need, 0)), context) for need in needs]
+            if None in proofs:
+                break
+            steps = (
+                "Write each `a % m` as `a - m*(a//m)`, and put in the assumed equations.",
+                f"Then `{difference}` is `{modulus}` times the integer `{quotient}`.",
+            )
+            return restated(goal, Proof(plain, "divisibility", steps, tuple(filter(None, proofs))))
+    context.stuck(f"found no quotient of `{difference}` by `{modulus}`")
+    return None
+
+
+def _denied(term: Term) -> Term:
+    return not_(term) if term.op != "and" else build("or", *map(not_, conjuncts(term)))
+
+
+def _congruence(claim: Term) -> tuple[Term, Term] | None:
+    """A number and a modulus such that the claim holds if one is a multiple of the other."""
+    if claim.op == "eq" and compares_integers(claim):
+        for left, right in (claim.args, claim.args[::-1]):
+            if left.op == "mod" and right is ZERO:
+                return left.args[0], left.args[1]
+            if left.op == right.op == "mod" and left.args[1] is right.args[1]:
+                return left.args[0] - right.args[0], left.args[1]
+    return None
+
+
+def _without_mod(term: Term) -> Term:
+    def rule(part: Term) -> Term | None:
+        return part.args[0] - part.args[1] * build("floordiv", *part.args) if part.op == "mod" else None
+
+    return swap(term, {}) if term.height else rewrite(term, rule)
+
+
+def _solved(top: Term, bottom: Term, zeros: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """The pair, after each way of solving some of the equations for an atom with coefficient 1 or -1."""
+    if not zeros:
+        yield top, bottom
+        return
+    zero = expanded(zeros[0])
+    for atom, sign in linear_parts(zero).items():
+        value = atom - sign * zero
+        if abs(sign) == 1 and atom in atoms(zero) and atom not in atoms(value):
+            first, second, *rest = (_put_atom(term, atom, value) for term in (top, bottom, *zeros[1:]))
+            yield from _solved(first, second, rest)
+    yield from _solved(top, bottom, zeros[1:])
+
+
+def _put_atom(term: Term, atom: Term, value: Term) -> Term:
+    return swap(term, {**{other: other for other in atoms(term)}, atom: value})
+
+
+def _quotient(top: Term, bottom: Term) -> Term | None:
+    ring = Ring(atoms(top, bottom))
+    if divisors(top, bottom) or any(atom.kind != "int" for atom in ring.atoms):
+        return None
+    try:
+        above, below = ring.fraction(top)[0], ring.fraction(bottom)[0]
+    except TooLarge:
+        return None
+    if below.is_zero():
+        return None
+    quotient, remainder = divmod(above, below)
+    return ring.term(quotient) if remainder.is_zero() and all(c.q == 1 for c in quotient.coeffs()) else None

@@ -1,0 +1,180 @@
+"""Polynomial equations in integers: a fact that lists their solutions is found, and z3 does the rest."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+from math import isqrt, lcm
+
+from flint import fmpq_mat
+
+from ....spec.language.algebra import and_, eq, implies, ne, or_
+from ....spec.language.terms import TRUE, Term
+from ...clock import isolated
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...polynomials import Polynomial, Ring, atoms, divisors, to_fraction
+from ...proof import Proof
+from .tools import by_solver, parts_of, restated
+from .unfolding.quantifiers import introduced
+
+_PRIME_POWERS = ((2, 2), (3, 3), (2, 4), (2, 8), (3, 9), (5, 5), (7, 7), (2, 16), (5, 25), (3, 27), (11, 11), (13, 13))
+_MAX_POINTS = 20_000
+_MAX_CONSTANT = 10**10
+_MAX_DIVISORS = 200
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    plain = introduced(goal)
+    facts, steps = [], []
+    for difference in _differences(plain):
+        found = _equation(difference)
+        if found is None:
+            continue
+        ring, polynomial, domain = found
+        solutions = _only_zero(ring, polynomial, context) or _by_factors(ring, polynomial)
+        if solutions is None:
+            _suggest_pell(ring, polynomial, context)
+        else:
+            facts.append(implies(and_(domain, eq(difference, 0)), solutions[0]))
+            steps.append(solutions[1])
+    proof = by_solver(plain.assuming(*facts), context, 1) if facts else None
+    if proof is None:
+        context.stuck("neither descent nor factoring settles its equations")
+        return None
+    return restated(goal, Proof(plain, "integer solutions", tuple(steps), (proof,)))
+
+
+def _differences(goal: Goal) -> list[Term]:
+    equations = [part for part in parts_of(goal.terms, "eq") if part.args[0].kind != "bool" and not part.args[0].shape]
+    found = [part.args[0] - part.args[1] for part in equations] + [part.args[0] for part in parts_of(goal.terms, "abs")]
+    return list(dict.fromkeys(found))
+
+
+def _equation(difference: Term) -> tuple[Ring, Polynomial, Term] | None:
+    """A polynomial over the integers that is zero where `difference` is, and the condition for that."""
+    ring = Ring(atoms(difference))
+    try:
+        polynomial = ring.fraction(difference)[0]
+    except TooLarge:
+        return None
+    for place, atom in enumerate(ring.atoms):
+        degree = _root_degree(atom)
+        if degree:
+            relation = ring.generators[atom] ** degree - ring.constant(atom.args[0].data)
+            polynomial = polynomial.resultant(relation, place) if polynomial.degrees()[place] > 0 else polynomial
+        elif atom.kind != "int":
+            return None
+    if polynomial.total_degree() < 2:
+        return None
+    polynomial *= lcm(*(int(coefficient.q) for coefficient in polynomial.coeffs()))
+    return ring, polynomial, and_(TRUE, *(ne(divisor, 0) for divisor in divisors(difference)))
+
+
+def _root_degree(atom: Term) -> int:
+    """2 for `sqrt(2)` and 3 for `5**(1/3)`; 0 for what is not a root of a positive rational."""
+    if atom.op not in ("sqrt", "pow") or any(arg.op != "num" for arg in atom.args) or atom.args[0].data <= 0:
+        return 0
+    exponent = Fraction(1, 2) if atom.op == "sqrt" else atom.args[1].data
+    return exponent.denominator if exponent.numerator == 1 and exponent.denominator <= 12 else 0
+
+
+def _present(polynomial: Polynomial) -> list[int]:
+    return [place for place, degree in enumerate(polynomial.degrees()) if degree > 0]
+
+
+def _only_zero(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Term, str] | None:
+    """A homogeneous equation may have no solution but zero."""
+    if len({sum(powers) for powers in polynomial.monoms()}) > 1:
+        return None
+    places, form = _present(polynomial), ring.term(polynomial)
+    zero = and_(*(eq(ring.atoms[place], 0) for place in places))
+    if len(places) == 2 and all(factor.total_degree() > 1 for factor, _ in polynomial.factor()[1]):
+        return zero, f"`{form}` has no linear factor over the rationals, so it is zero only where `{zero}`."
+    monomials = [(int(c), [int(powers[place]) for place in places]) for powers, c in polynomial.terms()]
+    for prime, modulus in _PRIME_POWERS:
+        context.check()
+        if modulus ** len(places) <= _MAX_POINTS and all(
+            _value(monomials, point) % modulus
+            for point in product(range(modulus), repeat=len(places))
+            if any(x % prime for x in point)
+        ):
+            return zero, (
+                f"Modulo {modulus}, `{form}` is zero only if {prime} divides every unknown, and dividing by "
+                f"{prime} gives a smaller solution. So by descent `{zero}`."
+            )
+    return None
+
+
+def _value(monomials: list[tuple[int, list[int]]], point: tuple[int, ...]) -> int:
+    total = 0
+    for coefficient, powers in monomials:
+        for x, power in zip(point, powers, strict=True):
+            coefficient *= x**power
+        total += coefficient
+    return total
+
+
+def _constants(ring: Ring, polynomial: Polynomial) -> Iterator[Fraction]:
+    """Constants whose removal may leave a product: the value at the origin, and at the centre of a conic."""
+    origin, places = [0] * len(ring.atoms), _present(polynomial)
+    yield to_fraction(polynomial(*origin))
+    if polynomial.total_degree() == 2:
+        slopes = [polynomial.derivative(place) for place in places]
+        hessian = fmpq_mat([[slope.derivative(place)(*origin) for place in places] for slope in slopes])
+        if hessian.det():
+            centre = dict(
+                zip(places, hessian.solve(fmpq_mat([[-slope(*origin)] for slope in slopes])).entries(), strict=True)
+            )
+            yield to_fraction(polynomial(*(centre.get(place, 0) for place in range(len(origin)))))
+
+
+def _by_factors(ring: Ring, polynomial: Polynomial) -> tuple[Term, str] | None:
+    """If the equation says that a product of integers is a constant, each factor is one of its divisors."""
+    for constant in _constants(ring, polynomial):
+        factors = (polynomial - ring.constant(constant)).factor()[1]
+        if not constant or sum(int(count) for _, count in factors) < 2:
+            continue
+        first = min((factor for factor, _ in factors), key=lambda factor: factor.total_degree())
+        pair = [first, (polynomial - ring.constant(constant)) / first]
+        scales = [lcm(*(int(coefficient.q) for coefficient in part.coeffs())) for part in pair]
+        scales[1] *= constant.denominator
+        left, right = (ring.term(part * scale) for part, scale in zip(pair, scales, strict=True))
+        target = int(-constant * scales[0] * scales[1])
+        if abs(target) > _MAX_CONSTANT:
+            continue
+        small = [d for d in range(1, isqrt(abs(target)) + 1) if target % d == 0]
+        every = sorted({sign * d for low in small for d in (low, abs(target) // low) for sign in (1, -1)})
+        if len(every) <= _MAX_DIVISORS:
+            cases = or_(*(and_(eq(left, d), eq(right, target // d)) for d in every))
+            return cases, f"The equation says `{eq(left * right, target)}`, so `{left}` is a divisor of {target}."
+    return None
+
+
+def _suggest_pell(ring: Ring, polynomial: Polynomial, context: Context) -> None:
+    """Offer solutions of a*x**2 + b*y**2 + c = 0, which may be far too large for a search to meet."""
+    places = _present(polynomial)
+    coefficients = {tuple(int(powers[place]) for place in places): int(c) for powers, c in polynomial.terms()}
+    if set(coefficients) != {(2, 0), (0, 2), (0, 0)}:
+        return
+    a, b, c = (coefficients[powers] for powers in ((2, 0), (0, 2), (0, 0)))
+    if a * b > 0 or isqrt(-a * b) ** 2 == -a * b:
+        return
+    from sympy.solvers.diophantine.diophantine import diop_DN
+
+    def solve() -> list[list[tuple[int, int]]]:
+        return [[(int(x), int(y)) for x, y in diop_DN(-a * b, norm)] for norm in (1, -a * c)]
+
+    found = isolated(solve, context.left)
+    if found is None:
+        context.wants_more_time = True
+        return
+    ((u, v),), solutions = found
+    for _ in range(24):  # each solution times the unit is another
+        for x, y in solutions:
+            for signs in product((1, -1), repeat=2) if x % a == 0 else ():
+                values = (signs[0] * abs(x // a), signs[1] * abs(y))
+                context.suggest(
+                    {ring.atoms[place]: Fraction(value) for place, value in zip(places, values, strict=True)}, "sympy"
+                )
+        solutions = [(x * u - a * b * y * v, x * v + y * u) for x, y in solutions]

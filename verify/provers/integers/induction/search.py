@@ -1,0 +1,98 @@
+"""The search for a proof by induction: the plain statement first, then with lemmas, then a stronger one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from .....spec.language.terms import MINUS_ONE, Term
+from ....context import Context
+from ....goals import Goal
+from ....proof import Proof
+from ..linear import Bounds
+from ..tools import parts_of, restated
+from ..unfolding.quantifiers import introduced
+from ..unfolding.settling import Effort, Settler, entrywise
+from .closed_forms import closed_forms
+from .invariants import invariants
+from .principle import Induction
+from .statements import guesses, order
+from .strengthening import stronger
+
+_LONG_DELAY = 4
+_MAX_GUESSES = 8
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    proof = _Search(context).run(introduced(entrywise(goal)))
+    return None if proof is None else restated(goal, proof)
+
+
+class _Search:
+    def __init__(self, context: Context) -> None:
+        self.context, self.settler = context, Settler(context)
+
+    def run(self, goal: Goal) -> Proof | None:
+        plain = list(islice(guesses(goal), _MAX_GUESSES))
+        if not plain:
+            self.context.stuck("no integer that is bounded on one side counts a range, an index or a power")
+            return None
+        self.context.stuck(f"found no induction for `{plain[0].statement}`, nor for a stronger statement")
+        if proof := self._first(goal, plain, Effort.RICH):
+            return proof
+        strengthened = [guess for one in plain[:2] for guess in islice(stronger(goal, one), _MAX_GUESSES)]
+        if proof := self._first(goal, strengthened, Effort.RICH):
+            return proof
+        lemmas = [] if (lemma := invariants(goal, self.settler)) is None else [lemma]
+        if proof := self._with_lemmas(goal, lemmas, [*plain, *strengthened], Effort.RICH):
+            return proof
+        if proof := self._with_lemmas(goal, lemmas, plain[:1], Effort.FULL, directly=False):
+            return proof
+        forms = [self._carry_out(form, Effort.RICH) for form in closed_forms(goal, self.context.left / 2)]
+        lemmas += [form for form in forms if form is not None]
+        return self._with_lemmas(goal, lemmas, [*plain, *strengthened], Effort.FULL)
+
+    def _with_lemmas(
+        self, goal: Goal, lemmas: list[Proof], options: list[Induction], effort: Effort, *, directly: bool = True
+    ) -> Proof | None:
+        helped = goal.assuming(*(lemma.goal.conclusion for lemma in lemmas))
+        proof = self.settler.settle(helped, effort) if lemmas and directly else None
+        proof = proof or self._first(helped, [replace(one, given=helped.assumptions) for one in options], effort)
+        if proof is None or not lemmas:
+            return proof
+        steps = tuple(f"First show `{lemma.goal.conclusion}`." for lemma in lemmas)
+        return Proof(goal, "with a lemma", steps, (*lemmas, proof))
+
+    def _first(self, goal: Goal, options: Iterable[Induction], effort: Effort) -> Proof | None:
+        for option in options:
+            if not Bounds(goal.assumptions).proves(option.ordered(option.first, option.last)):
+                continue
+            final = goal.assuming(option.at(option.last))
+            if (ending := self.settler.settle(final, effort)) and (proof := self._carry_out(option, effort)):
+                if ending.method == "assumption":
+                    return Proof(goal, proof.method, proof.steps, proof.premises)
+                return Proof(goal, "stronger statement", ("It follows from the last case of this.",), (proof, ending))
+        return None
+
+    def _carry_out(self, option: Induction, effort: Effort) -> Proof | None:
+        """Try more base cases and a longer hypothesis, but only if the most generous step goes through."""
+        settle = partial(self.settler.settle, effort=effort)
+        if settle(option.bases[0]) is None:
+            return None
+        if proof := option.prove(settle):
+            return proof
+        depth = max(order(Goal(option.given, option.statement)), 1 + _alternates(option.statement))
+        generous = replace(option, depth=depth, delay=max(option.delay, _LONG_DELAY))
+        if settle(generous.step) is None:
+            return None
+        for delay in (0, 1, 2, _LONG_DELAY):
+            if proof := replace(generous, delay=max(option.delay, delay)).prove(settle):
+                return proof
+        return None
+
+
+def _alternates(statement: Term) -> bool:
+    return bool(parts_of([statement], "mod", "floordiv")) or any(
+        part.args[0] is MINUS_ONE
+        for part in parts_of([statement, *(x.args[3] for x in parts_of([statement], "sum"))], "pow")
+    )

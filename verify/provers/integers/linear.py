@@ -1,0 +1,138 @@
+"""Linear reasoning about integers: sound, incomplete, and quick enough for every side condition of a rewrite."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from math import gcd
+
+from ....spec.language.algebra import add, linear_parts, not_
+from ....spec.language.terms import COMPARISONS, FALSE, ONE, ZERO, Term
+
+Row = dict[Term, int]  # it says that this combination is at least 0; the constant stands under `ONE`
+
+_MAX_ROWS = 200
+
+
+@lru_cache(maxsize=4096)
+def split_offset(term: Term) -> tuple[Term, int]:
+    """An integer term as a symbolic part plus a literal."""
+    offset = int(linear_parts(term).get(ONE, 0))
+    return add(term, -offset), offset
+
+
+def compares_integers(fact: Term) -> bool:
+    return fact.op in COMPARISONS and all(side.kind == "int" and not side.shape for side in fact.args)
+
+
+@lru_cache(maxsize=4096)
+def is_linear(fact: Term) -> bool:
+    """Whether it compares linear combinations of integer variables."""
+    return compares_integers(fact) and all(
+        part is ONE or part.op == "var" for part in linear_parts(fact.args[0] - fact.args[1])
+    )
+
+
+class Bounds:
+    """What follows from the comparisons of integers among some facts, by Fourier-Motzkin elimination."""
+
+    def __init__(self, facts: Iterable[Term] = ()) -> None:
+        self.facts = tuple(fact for fact in facts if compares_integers(fact))
+        self._rows = [row for fact in self.facts for row in _rows(fact)]
+        self._answers: dict[Term, bool] = {}
+        for atom in dict.fromkeys(atom for row in self._rows for atom in row):
+            self._rows += _rounding_rows(atom)
+
+    def given(self, *facts: Term) -> "Bounds":
+        return Bounds((*self.facts, *facts))
+
+    @property
+    def contradictory(self) -> bool:
+        return _infeasible(self._rows)
+
+    def proves(self, fact: Term) -> bool:
+        match fact.op:
+            case "bool":
+                return fact is not FALSE
+            case "and":
+                return all(map(self.proves, fact.args))
+            case "or":
+                return any(map(self.proves, fact.args))
+            case "not" if compares_integers(fact.args[0]) and fact.args[0].op == "eq":
+                left, right = fact.args[0].args
+                return self.proves(left < right) or self.proves(right < left)
+        if not compares_integers(fact):
+            return False
+        gap = fact.args[1] - fact.args[0]
+        return self.nonnegative(gap - int(fact.op == "lt")) and (fact.op != "eq" or self.nonnegative(-gap))
+
+    def refutes(self, fact: Term) -> bool:
+        return any(map(self.refutes, fact.args)) if fact.op == "and" else self.proves(not_(fact))
+
+    def whole(self, term: Term) -> bool:
+        """Whether the term is surely an integer, as `2**n` is where `n >= 0`."""
+        if term.kind == "int":
+            return True
+        if term.op == "pow":
+            return self.whole(term.args[0]) and self.nonnegative(term.args[1])
+        return term.op in ("add", "mul", "abs", "min", "max") and all(map(self.whole, term.args))
+
+    def nonnegative(self, term: Term) -> bool:
+        """Whether the term is surely an integer that is at least 0."""
+        if term.op == "num":
+            return term.kind == "int" and term.data >= 0
+        if term not in self._answers:
+            self._answers[term] = False
+            if self.whole(term):
+                denial = _row(-term - 1)
+                extra = [row for atom in denial for row in (*_rounding_rows(atom), *self._sign_rows(atom))]
+                self._answers[term] = _infeasible([*self._rows, *extra, denial])
+        return self._answers[term]
+
+    def _sign_rows(self, atom: Term) -> Iterator[Row]:
+        args = atom.args
+        if atom.op == "max":
+            yield from (_row(atom - arg) for arg in args)
+        elif atom.op in ("pow", "factorial") and self.nonnegative(args[-1]) and self.nonnegative(args[0]):
+            yield _row(atom - int(atom.op == "factorial" or self.nonnegative(args[0] - 1)))
+        elif atom.op == "abs" or (atom.op == "mul" and all(map(self.nonnegative, args))):
+            yield _row(atom)
+
+
+def _row(term: Term) -> Row:
+    return {part: int(coefficient) for part, coefficient in linear_parts(term).items()}
+
+
+@lru_cache(maxsize=4096)
+def _rows(fact: Term) -> list[Row]:
+    gap = fact.args[1] - fact.args[0]
+    return [_row(gap), _row(-gap)] if fact.op == "eq" else [_row(gap - int(fact.op == "lt"))]
+
+
+def _rounding_rows(atom: Term) -> list[Row]:
+    if atom.op not in ("floordiv", "mod") or any(arg.kind != "int" for arg in atom.args):
+        return []
+    top, bottom = atom.args
+    if bottom.op != "num" or bottom.data <= 0:
+        return []
+    rest = atom if atom.op == "mod" else top - bottom * atom
+    return [*_rows(rest >= ZERO), *_rows(rest < bottom)] if rest.op != "num" else []
+
+
+def _infeasible(rows: list[Row]) -> bool:
+    while len(rows) <= _MAX_ROWS:
+        kept: list[Row] = []
+        for row in rows:
+            divisor = gcd(*(value for atom, value in row.items() if atom is not ONE))
+            if divisor:  # the atoms are integers, so the constant may be rounded down
+                kept.append({atom: value // divisor for atom, value in row.items() if value})
+            elif row.get(ONE, 0) < 0:
+                return True
+        if not kept:
+            break
+        pivot = next(atom for atom in kept[-1] if atom is not ONE)
+        lower, upper = ([row for row in kept if sign * row.get(pivot, 0) > 0] for sign in (1, -1))
+        rows = [row for row in kept if pivot not in row] + [
+            {atom: a.get(atom, 0) * -b[pivot] + b.get(atom, 0) * a[pivot] for atom in a | b}
+            for a in lower
+            for b in upper
+        ]
+    return False

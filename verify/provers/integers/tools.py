@@ -1,0 +1,109 @@
+"""Small operations on terms and goals that the methods of this family share."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import chain, count
+
+from ....spec.language.algebra import and_, linear_parts, substitute
+from ....spec.language.terms import Operand, Term, subterms, var, variables
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...polynomials import Ring, atoms
+from ...proof import Proof
+from ...smt.solving import ask_z3
+
+ROUNDING = frozenset({"floor", "ceil", "floordiv", "mod"})
+
+_LEAST_SOLVER_SECONDS = 0.5
+
+
+def unused(terms: Iterable[Term], stems: str = "kjmt") -> Term:
+    """An integer variable that is not free in the terms. Unlike `fresh` it repeats, so goals can be remembered."""
+    taken = {variable.name for variable in variables(*terms)}
+    names = chain(stems, (f"{stems[0]}{number}" for number in count(1)))
+    return var(next(name for name in names if name not in taken), "int")
+
+
+def put(term: Term, values: Mapping[Term, Operand]) -> Term:
+    """Substitute, but leave arrays their lengths: an array is read as a function on all the integers."""
+    return substitute(term, {**{array: array for array in term.free if array.shape}, **values})
+
+
+def mentions(term: Term, variable: Term) -> bool:
+    """Whether the variable occurs other than as the length of an array."""
+    return variable in term.free and (
+        term is variable or (term.op != "var" and any(mentions(arg, variable) for arg in term.args))
+    )
+
+
+def within(index: Term, start: Term, stop: Term) -> Term:
+    return and_(start <= index, index < stop)
+
+
+def parts_of(terms: Iterable[Term], *ops: str) -> list[Term]:
+    """The parts with one of these operators that stand outside all folds."""
+    return [part for part in subterms(*terms) if part.op in ops]
+
+
+def is_variable_power(term: Term) -> bool:
+    """Whether it is a power whose exponent depends on an integer variable."""
+    return term.op == "pow" and any(x.kind == "int" for x in term.args[1].free)
+
+
+def solved_for(difference: Term, unknown: Term) -> Term | None:
+    """A guess at the `unknown` that makes `difference` zero, if it is linear. Divisors are not checked."""
+    found = atoms(difference)
+    if unknown not in found or any(unknown in subterms(atom) for atom in found if atom is not unknown):
+        return None
+    ring = Ring([unknown, *found])
+    try:
+        top, bottom = ring.fraction(difference)
+    except TooLarge:
+        return None
+    if top.degrees()[0] != 1 or bottom.degrees()[0]:
+        return None
+    slope = top.derivative(0)
+    return ring.term(slope * ring.generators[unknown] - top) / ring.factored(slope)
+
+
+def isolate(difference: Term, variable: Term) -> tuple[Fraction, Term] | None:
+    """The sign of `variable` in `difference` and the value that makes it zero, if its coefficient is 1 or -1."""
+    sign = linear_parts(difference).get(variable, Fraction(0))
+    value = variable - sign * difference
+    return (sign, value) if abs(sign) == 1 and not mentions(value, variable) else None
+
+
+def simplified(term: Term) -> Term:
+    """The rational normal form. It equals `term` only where no divisor is zero."""
+    ring = Ring(atoms(term))
+    try:
+        top, bottom = ring.fraction(term)
+    except TooLarge:
+        return term
+    return ring.term(top) / ring.factored(bottom)
+
+
+def by_solver(goal: Goal, context: Context, share: float = 0.2) -> Proof | None:
+    """Ask z3 about a goal that is only a guess, so that its models say nothing about the claim."""
+    session = context.session
+    if goal in session.proved or (goal, "z3") in session.given_up:
+        return session.proved.get(goal)
+    context.check()
+    answer = ask_z3(goal, min(context.left, max(_LEAST_SOLVER_SECONDS, share * context.left)))
+    if answer.status == "unsat" and answer.script:
+        step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
+        session.proved[goal] = Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
+        return session.proved[goal]
+    if answer.status == "timeout":
+        context.wants_more_time = True
+    else:
+        session.given_up.add((goal, "z3"))
+    return None
+
+
+def restated(goal: Goal, proof: Proof) -> Proof:
+    """`proof` is of `goal` with its arrays written entry by entry and its quantifiers opened."""
+    if proof.goal == goal:
+        return proof
+    return Proof(goal, "generic index", ("It is enough to show it in this form, for any index in range.",), (proof,))

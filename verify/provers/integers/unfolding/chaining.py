@@ -1,0 +1,62 @@
+"""Putting bounds for the unknowns into a conclusion, so that other provers see as few variables as possible."""
+
+from collections.abc import Collection
+
+from .....spec.language.algebra import build, substitute
+from .....spec.language.terms import COMPARISONS, Term
+from ....context import Context
+from ....goals import Goal
+from ....proof import Proof
+from ..tools import by_solver, simplified, solved_for
+
+
+def by_chaining(
+    goal: Goal, unknowns: Collection[str], links: Collection[Term], context: Context, without: Collection[str]
+) -> Proof | None:
+    """Prove a scalar goal by any method, after eliminating the variables named `unknowns` through `links`.
+
+    Each elimination is a guess, and z3 checks that the new conclusion implies the old one.
+    """
+    claim, gone = goal.conclusion, set[Term]()
+    spare = [link for link in links if _compares(link) and len(link.free) > 1]
+    checks: list[Proof] = []
+    while _compares(claim) and (found := _eliminate(goal.showing(claim), unknowns, spare, gone, context)):
+        claim, check = found
+        checks.append(check)
+    near = tuple(fact for fact in goal.assumptions if fact.free <= claim.free)
+    rest = tuple(fact for fact in goal.assumptions if fact.free.isdisjoint(gone))
+    attempts = dict.fromkeys((Goal(near, claim), Goal(rest, claim), goal))
+    for number, attempt in enumerate(attempts):
+        proof = context.prove(attempt, context.left / (2 if number < len(attempts) - 1 else 1.3), without=without)
+        if proof is not None and attempt == goal:
+            return proof
+        if proof is not None:
+            return Proof(goal, "chaining", (f"By the assumptions it is enough that `{claim}`.",), (*checks, proof))
+    return None
+
+
+def _compares(term: Term) -> bool:
+    return term.op in COMPARISONS and term.args[0].kind != "bool"
+
+
+def _eliminate(
+    goal: Goal, unknowns: Collection[str], spare: list[Term], gone: set[Term], context: Context
+) -> tuple[Term, Proof] | None:
+    claim = goal.conclusion
+    present = [x for x in goal.variables if x.name in unknowns and x in claim.free]
+    # What is accumulated goes first, then later entries, and closed forms such as powers last.
+    present.sort(key=lambda x: (x.name.startswith(("(", "factorial")), "for" not in x.name, "+" not in x.name))
+    for unknown in present:
+        for link in sorted(spare, key=lambda link: (link.op != "eq", -link.size)):
+            value = solved_for(link.args[0] - link.args[1], unknown) if link.free.isdisjoint(gone) else None
+            if value is None:
+                continue
+            gap = substitute(claim.args[1] - claim.args[0], {unknown: value})
+            gap = gap if unknown not in gap.free and gap.size <= simplified(gap).size else simplified(gap)
+            for op in ("le", "lt") if claim.op == link.op == "lt" else (claim.op,):
+                guess = build(op, 0, gap)
+                if (check := by_solver(goal.assuming(guess), context, 0.05)) is not None:
+                    gone.add(unknown)
+                    spare.remove(link)
+                    return guess, check
+    return None
