@@ -11,7 +11,7 @@ from ...spec.language.algebra import and_, build, eq, implies, is_integer, ne, o
 from ...spec.language.evaluate import evaluate
 from ...spec.language.exact.balls import enclose
 from ...spec.language.exact.reals import CannotTell, Undefined
-from ...spec.language.terms import PI, TRUE, Term
+from ...spec.language.terms import BINDERS, PI, TRUE, Term
 
 _BITS = 40
 _INCREASING = ("exp", "log", "atan", "sinh", "tanh")
@@ -52,7 +52,7 @@ def facts_between(first: Term, second: Term) -> Iterator[Term]:
     """Facts that tie two unknowns together: equal arguments give equal values, and order is kept."""
     if {first.op, second.op} == {"sin", "cos"} and first.args == second.args:
         yield eq(first**2 + second**2, 1)
-    if first.op != second.op or first.height or second.height or not first.args:
+    if first.op != second.op or first.op in BINDERS or not first.args:
         return
     a, b = first.args[0], second.args[0]
     if first.op in _INCREASING:
