@@ -8,6 +8,7 @@ from ...spec.language.evaluate import Value
 from ...spec.language.exact.matrices import dot, inverse
 from ...spec.language.exact.reals import Real
 from .numbers import Interval, Source, rational_near
+from .space import SEEDED
 
 Matrix = tuple[tuple[Real, ...], ...]
 
@@ -91,7 +92,7 @@ def matrix(source: Source, rows: int, columns: int, interval: Interval = _ANY, w
 
 
 def structured(source: Source, structure: str, rows: int, columns: int, whole: bool) -> Matrix:
-    """A `symmetric`, `psd`, `pd` or `orthogonal` matrix. Semidefinite ones are often of low rank."""
+    """A `symmetric`, `psd` or `pd` matrix, or one of the `SEEDED` kinds. Semidefinite ones are often of low rank."""
     size = max(rows, columns)
     seed = [[rational_near(x) for x in row] for row in matrix(source, size, size, whole=whole)]
     if structure == "psd" and source.pick(2):
@@ -109,11 +110,35 @@ def from_seed(structure: str, seed: Sequence[Sequence[Fraction]], rows: int, col
     places = range(len(seed))
     if structure == "symmetric":
         return tuple(tuple(seed[min(i, j)][max(i, j)] for j in places) for i in places)
-    if structure != "orthogonal":
+    if structure not in SEEDED:
         return tuple(tuple(dot(row, other) for other in seed) for row in seed)
-    # Cayley's transform 2*inv(I + S) - I of a skew S, with the signs of the diagonal on its columns.
-    turned = inverse([[seed[i][j] if i < j else -seed[j][i] if i > j else Fraction(1) for j in places] for i in places])
-    return tuple(
-        tuple((2 * rational_near(turned[i][j]) - (i == j)) * (-1 if seed[j][j] < 0 else 1) for j in range(columns))
-        for i in range(rows)
-    )
+    marked = [seed[j][j] < 0 for j in places]
+    upper = [[seed[i][j] if i < j else Fraction(i == j) for j in places] for i in places]
+    if structure == "idempotent":
+        lower = [[seed[i][j] if i > j else Fraction(i == j) for j in places] for i in places]
+        basis = _product(lower, upper)
+    else:  # Cayley's transform 2*inv(I + S) - I of a skew S
+        turned = inverse([[upper[i][j] if i <= j else -seed[j][i] for j in places] for i in places])
+        basis = tuple(tuple(2 * rational_near(turned[i][j]) - (i == j) for j in places) for i in places)
+    if structure == "orthogonal":
+        return tuple(tuple(-row[j] if marked[j] else row[j] for j in range(columns)) for row in basis[:rows])
+    return _product([[Fraction(0) if marked[j] else row[j] for j in places] for row in basis], inverse(basis))
+
+
+def stabilised(square: Matrix, discrete: bool, triangular: bool) -> Matrix:
+    """With eigenvalues in the unit disc, or else the left half plane, as Lyapunov's equations need.
+
+    A triangular one keeps its large entries, so it is stable without being a contraction.
+    """
+    rows = [list(map(rational_near, row)) for row in square]
+    for i, row in enumerate(rows):
+        row[: i * triangular] = [Fraction(0)] * (i * triangular)
+        changing = [i] if triangular else range(len(row))
+        reach = math.floor(sum(abs(row[j]) for j in changing)) + 1
+        for j in changing:
+            row[j] = row[j] / reach if discrete else row[j] - reach * (i == j)
+    return tuple(map(tuple, rows))
+
+
+def _product(left: Sequence[Sequence[Real]], right: Sequence[Sequence[Real]]) -> Matrix:
+    return tuple(tuple(dot(row, column) for column in zip(*right, strict=True)) for row in left)

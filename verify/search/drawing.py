@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ def smallest_failure(
     """
     # Whatever hypothesis caches goes to the current folder unless it is told otherwise.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
-    import hypothesis
+    hypothesis: Any = import_module("hypothesis")
 
     failures: list[T] = []
     passed: set[str] = set()
@@ -50,7 +51,7 @@ def smallest_failure(
         report_multiple_bugs=False,
         verbosity=hypothesis.Verbosity.quiet,
     )
-    test: Callable[[], None] = hypothesis.seed(seed)(settings(hypothesis.given(strategy)(attempt)))
+    test: Any = hypothesis.seed(seed)(settings(hypothesis.given(strategy)(attempt)))
     with _without_local_constants(), suppress(_Failed, _Enough, hypothesis.errors.Unsatisfiable):
         test()
     return failures

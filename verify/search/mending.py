@@ -16,10 +16,11 @@ from .arrays import flat, lengths_of, shaped
 from .linear import is_affine, solved_for
 from .numbers import MODERATE, Interval, Source, rational_near
 from .roots import UNKNOWN, Along, roots
-from .space import STEPS, Space
+from .space import SEEDED, STEPS, Space, interval_of
 
 _MAX_MOVES = 5
 _MAX_REPAIRS = 40
+_MAX_SETBACKS = 2  # repairs that fail, or break something else
 _FACTORS = [Fraction(k) ** side for k in (2, 5, 20, -2, -100, 200, 10**4, 10**8) for side in (-1, 1)]
 
 
@@ -58,9 +59,11 @@ class Mender:
 
     def mend(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
         """A point that meets all of `facts`, if at most `steps` moves lead to one."""
+        facts = sorted(facts, key=_brings_radicals)
         broken = [fact for fact in facts if not truth(fact, point)]
+        setbacks = 0
         for _ in range(steps):
-            if not broken:
+            if not broken or setbacks > _MAX_SETBACKS:
                 break
             flaw = self._flaw(broken[0], True, point, {})
             best: tuple[int, Point, list[Term]] | None = None
@@ -74,9 +77,10 @@ class Mender:
                     if not damage:
                         break
             if best is not None:
-                _, point, broken = best
-            elif flaw.atom is broken[0]:
-                break
+                damage, point, broken = best
+                setbacks += bool(damage)
+            else:
+                setbacks += _MAX_SETBACKS + 1 if flaw.atom is broken[0] else 1
         return None if broken else point
 
     def _flaw(self, formula: Term, wanted: bool, point: Point, indices: Mapping[str, Value]) -> _Flaw:
@@ -106,12 +110,18 @@ class Mender:
         if equation and atom.args[0].shape:
             yield from self._linear_repairs(atom, point, facts)
         moves = self._moves(flaw, point)
+        collapsed = []  # stretching by zero solves many an equation, and leaves a point of no interest
         for number, move in enumerate(moves[:_MAX_MOVES]):
+            stretches = move.now == 1 and sum(map(len, move.entries.values())) > 1 and not move.whole
             with suppress(Undefined, CannotTell):
-                for value in self._values(flaw, move, point):
-                    yield _moved(point, move, value)
+                for value in self._values(flaw, move, point, facts):
+                    if stretches and value == 0 and equation:
+                        collapsed.append(_moved(point, move, value))
+                    else:
+                        yield _moved(point, move, value)
             if equation and not atom.args[0].shape and number == min(1, len(moves) - 1):
                 yield from self._linear_repairs(atom, point, facts)
+        yield from collapsed
 
     def _linear_repairs(self, atom: Term, point: Point, facts: Sequence[Term]) -> Iterator[Point]:
         """Solve all the equations that are affine in one array, together."""
@@ -133,37 +143,49 @@ class Mender:
         reader = _Reader({**point, **flaw.indices})
         with suppress(Undefined, CannotTell):
             reader.value(flaw.atom)
-        together: list[_Move] = []
+        together: list[list[_Move]] = []
         alone: list[_Move] = []
         scaled: dict[Term, Mapping[int, Real]] = {}
         for term in self._space.free:
             structure = self._space.structure.get(term)
-            if term not in flaw.atom.free or term in self._space.lengths or structure == "orthogonal":
+            if term not in flaw.atom.free or term in self._space.lengths or structure in SEEDED:
                 continue
             entries, lengths = flat(point[term.name]), lengths_of(point[term.name])
-            read = sorted(reader.read.get(term, ())) if term not in reader.whole and not structure else []
+            read = sorted(reader.read.get(term, ())) if term not in reader.whole else []
             places = [k for k in read or range(len(entries)) if (term, k) not in self._fixed]
             for k in self._random.sample(places, min(2, len(places))):
                 twin = k % lengths[0] * lengths[0] + k // lengths[0] if structure else k
                 alone.append(_Move({term: {k: UNKNOWN, twin: UNKNOWN}}, entries[k], term.kind != "real"))
             if term.kind == "real" and places:
-                scaled[term] = {k: reals.product(entries[k], UNKNOWN) for k in places}
-            if term.kind == "real" and len(places) > 1:
-                square = len(lengths) == 2 and lengths[0] == lengths[1] and not read
-                shifted = {
-                    k: reals.total(entries[k], UNKNOWN) for k in places if not square or k % (lengths[0] + 1) == 0
-                }
-                together += [_Move({term: scaled[term]}, Fraction(1)), _Move({term: shifted}, Fraction(0))]
-        pairs = [together[k : k + 2] for k in range(0, len(together), 2)]
-        self._random.shuffle(pairs)
+                moving = {k: entries[k] for k in (range(len(entries)) if structure else places)}
+                scaled[term] = _stretched(moving, Fraction(0))
+                if len(moving) > 1 and (not structure or len(places) > 1):
+                    together.append(self._array_moves(term, moving, bool(read) and not structure, point))
+        self._random.shuffle(together)
         self._random.shuffle(alone)
-        moves = [move for pair in pairs for move in pair][: _MAX_MOVES - 1]
-        moves = alone[:1] + moves + alone[1:] if self._random.random() < 0.25 else moves + alone
+        moves = [move for own in together for move in own][: _MAX_MOVES - 1]
+        moves = alone[:1] + moves + alone[1:] if self._random.random() < 0.15 else moves + alone
         if len(scaled) > 1:
             moves.insert(self._random.randint(1, 3), _Move(scaled, Fraction(1)))
         return moves
 
-    def _values(self, flaw: _Flaw, move: _Move, point: Point) -> Iterator[Value]:
+    def _array_moves(self, array: Term, entries: Mapping[int, Real], by_entries: bool, point: Point) -> list[_Move]:
+        """Stretch the entries away from a bound or from zero, or shift them; a square matrix, along its diagonal."""
+        lengths = lengths_of(point[array.name])
+        interval = interval_of((bound for bound in self._space.bounds[array] if bound.uniform), point)
+        centres = [end for end in interval[:2] if end is not None]
+        centres = centres if centres and not interval.holds(Fraction(0)) else [Fraction(0), *centres]
+        lines = [_stretched(entries, centre) for centre in dict.fromkeys(centres)]
+        shifting = entries
+        if len(lengths) == 2 and lengths[0] == lengths[1] and not by_entries:
+            shifting = {k: x for k, x in entries.items() if k % (lengths[0] + 1) == 0}
+            if array in self._space.structure:
+                lines.append(_stretched({k: x for k, x in entries.items() if k not in shifting}, Fraction(0)))
+        moves = [_Move({array: line}, Fraction(1)) for line in lines]
+        shift = _Move({array: {k: reals.total(x, UNKNOWN) for k, x in shifting.items()}}, Fraction(0))
+        return [*moves[:2], shift, *moves[2:]]
+
+    def _values(self, flaw: _Flaw, move: _Move, point: Point, facts: Sequence[Term]) -> Iterator[Value]:
         """Values of the move's unknown that may mend the flaw."""
         if isinstance(move.now, bool):
             yield not move.now
@@ -187,18 +209,23 @@ class Mender:
                 yield from ([cut, *past] if isinstance(cut, Fraction) else [*past[::-1], cut])
         elif cuts:
             yield from self._between(cuts, move)
+            # What is left is a window between this atom and another.
+            others = [f for f in facts if f is not flaw.atom and not f.free.isdisjoint(move.entries)]
+            others = [f for f in others if f.op in ("lt", "le")][-_MAX_MOVES:]
+            if more := [cut for other in others for cut in self._cuts(_Flaw(other, True, {}), move, point)]:
+                yield from self._between([*cuts, *more], move, cuts)
             yield from exact[:3]
         if move.whole:
             yield from (now + k * side for k in range(1, 7) for side in (1, -1))
         elif not equation and not cuts:
             yield from ((now or Fraction(1)) * factor for factor in _FACTORS)
 
-    def _between(self, cuts: Sequence[Real], move: _Move) -> Iterator[Real]:
+    def _between(self, cuts: Sequence[Real], move: _Move, beside: Sequence[Real] = ()) -> Iterator[Real]:
         """A number from each stretch between the cuts, nearest first. Zero cuts too, since signs are often assumed."""
         ends = sorted({Fraction(0): None, **dict.fromkeys(cuts)}, key=reals.to_float)
         now = reals.to_float(move.now)
         stretches = sorted(
-            pairwise([None, *ends, None]),
+            (pair for pair in pairwise([None, *ends, None]) if not beside or any(end in beside for end in pair)),
             key=lambda pair: min(abs(reals.to_float(end) - now) for end in pair if end is not None),
         )
         for low, high in stretches[:6]:
@@ -239,6 +266,15 @@ class _Reader(Evaluator):
         else:
             self.whole.update(arg for arg in term.args if arg.op == "var" and arg.shape)
         return value
+
+
+def _brings_radicals(fact: Term) -> bool:
+    """Such a fact is mended last, since each later repair would nest its radicals one deeper."""
+    return fact.op == "eq" and not any(is_affine(fact, term) for term in fact.free if term.kind == "real")
+
+
+def _stretched(entries: Mapping[int, Real], centre: Real) -> dict[int, Real]:
+    return {k: reals.total(centre, reals.product(reals.total(x, -centre), UNKNOWN)) for k, x in entries.items()}
 
 
 def _moved(point: Point, move: _Move, value: Value) -> Point:

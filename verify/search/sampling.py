@@ -1,20 +1,20 @@
 """Drawing points that meet the assumptions: each variable within its bounds, and the rest by mending."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
 from random import Random
 
 from ...spec.language.evaluate import Evaluator, Point, Value
-from ...spec.language.exact.reals import CannotTell, Real, Undefined, floor, sign, to_float
+from ...spec.language.exact.reals import CannotTell, Real, Undefined, floor, to_float
 from ...spec.language.statement import Statement
 from ...spec.language.terms import PI, Term, num, operators, subterms
 from . import arrays
 from .mending import Mender, loop_indices, truth
 from .numbers import MODERATE, Choose, Interval, Source, Style
-from .space import STEPS, Bound, Space
+from .space import STEPS, Bound, Space, interval_of, narrowed
 
 _MAX_ENTRIES = 20_000
 _MAX_SPECIALS = 24
@@ -26,8 +26,21 @@ class Sampler:
     def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
         self.space = space = Space(statement, facts)
         self.specials = _special_values(statement.show, *statement.assumptions)
+        self.repairs = 0  # draws that needed mending, which is what makes one dear
         self.has_matrices = any(len(term.shape) == 2 and not term.free <= {term} for term in space.free)
         self._size_facts = [fact for fact in space.facts if fact.free <= set(space.lengths)]
+        # Square matrices that may have to be stable, and whether that looks like stability in discrete time.
+        self._dynamics = {
+            term: any(part.op == "matmul" and all(term in arg.free for arg in part.args) for part in subterms(fact))
+            for fact in space.facts
+            if fact.op in ("psd", "pd")
+            or (fact.op == "eq" and fact.args[0].shape and not fact.free.isdisjoint(space.structure))
+            for term in fact.free
+            if len(term.shape) == 2
+            and term.shape[0] is term.shape[1]
+            and term.kind == "real"
+            and not space.bounds[term]
+        }
         self._normed = {
             array
             for fact in space.facts
@@ -51,22 +64,28 @@ class Sampler:
         choose: Choose,
         style: Style,
         largest_size: int,
-        sizes: Mapping[str, Value] | None = None,
+        given: Point | None = None,
         effort: int = 6,
     ) -> Point | None:
         """Values of the space's free variables that meet its facts, after at most about `effort` repairs."""
         space = self.space
         source = Source(choose, style, self.specials if style is not MODERATE else _moderate(self.specials))
-        point = dict(sizes or self.sizes(choose, largest_size))
+        point = dict(given or {})
+        if space.lengths and space.lengths[0].name not in point:
+            point |= self.sizes(choose, largest_size)
         if entry_count(space, point) > _MAX_ENTRIES:
             return None
         try:
             for term in space.free[len(space.lengths) :]:
-                point[term.name] = self._value(term, point, source)
+                if term.name not in point:
+                    point[term.name] = self._value(term, point, source)
         except (Undefined, CannotTell, OverflowError):
             return None
         if all(truth(fact, point) for fact in space.facts):
             return point
+        if not effort:
+            return None
+        self.repairs += 1
         steps = effort + min(entry_count(space, point), 2 * effort) * any(fact.op == "all" for fact in space.facts)
         return Mender(space, Random(choose(0, 255))).mend(point, space.facts, steps)
 
@@ -115,7 +134,10 @@ class Sampler:
         if term in self.space.structure:
             entries = arrays.flat(arrays.structured(source, self.space.structure[term], lengths[0], lengths[1], whole))
         elif len(lengths) == 2:
-            entries = arrays.flat(arrays.matrix(source, lengths[0], lengths[1], interval, whole))
+            matrix = arrays.matrix(source, lengths[0], lengths[1], interval, whole)
+            if term in self._dynamics and (form := source.pick(6)):
+                matrix = arrays.stabilised(matrix, self._dynamics[term] == (form < 5), triangular=form % 2 == 0)
+            entries = arrays.flat(matrix)
         else:
             entries = arrays.vector(source, lengths[0], interval, whole)
             if term in self._normed and not whole:
@@ -159,9 +181,9 @@ class Sampler:
         for place, entry in enumerate(entries):
             interval = start
             if place in by_place:
-                known: Point = {**point, term.name: arrays.shaped(done, lengths)} if lengths else point
-                for bound, indices in by_place[place]:
-                    interval = _narrowed(interval, bound, Evaluator({**known, **indices}, STEPS))
+                known = {**point, term.name: arrays.shaped(done, lengths)} if lengths else dict(point)
+                for bound, at in by_place[place]:
+                    interval = narrowed(interval, bound, Evaluator({**known, **at}, STEPS))
             done.append(fit(entry, interval, term.kind == "int"))
         return arrays.shaped(done, lengths)
 
@@ -178,25 +200,7 @@ def _scalar_interval(bounds: Sequence[Bound], point: Point) -> Interval:
     interval = interval_of((bound for bound in bounds if not bound.loops), point)
     for bound in bounds:
         for indices in loop_indices(bound.loops, point) if bound.loops else ():
-            interval = _narrowed(interval, bound, Evaluator({**point, **indices}, STEPS))
-    return interval
-
-
-def interval_of(bounds: Iterable[Bound], point: Point) -> Interval:
-    interval, evaluator = Interval(), Evaluator(point, STEPS)
-    for bound in bounds:
-        interval = _narrowed(interval, bound, evaluator)
-    return interval
-
-
-def _narrowed(interval: Interval, bound: Bound, evaluator: Evaluator) -> Interval:
-    # A bound that needs what is not drawn yet fails to evaluate, in one way or another, and says nothing.
-    with suppress(Undefined, CannotTell, LookupError, ValueError):
-        if evaluator.value(bound.condition):
-            side, limit = sign(evaluator.value(bound.slope)), evaluator.value(bound.limit)
-            if bound.op == "eq":
-                return Interval(limit, limit)
-            return (interval.below if side > 0 else interval.above)(limit, bound.op == "lt")
+            interval = narrowed(interval, bound, Evaluator({**point, **indices}, STEPS))
     return interval
 
 

@@ -1,19 +1,278 @@
-"""Making a witness as simple as it can be."""
+"""Making a witness as simple as it can be: the smallest sizes first, and then the simplest numbers.
 
+Changes are made to the free variables of the assumptions' `Space` and then mended, so that equations,
+symmetry and definiteness survive them.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from itertools import islice
+from random import Random
 
-from ...spec.language.evaluate import Point
+from ...spec.language.evaluate import Point, Value
+from ...spec.language.exact.reals import CannotTell, Real, Undefined, apply, product, quotient, sign, to_float
 from ...spec.language.replay import Outcome, replay
 from ...spec.language.statement import Statement
-from ..clock import Deadline
+from ...spec.language.terms import Term
+from ..clock import Deadline, OutOfTime
+from ..goals import assumed
+from .arrays import flat, lengths_of, shaped
+from .hunt import targets_of
+from .mending import truth
+from .numbers import PLAIN, Style, complexity, rational_near, rounded
+from .precise import by_size
+from .rounding import mended, roundings
+from .sampling import Sampler
+from .space import SEEDED
+
+_SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "3", "-1/2", "-3", "4", "1/3", "5", "1/4")]
+_TINY = Style(("small",), 0)
+_ERRORS = (0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12)
+_MAX_TRIALS = 900
+_FRESH_DRAWS = 30
+_MAX_SINGLE_ENTRIES = 40
+_PLAIN_ENOUGH = 6
 
 
 def simplest_witness(statement: Statement, witness: Point, outcome: Outcome, deadline: Deadline) -> Point:
     """A witness with the same outcome. It returns its best so far at the deadline."""
-    for name, value in list(witness.items()):
-        if isinstance(value, Fraction):
-            for simpler in (Fraction(0), Fraction(1), Fraction(-1), Fraction(round(value))):
-                if deadline.left and replay(statement, {**witness, name: simpler}) is outcome:
-                    witness = {**witness, name: simpler}
-                    break
+    witness = _Shrinker(Sampler(statement), witness, outcome, deadline).simplest()
+    if deadline.left and len(witness) > 1 and not _is_plain(witness):
+        # If the claim fails only on a curve or a surface, any change must be mended to stay on it.
+        failures = (target.failure for target in targets_of(statement))
+        failure = next((facts for facts in failures if all(truth(fact, witness) for fact in facts)), ())
+        if any(fact.op in ("eq", "le") for fact in failure):
+            sampler = Sampler(statement, (*assumed(statement), *failure))
+            witness = _Shrinker(sampler, witness, outcome, deadline, mends_always=True).simplest()
     return witness
+
+
+class _Shrinker:
+    def __init__(
+        self, sampler: Sampler, witness: Point, outcome: Outcome, deadline: Deadline, mends_always: bool = False
+    ) -> None:
+        self.best = witness
+        self._sampler, self._outcome, self._deadline = sampler, outcome, deadline
+        self._space, self._statement = sampler.space, sampler.space.statement
+        self._mends_at = (Outcome.EXCLUDED, Outcome.HOLDS) if mends_always else (Outcome.EXCLUDED,)
+        self._terms = self._space.free[len(self._space.lengths) :]
+        self._cost = self._cost_of(witness)
+        self._point: Point = {}
+        self._tried: set[tuple[Value, ...]] = set()
+        self._choose = Random(0).randint
+
+    def simplest(self) -> Point:
+        with suppress(OutOfTime, Undefined, CannotTell):
+            self._run()
+        return self.best
+
+    def _run(self) -> None:
+        self._point = self._space.free_point(self.best)
+        if sum(len(flat(value)) for value in self.best.values()) > _MAX_SINGLE_ENTRIES:
+            self._round_together()  # short numbers make every later trial quicker
+        self._shorten()
+        self._start_afresh()
+        while True:
+            before = self._cost
+            self._round_together()
+            self._simplify_entries()
+            if self._cost == before:
+                return
+            self._drop_indices()
+
+    def _cost_of(self, point: Point) -> tuple[Fraction, float]:
+        costs: list[float] = []
+        for term in (variable.term for variable in self._statement.variables):
+            own = map(complexity, flat(point[term.name]))
+            # The length of what an equation forces varies wildly, and must not block gains elsewhere.
+            costs += (min(cost, _PLAIN_ENOUGH + cost / 8) for cost in own) if term in self._space.definitions else own
+        # Among equals, the simpler numbers go last in a vector, as in [1, 0, 0].
+        weights = sum(cost * (1 + 1e-4 * place / len(costs)) for place, cost in enumerate(costs))
+        return sum((point[size.name] for size in self._statement.sizes), Fraction(0)), weights
+
+    def _accept(self, point: Point | None, fixed: Sequence[tuple[Term, int]] | None = None) -> bool:
+        """Keep the point if it is a simpler witness. Unless `fixed` is None, it may be mended first."""
+        self._deadline.check()
+        if point is None:
+            return False
+        try:
+            declared = self._space.declared_point(point)
+        except (Undefined, CannotTell):
+            return False
+        key, cost = tuple(declared.values()), self._cost_of(declared)
+        if cost >= self._cost or key in self._tried:
+            return False
+        self._tried.add(key)
+        if len(self._tried) > _MAX_TRIALS:
+            raise OutOfTime
+        outcome = replay(self._statement, declared)
+        if outcome is self._outcome:
+            self.best, self._point, self._cost = declared, point, cost
+            return True
+        if outcome in self._mends_at and fixed is not None and self._mendable:
+            with suppress(Undefined, CannotTell):
+                return self._accept(mended(self._sampler, self._sampler.settle(point), fixed=fixed))
+        return False
+
+    @property
+    def _mendable(self) -> bool:
+        return any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._space.facts)
+
+    def _shorten(self) -> None:
+        self._drop_indices()
+        lengths = self._space.lengths
+        misses = 0
+        for largest in range(1, 9):
+            for _ in range(_FRESH_DRAWS // 3 if largest == 1 and len(lengths) == 1 else _FRESH_DRAWS):
+                if not any(self._point[size.name] > largest for size in lengths):
+                    return
+                sizes = self._sampler.sizes(self._choose, largest, largest if len(lengths) == 1 else 1)
+                if sum(sizes.values()) >= sum(self._point[size.name] for size in lengths):
+                    break
+                point = self._sampler.attempt(self._choose, PLAIN, largest, given=sizes, effort=2)
+                self._accept(point)
+                if (misses := 0 if point else misses + 1) > 2:
+                    break
+            if self._point[lengths[0].name] > 30:  # its counterexamples are not the kind that small draws find
+                return
+
+    def _drop_indices(self) -> None:
+        for size in self._space.lengths:
+            drop = int(self._point[size.name]) // 2
+            while drop:
+                length = int(self._point[size.name])
+                arrays = [flat(self._point[term.name]) for term in self._terms if term.shape == (size,)]
+                weights = [sum(abs(_as_float(array[k])) for array in arrays) for k in range(length)]
+                options = _kept_indices(weights, length - drop) if drop < length else ()
+                if not any(self._accept(self._restricted(size, kept), ()) for kept in options):
+                    drop //= 2
+
+    def _restricted(self, size: Term, kept: Sequence[int]) -> Point:
+        def cut(value: Value, shape: Sequence[Term]) -> Value:
+            if not shape:
+                return value
+            return tuple(cut(value[k], shape[1:]) for k in (kept if shape[0] is size else range(len(value))))
+
+        point = {term.name: cut(self._point[term.name], term.shape) for term in self._space.free}
+        return {**point, size.name: Fraction(len(kept))}
+
+    def _start_afresh(self) -> None:
+        """Simple points may be witnesses that no series of small changes leads to."""
+        sizes = {size.name: self._point[size.name] for size in self._space.lengths}
+        if all(term.kind != "bool" and not term.shape for term in self._terms):
+            choices = [[x for x in _SIMPLE if term.kind == "real" or x.denominator == 1] for term in self._terms]
+            for values in islice(by_size(choices), 64):
+                self._accept({**sizes, **{term.name: x for term, x in zip(self._terms, values, strict=True)}})
+        if 1 < sum(len(flat(self._point[term.name])) for term in self._terms) <= 40:
+            for number in range(_FRESH_DRAWS):
+                effort = 0 if _is_plain(self.best) else 2
+                self._accept(self._sampler.attempt(self._choose, _TINY if number % 2 else PLAIN, 0, sizes, effort))
+
+    def _round_together(self) -> None:
+        reals = [term for term in self._terms if term.kind == "real"]
+        for group in [reals, *([term] for term in reals if term.shape and len(reals) > 1)]:
+            self._accept(self._mapped(group, lambda x: Fraction(sign(x))), ())
+            sizes = sorted({abs(rational_near(x)) for term in group for x in flat(self._point[term.name])} - {0})
+            for unit in dict.fromkeys([*sizes[-1:], *sizes[:1], Fraction(2), Fraction(-1)]):
+                self._accept(self._mapped(group, partial(quotient, b=unit)))
+            if any(isinstance(x, Term) for term in group for x in flat(self._point[term.name])):
+                self._rationalise(group)
+        if any(structure in SEEDED for structure in self._space.structure.values()):
+            return
+        for snapping in (True, False):
+            for point in roundings(self._sampler, self._mapped(self._terms, _as_float), _ERRORS, snapping):
+                if self._accept(point, ()):
+                    break
+
+    def _rationalise(self, group: Sequence[Term]) -> None:
+        """Irrational entries mostly come from a norm. Try rational points of the sphere, and simple square roots."""
+        for error in _ERRORS[:6]:
+            entries = iter(_on_sphere([x for term in group for x in flat(self._point[term.name])], error))
+            self._accept(self._mapped(group, partial(next, entries)))
+            self._accept(self._mapped(group, partial(_root_near, error=error)))
+
+    def _mapped(self, terms: Sequence[Term], function: Callable[[Value], Value]) -> Point:
+        point = dict(self._point)
+        for term in terms:
+            point[term.name] = shaped(list(map(function, flat(point[term.name]))), lengths_of(point[term.name]))
+        return point
+
+    def _simplify_entries(self) -> None:
+        """Equal entries together, since ties are often the point; then each on its own."""
+        cells = [(term, k) for term in self._terms for k in range(len(flat(self._point[term.name])))]
+        ties: dict[tuple[str, Value], list[tuple[Term, int]]] = {}
+        for term, k in cells:
+            ties.setdefault((term.kind, flat(self._point[term.name])[k]), []).append((term, k))
+        groups = [group for group in ties.values() if len(group) > 1]
+        for term, k in cells[::-1] if len(cells) <= _MAX_SINGLE_ENTRIES else ():
+            length = len(self._point[term.name]) if self._space.structure.get(term) not in (None, *SEEDED) else 0
+            twin = k % length * length + k // length if length else k
+            groups += [[(term, k), (term, twin)]] * (twin >= k)
+        for group in groups:
+            while any(self._accept(self._with(group, x), group) for x in self._simpler(*group[0])):
+                pass
+
+    def _with(self, cells: Sequence[tuple[Term, int]], value: Value) -> Point:
+        point = dict(self._point)
+        for term in dict.fromkeys(term for term, _ in cells):
+            places = {k for other, k in cells if other is term}
+            entries = [value if k in places else x for k, x in enumerate(flat(point[term.name]))]
+            point[term.name] = shaped(entries, lengths_of(point[term.name]))
+        return point
+
+    def _simpler(self, term: Term, place: int) -> list[Value]:
+        value = flat(self._point[term.name])[place]
+        if isinstance(value, bool):
+            return [False] * value
+        options: list[Real] = [*_SIMPLE[: 7 if term.shape else None], -value]
+        with suppress(CannotTell):
+            x = rational_near(value)
+            options += [rounded(x, abs(x) * Fraction(error)) for error in _ERRORS]
+            options += [rounded(x * k, abs(x * k) / 5) for k in (Fraction(1, 2), 2, Fraction(1, 10), 10)]
+            options += [x % 1, *(x * Fraction(10) ** k for k in (-16, -4, 4, 16))]
+            if term.kind == "int":
+                options += [x - int(x / 2**k) for k in range(1, min(int(abs(x)).bit_length(), 24))]
+                options += [Fraction(k if x > 0 else -k) for k in range(min(int(abs(x)), 0 if term.shape else 50))]
+            elif not term.shape:
+                options += self._sampler.specials
+        whole = [
+            x for x in dict.fromkeys(options) if term.kind == "real" or (isinstance(x, Fraction) and x.denominator == 1)
+        ]
+        return sorted((x for x in whole if complexity(x) < complexity(value)), key=complexity)
+
+
+def _is_plain(point: Point) -> bool:
+    return all(complexity(x) <= _PLAIN_ENOUGH for value in point.values() for x in flat(value))
+
+
+def _as_float(value: Value) -> float:
+    return float(value) if isinstance(value, bool) else to_float(value)
+
+
+def _on_sphere(entries: Sequence[Real], error: float) -> list[Real]:
+    """A rational point of nearly the same direction and length, by stereographic projection."""
+    *rest, last = map(rational_near, entries)
+    norm = Fraction(math.hypot(*rest, last))
+    norm, side = rounded(norm, norm / 10**12), 1 if last >= 0 else -1
+    slopes = [rounded(x / (norm + abs(last) or Fraction(1)), Fraction(error)) for x in rest]
+    squares = sum(x * x for x in slopes)
+    return [*(2 * norm * x / (1 + squares) for x in slopes), side * norm * (1 - squares) / (1 + squares)]
+
+
+def _root_near(x: Real, error: float) -> Real:
+    square = rational_near(x) ** 2
+    return product(Fraction(sign(x)), apply("sqrt", rounded(square, square * Fraction(error))))
+
+
+def _kept_indices(weights: Sequence[float], kept: int) -> Iterator[Sequence[int]]:
+    """Ways to keep so many indices: the weightiest, the first, the last, evenly spread, or all but a block."""
+    length = len(weights)
+    yield sorted(sorted(range(length), key=lambda k: -weights[k])[:kept])
+    yield range(kept)
+    yield range(length - kept, length)
+    yield [k * (length - 1) // max(kept - 1, 1) for k in range(kept)]
+    for start in range(1, kept) if length <= 12 else [kept // 2]:
+        yield [*range(start), *range(start + length - kept, length)]

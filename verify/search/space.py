@@ -5,18 +5,24 @@ Loop indices stay the bound variables that they are, and take their values from 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
 from ...spec.language.algebra import add, and_, build, conjuncts, mul, not_, split_coefficient, substitute
 from ...spec.language.binders import Fold
-from ...spec.language.evaluate import Point, Value, evaluate
+from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
+from ...spec.language.exact.reals import CannotTell, Undefined, sign
 from ...spec.language.statement import Statement
 from ...spec.language.terms import BINDERS, COMPARISONS, ONE, TRUE, ZERO, Term, make, num, subterms, var, variables
 from ..goals import assumed
+from .numbers import Interval
 
-STEPS = 30_000  # for any one evaluation that the search makes for itself
+STEPS = 100_000  # for any one evaluation that the search makes for itself
+
+# Structures that no change of a few entries keeps: such a matrix is only ever built from a seed.
+SEEDED = ("orthogonal", "projector", "idempotent")
 
 _MAX_PAIRS = 12
 _MAX_DEFINITION_SIZE = 2_000
@@ -49,7 +55,14 @@ class Space:
         self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
         while self._eliminate_one():
             pass
-        self.structure = dict(filter(None, map(_structure, sorted(self.facts, key=_strength))))
+        shaping = {fact: found for fact in sorted(self.facts, key=_strength) if (found := _structure(fact))}
+        self.structure = dict(shaping.values())
+        for fact in self.facts:
+            for matrix in (side for side in fact.args if fact.op == "eq" and side.op == "var"):
+                if len(matrix.shape) == 2 and make("matmul", matrix, matrix) in fact.args:
+                    shaping[fact] = matrix, "projector" if matrix in self.structure else "idempotent"
+                    self.structure[matrix] = shaping[fact][1]
+        self.structural = {fact for fact, (matrix, kind) in shaping.items() if self.structure[matrix] == kind}
         self.bounds: dict[Term, list[Bound]] = defaultdict(list)
         self.sorted: dict[Term, int] = {}  # 1 for rising, -1 for falling
         self._hard: list[Term] = []
@@ -57,7 +70,12 @@ class Space:
             self._read(fact, (), TRUE)
         self.free.sort(key=lambda term: (term not in self.lengths, -self._hard.count(term), bool(term.shape)))
         self._project()
-        self.tame = _tame_variables(self.reduced(statement.show), *self.facts)
+        # The size of these variables sets the cost of exact evaluation.
+        parts = list(subterms(self.reduced(statement.show), *self.facts, into_binders=True))
+        loops = (part for part in parts if part.op in BINDERS and part.op != "diff")
+        self.loop_limits = frozenset(variables(*(end for loop in loops for end in loop.args[1:3])))
+        growing = (part for part in parts if part.op in ("pow", "factorial", "binomial"))
+        self.tame = self.loop_limits.union(*(arg.free for part in growing for arg in part.args[part.op == "pow" :]))
 
     def reduced(self, term: Term) -> Term:
         """`term` in the free variables."""
@@ -172,6 +190,24 @@ class Space:
                     self._add_bounds("lt" if "lt" in (low.op, high.op) else "le", low.limit - high.limit, (), TRUE)
 
 
+def interval_of(bounds: Iterable[Bound], point: Point) -> Interval:
+    interval, evaluator = Interval(), Evaluator(point, STEPS)
+    for bound in bounds:
+        interval = narrowed(interval, bound, evaluator)
+    return interval
+
+
+def narrowed(interval: Interval, bound: Bound, evaluator: Evaluator) -> Interval:
+    # A bound that needs what is not drawn yet fails to evaluate, in one way or another, and says nothing.
+    with suppress(Undefined, CannotTell, LookupError, ValueError):
+        if evaluator.value(bound.condition):
+            side, limit = sign(evaluator.value(bound.slope)), evaluator.value(bound.limit)
+            if bound.op == "eq":
+                return Interval(limit, limit)
+            return (interval.below if side > 0 else interval.above)(limit, bound.op == "lt")
+    return interval
+
+
 def linear_in(term: Term, slot: Term) -> tuple[Term, Term] | None:
     """The slope and the rest of a scalar that is `slope*slot + rest`."""
     parts = _linear(term, slot)
@@ -263,14 +299,3 @@ def _structure(fact: Term) -> tuple[Term, str] | None:
             if (one in products and other.op == "eye") or (one is turned and other is make("inv", matrix)):
                 return matrix, "orthogonal"
     return None
-
-
-def _tame_variables(*terms: Term) -> frozenset[Term]:
-    """Those whose size sets the cost of exact evaluation: in limits of loops, exponents and factorials."""
-    costly: list[Term] = []
-    for part in subterms(*terms, into_binders=True):
-        if part.op in BINDERS and part.op != "diff":
-            costly += part.args[1:3]
-        elif part.op in ("pow", "factorial", "binomial", "index"):
-            costly += part.args[part.op in ("pow", "index") :]
-    return frozenset(variables(*costly))

@@ -1,42 +1,162 @@
-"""The stages of the search, from cheapest to dearest."""
+"""The stages of the search, from cheapest to dearest.
 
+Each does a fixed amount of work, so that runs repeat, and shares its time among its parts in case
+that work does not fit.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from itertools import count, cycle, islice
 from random import Random
 
 from ...spec.language.evaluate import Point
-from ..clock import Deadline
+from ...spec.language.replay import Outcome
+from ..clock import Deadline, OutOfTime
 from ..ledger import Ledger
 from .drawing import choice_strategy, smallest_failure
-from .sampling import Sampler
+from .hunt import ENOUGH_POINTS, Hunt, hunt_for
+from .numbers import EDGY, MODERATE, PLAIN, WILD, Style
+from .precise import count_up, magnify, neighbour, solve_for_failure
+
+_GLANCE_WORK = 900  # points times the size of the statement
+_GLANCE_REPAIRS = 4
+_SPOT_CHECKS = 8
+_QUICK_STEPS = 5_000
 
 
 def glance(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """A few milliseconds' look, before any proof is tried."""
-    _sample(ledger, deadline, Random(seed), 30, 3)
+    hunt, choose = hunt_for(ledger), Random(seed).randint
+    sampler, statement = hunt.sampler, ledger.statement
+    arrays = any(term.shape for term in sampler.space.free)
+    work = sum(term.size for term in (statement.show, *statement.premises)) * (3 if arrays else 1)
+    hunt.offer(sampler, sampler.attempt(lambda low, high: min(max(low, 0), high), PLAIN, 1, effort=2), "sampling")
+    misses = 0
+    for number in range(min(max(_GLANCE_WORK // work, 5), 20) if sampler.space.free else 0):
+        deadline.check()
+        sizes = sampler.sizes(choose, *[(2, 2), (1, 1), (2, 2), (3, 2)][number % 4])
+        point = sampler.attempt(choose, PLAIN, 0, given=sizes, effort=3)
+        misses += not hunt.offer(sampler, point, "sampling", _QUICK_STEPS).is_valid
+        if misses >= 4 or (ledger.valid and sampler.repairs + misses >= _GLANCE_REPAIRS):
+            return
 
 
 def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """A short run of hypothesis: the cross-check of a proof."""
+    hunt = hunt_for(ledger)
+    sampler = hunt.sampler
 
-    def fails(point: Point) -> bool:
+    def fails(point: Point | None) -> bool:
         deadline.check()
-        return ledger.offer(point, "hypothesis").is_witness
+        return hunt.offer(sampler, point, "hypothesis", _QUICK_STEPS).is_witness
 
-    if ledger.statement.variables:
-        smallest_failure(choice_strategy(Sampler(ledger.statement).draw), fails, 15, seed=seed, shrink=False)
+    if sampler.space.free:
+        largest = 2 if sampler.has_matrices else 4
+        strategy = choice_strategy(lambda choose: sampler.attempt(choose, MODERATE, largest, effort=2))
+        smallest_failure(strategy, fails, _SPOT_CHECKS, seed=seed, shrink=False)
 
 
 def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """The main search, once a quick proof has failed. It gathers the valid points that `tested` needs."""
-    _sample(ledger, deadline, Random(seed + 1), 600, 8)
+    hunt, random = hunt_for(ledger), Random(seed + 1)
+    if not hunt.sampler.space.free:
+        hunt.offer(hunt.sampler, {}, "sampling")
+        return
+    with _share(deadline, 0.15) as share:
+        _sample(hunt, random, (PLAIN, EDGY, MODERATE, WILD), (2, 3, 3, 4, 6), 120, share)
+    with _share(deadline, 0.15) as share:
+        count_up(hunt, random, 200, share)
+    with _share(deadline, 0.2) as share:
+        solve_for_failure(hunt, random, 4, share)
+    with _share(deadline, 0.3) as share:
+        _gather(hunt, random, share)
+    from .directed import Directed
+
+    directed = Directed(hunt, seed + 1)
+    with _share(deadline, 0.15) as share:
+        directed.sweep(2_000, share)
+    with _share(deadline, 0.6) as share:
+        directed.walk(_sizes(hunt, (2, 3, 4, 6, 9), (2, 3, 2, 4), 3), 30, share)
+    with _share(deadline, 0.8) as share:
+        directed.walk(_sizes(hunt, (14, 24, 50, 120), (6, 10), 0), 3, share)
+    _gather(hunt, random, deadline)
 
 
 def dig(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """The search for counterexamples that hide."""
-    _sample(ledger, deadline, Random(seed + 2), 600, 20)
+    hunt, random = hunt_for(ledger), Random(seed + 2)
+    if not hunt.sampler.space.free:
+        return
+    import_module("scipy.optimize")  # before the time is shared out
+    from .directed import Directed
+
+    directed = Directed(hunt, seed + 2)
+    with _share(deadline, 0.25) as share:
+        _gather(hunt, random, share)
+    with _share(deadline, 0.45) as share:
+        directed.descend(_sizes(hunt, (3, 2, 4, 5, 7, 10, 14, 20, 32), (2, 3, 3, 4, 2, 5), 6), 3, share)
+    with _share(deadline, 0.2) as share:
+        for sampler, conclusion, point in directed.tight[:: 1 + len(directed.tight) // 5]:
+            magnify(hunt, sampler, conclusion, point, random, share)
+    with _share(deadline, 0.3) as share:
+        directed.sweep(300_000, share)
+    with _share(deadline, 0.35) as share:
+        directed.walk(_sizes(hunt, (200, 400, 1_000, 2_400), (16, 24), 0), 1, share)
+    with _share(deadline, 0.5) as share:
+        directed.walk(_sizes(hunt, (3, 5, 8, 12, 17, 30, 64), (3, 4, 5, 2), 3), 70, share)
+    with _share(deadline, 0.35) as share:
+        solve_for_failure(hunt, random, 12, share)
+    with _share(deadline, 0.5) as share:
+        _sample(hunt, random, (WILD, EDGY, WILD), (2, 3, 5, 8), 300, share)
+    with _share(deadline, 0.8) as share:
+        count_up(hunt, random, 3_000, share)
+    _gather(hunt, random, deadline)
 
 
-def _sample(ledger: Ledger, deadline: Deadline, random: Random, count: int, largest_size: int) -> None:
-    sampler = Sampler(ledger.statement)
-    for _ in range(count if ledger.statement.variables else 1):
-        deadline.check()
-        ledger.offer(sampler.draw(random.randint, largest_size), "sampling")
+@contextmanager
+def _share(deadline: Deadline, part: float) -> Iterator[Deadline]:
+    """A part of the time that is left."""
+    with suppress(OutOfTime):
+        yield deadline.within(part * deadline.left)
+    deadline.check()
+
+
+def _sizes(hunt: Hunt, vectors: tuple[int, ...], matrices: tuple[int, ...], repeats: int) -> tuple[int, ...]:
+    """The sizes to search at; where there are none, how many times to search."""
+    sampler = hunt.sampler
+    if not sampler.space.lengths:
+        return (1,) * repeats
+    return matrices if sampler.has_matrices else vectors
+
+
+def _sample(
+    hunt: Hunt, random: Random, styles: Iterable[Style], sizes: Iterable[int], points: int, deadline: Deadline
+) -> None:
+    sampler, undecided = hunt.sampler, 0
+    for style, size in islice(zip(cycle(styles), cycle(sizes)), points):
+        if not deadline.left:
+            return
+        if style is not WILD or undecided < 4:
+            point = sampler.attempt(random.randint, style, min(size, 3) if sampler.has_matrices else size)
+            undecided += hunt.offer(sampler, point, "sampling") is Outcome.UNDECIDED
+
+
+def _gather(hunt: Hunt, random: Random, deadline: Deadline) -> None:
+    """Draw until there are plenty of valid points, or no new ones come."""
+    ledger, sampler = hunt.ledger, hunt.sampler
+    size, barren, misses = 3, 0, 0
+    for number in count():
+        if ledger.passed.total() >= ENOUGH_POINTS or barren > 60 or not deadline.left:
+            return
+        before = len(ledger.valid)
+        if ledger.valid and misses > 3 and number % 4:
+            point = neighbour(sampler, random.choice(ledger.valid), random)
+        else:
+            sizes = sampler.sizes(random.randint, size, (size + 1) // 2)
+            point = sampler.attempt(random.randint, WILD if barren % 4 == 3 else MODERATE, size, sizes)
+            misses += point is None
+        hunt.offer(sampler, point, "sampling")
+        barren = 0 if len(ledger.valid) > before else barren + 1
+        if barren and barren % 3 == 0:  # the assumptions may need longer arrays, or be easier for short ones
+            size = min(size * 3 // 2, 6 if sampler.has_matrices else 150) if barren % 30 else 2

@@ -1,0 +1,180 @@
+"""The floating-point searches. Each finds where a margin is least, and offers exact points near there."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from ...spec.language.algebra import and_, not_
+from ...spec.language.evaluate import DEFAULT_STEPS, Point
+from ...spec.language.replay import Outcome
+from ...spec.language.terms import Term
+from ..clock import Deadline
+from .chart import Chart
+from .floats import Array
+from .hunt import ENOUGH_POINTS, Hunt
+from .margins import Scale, margin
+from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, starts
+from .rounding import mended, roundings
+from .sampling import Sampler, entry_count
+from .space import SEEDED, interval_of
+
+_SCALES: tuple[Scale, ...] = ("sides", "bulk", "none")
+_FINE = (1e-2, 1e-4, 1e-7, 1e-11, 1e-15)
+_COARSE = (0.1, 1e-2, 1e-4)
+_TIGHT = 1e-6
+_MAX_DIMENSION = 2_500
+_MAX_DESCENT_DIMENSION = 130
+
+
+class Directed:
+    def __init__(self, hunt: Hunt, seed: int) -> None:
+        self._hunt, self._choose = hunt, Random(seed).randint
+        self._random = np.random.default_rng(abs(seed))
+        self._charts: dict[tuple[Any, ...], Chart] = {}
+        self.tight: list[tuple[Sampler, Term, Point]] = []  # exact points where a conclusion nearly fails
+        # Each part of `show` is searched alone, and all guards together.
+        guards = and_(*(target.conclusion for target in hunt.targets if target.is_guard and not target.premises))
+        aims = [(premises, part) for premises, part, is_guard in hunt.targets if premises or not is_guard]
+        samplers = [(hunt.sampler_with(*premises), part) for premises, part in aims[:8]]
+        self._aims = [(sampler, sampler.space.reduced(part)) for sampler, part in samplers]
+        self._guards = [(hunt.sampler, hunt.sampler.space.reduced(guards))] if guards.free else []
+
+    def walk(self, sizes: Sequence[int], rounds: int, deadline: Deadline) -> None:
+        """Scatter points and let the best walk downhill, at each size in turn."""
+        for number, (size, scale) in enumerate(zip(sizes, cycle(_SCALES))):
+            for sampler, conclusion in self._aims + self._guards * (number % 3 == 1):
+                with self._landscape(sampler, conclusion, size, scale, deadline) as landscape:
+                    if landscape is not None:
+                        width = max(landscape.chart.dimension // 8, 1)
+                        walkers = max(48 // width, 4)
+                        z, scores = starts(landscape, self._random, max(1_500 // width, 64), walkers)
+                        z, scores = evolved(landscape, z, scores, self._random, rounds, deadline)
+                        self._offer_best(sampler, landscape, z, scores, "sampling", deadline)
+
+    def descend(self, sizes: Sequence[int], runs: int, deadline: Deadline) -> None:
+        """Run scipy from several starts, at each size in turn."""
+        for number, (size, scale) in enumerate(zip(sizes, cycle(_SCALES))):
+            for sampler, conclusion in self._aims + self._guards * (number % 6 == 1):
+                with self._landscape(sampler, conclusion, size, scale, deadline) as landscape:
+                    if landscape is None or landscape.chart.dimension > _MAX_DESCENT_DIMENSION:
+                        continue
+                    z, scores = starts(landscape, self._random, 400, 16)
+                    z, scores = evolved(landscape, z, scores, self._random, 4, deadline)
+                    for start in z[[int(scores.argmin()), *range(1, 2 * runs - 1, 2)]]:
+                        if deadline.left:
+                            end = descended(landscape, start, 60, deadline)[None]
+                            self._offer_best(sampler, landscape, end, _lenient(landscape, end), "scipy", deadline)
+
+    def sweep(self, limit: int, deadline: Deadline) -> None:
+        """Try every value of the integer variables, from the smallest up, to about `limit` in all."""
+        for sampler, conclusion in self._aims + self._guards:
+            space = sampler.space
+            counters = [t for t in space.free if t.kind == "int" and not t.shape and t not in space.lengths][:4]
+            with self._landscape(sampler, conclusion, 2, "bulk", deadline) as landscape:
+                if landscape is None or not counters:
+                    continue
+                for fixed in _grids(sampler, counters, limit):
+                    z = landscape.chart.scatter(self._random, len(fixed[counters[0]]))
+                    batch = landscape.chart.batch(z, fixed)
+                    valid = landscape.chart.violation(batch) == 0
+                    scores = np.where(valid, margin(batch, conclusion, "bulk"), 1)
+                    if len(self._hunt.ledger.valid) < ENOUGH_POINTS:  # integer equations have few solutions to draw
+                        for row in np.flatnonzero(valid)[:ENOUGH_POINTS]:
+                            rough = _rough(
+                                landscape.chart, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()}
+                            )
+                            for point in roundings(sampler, rough, _FINE[:1], False) if deadline.left else ():
+                                self._hunt.offer(sampler, point, "sampling")
+                    strict = conclusion.op in ("lt", "not")  # these fail where the margin is only zero
+                    for row in np.flatnonzero(scores < (1e-14 if strict else FAILING))[:3]:
+                        rough = _rough(landscape.chart, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()})
+                        self._offer_failing(sampler, rough, "sampling", deadline)
+                    if not deadline.left:
+                        return
+
+    @contextmanager
+    def _landscape(
+        self, sampler: Sampler, conclusion: Term, size: int, scale: Scale, deadline: Deadline
+    ) -> Iterator[Landscape | None]:
+        sizes = sampler.sizes(self._choose, size, size)
+        if len(sizes) > 1 and self._choose(0, 1):
+            sizes = sampler.sizes(self._choose, size, (size + 2) // 3)
+        # Shapes that depend on an index, or on a drawn integer, do not fit into arrays.
+        with np.errstate(all="ignore"), suppress(ValueError, np.linalg.LinAlgError):
+            landscape = None
+            if deadline.left and 0 < entry_count(sampler.space, sizes) <= _MAX_DIMENSION:
+                key = (sampler, *sizes.values())
+                with suppress(ValueError):
+                    self._charts[key] = self._charts.get(key) or Chart(sampler.space, sizes, self._random)
+                    landscape = Landscape(self._charts[key], conclusion, scale)
+            yield landscape
+
+    def _offer_best(
+        self, sampler: Sampler, landscape: Landscape, z: Array, scores: Array, route: str, deadline: Deadline
+    ) -> None:
+        chart, failure = landscape.chart, not_(landscape.conclusion)
+        if scores.min() < FAILING:
+            rows = np.flatnonzero(scores < FAILING)
+            for row in rows[np.argsort(abs(z[rows]).max(axis=1), kind="stable")][:2]:
+                self._offer_failing(sampler, _rough(chart, z[row]), route, deadline)
+        elif scores.min() < INFEASIBLE / 2 and chart.dimension <= 40:
+            # A claim that is tight may fail with no margin at all: on an edge, or at a single point.
+            rows = np.argsort(np.maximum(scores, _TIGHT) + _TIGHT * abs(z).max(axis=1), kind="stable")[:2]
+            for row in rows[: 1 + int(scores[rows[-1]] < _TIGHT)]:
+                tight = scores[row] < 1e3 * _TIGHT
+                for point in roundings(sampler, _rough(chart, z[row]), _COARSE if tight else _COARSE[1:2], True):
+                    if deadline.left and (valid := mended(sampler, point)) is not None:
+                        self._hunt.offer(sampler, valid, route)
+                        if tight and failure.op != "lt":
+                            self._hunt.offer(sampler, mended(sampler, valid, failure), route)
+                        if tight:
+                            self.tight.append((sampler, landscape.conclusion, valid))
+
+    def _offer_failing(self, sampler: Sampler, rough: Point, route: str, deadline: Deadline) -> None:
+        for point in roundings(sampler, rough, _FINE, False):
+            if not deadline.left:
+                return
+            if self._hunt.offer(sampler, mended(sampler, point), route, DEFAULT_STEPS) is Outcome.UNDECIDED:
+                return
+
+
+def _lenient(landscape: Landscape, z: Array) -> Array:
+    """Scores that forgive the slight violations which a constrained optimiser leaves and mending removes."""
+    batch = landscape.chart.batch(z)
+    own = np.nan_to_num(margin(batch, landscape.conclusion, landscape.scale), nan=INFEASIBLE)
+    return np.where(landscape.chart.violation(batch) < 1e-7, own, INFEASIBLE)
+
+
+def _rough(chart: Chart, z: Array, fixed: Mapping[Term, Array] | None = None) -> Point:
+    values, rough = chart.values(z[None], fixed), dict(chart.sizes)
+    for term, shape in chart.shapes.items():
+        value = values[term.name][0]
+        if chart.space.structure.get(term) in SEEDED:
+            value = np.sinh(z[chart.blocks[term]]).reshape(max(shape), -1)
+        listed = value.tolist()
+        rough[term.name] = tuple(map(tuple, listed)) if len(shape) == 2 else tuple(listed) if shape else listed
+    return rough
+
+
+def _grids(sampler: Sampler, counters: Sequence[Term], limit: int) -> Iterator[dict[Term, Array]]:
+    side = int(limit ** (1 / len(counters)))
+    axes = []
+    for counter in counters:
+        low, high = interval_of(sampler.space.bounds[counter], {}).ends(whole=True)
+        steps = np.arange(side, dtype=float)
+        if low is not None and low >= 0:
+            axis = float(low) + steps
+        elif high is not None and high <= 0:
+            axis = float(high) - steps
+        else:
+            axis = np.ceil(steps / 2) * np.where(steps % 2, 1, -1)
+        axes.append(axis)
+    places = np.indices([side] * len(counters)).reshape(len(counters), -1)
+    places = places[:, np.argsort(places.max(axis=0), kind="stable")]
+    looping = not sampler.space.loop_limits.isdisjoint(counters)
+    for start in islice(range(0, places.shape[1], chunk := 250 if looping else 10_000), 40):
+        yield {counter: axes[k][places[k, start : start + chunk]] for k, counter in enumerate(counters)}

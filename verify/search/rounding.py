@@ -1,0 +1,71 @@
+"""From a point that floating point likes to exact points near it that meet the assumptions."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+from ...spec.language.evaluate import Point, Value
+from ...spec.language.exact.reals import CannotTell, Undefined
+from ...spec.language.terms import Term
+from .arrays import flat, from_seed, lengths_of, shaped
+from .mending import Mender
+from .numbers import rounded
+from .sampling import Sampler
+
+_MENDING_STEPS = 5
+
+
+def roundings(sampler: Sampler, rough: Point, errors: Sequence[float], snapping: bool) -> Iterator[Point]:
+    """One exact point for each relative error. With `snapping`, errors are relative to the largest value.
+
+    `rough` holds floats; for an orthogonal matrix it holds the seed that `arrays.from_seed` takes.
+    """
+    space = sampler.space
+    terms = space.free[len(space.lengths) :]
+    numbers = [abs(x) for term in terms for x in flat(rough[term.name])]
+    if not all(map(math.isfinite, numbers)):
+        return
+    seen: list[Point] = []
+    for error in errors:
+        point = {size.name: Fraction(rough[size.name]) for size in space.lengths}
+        for term in terms:
+            floor = min(max(numbers), max(1, *map(abs, flat(rough[term.name])))) if snapping else 0
+            point[term.name] = _exact(term, rough, space.structure.get(term), error, floor)
+        if point not in seen:
+            seen.append(point)
+            with suppress(Undefined, CannotTell):
+                yield sampler.settle(point, error)
+
+
+def mended(sampler: Sampler, point: Point, *more: Term, fixed: Sequence[tuple[Term, int]] = ()) -> Point | None:
+    """A point near this one that meets the sampler's facts and some more."""
+    mender = Mender(sampler.space, Random(0), gentle=True, fixed=fixed)
+    return mender.mend(point, [*sampler.space.facts, *more], _MENDING_STEPS)
+
+
+def _exact(term: Term, rough: Point, structure: str | None, error: float, floor: float) -> Value:
+    value = rough[term.name]
+    if term.kind != "real":
+        return shaped([x > 0 if term.kind == "bool" else Fraction(round(x)) for x in flat(value)], lengths_of(value))
+    if structure in ("psd", "pd"):
+        value, floor = cholesky_factor(value), math.sqrt(floor)
+    entries = [rounded(Fraction(x), Fraction(error * max(abs(x), floor))) for x in flat(value)]
+    exact = shaped(entries, lengths_of(value))
+    if structure in (None, "symmetric"):
+        return exact
+    rows, columns = (int(length.data if length.op == "num" else rough[length.name]) for length in term.shape)
+    return from_seed(structure, exact, rows, columns)
+
+
+def cholesky_factor(matrix: Sequence[Sequence[float]]) -> tuple[tuple[float, ...], ...]:
+    """L with L @ L.T the semidefinite matrix, largest pivots first, so that rounding L keeps a low rank."""
+    rest, columns = [list(row) for row in matrix], []
+    for _ in matrix:
+        pivot = max(range(len(rest)), key=lambda k: rest[k][k])
+        usable = rest[pivot][pivot] > 1e-15 * matrix[pivot][pivot]
+        column = [x / math.sqrt(rest[pivot][pivot]) if usable else 0.0 for x in rest[pivot]]
+        rest = [[x - a * b for x, b in zip(row, column, strict=True)] for row, a in zip(rest, column, strict=True)]
+        columns.append(column)
+    return tuple(zip(*columns, strict=True))
