@@ -1,5 +1,50 @@
-"""Methods for matrices."""
+"""Methods for matrices and vectors as wholes, at any size."""
 
+from ....spec.language.terms import BINDERS, Term, subterms
 from ...context import Method
+from ...goals import Goal
 
-METHODS: tuple[Method, ...] = ()
+_OPERATORS = frozenset({"matmul", "trace", "det", "psd", "pd", "inv", "transpose", "outer"})
+_LARGEST_FACTORED = 5
+
+
+def factorable(fact: Term) -> bool:
+    """Whether the fact says that a small matrix variable is psd or pd."""
+    if fact.op not in ("psd", "pd") or fact.args[0].op != "var":
+        return False
+    length = fact.args[0].shape[0]
+    return length.op == "num" and 2 <= length.data <= _LARGEST_FACTORED
+
+
+def _is_about_arrays(term: Term) -> bool:
+    return any(part.op in _OPERATORS or (part.op == "eq" and part.args[0].shape) for part in subterms(term))
+
+
+def _has_matrix_algebra(goal: Goal) -> bool:
+    claim = goal.conclusion
+    if claim.op == "and" or not any(x.shape for x in goal.variables) and "eye" not in goal.operators:
+        return False
+    if claim.op == "all":
+        return not goal.operators.isdisjoint(_OPERATORS - {"matmul"})
+    has_folds = claim.op != "or" and any(part.op in BINDERS - {"array"} for part in subterms(claim))
+    return not has_folds and any(map(_is_about_arrays, goal.terms))
+
+
+def _has_one_or_two_matrices(goal: Goal) -> bool:
+    return sum(len(x.shape) == 2 for x in goal.conclusion.free) in (1, 2) and _has_matrix_algebra(goal)
+
+
+def _has_factorable_matrix(goal: Goal) -> bool:
+    return goal.conclusion.op != "and" and any(map(factorable, goal.assumptions))
+
+
+def _is_definiteness_by_entries(goal: Goal) -> bool:
+    return goal.conclusion.op in ("psd", "pd") and not goal.operators.isdisjoint({"index", "diag", "vector", "array"})
+
+
+METHODS = (
+    Method("matrices", "matrices.methods:prove", _has_matrix_algebra, order=23, weight=4),
+    Method("cholesky", "matrices.cholesky:prove", _has_factorable_matrix, order=24, weight=4),
+    Method("eigenvalues", "matrices.spectral:prove", _has_one_or_two_matrices, order=26, weight=3),
+    Method("quadratic form", "matrices.quadratic:prove", _is_definiteness_by_entries, order=28, weight=4),
+)

@@ -1,5 +1,44 @@
-"""Methods for polynomial."""
+"""Methods for inequalities between polynomials, rational functions and radicals."""
 
+from ....spec.language.terms import Term, operators, subterms
 from ...context import Method
+from ...goals import Goal
 
-METHODS: tuple[Method, ...] = ()
+PIECEWISE = frozenset({"abs", "min", "max", "ite"})
+
+_ALGEBRAIC = frozenset({"num", "var", "add", "mul", "div", "pow", "sqrt", "lt", "le"})
+_LOGICAL = frozenset({"eq", "not", "and", "or", "bool"})
+_LARGE = 70  # z3 is quicker on smaller conclusions
+
+
+def _is_plain(term: Term, allowed: frozenset[str]) -> bool:
+    return operators(term) <= allowed and all(x.args[1].op == "num" for x in subterms(term) if x.op == "pow")
+
+
+def _is_inequality(goal: Goal) -> bool:
+    claim = goal.conclusion
+    return claim.op in ("lt", "le") and bool(claim.free) and _is_plain(claim, _ALGEBRAIC)
+
+
+def _is_large_inequality(goal: Goal) -> bool:
+    return goal.conclusion.size > _LARGE and _is_inequality(goal)
+
+
+def _has_fractions(goal: Goal) -> bool:
+    return _is_inequality(goal) and not operators(goal.conclusion).isdisjoint({"div", "sqrt", "pow"})
+
+
+def _is_piecewise(goal: Goal) -> bool:
+    allowed = _ALGEBRAIC | _LOGICAL | PIECEWISE
+    is_single = goal.conclusion.op in ("lt", "le", "eq")
+    return is_single and not goal.operators.isdisjoint(PIECEWISE) and all(_is_plain(x, allowed) for x in goal.terms)
+
+
+METHODS = (
+    Method("signs", "polynomial.inequalities:by_signs", _is_inequality, order=27, weight=1.5),
+    Method("hölder", "polynomial.bounds:prove", _has_fractions, order=61, weight=2),
+    Method("squares", "polynomial.inequalities:by_certificate", _is_inequality, order=62, weight=2.5),
+    Method("fewer variables", "polynomial.inequalities:by_solver", _is_inequality, order=63, weight=0.8),
+    Method("subdivision", "polynomial.inequalities:by_subdivision", _is_inequality, order=64, weight=1),
+    Method("pieces", "polynomial.pieces:prove", _is_piecewise, order=60, weight=5),
+)

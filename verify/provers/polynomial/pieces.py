@@ -1,0 +1,54 @@
+"""Cases for `abs`, `min`, `max` and `if`, leaving out those that cannot occur."""
+
+from collections.abc import Iterator
+
+from ....spec.language.algebra import build, conjuncts, disjuncts, not_, swap
+from ....spec.language.terms import FALSE, TRUE, Term, subterms
+from ...context import Context
+from ...goals import Goal
+from ...proof import Proof
+from . import PIECEWISE
+
+_MAX_CASES = 200
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    premises = []
+    for number, case in enumerate(_cases(goal, context)):
+        proof = case if isinstance(case, Proof) else context.prove(case) if number < _MAX_CASES else None
+        if proof is None:
+            context.stuck(f"this case was not shown: `{case}`"[:400])
+            return None
+        premises.append(proof)
+    step = "Take each way in which the branches of `abs`, `min`, `max` and `if` can be chosen."
+    return Proof(goal, "cases", (step,), tuple(premises))
+
+
+def _cases(goal: Goal, context: Context) -> Iterator[Goal | Proof]:
+    context.check()
+    part = next((x for x in subterms(goal.conclusion, *goal.assumptions) if x.op in PIECEWISE and not x.shape), None)
+    if part is None:
+        yield goal
+        return
+    for conditions, value in _branches(part):
+        chosen = {part: value}
+        case = Goal((*(swap(x, chosen) for x in goal.assumptions), *conditions), swap(goal.conclusion, chosen))
+        plain = tuple(x for x in case.assumptions if all(y.op not in PIECEWISE for y in subterms(x)))
+        empty = context.quickly(Goal(plain, FALSE), 0.1)
+        yield from _cases(case, context) if empty is None else [empty]
+
+
+def _branches(part: Term) -> Iterator[tuple[tuple[Term, ...], Term]]:
+    """Conditions that cover every point, each with the value of the part there."""
+    args = part.args
+    if part.op == "abs":
+        yield from (((args[0] >= 0,), args[0]), ((args[0] < 0,), -args[0]))
+    elif part.op == "ite":
+        for condition, value in ((args[0], args[1]), (not_(args[0]), args[2])):
+            negated = condition.op == "not" and condition.args[0].op == "and"
+            options = map(not_, condition.args[0].args) if negated else disjuncts(condition)
+            yield from ((conjuncts(option) or (TRUE,), value) for option in options)
+    else:
+        for k, value in enumerate(args):
+            pairs = [(value, other) if part.op == "min" else (other, value) for other in args]
+            yield tuple(build("lt" if j < k else "le", *pair) for j, pair in enumerate(pairs)), value
