@@ -1,13 +1,13 @@
 """Rules that trade the sign of one term for the signs of others, with no calculus."""
 
-from ....spec.language.algebra import add, build, eq, mul, ne, substitute
+from ....spec.language.algebra import add, build, eq, mul, ne, substitute, swap
 from ....spec.language.terms import PI, Term
 from .equivalents import LogSum
 from .normal import Normaliser
 from .quotients import Quotient
 from .region import Region
 from .steps import Step, Subgoal
-from .vocabulary import applications, log, margin, positive
+from .vocabulary import applications, log, margin, positive, root_degree
 
 
 def by_factors(normaliser: Normaliser, quotient: Quotient, strict: bool) -> Step | None:
@@ -70,6 +70,21 @@ def by_powers(region: Region, claim: Term, left: Term, right: Term, degree: int)
     inner = region if region.holds(right >= 0, deep=False) is not None else region.assuming(right >= 0)
     goals = [(region, left >= 0), (inner, positive(left**degree - right**degree, claim.op == "lt"))]
     return Step("powers", f"Raise `{left}` and `{right}` to the power {degree}.", goals, normaliser.premises)
+
+
+def by_radicand(region: Region, claim: Term) -> Step | None:
+    """A root has the sign of its radicand."""
+    root = margin(claim)
+    if not root_degree(root):
+        return None
+    return Step("powers", "A root has the sign of its radicand.", [(region, positive(root.args[0], claim.op == "lt"))])
+
+
+def by_replacing(region: Region, claim: Term, part: Term, bound: Term) -> Step:
+    """Prove the claim with `bound` for `part`, and that this only makes it harder."""
+    harder = swap(margin(claim), {part: bound})
+    goals = [(region, positive(harder, claim.op == "lt")), (region, harder <= margin(claim))]
+    return Step("replacement", f"Bound `{part}` by `{bound}`.", goals)
 
 
 def same_angle(region: Region, claim: Term) -> Step:

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
-from typing import NamedTuple, TypeGuard
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, islice
+from typing import NamedTuple
 
 from ....spec.language.algebra import add, mul, substitute
 from ....spec.language.calculus import derivative
-from ....spec.language.terms import FALSE, ONE, ZERO, Term
+from ....spec.language.terms import FALSE, ONE, ZERO, Term, num
 from ...polynomials import atoms
 from . import cases
 from .algebraic import divided
 from .derivatives import concave_between, rising_from
+from .equivalents import log_sums
 from .quotients import Quotient, as_quotient, plain
 from .region import Region
 from .roots import roots
-from .sections import Section
+from .sections import Section, section_of
 from .smoothness import conditions
 from .steps import Step
 from .vocabulary import applications, is_transcendental, margin, root_degree
@@ -23,6 +26,7 @@ from .vocabulary import applications, is_transcendental, margin, root_degree
 _REMOVED_BY_DIFFERENTIATING = ("log", "atan", "asin")
 _MAX_SLOPE_SIZE = 2_500
 _MAX_ANCHORS = 2
+_COST_OF_CASES = 2.5
 
 
 class Form(NamedTuple):
@@ -56,18 +60,22 @@ def forms(region: Region, claim: Term, quotient: Quotient, variables: list[Term]
             slope = as_quotient(derivative(f / mul(*divisors), x), lambda _: True)
             if slope.term.size <= _MAX_SLOPE_SIZE:
                 changing = sum(len(region.samples.signs(divisor)) == 2 for divisor in set(divisors))
-                found.append(Form(_difficulty(slope, region) + changing, x, divisors, slope, quotient))
+                found.append(Form(_difficulty(slope, x, region) + changing, x, divisors, slope, quotient))
     return sorted(found, key=lambda form: form.difficulty)
 
 
-def _difficulty(slope: Quotient, region: Region) -> float:
+def _difficulty(slope: Quotient, x: Term, region: Region) -> float:
+    """Roughly how many more steps the sign of the slope will take."""
     total = 0.0
     for factor, power in slope.factors[1]:
         if power > 0 and not region.is_evident(factor >= 0) and not region.is_evident(factor <= 0):
+            total += math.log2(factor.size)
+            if any(not gathered.rest.free for gathered in log_sums(as_quotient(factor))):
+                continue
             parts = [atom for atom in atoms(factor) if atom.free]
-            functions = [atom for atom in parts if is_transcendental(atom)]
-            tied = [f for f in functions if any(f.free & other.free and f.args != other.args for other in parts)]
-            total += sum(3 if f.op in _REMOVED_BY_DIFFERENTIATING else 2 for f in tied) + math.log2(factor.size)
+            for part in filter(is_transcendental, parts):
+                if any(part.free & other.free and part.args != other.args for other in parts):
+                    total += 1 if x not in part.free else 3 if part.op in _REMOVED_BY_DIFFERENTIATING else 2
     return total
 
 
@@ -82,56 +90,86 @@ def landmarks(section: Section, quotient: Quotient) -> list[Term]:
     return list(dict.fromkeys([ZERO, *others, *found, ONE]))
 
 
-def steps_for(form: Form, section: Section, claim: Term) -> Iterator[Step]:
-    """The derivative rules that the samples allow for this form, or a case split after which they may."""
-    region, x, samples = section.region, form.x, section.region.samples
-    signed = []
-    for divisor in form.divisors:
-        found = region.sign(divisor)
-        if found is None:
-            if not applications(divisor):
-                yield cases.by_sign(region, claim, divisor)
+def derivative_steps(candidates: list[Form], claim: Term, region: Region) -> Iterator[Step]:
+    """The derivative rules that the samples allow, and case splits after which they may: likeliest first."""
+    plans = [_Plan(form, region, claim) for form in candidates]
+    options = [(plan.form.difficulty, plan.direct_steps) for plan in plans]
+    options += [(plan.form.difficulty + _COST_OF_CASES, plan.case_splits) for plan in plans]
+    for _, steps in sorted(options, key=lambda option: option[0]):
+        yield from steps()
+
+
+class _Plan:
+    def __init__(self, form: Form, region: Region, claim: Term) -> None:
+        self.form, self.region, self.claim, self.x = form, region, claim, form.x
+        self.divisor = mul(*(add(-d) if region.samples.signs(d) == {-1} else d for d in form.divisors))
+        self.f = margin(claim) / self.divisor
+        self.slope = derivative(self.f, form.x)
+        self.has_steps = False
+
+    @cached_property
+    def section(self) -> Section:
+        return section_of(self.region, self.x)
+
+    @cached_property
+    def vanishing_divisor(self) -> Term | None:
+        return next((divisor for divisor in self.form.divisors if self.region.sign(divisor) is None), None)
+
+    @cached_property
+    def turning_points(self) -> list[Term]:
+        return roots(self.form.slope.ring.term(self.form.slope.top), self.x, self.region)
+
+    @cached_property
+    def anchors(self) -> dict[Term, set[int]]:
+        """Points to start from, those where the claim is tight first, each with the samples that rule it out."""
+        x, samples = self.x, self.region.samples
+        edges = [edge.point for edge in self.section.edges]
+        middles = [plain((a + b) / 2) for a, b in combinations(edges[:3], 2)]
+        mirrors = [point for y in self.region.variables if y is not x for point in (-y, 1 - y, 1 / y)]
+        found = {}
+        for point in (*self.turning_points, *landmarks(self.section, self.form.quotient), *edges, *middles, *mirrors):
+            if point not in found and all(ball.is_finite() for ball in samples[point]):
+                rows = zip(samples[(x - point) * self.slope], samples[substitute(self.f, {x: point})], strict=True)
+                found[point] = {row for row, (growth, value) in enumerate(rows) if growth < 0 or value < 0}
+
+        def is_loose(point: Term) -> bool:
+            return not all(ball.is_finite() and ball.contains(0) for ball in samples[substitute(self.f, {x: point})])
+
+        return {point: found[point] for point in sorted(found, key=is_loose)}
+
+    def direct_steps(self) -> Iterator[Step]:
+        if self.vanishing_divisor is None:
+            viable = (step for step in self._steps() if step and not any(r.looks_false(g) for r, g in step.subgoals))
+            for step in islice(viable, _MAX_ANCHORS):
+                self.has_steps = True
+                yield step if self.divisor is ONE else divided(self.region, self.divisor, step)
+
+    def _steps(self) -> Iterator[Step | None]:
+        section, samples, strict = self.section, self.region.samples, self.claim.op == "lt"
+        for point, against in self.anchors.items():
+            if not against and (sides := sorted(samples.signs(self.x - point), reverse=True)):
+                yield rising_from(section, self.f, strict, point, sides)
+        if len(sides := list(samples.signs(self.slope))) == 1 and section.nearest(sides[0]) is None:
+            yield rising_from(section, self.f, strict, None, sides)
+        if not self.has_steps and 1 not in samples.signs(derivative(self.slope, self.x)):
+            yield concave_between(section, self.f, strict, section.nearest(1), section.nearest(-1))
+
+    def case_splits(self) -> Iterator[Step]:
+        """At the zeros of a divisor, or at a point on each side of which one anchor will do."""
+        x, samples = self.x, self.region.samples
+        if self.vanishing_divisor is not None:
+            if not applications(self.vanishing_divisor):
+                yield cases.by_sign(self.region, self.claim, self.vanishing_divisor)
             return
-        signed.append(add(found[0] * divisor))
-    divisor = mul(*signed)
-    f, strict = margin(claim) / divisor, claim.op == "lt"
-    slope = derivative(f, x)
-    turning = roots(form.slope.ring.term(form.slope.top), x, region)
-    edges = [edge.point for edge in section.edges]
-    edges += [plain((a + b) / 2) for a, b in combinations(edges[:3], 2)]
-    anchors = [
-        a for a in dict.fromkeys([*turning, *landmarks(section, form.quotient), *edges]) if _suits(a, f, section)
-    ]
-    anchors.sort(key=lambda a: not all(v.contains(0) and v.is_finite() for v in samples[substitute(f, {x: a})]))
-    options: list[tuple[Term | None, tuple[int, ...]]] = [(a, tuple(samples.signs(x - a))) for a in anchors]
-    if len(direction := samples.signs(slope)) == 1 and section.nearest(side := direction.pop()) is None:
-        options.append((None, (side,)))
-    found_any = 0
-    for anchor, sides in options:
-        step = rising_from(section, f, strict, anchor, sides) if sides and found_any < _MAX_ANCHORS else None
-        if _survives(step):
-            found_any += 1
-            yield step if divisor is ONE else divided(region, divisor, step)
-    if found_any:
-        return
-    if 1 not in samples.signs(derivative(slope, x)):
-        step = concave_between(section, f, strict, section.nearest(1), section.nearest(-1))
-        if _survives(step):
-            yield step if divisor is ONE else divided(region, divisor, step)
-    for point in turning:
-        if len(samples.signs(x - point)) == 2 and all(value.is_finite() for value in samples[point]):
-            yield cases.by_cases(region, claim, [x >= point, x < point])
-            break
-
-
-def _survives(step: Step | None) -> TypeGuard[Step]:
-    return step is not None and not any(where.looks_false(goal) for where, goal in step.subgoals)
-
-
-def _suits(anchor: Term, f: Term, section: Section) -> bool:
-    x, samples = section.x, section.region.samples
-    return (
-        all(value.is_finite() for value in samples[anchor])
-        and -1 not in samples.signs((x - anchor) * derivative(f, x))
-        and -1 not in samples.signs(substitute(f, {x: anchor}))
-    )
+        if self.has_steps:
+            return
+        obstacles = list(self.anchors.values())
+        for side in (1, -1):
+            if self.section.nearest(side) is None:
+                obstacles.append({row for row, slope in enumerate(samples[self.slope]) if side * slope < 0})
+        for point in sorted(dict.fromkeys([*self.anchors, num(Fraction(1, 2))]), key=lambda point: point.size):
+            above = {row for row, is_above in enumerate(samples[x >= point]) if is_above}
+            halves = above, set(range(samples.size)) - above
+            if all(half and any(half.isdisjoint(rows) for rows in obstacles) for half in halves):
+                yield cases.by_cases(self.region, self.claim, [x >= point, x < point])
+                return

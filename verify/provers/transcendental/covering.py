@@ -8,7 +8,7 @@ from ....spec.language.terms import Term, num, subterms
 from ...proof import Proof
 from .balls import Balls, constant
 from .region import Region
-from .sections import Section, beyond
+from .sections import Section, beyond, section_of
 from .smoothness import conditions
 from .steps import Step
 from .vocabulary import margin
@@ -40,7 +40,7 @@ def by_boxes(region: Region, claim: Term) -> Step | None:
     premises: list[Proof] = []
     whole: Box = []
     for x in variables:
-        section = Section(region, x)
+        section = section_of(region, x)
         low, high = constant_edge(section, 1), constant_edge(section, -1)
         if low is None or high is None:
             return None

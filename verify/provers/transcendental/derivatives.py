@@ -6,9 +6,9 @@ is at least the smaller of its values, or limits, at two points on either side.
 
 from collections.abc import Sequence
 
-from ....spec.language.algebra import ne, substitute
+from ....spec.language.algebra import ne, or_, substitute
 from ....spec.language.calculus import derivative
-from ....spec.language.terms import ONE, TRUE, Term
+from ....spec.language.terms import ONE, TRUE, Term, operators
 from ...proof import Proof
 from .limits import limit
 from .normal import Normaliser
@@ -41,7 +41,10 @@ def rising_from(section: Section, f: Term, strict: bool, anchor: Term | None, si
         segment = section.between(anchor, x) if side > 0 else section.between(x, anchor)
         if not _is_regular(region, segment, f, x, premises):
             return None
-        goals += [(shadow, positive(value, strict and not steep)), (segment, positive(side * derivative(f, x), steep))]
+        slope = side * derivative(f, x)
+        proof = _is_nowhere_constant(segment, slope, x) if steep else None
+        premises += [] if proof is None else [proof]
+        goals += [(shadow, positive(value, strict and not steep)), (segment, positive(slope, steep and not proof))]
     start = f"`{anchor}`" if anchor is not None else "minus infinity" if sides[0] > 0 else "infinity"
     sentence = f"`{f}` does not fall as `{x}` moves away from {start}, so look at its value there and its derivative."
     return Step("derivative", sentence, list(dict.fromkeys(goals)), (*section.premises, *premises))
@@ -70,6 +73,13 @@ def concave_between(section: Section, f: Term, strict: bool, low: Term | None, h
     ends = " and ".join("infinity" if point is None else f"`{point}`" for point in (low, high))
     sentence = f"`{f}` is concave in `{x}`, so look at its values at {ends}, and at its second derivative."
     return Step("concavity", sentence, goals, (*section.premises, *premises))
+
+
+def _is_nowhere_constant(segment: Region, slope: Term, x: Term) -> Proof | None:
+    """A wave's slope may touch zero. It vanishes on no interval if its second derivative is not zero there."""
+    if operators(slope).isdisjoint({"sin", "cos"}):
+        return None
+    return segment.holds(or_(ne(slope, 0), ne(derivative(derivative(slope, x), x), 0)), deep=False)
 
 
 def _is_regular(region: Region, segment: Region, f: Term, x: Term, premises: list[Proof]) -> bool:

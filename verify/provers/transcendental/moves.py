@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from ....spec.language.algebra import and_, eq
-from ....spec.language.terms import FALSE, ZERO, Term, num, operators
+from ....spec.language.terms import FALSE, ONE, PI, ZERO, Term, num, operators
 from ...polynomials import atoms
 from ...proof import Proof
 from . import algebraic, cases
-from .anchors import forms, landmarks, steps_for
+from .anchors import derivative_steps, forms, landmarks
 from .covering import by_boxes
 from .equivalents import log_sums, sides
 from .line import by_cutting_ends, by_taylor
@@ -18,9 +18,9 @@ from .preparation import without_equation, without_variable
 from .quotients import Quotient
 from .refinement import by_bounds, by_identity
 from .region import Region
-from .sections import Section
+from .sections import section_of
 from .steps import Step, Subgoal
-from .vocabulary import applications, margin, root_degree, unused
+from .vocabulary import applications, exp, margin, root_degree, unused
 
 Move = Step | Proof | None
 
@@ -65,6 +65,12 @@ class Moves:
                     if subgoal.op in ("lt", "le") and (margin(subgoal) in factors or 0 - margin(subgoal) in factors):
                         self._irreducible |= {(where, subgoal)} if where is region else set()
                 yield step
+                if (
+                    len(claim.free) > 1
+                    and len(quotient.factors[1]) < 4
+                    and applications(claim) != applications(quotient.term)
+                ):
+                    yield from _replacements(region, claim)
                 return
         if not applications(claim):
             workspace = region.workspace
@@ -79,39 +85,54 @@ class Moves:
 
 
 def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
-    sections = {x: Section(region, x) for x in region.variables if x in claim.free}
-    line = next(iter(sections.values())) if len(region.variables) == 1 and sections else None
+    variables = [x for x in region.variables if x in claim.free]
+    is_line = len(region.variables) == len(variables) == 1
+    yield algebraic.by_radicand(region, claim)
     for gathered in log_sums(quotient):
         if gathered.rest is ZERO:
             yield algebraic.without_logarithms(region, claim, gathered)
-    powers = [atom for atom in quotient.atoms if atom.op == "exp" and applications(atom.args[0])]
-    has_powers = bool(powers) and _is_binomial_in(quotient, powers)
     yield from _without_roots(region, claim, quotient)
-    if has_powers:
-        yield from _logarithms(region, claim, quotient)
-    if line:
-        yield by_taylor(line, claim)
-    candidates = forms(region, claim, quotient, list(sections))[:_MAX_FORMS]
-    attempts = (step for form in candidates for step in steps_for(form, sections[form.x], claim))
-    if candidates:
-        yield from islice(attempts, 1)
-    if line:
-        yield by_cutting_ends(line, claim)
+    powers = [atom for atom in quotient.atoms if atom.op == "exp" and applications(atom.args[0])]
+    logarithms = _logarithms(region, claim, quotient)
+    if powers and _is_binomial_in(quotient, powers):
+        yield from logarithms
+    if is_line:
+        yield by_taylor(section_of(region, variables[0]), claim)
+    changes = _changes_of_variable(region, claim, variables)
+    if len(variables) == 2:
+        yield from changes
+    attempts = derivative_steps(forms(region, claim, quotient, variables)[:_MAX_FORMS], claim, region)
+    yield from islice(attempts, 1)
+    if is_line:
+        yield by_cutting_ends(section_of(region, variables[0]), claim)
     yield by_bounds(region, claim) if applications(*region.assumptions, claim) else None
-    yield from _changes_of_variable(region, claim, list(sections))
-    yield from attempts
-    if not has_powers:
-        yield from _logarithms(region, claim, quotient)
-    if not line:
+    yield from chain(logarithms, changes, attempts)
+    if not is_line:
         yield by_boxes(region, claim)
-    for x, section in sections.items():
-        for point in landmarks(section, quotient):
+        yield from _replacements(region, claim)
+    for x in variables:
+        for point in landmarks(section_of(region, x), quotient):
             if len(region.samples.signs(x - point)) == 2:
                 yield cases.by_cases(region, claim, [x >= point, x < point])
     for fact in region.assumptions:
         if fact.op == "le" and not applications(fact) and region.holds(margin(fact) > 0, deep=False) is None:
             yield cases.by_cases(region, claim, [eq(*fact.args), fact.args[0] < fact.args[1]])
             break
+
+
+def _replacements(region: Region, claim: Term) -> Iterator[Move]:
+    for part in reversed(applications(claim)):
+        x, power = part.args[0], part.args[-1]
+        usual: dict[str, list[Term]] = {
+            "exp": [ONE, 1 + x, 1 / (1 - x), 1 + x + x**2 / 2],
+            "log": [x - 1, 1 - 1 / x],
+            "sin": [ONE, -ONE, x, -x],
+            "cos": [ONE, -ONE, 1 - x**2 / 2],
+            "atan": [PI / 2, x],
+            "pow": [exp(power * (x - 1)), 1 + power * (x - 1)],
+        }
+        for bound in usual.get(part.op, ()) if part.free else ():
+            yield algebraic.by_replacing(region, claim, part, bound)
 
 
 def _is_binomial_in(quotient: Quotient, powers: list[Term]) -> bool:

@@ -13,11 +13,12 @@ from ...goals import Goal
 from ...grounding import TooLarge
 from ...polynomials import divisors
 from ...proof import Proof
+from .normal import Normaliser
 from .quotients import as_quotient
 from .region import Region, Workspace
-from .sections import Section
+from .sections import beyond, section_of
 from .steps import Step
-from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, unused
+from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, unused
 
 Prover = Callable[[Region, Term], Proof | None]
 
@@ -108,8 +109,12 @@ def without_equation(region: Region, claim: Term) -> Step | None:
 
 def without_variable(region: Region, claim: Term, variable: Term) -> Step:
     """Keep only what the assumptions say of the other variables. The claim must not mention this one."""
-    section = Section(region, variable)
-    return Step("weaker assumption", f"`{variable}` plays no part.", [(section.shadow(), claim)], section.premises)
+    section = section_of(region, variable)
+    others = [section_of(region, other) for other in region.variables if other is not variable]
+    edges = [beyond(other.x, *edge) for other in others for edge in other.edges if variable not in edge.point.free]
+    premises = [proof for used in (section, *others) for proof in used.premises]
+    goal = section.shadow().assuming(*(edge for edge in edges if not section.shadow().is_evident(edge))), claim
+    return Step("weaker assumption", f"`{variable}` plays no part.", [goal], premises)
 
 
 def over_the_reals(prover: Prover, region: Region, claim: Term) -> Proof | None:
@@ -131,8 +136,20 @@ def over_the_reals(prover: Prover, region: Region, claim: Term) -> Proof | None:
     for fact in general.assumptions:  # guards come last, and mostly follow from what is before them
         if (fact.op in ("lt", "le") and not applications(fact)) or pruned.holds(fact, deep=False) is None:
             pruned = pruned.assuming(fact)
-    proof = prover(pruned, general.conclusion)
+    normaliser = Normaliser(pruned)
+    facts = [_in_normal_form(fact, normaliser) for fact in pruned.assumptions]
+    proof = prover(region.workspace.region(facts, general.variables), general.conclusion)
+    if proof is not None and tuple(facts) != pruned.assumptions:
+        step = Step("elementary normal form", "Put the assumptions in normal form.", (), normaliser.premises)
+        proof = step.proof(pruned.goal(general.conclusion), [proof])
     return None if proof is None else restated(proof, goal, names | reals)
+
+
+def _in_normal_form(fact: Term, normaliser: Normaliser) -> Term:
+    """So that the assumption and the claim speak of the same logarithms and exponentials."""
+    if fact.op in ("lt", "le") and applications(fact) and (quotient := normaliser.quotient(margin(fact))):
+        return positive(quotient.term, fact.op == "lt")
+    return fact
 
 
 def _is_integer_gap(fact: Term) -> bool:

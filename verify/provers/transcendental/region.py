@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from ....spec.language.algebra import linear_parts, ne
 from ....spec.language.terms import FALSE, ONE, TRUE, Term, variables
@@ -61,6 +62,7 @@ class Region:
     def __init__(self, workspace: Workspace, assumptions: tuple[Term, ...], free: list[Term]) -> None:
         self.workspace, self.assumptions, self.variables = workspace, assumptions, free
         self._proofs: dict[tuple[Term, bool], Proof | None] = {}
+        self.sections: dict[Term, Any] = {}  # kept here for `sections.section_of`
         self._false: set[Term] = set()
         self._floors: dict[_Direction, tuple[Fraction, bool]] = {}  # lower bounds, and whether they are strict
         for fact in assumptions:
@@ -123,12 +125,12 @@ class Region:
         return proof
 
     def looks_false(self, formula: Term) -> bool:
-        """Whether a point is known where it fails, or it is undefined at most of the samples."""
+        """Whether a point is known where it fails, or it is undefined at many of the samples."""
         if formula in self._false or self.samples.refute(formula):
             return True
         if formula.op not in ("lt", "le"):
             return False
-        return 2 * sum(not value.is_finite() for value in self.samples[margin(formula)]) > self.samples.size
+        return 4 * sum(not value.is_finite() for value in self.samples[margin(formula)]) > self.samples.size
 
     def is_evident(self, formula: Term) -> bool:
         if formula is TRUE or formula in self.assumptions or FALSE in self.assumptions:

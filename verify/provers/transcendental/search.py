@@ -18,6 +18,7 @@ _MAX_DEPARTURES = 4
 _MAX_DEPTH = 26
 _MAX_NESTED_CONDITIONS = 3
 _MAX_REPEATS = {
+    "replacement": 3,
     "ends apart": 3,
     "change of variable": 2,
     "contraposition": 1,

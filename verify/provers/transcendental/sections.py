@@ -1,5 +1,6 @@
 """A region seen along one variable: its edges, its shadow on the other variables, and segments through it."""
 
+from copy import copy
 from typing import NamedTuple
 
 from ....spec.language.algebra import substitute
@@ -8,6 +9,8 @@ from ...proof import Proof
 from .region import Region
 from .roots import roots
 from .vocabulary import applications, margin, unused
+
+_MAX_SOLVED_VARIABLES = 2  # of an assumption whose edge is worth an argument beyond z3
 
 
 class Edge(NamedTuple):
@@ -33,7 +36,8 @@ class Section:
         points = []
         for fact in region.assumptions:
             if x in fact.free and fact.op in ("lt", "le"):
-                found = [edge for point in roots(margin(fact), x, region) if (edge := self._edge(point))]
+                deep = len(fact.free) <= _MAX_SOLVED_VARIABLES
+                found = [edge for point in roots(margin(fact), x, region) if (edge := self._edge(point, deep=deep))]
                 points += found
                 if not found and not any(x in part.free for part in applications(fact)):
                     self._curved.append(fact)
@@ -53,7 +57,7 @@ class Section:
         self.premises += [] if proof is None else [proof]
         return proof is not None
 
-    def _edge(self, point: Term, *, deep: bool = True) -> Edge | None:
+    def _edge(self, point: Term, *, deep: bool) -> Edge | None:
         for side in (1, -1):
             if self.holds(beyond(self.x, point, side, False), deep=deep):
                 return Edge(point, side, self.holds(beyond(self.x, point, side, True), deep=False))
@@ -96,3 +100,12 @@ class Section:
                 facts.append(fact)
                 self.premises.append(proof)
         return self.region.workspace.region(facts, self.region.variables)
+
+
+def section_of(region: Region, x: Term) -> Section:
+    """A section for one use: the edges are found once, and each use gathers its own premises."""
+    if x not in region.sections:
+        region.sections[x] = Section(region, x)
+    section: Section = copy(region.sections[x])
+    section.premises = list(section.premises)
+    return section
