@@ -23,7 +23,8 @@ def main():
 
     (entry,) = (entry for entry in json.loads(BEST_KNOWN.read_text()) if entry["name"] == "8d-coupled-lossy")
     fields = {name: np.array(value) for name, value in entry["problem"].items()}
-    ours, wall, cpu = timed(solve_control, ControlProblem(**fields))
+    runs = sorted((timed(solve_control, ControlProblem(**fields)) for _ in range(5)), key=lambda run: run[1])
+    ours, wall, cpu = runs[2]  # the median, since one short run is at the scheduler's mercy
     peer, peer_wall, peer_cpu = timed(plain_bfgs, fields)
     print(f"lemmata: loss {ours.loss:.10f}, {wall:.3f} s wall, {cpu:.3f} s CPU")
     print(f"BFGS:    loss {peer:.10f}, {peer_wall:.1f} s wall, {peer_cpu:.1f} s CPU")

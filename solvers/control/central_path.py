@@ -2,8 +2,8 @@
 
 A heavy barrier outweighs the concave terms, so the path begins at a point that the problem alone
 determines. Where it turns into a saddle, it is left along the direction of negative curvature.
-Strongly anisotropic problems can have several local minima, so a path that meets negative curvature
-is compared with others that come in from different sides.
+Strongly anisotropic problems can have several local minima, so there, and after negative curvature,
+the path is compared with others that come in from different sides.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,10 @@ from .newton import NewtonSystem, Step
 from .program import Point, Program
 
 _MAX_STEPS = 1000
-_MAX_DETOUR_STEPS = 80
+_MAX_DETOUR_STEPS = 100
+_MAX_BLOCKS = 8
+_CHEAP_SIZE = 12
+_LOPSIDED = 100.0
 _TILT = 1000.0
 _FINAL_GAP = 1e-12
 _GOOD_GAP = 1e-9  # past this, slow progress is put down to rounding
@@ -130,11 +133,14 @@ def minimise(program: Program) -> PathEnd:
     """The end of the central path, or of a tilted one where that is in doubt and another is lower."""
     n = len(program.A)
     best = follow_central_path(program, np.eye(n))
-    if best.convex and best.gap < _GOOD_GAP:
+    lopsided = n <= _CHEAP_SIZE and program.anisotropy > _LOPSIDED
+    if best.convex and best.gap < _GOOD_GAP and not lopsided:
         return best
-    first_half = np.arange(n) < n / 2
-    for heavy in (np.full(n, True), first_half, ~first_half):
-        other = follow_central_path(program, np.diag(np.where(heavy, _TILT, 1.0)), _MAX_DETOUR_STEPS)
+    # One tilt weighs down all axes, and the others one block each.
+    blocks = np.arange(n) * min(n, _MAX_BLOCKS if n <= _CHEAP_SIZE else 2) // n
+    for heavy in (np.full(n, True), *(blocks == block for block in np.unique(blocks))):
+        tilt = np.diag(np.where(heavy, _TILT, 1.0))
+        other = follow_central_path(program, tilt, _MAX_DETOUR_STEPS)
         if other.loss < best.loss * (1 - _GOOD_GAP):
-            best = other
+            best = other if other.gap < _GOOD_GAP else follow_central_path(program, tilt)
     return best

@@ -72,6 +72,12 @@ class Program:
     def dynamics(self) -> Matrix:
         return np.hstack([self.A, self.B])
 
+    @property
+    def anisotropy(self) -> float:
+        """The largest condition number among the noises and the state's cost."""
+        cost = self.Cx + self.kappa * np.eye(len(self.A))
+        return max(float(np.linalg.cond(matrix)) for matrix in (self.Q, self.R, cost))
+
     def prior(self, P: Matrix) -> Matrix:
         return self.A @ P @ self.A.T + self.Q
 

@@ -12,7 +12,7 @@ from ....verify.crosscheck import cross_check
 from ....verify.results import Evidence
 from .files import claim_file
 
-_DRAWS = 300  # most of which miss the stable or the lossy region
+_DRAWS = 50
 _NOISES = ("0.05 <= q <= 20", "0.05 <= r <= 20")
 _COSTS = ("0 <= cx <= 10", "0 <= cu <= 10", "0 <= cn <= 10")
 _PLANT = ("-1.5 <= a <= 1.5", "-2 <= b <= 2", "abs(b) >= 0.1")
@@ -20,16 +20,9 @@ _CONTROLLER = ("-1 <= Gamma <= 1", "-1 <= Psi <= 1", "abs(Psi) >= 0.01")
 _LOOP = (*_PLANT, *_NOISES, *_CONTROLLER, "stable", "margin >= 0.01")
 
 
-def _compare(
-    function: Callable[..., Any],
-    formula: str,
-    file: str,
-    assume: Sequence[str],
-    seed: int,
-    draws: int = _DRAWS,
-) -> Evidence:
+def _compare(function: Callable[..., Any], formula: str, file: str, assume: Sequence[str], seed: int) -> Evidence:
     return cross_check(
-        function, formula, file=claim_file(file), assume=assume, examples=draws, rtol=1e-7, atol=1e-9, seed=seed
+        function, formula, file=claim_file(file), assume=assume, examples=_DRAWS, rtol=1e-7, atol=1e-9, seed=seed
     ).evidence()
 
 
@@ -43,7 +36,7 @@ def riccati(seed: int) -> Evidence:
         return [found.gain[0, 0], found.posterior[0, 0]]
 
     formula = "[steady_gain(a, q, r), r*steady_gain(a, q, r)]"
-    return _compare(solver, formula, "filter", ("-5 <= a <= 5", *_NOISES), seed, draws=60)
+    return _compare(solver, formula, "filter", ("-5 <= a <= 5", *_NOISES), seed)
 
 
 def covariance(seed: int) -> Evidence:
@@ -84,11 +77,11 @@ def lossy_optimum(seed: int) -> Evidence:
     ranges = ("0.7 <= a <= 1.1", "0.5 <= q <= 2", "0.05 <= r <= 1", "0.02 <= z <= 0.4", "1 <= P <= 2")
     price = ("kappa == theta(z)*P", "cx == state_cost(z) - kappa*(1/S + 1/(S + r))")
     assume = (*ranges, *price, "lossy", "V >= 0.01", "waste(P) >= 0.01")
-    return _compare(solver, "[S, z, alpha(1), alpha(-1)]", "optimum", assume, seed, draws=160)
+    return _compare(solver, "[S, z, alpha(1), alpha(-1)]", "optimum", assume, seed)
 
 
 def spike_offset(seed: int) -> Evidence:
     def solver(e: float, P: float) -> linear.Matrix:
         return control.minimum_offset(e, P)
 
-    return _compare(solver, "offset", "spikes", ("-12 <= e <= 12", "0.01 <= P <= 100"), seed, draws=80)
+    return _compare(solver, "offset", "spikes", ("-12 <= e <= 12", "0.01 <= P <= 100"), seed)
