@@ -1,23 +1,51 @@
 """Methods for claims about every size that need no induction."""
 
 from ....spec.language.algebra import disjuncts
+from ....spec.language.terms import Term, operators
 from ...context import Method
 from ...goals import Goal
 
-_FOLDS = frozenset({"sum", "prod", "all", "any", "minimum", "maximum", "matmul", "array"})
+_SUMS = frozenset({"sum", "prod", "matmul", "trace"})
+_FOLDS = _SUMS | {"all", "any", "minimum", "maximum", "array", "index"}
+_WITHOUT_ENTRIES = frozenset({"det", "inv", "psd", "pd"})
 
 
-def _is_universal(goal: Goal) -> bool:
-    return any(
-        part.op == "all" or (part.op == "not" and part.args[0].op == "any") for part in disjuncts(goal.conclusion)
-    )
+def is_compound(formula: Term, *, alone: bool) -> bool:
+    """Whether a conclusion, or one of its alternatives, is best taken apart first."""
+    if formula.op == "eq" and formula.args[0].shape:
+        return operators(formula).isdisjoint(_WITHOUT_ENTRIES)
+    if formula.op in ("eq", "ite", "and"):
+        return formula.height > 0 and formula.args[0].kind == "bool" and not (alone and formula.op == "and")
+    return formula.op == "all" or (formula.op == "not" and formula.args[0].op == "any")
+
+
+def _is_compound(goal: Goal) -> bool:
+    parts = disjuncts(goal.conclusion)
+    return any(is_compound(part, alone=len(parts) == 1) for part in parts)
 
 
 def _has_entries(goal: Goal) -> bool:
-    return not goal.operators.isdisjoint(_FOLDS | {"index"}) and not _is_universal(goal)
+    return (
+        not goal.operators.isdisjoint(_FOLDS)
+        and goal.conclusion.op != "and"
+        and operators(goal.conclusion).isdisjoint(_WITHOUT_ENTRIES)
+        and not _is_compound(goal)
+    )
+
+
+def _has_sums(goal: Goal) -> bool:
+    return not goal.operators.isdisjoint(_SUMS) and _has_entries(goal)
 
 
 METHODS = (
-    Method("generic index", "sums.quantifiers:generic_index", _is_universal, order=24, weight=4),
-    Method("instances", "sums.quantifiers:instantiate", _has_entries, order=26, weight=2),
+    Method("generic index", "sums.quantifiers:generic_index", _is_compound, order=24, weight=4),
+    Method("instances", "sums.argument:by_instances", _has_entries, order=26, weight=2),
+    Method("sums", "sums.argument:by_lemmas", _has_sums, order=32, weight=5),
+    Method(
+        "zero factor",
+        "sums.quantifiers:zero_factor",
+        lambda goal: "prod" in goal.operators and _has_sums(goal),
+        order=55,
+        weight=2,
+    ),
 )

@@ -1,58 +1,61 @@
-"""Conclusions about every index, and assumptions used at the indices that matter."""
+"""Taking a conclusion apart until it is about numbers: generic indices, entries, implications and zero factors."""
 
-from ....spec.language.algebra import and_, conjuncts, disjuncts, implies, not_, or_, rewrite
-from ....spec.language.binders import fresh
+from ....spec.language.algebra import and_, disjuncts, eq, fold, implies, not_
+from ....spec.language.binders import fresh, open_fold
 from ....spec.language.entries import by_entries
-from ....spec.language.terms import Term
+from ....spec.language.terms import Term, subterms
 from ...context import Context
 from ...goals import Goal
 from ...proof import Proof
-from .instances import QUANTIFIERS, at, folds_in, instances
-from .scalars import by_scalar_provers, by_solver
+from . import is_compound
+from .rules.instances import at
 
 
 def generic_index(goal: Goal, context: Context) -> Proof | None:
-    """Prove `all(...)`, alone or after `implies`, at an index of which only the range is known."""
+    """Prove `all(...)` at an index of which only the range is known. It may stand after `implies`."""
     parts = disjuncts(goal.conclusion)
-    every = next(part for part in parts if part.op == "all" or (part.op == "not" and part.args[0].op == "any"))
-    place = fresh("i", "int")
-    inside, body = at(every if every.op == "all" else every.args[0], place)
-    others = [not_(part) for part in parts if part is not every]
-    inner = Goal((*goal.assumptions, *others, inside), body if every.op == "all" else not_(body))
-    proof = context.prove(inner)
-    return None if proof is None else Proof(goal, "generic index", (f"Take any `{place}` with `{inside}`.",), (proof,))
-
-
-def instantiate(goal: Goal, context: Context) -> Proof | None:
-    """Use what is assumed of every index at the indices in the goal."""
-    known = [by_entries(fact) for fact in goal.assumptions]
-    claim = by_entries(goal.conclusion)
-    premises: list[Proof] = []
-    for total in folds_in(claim, ops=("sum", "prod")):
+    main = next(part for part in reversed(parts) if is_compound(part, alone=len(parts) == 1))
+    known = goal.assuming(*(not_(part) for part in parts if part is not main))
+    if main.op == "and":
+        goals, step = [known.showing(main)], "Assume that the other alternatives fail."
+    elif main.op == "ite":
+        goals = [
+            known.assuming(main.args[0]).showing(main.args[1]),
+            known.assuming(not_(main.args[0])).showing(main.args[2]),
+        ]
+        step = f"Either `{main.args[0]}` or not."
+    elif main.op == "eq" and main.args[0].shape:
+        goals, step = [known.showing(by_entries(main))], "Compare the entries."
+    elif main.op == "eq":
+        goals, step = [known.showing(implies(*pair)) for pair in (main.args, main.args[::-1])], "Show both directions."
+    else:
         place = fresh("i", "int")
-        inside, body = at(total, place)
-        for sign in (body > 0, body >= 0):
-            if proof := context.prove(Goal((*known, inside), sign), only=("z3", "instances")):
-                premises.append(proof)
-                some = total.args[1] < total.args[2]
-                known += [total >= 0, *([implies(some, total > 0)] if sign.op == "lt" else [])]
-                break
-    facts = instances([*known, not_(claim)], [claim, *known])
-    inner = Goal((*known, *facts), claim)
-    proof = by_solver(inner, context, context.left / 2)
-    if proof is None:
-        true = {fact: and_() for fact in known if fact.op in QUANTIFIERS}
-        plain = [rewrite(fact, true.get) for fact in (*known, *facts)]
-        settled = [_settled(fact, inner, context) for fact in conjuncts(and_(*plain))]
-        proof = by_scalar_provers(Goal(tuple(settled), claim), context)
-    step = "Use what is known of every index at the indices that occur here."
-    return None if proof is None else Proof(goal, "instances", (step,), (*premises, proof))
+        inside, body = at(main if main.op == "all" else main.args[0], place)
+        goals = [known.assuming(inside).showing(body if main.op == "all" else not_(body))]
+        step = f"Take any `{place}` with `{inside}`."
+    proofs = context.prove_all(goals)
+    return (
+        None
+        if proofs is None
+        else Proof(goal, "generic index" if main.op in ("all", "not") else "logic", (step,), proofs)
+    )
 
 
-def _settled(fact: Term, goal: Goal, context: Context) -> Term:
-    """The fact without range conditions that are known to be met."""
-    bounds = tuple(part for part in goal.assumptions if not part.height and part.args and part.args[0].kind == "int")
-    parts = disjuncts(fact)
-    if len(parts) > 1 and not parts[0].height and by_solver(Goal(bounds, not_(parts[0])), context, 0.3):
-        return or_(*parts[1:])
-    return fact
+def zero_factor(goal: Goal, context: Context) -> Proof | None:
+    """A product of factors that are not negative is 0, or else all are positive and it has a log."""
+    for product in (part for part in subterms(*goal.terms[::-1]) if part.op == "prod"):
+        each = open_fold(product)
+        signed, positive = (_every(each.index, product, sign) for sign in (each.body >= 0, each.body > 0))
+        if not_(positive) in goal.assumptions or context.prove(goal.showing(positive), only=("generic index",)):
+            continue
+        if known := context.prove(goal.showing(signed), only=("generic index",)):
+            cases = [goal.assuming(positive), goal.assuming(and_(not_(positive), eq(product, 0)))]
+            proofs = [context.prove(case, only=("sums", "instances", "zero factor")) for case in cases]
+            proved = tuple(proof for proof in proofs if proof is not None)
+            step = f"Either `{positive}`, or a factor is 0 and so is the product."
+            return Proof(goal, "zero factor", (step,), (known, *proved)) if len(proved) == len(cases) else None
+    return None
+
+
+def _every(index: Term, product: Term, condition: Term) -> Term:
+    return fold("all", index, product.args[1], product.args[2], condition)

@@ -1,0 +1,270 @@
+"""The search for an argument about sums.
+
+Basic sums are unknowns to z3. Each time it finds values that break the claim, a guessed lemma that rules
+them out is added. Once it finds none, the lemmas that it needs are proved, and only those.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ....spec.language.exact.reals import to_float
+from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, subterms
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...proof import Proof
+from ...smt.solving import Answer
+from .guesses import bounds, comparisons, squares, symmetry, termwise
+from .guesses.samples import Values, evaluate, has_counterexample
+from .guesses.survey import Survey
+from .guesses.tangents import Tangents
+from .rules.lemmas import Lemma
+from .rules.scalars import as_proof, ask, with_values
+from .rules.scope import Background, Scope, sums_in
+from .rules.setting import prepare
+from .rules.steps import boundary_cases, by_normal_form, handed_on, narrowed, scalar_goal, without_common_factor
+
+_MAX_NESTING = 2
+_MAX_ROUNDS = 25
+_SOLVER_SHARE = 0.08  # of the time left, for one question
+_SCALAR_SHARE = 0.5
+
+
+def by_instances(goal: Goal, context: Context) -> Proof | None:
+    """Normal forms, signs of sums, and what is assumed of every index. No lemma is guessed."""
+    return _run(goal, context, lambda argument: argument.conclude([]) or argument.hand_on([]))
+
+
+def by_lemmas(goal: Goal, context: Context) -> Proof | None:
+    return _run(goal, context, Argument.search)
+
+
+def _run(goal: Goal, context: Context, plan: Callable[["Argument"], Proof | None]) -> Proof | None:
+    try:
+        with np.errstate(all="ignore"):
+            argument = Argument(goal, Background(context))
+            proof = plan(argument)
+    except TooLarge:
+        context.stuck("the sums are too large to multiply out")
+        return None
+    if proof is None:
+        context.stuck(f"no fact that was found about its sums and entries gives `{argument.setting.claim}`")
+    return proof
+
+
+def _is_curved(*terms: Term) -> bool:
+    """Whether z3 reads the terms only in part, even with their entries and folds as unknowns."""
+    return any(
+        part.op in TRANSCENDENTAL | {"factorial", "binomial"} or (part.op == "pow" and part.args[1].op != "num")
+        for part in subterms(*terms)
+    )
+
+
+class Argument:
+    def __init__(self, goal: Goal, background: Background, nesting: int = 0) -> None:
+        self.goal, self.context, self._nesting = goal, background.context, nesting
+        with Scope((), background).recording() as self._conditions:
+            self.setting = prepare(goal, background)
+        self.scope = self.setting.scope
+        self._proofs: dict[Lemma, Proof | None] = {}
+        self._pool: list[Lemma] = []
+        self._chosen: list[Lemma] = []
+        self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer, list[Proof]]] = {}
+
+    def search(self) -> Proof | None:
+        if proof := self.conclude([]):
+            return proof
+        for stage in self._stages():
+            known = {(lemma.statement, lemma.method) for lemma in self._pool if self._proofs.get(lemma, True)}
+            new = [lemma for lemma in stage() if lemma.statement is not TRUE]
+            if new := [lemma for lemma in new if (lemma.statement, lemma.method) not in known]:
+                self._pool = [*new, *self._pool]
+                if proof := self._refine():
+                    return proof
+        curves = [lemma for lemma in self._pool if lemma.method in ("tangent line", "chord")]
+        for lemmas in (*([lemma] for lemma in curves), self._chosen):
+            if lemmas and (proof := self.hand_on(lemmas)):
+                return proof
+        return None
+
+    def _stages(self) -> Iterator[Callable[[], Iterator[Lemma]]]:
+        """Ways to guess lemmas, the cheapest and likeliest first."""
+        survey = Survey(self.setting)
+        if not survey.groups:
+            return
+        spreads = termwise.spreads(survey)
+        hidden = any(sums_in(atom) and atom.op != "sum" for g in survey.groups for m in g.basic for atom, _ in m)
+        yield lambda: termwise.direct(survey, spreads)
+        yield lambda: comparisons.identities(survey)
+        if hidden and self._nesting < _MAX_NESTING:
+            yield lambda: termwise.nested(survey, spreads)
+        yield lambda: squares.among_summands(survey)
+        yield lambda: comparisons.pairs(survey)
+        yield lambda: bounds.products(survey)
+        yield Tangents(survey, spreads, self._prove_at_once).lemmas
+        yield lambda: symmetry.double_sums(survey)
+        yield lambda: termwise.with_multipliers(survey, spreads)
+        yield lambda: squares.with_new_sums(survey)
+        yield lambda: termwise.failing_terms(survey, spreads)
+        if self._nesting < _MAX_NESTING:
+            yield lambda: termwise.nested(survey, spreads)
+        survey.include(lemma.statement for lemma in self._pool if lemma.method == "pairs of terms")
+        bounds.include_sizes(survey)
+        yield lambda: (
+            lemma
+            for guess in (comparisons.identities, bounds.products, comparisons.pairs, squares.among_summands)
+            for lemma in guess(survey)
+        )
+
+    def _refine(self) -> Proof | None:
+        """Add lemmas from the pool for as long as some rule out z3's values."""
+        chosen, passed = list[Lemma](), set[Lemma]()
+        for _ in range(_MAX_ROUNDS):
+            answer = self._ask(chosen)[1]
+            if answer.status == "unsat":
+                chosen = self._needed(chosen)
+                if proof := self.conclude(chosen):
+                    return proof
+                chosen = [lemma for lemma in chosen if self._proofs.get(lemma, True)]
+                continue
+            if answer.status != "sat" and chosen:
+                chosen.pop()
+                continue
+            waiting = [lemma for lemma in self._pool if lemma not in passed and self._proofs.get(lemma, True)]
+            picked = _ruling_out([lemma for lemma in waiting if lemma not in chosen], answer, self.setting.basis)
+            if not picked:
+                break
+            chosen += picked
+            if self._ask(chosen)[1].status not in ("sat", "unsat"):
+                passed.add(chosen[-1])
+        self._chosen = chosen
+        return None
+
+    def _needed(self, lemmas: list[Lemma]) -> list[Lemma]:
+        for lemma in lemmas[:-1]:
+            fewer = [other for other in lemmas if other is not lemma]
+            if self._ask(fewer, share=0.25)[1].status == "unsat":
+                lemmas = fewer
+        return lemmas
+
+    def _ask(self, lemmas: Sequence[Lemma], share: float = 1) -> tuple[Goal, Answer, list[Proof]]:
+        if (key := tuple(lemmas)) not in self._answers:
+            with self.scope.recording() as used:
+                goal = scalar_goal(self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True)
+            basis = self.setting.basis
+            goal = Goal(
+                tuple(with_values(fact, basis) for fact in goal.assumptions), with_values(goal.conclusion, basis)
+            )
+            self._answers[key] = (
+                goal,
+                ask(goal, self.context, max(0.1, share * _SOLVER_SHARE * self.context.left)),
+                used,
+            )
+        return self._answers[key]
+
+    def conclude(self, lemmas: Sequence[Lemma]) -> Proof | None:
+        goal, answer, used = self._ask(lemmas)
+        last = as_proof(goal, answer)
+        return last and self._finish(lemmas, [*used, last])
+
+    def hand_on(self, lemmas: Sequence[Lemma]) -> Proof | None:
+        """Leave the last step to the provers of scalar goals, if z3 could not read it or could not finish."""
+        goal, answer, _ = self._ask(lemmas)
+        if answer.status == "sat" and not _is_curved(*goal.terms):
+            return None
+        if not lemmas and not sums_in(self.setting.claim):
+            written = (
+                None if self.setting.claim.op == "bool" else self._prove_scalar(self.scope, self.setting.written_claim)
+            )
+            if written:
+                return self._finish([], [written])
+        with self.scope.recording() as used:
+            goal = scalar_goal(
+                self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True, logs=False
+            )
+        for scalar in narrowed(goal):
+            if not has_counterexample(scalar.assumptions, scalar.conclusion) and all(map(self._proof_of, lemmas)):
+                last = handed_on(self.scope, self.setting.claim, scalar, used, _SCALAR_SHARE * self.context.left)
+                return last and self._finish(lemmas, [last])
+        return None
+
+    def _finish(self, lemmas: Sequence[Lemma], last: Sequence[Proof]) -> Proof | None:
+        proofs = []
+        for lemma in lemmas:
+            if (proof := self._proof_of(lemma)) is None:
+                return None
+            proofs.append(proof)
+        premises = [*proofs, last[-1]]
+        if conditions := tuple({id(proof): proof for proof in (*self._conditions, *last[:-1])}.values()):
+            premises.append(
+                Proof(self.scope.goal(TRUE), "side conditions", ("The normal forms use these.",), conditions)
+            )
+        steps = [*self.setting.steps, "Use what is known of every index at the indices that occur here."]
+        if sums_in(*self.setting.scope.facts, self.setting.claim):
+            steps.append(
+                "A sum of terms of one sign has that sign and bounds each term. The sums are otherwise unknowns."
+            )
+        return Proof(
+            self.goal,
+            "sums" if sums_in(self.setting.written_claim) or lemmas else "instances",
+            tuple(steps),
+            tuple(premises),
+        )
+
+    def _proof_of(self, lemma: Lemma) -> Proof | None:
+        if lemma not in self._proofs:
+            self._proofs[lemma] = lemma.prove(self._prove_term)
+        return self._proofs[lemma]
+
+    def _prove_at_once(self, scope: Scope, claim: Term) -> Proof | None:
+        return by_normal_form(scope, claim, max(0.1, _SOLVER_SHARE * self.context.left))
+
+    def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
+        """Prove a claim about the terms at a generic index."""
+        if any(not total.free <= self._outer_variables for total in sums_in(claim)) and self._nesting < _MAX_NESTING:
+            background = replace(scope.background, log=[])
+            return Argument(scope.goal(claim), background, self._nesting + 1).search()
+        return self._prove_at_once(scope, claim) or self._prove_scalar(scope, claim)
+
+    def _prove_scalar(self, scope: Scope, claim: Term) -> Proof | None:
+        with scope.recording() as used:
+            cases = boundary_cases(scope, scope.normal.of(claim))
+            plain = without_common_factor(scope, claim)
+            goal = scalar_goal(scope, plain, logs=False)
+        if cases is not None:
+            proofs = [self._prove_term(scope.assuming(case), claim) for case in cases]
+            step = f"Either `{cases[0]}` or `{cases[1]}`."
+            proved = tuple(proof for proof in proofs if proof is not None)
+            return Proof(scope.goal(claim), "cases", (step,), (*proved, *used)) if len(proved) == len(cases) else None
+        if not _is_curved(*goal.terms) and ask(goal, self.context, 0.1).status == "sat":
+            return None
+        for scalar in narrowed(goal):
+            if not has_counterexample(scalar.assumptions, scalar.conclusion):
+                return handed_on(scope, claim, scalar, used, _SCALAR_SHARE * self.context.left)
+        return None
+
+    @cached_property
+    def _outer_variables(self) -> frozenset[Term]:
+        return self.setting.claim.free.union(self.setting.written_claim.free, *(fact.free for fact in self.scope.facts))
+
+
+def _ruling_out(lemmas: Sequence[Lemma], answer: Answer, basis: Mapping[Term, Term]) -> list[Lemma]:
+    """The first lemma that z3's values break, or else the first that speaks of something without a value."""
+    model: Mapping[Term, Values] = {
+        term: np.bool_(value) if isinstance(value, bool) else np.float64(to_float(value))
+        for term, value in answer.model.items()
+    }
+    unknown = []
+    for lemma in lemmas:
+        statement = with_values(lemma.statement, basis)
+        try:
+            if not evaluate(statement, model):
+                return [lemma]
+            if _is_curved(statement, *model):  # z3's values for logs and exponentials are no guide
+                unknown.append(lemma)
+        except KeyError:
+            unknown.append(lemma)
+    return unknown[:1]

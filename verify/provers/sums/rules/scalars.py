@@ -1,0 +1,104 @@
+"""Handing a goal about entries and folds to the provers of scalar goals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+
+from .....spec.language.algebra import rebuild
+from .....spec.language.terms import BINDERS, Term, var
+from ....context import Context
+from ....goals import Goal
+from ....proof import Proof
+from ....smt.solving import Answer, ask_z3
+
+Outline = tuple[tuple[object, ...], ...]
+
+_MAX_REMEMBERED = 4000
+# By outline, so that a second attempt with other fresh names costs nothing. With the seconds and unknowns it had.
+_answers: dict[Outline, tuple[Answer, float, list[Term]]] = {}
+
+
+def ask(goal: Goal, context: Context, seconds: float) -> Answer:
+    """z3 on a goal as it stands. Its model only guides the search, so it is not offered as a witness."""
+    context.check()
+    seconds, (key, unknown) = min(seconds, context.left), _outline(goal)
+    answer, allowed, symbols = _answers.get(key, (Answer("timeout"), 0.0, []))
+    if answer.status == "timeout" and seconds > 1.5 * allowed:
+        if len(_answers) > _MAX_REMEMBERED:
+            _answers.clear()
+        answer, symbols = ask_z3(goal, seconds, rough=True), unknown
+        _answers[key] = answer, seconds, symbols
+    context.wants_more_time |= answer.status == "timeout"
+    renamed = dict(zip(symbols, unknown, strict=False))
+    return replace(answer, model={renamed[term]: value for term, value in answer.model.items() if term in renamed})
+
+
+def _outline(goal: Goal) -> tuple[Outline, list[Term]]:
+    """The goal as z3 reads it, without the names of its unknowns or the insides of its folds; and its parts."""
+    numbers: dict[Term, int] = {}
+    rows: list[tuple[object, ...]] = []
+
+    def visit(term: Term) -> int:
+        if term not in numbers:
+            if term.op == "var" or term.op in BINDERS:
+                rows.append(("unknown", term.kind, len(term.shape), None if term.free else term))
+            else:
+                rows.append((term.op, term.data, *map(visit, term.args)))
+            numbers[term] = len(numbers)
+        return numbers[term]
+
+    roots = tuple(map(visit, goal.terms))
+    return (*rows, roots), list(numbers)
+
+
+def as_proof(goal: Goal, answer: Answer) -> Proof | None:
+    if answer.status != "unsat" or answer.script is None:
+        return None
+    step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
+    return Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
+
+
+@lru_cache(maxsize=16384)
+def unknowns(term: Term) -> tuple[Term, ...]:
+    """The scalar variables, entries and folds that the term is built from."""
+    if term.op == "var" or term.op in BINDERS or any(arg.shape for arg in term.args):
+        return (term,)
+    return tuple(dict.fromkeys(part for arg in term.args for part in unknowns(arg)))
+
+
+def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace unknowns, all at once, without looking inside the others."""
+    if term in values or values.keys().isdisjoint(unknowns(term)):
+        return values.get(term, term)
+    return rebuild(term, [with_values(arg, values) for arg in term.args])
+
+
+def connected(facts: Sequence[Term], *focus: Term, kinds: Sequence[str] = ("real", "int", "bool")) -> list[Term]:
+    """The facts that share an unknown of these kinds with `focus`, directly or through each other, or have none."""
+    reached = {part for term in focus for part in unknowns(term)}
+    links = {fact: {part for part in unknowns(fact) if part.kind in kinds} for fact in facts}
+    waiting = {fact: parts for fact, parts in links.items() if parts}
+    while joined := [fact for fact, parts in waiting.items() if not parts.isdisjoint(reached)]:
+        reached.update(*(waiting.pop(fact) for fact in joined))
+    return [fact for fact in facts if fact not in waiting]
+
+
+def by_scalar_provers(goal: Goal, context: Context, seconds: float) -> Proof | None:
+    """Prove the goal for all values of its entries and folds, by any method for scalars."""
+    parts = dict.fromkeys(part for term in goal.terms[::-1] for part in unknowns(term))
+    taken = {variable.name for variable in goal.variables}
+    names = {}
+    for part in parts:
+        if part.op != "var" or "'" in part.name:  # the same names in every attempt, so that the session remembers
+            named = part.args[0] if part.op == "index" else part
+            stem = named.name.partition("'")[0] if named.op == "var" else "S"
+            name = next(name for k in count(1) if (name := f"{stem}_{k}") not in taken)
+            taken.add(name)
+            names[part] = var(name, part.kind)
+    general = Goal(tuple(with_values(fact, names) for fact in goal.assumptions), with_values(goal.conclusion, names))
+    proof = context.prove(general, seconds)
+    if proof is None:
+        return None
+    written = ", ".join(f"`{name}` for `{part}`" for part, name in names.items())
+    return Proof(goal, "any values", (f"Write {written}." if names else "Drop what is not needed.",), (proof,))
