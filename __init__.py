@@ -34,3 +34,7 @@ __getattr__ = lazy_exports(
         "load": ".spec.language.loader",
     },
 )
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -9,7 +9,7 @@ import click
 from ..base.terminal import one_line
 from ..verify.audit import audit
 from ..verify.gate.comparison import Comparison
-from ..verify.gate.lockfile import read_lock
+from ..verify.gate.lockfile import lies_under, read_lock
 from ..verify.reports import kind_of, write_report
 from ..verify.reports.model import Run
 from ..verify.running.runner import Settings
@@ -62,8 +62,9 @@ def command(
         refuse_to_write(report, (*paths, lock))
     if smtlib is not None:
         refuse_to_write(smtlib, (), is_folder=True)
-    everything = gather(paths)
-    comparison = Comparison(read_lock(lock), everything, paths, lock) if locked else None
+    entries = read_lock(lock) if locked else []
+    everything = gather(paths, may_be_gone=lambda path: any(lies_under(entry, path, lock) for entry in entries))
+    comparison = Comparison(entries, everything, paths, lock) if locked else None
     claims = matching(everything, only)
     claims = claims if shard is None else shard_of(claims, shard)
 

@@ -1,7 +1,10 @@
 """The entry point. It loads only the subcommand that runs, and turns bad input into exit status 2."""
 
 import io
+import os
+import signal
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +15,7 @@ from ..base.terminal import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+BROKEN_PIPE = 141
 
 # Each name is a module of this package that defines `command`. The summaries stand here so that
 # `lemmata --help` imports none of them.
@@ -40,17 +44,35 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")  # ρ must not crash a narrow locale
+        _prepare_process()
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
         except InputError as error:
             click.echo(f"error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
+        except OSError as error:  # left to click, this would exit with 1, which means that a claim is false
+            sys.stdout = io.StringIO()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if not isinstance(error, BrokenPipeError):
+                click.echo(f"error: {printable(str(error))}", err=True)
+            ctx.exit(BROKEN_PIPE if isinstance(error, BrokenPipeError) else BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
+
+
+def _prepare_process() -> None:
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # either may be closed
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # ρ must not crash a narrow locale
+    # Unwinding, unlike the default, stops the workers too.
+    for ending in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
 
 
 @click.group("lemmata", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

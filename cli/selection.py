@@ -3,33 +3,35 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..spec.language.claim import Claim
-from ..spec.language.errors import SpecError, suggest
+from ..spec.language.errors import NoClaims, SpecError, suggest
 from ..spec.language.loader import load
 from ..verify.reports import github
 from ..verify.running.runner import Checkable
 
 
-def gather(paths: Sequence[Path]) -> list[Checkable]:
+def gather(paths: Sequence[Path], may_be_gone: Callable[[Path], bool] = lambda path: False) -> list[Checkable]:
     """The claims under `paths`, each once however often it is named; with no path, the built-in suite."""
     if not paths:
         from ..papers.suite import built_in_suite
 
         return built_in_suite()
     claims: dict[tuple[str, str], Claim] = {}
-    try:
-        for path in paths:
+    for path in paths:
+        try:
             for claim in load(path):
                 claims.setdefault((os.path.realpath(claim.path or ""), claim.id), claim)
-    except SpecError as error:
-        if github.is_active() and error.path:
-            print(github.annotation(str(error), (error.path, error.line or 1)), file=sys.stderr)
-        raise
+        except SpecError as error:
+            if may_be_gone(path) and (isinstance(error, NoClaims) or not os.path.lexists(path)):
+                continue
+            if github.is_active() and error.path:
+                print(github.annotation(str(error), (error.path, error.line or 1)), file=sys.stderr)
+            raise
     return list(claims.values())
 
 
@@ -40,7 +42,7 @@ def is_chosen(claim_id: str, patterns: Sequence[str]) -> bool:
 
 def matching(claims: Sequence[Checkable], patterns: Sequence[str]) -> list[Checkable]:
     chosen = [claim for claim in claims if is_chosen(claim.id, patterns)]
-    if not chosen:
+    if claims and not chosen:
         hint = suggest(patterns[0], [claim.id for claim in claims], "`*` stands for any text, as in 'rho-*'")
         raise InputError(f"no claim matches --only {' '.join(patterns)}\n  = hint: {hint}")
     return chosen

@@ -4,6 +4,7 @@ A binder's variable is renamed `#k`, where k says how deeply binders nest in its
 that differ only in the name of their index are the same term, and substitution cannot capture.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from .terms import BINDERS, TRUE, Term, make, var
 Builder = Callable[[Term, Sequence[Term]], Term]
 
 _fresh_numbers = count(1)
+_origin = os.urandom(16)  # keeps apart variables of one name from another process, or from before a restart
 
 
 class Fold(NamedTuple):
@@ -33,13 +35,13 @@ class Fold(NamedTuple):
 
 def fresh(stem: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:
     """A variable that occurs nowhere else. It prints as `stem` where that is not confusing."""
-    return var(f"{stem}'{next(_fresh_numbers)}", kind, shape)
+    return make("var", *shape, data=(f"{stem}'{next(_fresh_numbers)}", kind, _origin))
 
 
 def restart_fresh_names() -> None:
-    """Make a claim's run independent of earlier ones. No term with a free fresh variable may outlive this."""
-    global _fresh_numbers
-    _fresh_numbers = count(1)
+    """Number fresh variables from 1 again, so that a claim's run does not depend on earlier ones."""
+    global _fresh_numbers, _origin
+    _fresh_numbers, _origin = count(1), os.urandom(16)
 
 
 def open_fold(term: Term, stem: str = "i") -> Fold:

@@ -1,7 +1,7 @@
 """What `diff` means: the usual rules, and the condition that every part is smooth.
 
 Terms here are built verbatim or guarded, because the evaluator reads them with their partial meaning.
-A part that does not mention the variable is a constant, so it need only be defined.
+A part that does not move with the variable is a constant, so it need only be defined.
 """
 
 from functools import lru_cache
@@ -41,16 +41,27 @@ def _without_diff(term: Term) -> Term:
     return visit(term)
 
 
-class _Derivative:
+class _Walk:
     def __init__(self, variable: Term) -> None:
         self.variable = variable
         self.done: dict[Term, Term] = {}
+        self._moves = {variable: True}
 
+    def moves(self, term: Term) -> bool:
+        """False if the term is constant near a smooth point, as what is built from `floor(x)` is."""
+        if self.variable not in term.free or term.kind != "real":
+            return False
+        if term not in self._moves:
+            self._moves[term] = any(map(self.moves, term.args[:2] if term.op == "guard" else term.args))
+        return self._moves[term]
+
+
+class _Derivative(_Walk):
     def of(self, term: Term) -> Term:
         if term not in self.done:
-            if self.variable in term.free and term.kind == "real":
+            if self.moves(term):
                 self.done[term] = self.rule(term)
-            else:  # constant, or whole-valued and so constant near a smooth point
+            else:
                 self.done[term] = make("scale", ZERO, term) if term.shape else ZERO
         return self.done[term]
 
@@ -67,7 +78,7 @@ class _Derivative:
                 return add(*(mul(*args[:k], d(arg), *args[k + 1 :]) for k, arg in enumerate(args)))
             case "scale" | "matmul" | "outer":
                 return make("add", make(op, d(args[0]), args[1]), make(op, args[0], d(args[1])))
-            case "div" if self.variable not in args[1].free:
+            case "div" if not self.moves(args[1]):
                 return d(args[0]) / args[1]
             case "div":
                 return (d(args[0]) * args[1] - args[0] * d(args[1])) / args[1] ** 2
@@ -96,12 +107,12 @@ class _Derivative:
 
     def power(self, base: Term, exponent: Term) -> Term:
         slope = ZERO
-        if self.variable in base.free:
+        if self.moves(base):
             lowered = build("ite", build("eq", exponent, 0), 0, mul(exponent, base ** (exponent - 1)))
             slope = mul(lowered, self.of(base))
         if self.of(exponent) is not ZERO:
             growth = mul(make("pow", base, exponent), build("log", base), self.of(exponent))
-            if self.variable not in base.free:
+            if not self.moves(base):
                 growth = build("ite", build("eq", base, 0), 0, growth)
             slope += growth
         return slope
@@ -154,12 +165,8 @@ def _outer_derivative(term: Term) -> Term:
     raise NotImplementedError(f"no derivative rule for `{term.op}`")
 
 
-class _Smoothness:
+class _Smoothness(_Walk):
     """The condition that no part reached has a kink, jump or switch, given that the term is defined."""
-
-    def __init__(self, variable: Term) -> None:
-        self.variable = variable
-        self.done: dict[Term, Term] = {}
 
     def of(self, term: Term) -> Term:
         if self.variable not in term.free:
@@ -180,14 +187,11 @@ class _Smoothness:
                     stops = arg if op == "or" else make("not", arg)
                     smooth = _both(self.of(arg), _either(stops, smooth))
                 return smooth
-            case "guard":  # an inner derivative carries its parts last; any other guard only tests definedness
-                return self.of(args[-1])
+            case "guard" if len(args) == 3:  # an inner derivative, which carries its parts
+                return self.of(args[2])
             case "sum" | "prod" | "array" | "all" | "any" | "minimum" | "maximum":
                 return self.fold(term)
         return _both(*map(self.of, args), self.own_condition(term))
-
-    def moves(self, term: Term) -> bool:
-        return self.variable in term.free and term.kind == "real"
 
     def own_condition(self, term: Term) -> Term:
         args = term.args
@@ -197,7 +201,7 @@ class _Smoothness:
             case "abs" | "sqrt":
                 return _differ(args[0], ZERO)
             case "lt" | "le" | "eq":
-                return _differ(*args)
+                return TRUE if args[0] is args[1] else _differ(*args)
             case "asin" | "acos":
                 return _differ(make("abs", args[0]), ONE)
             case "floor" | "ceil":
@@ -215,8 +219,6 @@ class _Smoothness:
                     return TRUE
                 whole = FALSE if self.moves(exponent) else make("eq", make("floor", exponent), exponent)
                 return _either(whole, make("lt", ZERO, base))
-            case "psd" | "pd":  # switches where the matrix is singular, and as soon as symmetry breaks
-                return _both(make("eq", args[0], make("transpose", args[0])), _differ(make("det", *args), ZERO))
         return TRUE
 
     def fold(self, term: Term) -> Term:

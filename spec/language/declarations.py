@@ -97,6 +97,7 @@ class Reporter:
 def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: Reporter) -> Scope:
     """The scope with a `vars` and a `let` table added to `outer`, whose names they shadow."""
     written: dict[str, str] = {}
+    shared = {name: found.name for name, found in outer.variables.items()}
 
     def introduce(name: str, where: Place) -> str:
         normal = normal_name(name)
@@ -104,11 +105,8 @@ def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: 
             message, hint = f"`{name}` is not a valid name", "use letters, digits and `_`, and no keyword"
         elif normal in BUILT_IN - REDEFINABLE:
             message, hint = f"`{name}` is a built-in name", f"choose another, such as `{name}_`"
-        elif written.get(normal, name) != name:
-            message, hint = (
-                f"`{written[normal]}` and `{name}` are one name after Unicode normalisation",
-                "rename one",
-            )
+        elif (other := written.get(normal, shared.get(normal, name))) != name:
+            message, hint = f"`{other}` and `{name}` are one name after Unicode normalisation", "rename one"
         elif normal in written:
             message, hint = f"duplicate name `{name}`", "a name is either a variable or one definition"
         else:

@@ -8,7 +8,7 @@ from . import syntax
 from .algebra import build
 from .binders import Fold, close_diff, fresh, replace
 from .errors import ExpressionError, Span, suggest
-from .limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS
+from .limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS, MAX_RANGE_SIZE
 from .operations import (
     BUILT_IN,
     FOLD_OPS,
@@ -18,12 +18,13 @@ from .operations import (
     check_arity,
     compared,
     indexed,
+    is_defined,
     multiplied,
     negated,
 )
 from .parser import COMPARISON, PRECEDENCE, SUM
 from .ranges import Ranges
-from .terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, subterms
+from .terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, operators, subterms
 from .totality import Totality
 
 _CONSTANTS = {"pi": PI, "True": TRUE, "False": FALSE}
@@ -147,7 +148,7 @@ class Elaborator:
             return self._diff(arguments[0], arguments[1], scope)
         if name == "eye":
             check_arity(name, len(arguments), node.span)
-            size = self.operand(arguments[0], scope).integer()
+            size = _count(self.operand(arguments[0], scope))
             identity = make("eye", self._length(size))
             is_length = _always_defined(size) and self._ranges.nonnegative(size)
             return identity if is_length else make("guard", make("le", ZERO, size), identity)
@@ -170,17 +171,25 @@ class Elaborator:
         point, variable = self.operand(name, scope), fresh("z")
         if isinstance(name, syntax.Name) and isinstance(scope.get(name.name), Parameter):
             body = self.operand(expression, _within(scope, {name.name: Parameter(variable)})).number()
+            if point.term.op == "var" and point.term in body.free:
+                message = (
+                    f"this `diff` is ambiguous: its expression reaches `{point.term}` both as `{name.name}` and not"
+                )
+                raise ExpressionError(message, name.span, f"write `diff(..., {point.term})` where it is used")
         elif point.term.op == "var" and point.term.kind == "real":
             body = replace(self.operand(expression, scope).number(), {point.number(): variable})
         else:
             raise point.wrong("a real variable", "the second argument of `diff` names a variable of type `real`")
+        if any(part.op in ("psd", "pd") and variable in part.free for part in subterms(body, into_binders=True)):
+            message = "`diff` cannot tell where `psd` or `pd` switches"
+            raise ExpressionError(message, expression.span, "move the condition outside the `diff`")
         return close_diff(variable, point.number(), body)
 
     def loops(self, loops: Sequence[syntax.Loop], scope: Scope) -> tuple[list[Fold], Scope]:
         """An unfinished fold for each `for`, outermost first, and the scope inside them all."""
         folds = []
         for loop in loops:
-            bounds = [operand.integer() for operand in self._operands(loop.bounds, scope)]
+            bounds = [_count(operand) for operand in self._operands(loop.bounds, scope)]
             start, stop, step = (ZERO, bounds[0], ONE) if len(bounds) == 1 else (*bounds, ONE)[:3]
             index = value = fresh(loop.index.name, "int")
             if step is not ONE:
@@ -201,7 +210,7 @@ class Elaborator:
             return _sum_of_arrays(folds, operand)
         term = close_folds(op, folds, body)
         if node.is_list and op in ("all", "any"):  # a list is whole before the fold can stop early
-            return make("guard", close_folds("all", folds, make("eq", body, body)), term)
+            return make("guard", close_folds("all", folds, is_defined(body)), term)
         return term
 
     def _array(self, node: syntax.Comprehension, scope: Scope) -> Term:
@@ -210,14 +219,14 @@ class Elaborator:
             raise ExpressionError("a vector takes one `for` and no `if`", node.span, hint)
         (fold,), inner = self.loops(node.loops, scope)
         item = self.operand(node.body, inner)
-        if len(item.term.shape) > 1 or any(fold.index in length.free for length in item.term.shape):
+        if len(item.term.shape) > 1 or not _has_fixed_shape(item.term, [fold]):
             raise item.wrong("a number, or a row of one fixed length", "there are only vectors and matrices")
         length = make("add", fold.stop, make("mul", num(-1), fold.start))
         body = item.term
         if fold.start is not ZERO:
             body = replace(body, {fold.index: make("add", fold.index, fold.start)})
         array = Fold("array", fold.index, ZERO, self._length(length), body).close()
-        return array if _always_defined(length) else make("guard", make("eq", length, length), array)
+        return array if _always_defined(length) else make("guard", is_defined(length), array)
 
     def _length(self, count: Term) -> Term:
         """A count in the simplified form in which shapes are compared."""
@@ -251,13 +260,28 @@ def close_folds(op: str, folds: Sequence[Fold], body: Term) -> Term:
 
 def _sum_of_arrays(folds: Sequence[Fold], operand: Operand) -> Term:
     shape = operand.term.shape
-    if any(fold.index in length.free for fold in folds for length in shape):
+    if not _has_fixed_shape(operand.term, folds):
         raise operand.wrong("terms of one fixed shape", "a length may not depend on the loop")
     places = [fresh("j", "int") for _ in shape]
     total = close_folds("sum", folds, make("index", operand.term, *places))
     for place, length in reversed(list(zip(places, shape, strict=True))):
         total = Fold("array", place, ZERO, length, total).close()
-    return total
+    if all(length.op == "var" or (length.op == "num" and length.data > 0) for length in shape):
+        return total
+    return make("guard", close_folds("all", folds, is_defined(operand.term)), total)  # it may have no entries
+
+
+def _has_fixed_shape(term: Term, folds: Sequence[Fold]) -> bool:
+    return _always_defined(*term.shape) and not any(fold.index in size.free for fold in folds for size in term.shape)
+
+
+def _count(operand: Operand) -> Term:
+    """An integer that shapes may depend on. It is simplified while the file loads, so it must be cheap."""
+    term = operand.integer()
+    if term.size > MAX_RANGE_SIZE or "diff" in operators(term):
+        message = f"a bound of `range` or a length is limited to {MAX_RANGE_SIZE:,} parts and no `diff`"
+        raise ExpressionError(message, operand.span, "use a variable, and assume that it equals this")
+    return term
 
 
 def _chain(signs: Sequence[str], operands: Sequence[Operand]) -> Term:

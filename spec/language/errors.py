@@ -21,6 +21,10 @@ class SpecError(InputError):
         self.path, self.line, self.column = path, line, column
 
 
+class NoClaims(SpecError):
+    """A file or folder holds no claim."""
+
+
 class ExpressionError(Exception):
     """A mistake inside one expression. Whoever knows where that stands turns it into a `SpecError`."""
 

@@ -13,6 +13,7 @@ MAX_LITERAL_POWER = 1_000_000
 MAX_ENTRIES = 1_000_000  # of one variable whose lengths are literals
 MAX_EXPANDED_DEPTH = 400  # this and the next: once every `let` is written out
 MAX_EXPANDED_SIZE = 1_000_000
+MAX_RANGE_SIZE = 1_000
 MAX_EXPANSION_STEPS = 150_000
 
 # Every traversal is recursive and takes a few frames for each level of a term.

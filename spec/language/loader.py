@@ -13,8 +13,8 @@ from ...base.errors import InputError
 from ...base.files import read_text
 from .claim import CLAIM_KEYS, Claim, Origin
 from .compiler import cited_id
-from .declarations import Reporter, Scope, check_names, read_scope
-from .errors import SpecError, point_at, suggest
+from .declarations import Reporter, Scope, check_lengths, check_names, read_scope
+from .errors import NoClaims, SpecError, point_at, suggest
 from .limits import MAX_FILE_BYTES, deep_recursion
 from .positions import Place, Source
 from .tokens import normal_name
@@ -34,10 +34,10 @@ def load(path: str | os.PathLike[str]) -> list[Claim]:
     """The claims of a file, or of the `*.claims.toml` files under a folder, in order. Raises `SpecError`."""
     files = claim_files(Path(path))
     if not files:
-        raise SpecError(f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one")
+        raise NoClaims(f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one")
     claims = [claim for file in files for claim in _load_file(file, library, alone=len(files) == 1)]
     if not claims:
-        raise SpecError(f"no claims in the files under {path}\n  = hint: add a `[[claim]]` table")
+        raise NoClaims(f"no claims in the files under {path}\n  = hint: add a `[[claim]]` table")
     return claims
 
 
@@ -81,7 +81,8 @@ def _load_file(path: Path, standard: Library, *, alone: bool) -> list[Claim]:
     with deep_recursion():
         claims = _read_document(document, Reporter(source), standard)
     if not claims and alone:
-        raise point_at("the file has no claims", source.text, (0, 1), "add a `[[claim]]` table", path=source.path)
+        error = point_at("the file has no claims", source.text, (0, 1), "add a `[[claim]]` table", path=source.path)
+        raise NoClaims(str(error), error.path, error.line, error.column)
     return claims
 
 
@@ -124,6 +125,9 @@ def _read_document(document: dict[str, Any], reporter: Reporter, standard: Libra
     own_variables = [reporter.table(table.get("vars", {}), (*place, "vars")) for place, table in tables.values()]
     anywhere = dict.fromkeys(normal_name(name) for table in (shared.variables, *own_variables) for name in table)
     check_names(shared.definitions, anywhere, reporter)
+    for declaration in shared.variables.values():  # the others are checked where a claim mentions them
+        if any(isinstance(length, str) and length not in anywhere for length in declaration.lengths):
+            check_lengths(declaration, shared.variables, reporter)
 
     claims: dict[str, Claim] = {}
     for name in _citation_order(tables, reporter):

@@ -8,7 +8,7 @@ from .errors import ExpressionError, Span
 from .limits import MAX_LITERAL_POWER
 from .printer import to_text
 from .ranges import same_length
-from .terms import FUNCTIONS, MINUS_ONE, ONE, ZERO, Term, make, num
+from .terms import FOLDS, FUNCTIONS, MINUS_ONE, ONE, ZERO, Term, make, num
 
 FOLD_OPS = {"sum": "sum", "prod": "prod", "all": "all", "any": "any", "min": "minimum", "max": "maximum"}
 _SQUARE = ("inv", "det", "trace", "psd", "pd")
@@ -138,7 +138,8 @@ def indexed(array: Operand, indices: Sequence[Operand], span: Span) -> Term:
     if len(places) == len(shape):
         return make("index", array.term, *places)
     column = fresh("j", "int")
-    return Fold("array", column, ZERO, shape[1], make("index", array.term, *places, column)).close()
+    row = Fold("array", column, ZERO, shape[1], make("index", array.term, *places, column)).close()
+    return _needing(array.term, row, make("le", ZERO, places[0]), make("lt", places[0], shape[0]))
 
 
 def folded_vector(name: str, operand: Operand) -> Term:
@@ -147,8 +148,19 @@ def folded_vector(name: str, operand: Operand) -> Term:
     item = Operand(make("index", vector, place), operand.span)
     body = item.truth() if name in ("all", "any") else item.number()
     folded = Fold(FOLD_OPS[name], place, ZERO, vector.shape[0], body).close()
-    # An empty vector's fold looks at no entry, and still needs the vector to be defined.
-    return folded if vector.op == "var" else make("guard", make("eq", vector, vector), folded)
+    return _needing(vector, folded)
+
+
+def is_defined(term: Term) -> Term:
+    """A formula that is true where `term` is defined, and undefined elsewhere."""
+    return make("eq", term, term)
+
+
+def _needing(array: Term, value: Term, *conditions: Term) -> Term:
+    """`value`, which reads entries of `array`. Only a variable is sure to have any, and to be defined."""
+    if array.op == "var":
+        return value
+    return make("guard", make("and", is_defined(array), *conditions) if conditions else is_defined(array), value)
 
 
 def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
@@ -176,7 +188,7 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make(name, *(Operand(operand.numeric(), operand.span).vector() for operand in operands))
         case "len":
             array = first.term if first.term.shape else first.vector()
-            return array.shape[0] if array.op == "var" else make("guard", make("eq", array, array), array.shape[0])
+            return _needing(array, array.shape[0])
         case "norm":
             array = first.numeric() if first.term.shape else first.vector()
             if len(array.shape) == 1:
@@ -186,7 +198,8 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make(name, first.term)
         case "diag":
             place, matrix = fresh("i", "int"), first.square()
-            return Fold("array", place, ZERO, matrix.shape[0], make("index", matrix, place, place)).close()
+            diagonal = Fold("array", place, ZERO, matrix.shape[0], make("index", matrix, place, place))
+            return _needing(matrix, diagonal.close())
     return make(name, first.square() if name in _SQUARE else first.number())
 
 
@@ -194,4 +207,6 @@ def _whole_but_for_powers(term: Term) -> bool:
     """Whether the term is an integer as long as its exponents are not negative, like `2**n - 1`."""
     if term.kind == "int":
         return True
+    if term.op in FOLDS or term.op in ("ite", "guard"):
+        return all(map(_whole_but_for_powers, term.args[3:4] if term.op in FOLDS else term.args[1:]))
     return term.op in ("add", "mul", "pow", "mod", "abs", "min", "max") and all(map(_whole_but_for_powers, term.args))

@@ -6,7 +6,7 @@ Equal terms are the same object, so `is` and `==` both compare structure. The op
 | --- | --- | --- |
 | num, bool, pi | | `data` is the Fraction or bool |
 | root | | `data` is (integer coefficients, lowest first; k): the k-th real root from the left, from 0 |
-| var | its lengths | `data` is (name, kind) |
+| var | its lengths | `data` is (name, kind), and for a fresh variable its origin |
 | add, mul | two or more | `a - b` is `add(a, mul(-1, b))`; add also takes arrays |
 | div, pow, floordiv, mod, binomial | a, b | |
 | min, max | two or more | |
@@ -19,7 +19,7 @@ Equal terms are the same object, so `is` and `==` both compare structure. The op
 | index | array, i or array, i, j | |
 | scale, matmul, outer | a, b | scale is (number, array) |
 | transpose, inv, det, trace, eye, diag, psd, pd | a | diag makes a matrix from a vector |
-| guard | condition, value | undefined unless the condition is true |
+| guard | condition, value | undefined unless the condition is true; see `calculus` for a third argument |
 | diff | z, at, body | the derivative of body in z, where z = at |
 
 Fold, array and diff terms bind their first argument: go into them with `binders.open_fold`.
@@ -150,7 +150,8 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
     if term is not None:
         return term
     term = Term()
-    term.op, term.args, term.data, term._hash = op, args, data, hash(key)
+    term.op, term.args, term.data = op, args, data
+    term._hash = hash((op, args, data[:2]) if op == "var" else key)  # blind to the origin of a fresh variable
     free, height, depth, size = _NO_VARIABLES, 0, 0, 1
     for arg in args:
         if not arg.free <= free:

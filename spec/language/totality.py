@@ -63,10 +63,10 @@ class Totality:
 
     def _when_defined(self, term: Term) -> Term:
         op, args = term.op, term.args
-        if op == "diff":
-            return self.defined(expand_diff(term))
-        if op == "guard":  # a guard's condition implies that its value is defined
-            return self.true(args[0])
+        if op == "diff" or (op == "guard" and len(args) == 3):  # a derivative exists wherever it is smooth
+            return self.true((expand_diff(term) if op == "diff" else term).args[0])
+        if op == "guard":
+            return and_(self.true(args[0]), self.defined(args[1]))
         if op in BINDERS:
             return self._fold_defined(term)
         if op in ("and", "or"):

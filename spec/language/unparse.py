@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from . import syntax
 from .limits import deep_recursion
-from .parser import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRECEDENCE, SIGN, parse
+from .parser import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRECEDENCE, PRODUCT, SIGN, parse
 from .printer import fraction_text
 
 _TIGHT = ("*", "/", "//", "**")
@@ -43,6 +43,11 @@ def _text(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
             return node.function.name + _text(loop)
         case syntax.Call():
             return f"{node.function.name}({_listed(node.arguments)})"
+        case syntax.Unary(operator="-", operand=syntax.Chain() as product) if (
+            weakest <= PRODUCT and set(product.operators) <= _ASSOCIATES["*"]
+        ):
+            first = syntax.Unary(node.span, "-", product.operands[0])
+            return _text(syntax.Chain(node.span, (first, *product.operands[1:]), product.operators))
         case syntax.Unary():
             return ("not " if node.operator == "not" else node.operator) + _text(node.operand, level(node))
         case syntax.Chain() if level(node) == POWER:

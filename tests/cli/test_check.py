@@ -85,14 +85,23 @@ def test_a_terminal_gets_progress_and_colour_unless_it_declines(tmp_path, no_col
     assert (b"\x1b[32" in screen) == coloured
 
 
-def test_ctrl_c_leaves_no_process_behind(tmp_path):
+@pytest.mark.parametrize(("redirection", "status"), [(">&-", 0), (">/dev/full", 2), ("| true; exit $PIPESTATUS", 141)])
+def test_output_that_cannot_be_written_is_not_a_false_claim(tmp_path, redirection, status):
+    (tmp_path / "a.toml").write_text(TRUE)
+    script = f"'{sys.executable}' -m lemmata check a.toml {redirection}"
+    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_process_behind(tmp_path, ending):
     (tmp_path / "a.toml").write_text(HARD + HARD.replace("hard", "harder"))
     command = [sys.executable, "-m", "lemmata", "check", "a.toml", "--timeout", "200", "--jobs", "2"]
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         while len(family := process.children(recursive=True)) < 3 and process.poll() is None:
             time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        process.send_signal(ending)
+        assert process.wait(60) == 128 + ending
     _, alive = psutil.wait_procs(family, timeout=5)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
 

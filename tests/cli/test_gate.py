@@ -76,6 +76,13 @@ def test_a_deleted_file_is_gone_but_a_renamed_or_unread_one_is_not(project):
         assert (done.returncode, "third is gone" in done.stdout) == (1, True)
 
 
+@pytest.mark.parametrize("remove", [lambda path: path.unlink(), lambda path: path.write_text("# nothing left")])
+def test_the_last_claim_of_a_named_file_is_gone_and_not_bad_input(project, remove):
+    remove(project / "b.claims.toml")
+    done = gate(project, "b.claims.toml")
+    assert (done.returncode, "third is gone" in done.stdout, "first" in done.stdout) == (1, True, False)
+
+
 def test_a_lock_of_other_files_does_not_pass_by_default(project):
     (project / "new.toml").write_text(claim_table("new", "x == x"))
     assert gate(project, "new.toml").returncode == 1

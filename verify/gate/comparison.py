@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import ndiff
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ...spec.language.claim import Claim
-from ...spec.language.loader import SUFFIX
 from ..procedures import Procedure
 from ..results import STRENGTH, Result, Status, Verdict
-from .lockfile import BUILT_IN, Locked, file_of, relative_to_lock, statement_of
+from .lockfile import BUILT_IN, Locked, file_of, lies_under, statement_of
 
 Checkable = Claim | Procedure
 
@@ -35,8 +34,7 @@ class Comparison:
     def __init__(
         self, entries: Sequence[Locked], claims: Sequence[Checkable], paths: Sequence[Path], lock: Path
     ) -> None:
-        self._lock = lock
-        self._folders = [relative_to_lock(path / "_", lock) for path in paths if path.is_dir()]
+        self._lock, self._paths = lock, paths
         unpaired = {(file_of(claim, lock), claim.id): claim for claim in claims}
         self._files = {file for file, _ in unpaired}
         self.elsewhere = [entry for entry in entries if not self._is_covered(entry)]
@@ -53,11 +51,8 @@ class Comparison:
         """False for a file that is still there and that this run was not asked to read."""
         if entry.file in self._files or entry.file == BUILT_IN:
             return entry.file in self._files
-        parents = PurePosixPath(entry.file).parents
-        in_folder = entry.file.endswith(SUFFIX) and any(
-            PurePosixPath(folder).parent in parents for folder in self._folders
-        )
-        return in_folder or not os.path.isfile(self._lock.parent / entry.file)
+        is_named = any(lies_under(entry, path, self._lock) for path in self._paths)
+        return is_named or not os.path.isfile(self._lock.parent / entry.file)
 
     def regressions(self, results: Sequence[Result]) -> Iterator[Regression]:
         by_claim = {result.claim: result for result in results}

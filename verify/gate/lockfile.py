@@ -14,7 +14,7 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
 from ...spec.language.claim import Claim
-from ...spec.language.loader import BUILT_IN_FOLDER
+from ...spec.language.loader import BUILT_IN_FOLDER, SUFFIX
 from ...spec.language.unparse import canonical
 from ..procedures import Procedure
 from ..results import Verdict
@@ -57,6 +57,15 @@ def file_of(claim: Claim | Procedure, lock: Path) -> str:
 
 def relative_to_lock(path: Path, lock: Path) -> str:
     return Path(os.path.relpath(path.parent.resolve() / path.name, lock.parent.resolve())).as_posix()
+
+
+def lies_under(entry: Locked, path: Path, lock: Path) -> bool:
+    """Whether naming `path`, a file or folder that may be gone, asks for the entry's file."""
+    file = Path(os.path.abspath(lock.parent.resolve() / entry.file))
+    named = path.parent.resolve() / path.name
+    return entry.file != BUILT_IN and (
+        file == named or (file.name.endswith(SUFFIX) and file.is_relative_to(path.resolve()))
+    )
 
 
 def write_lock(path: Path, entries: Iterable[Locked]) -> None:

@@ -21,6 +21,7 @@ _Polynomial = dict[_Monomial, Term]
 _Quotient = tuple[_Polynomial, _Polynomial]
 
 _UNIT: _Polynomial = {frozenset(): ONE}
+_HALF_TURN: _Monomial = frozenset({(PI, Fraction(1))})
 _MAX_WORK = 20_000
 _MAX_FACTORED_BITS = 100
 _BITS = 128
@@ -142,6 +143,9 @@ class _Expansion:
             if angle.op == "atan":
                 return self.of((x if op == "sin" else ONE) / build("sqrt", 1 + x**2))
             return self.of(x if angle.op == f"a{op}" else build("sqrt", 1 - x**2))
+        top, bottom = self.of(angle)
+        if bottom == _UNIT and list(top) == [_HALF_TURN] and top[_HALF_TURN].op == "num":
+            return self.of(make(op, top[_HALF_TURN] * PI))
         if PI in (parts := linear_parts(angle)):
             turn = mul(parts[PI], PI)
             sin, cos = build("sin", angle - turn), build("cos", angle - turn)

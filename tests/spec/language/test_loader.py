@@ -45,6 +45,13 @@ def error_for(tmp_path, text):
         (HEAD + 'show = "x > 0"\nuses = ["nothing(x=1)"]', 10, '"nothing(x=1)"', "unknown claim"),
         (HEAD + 'show = "x >= x"\n[[claim]]\nid = "b"\nshow = "x > 1"\nuses = ["a(y=1)"]', 13, "y", "no variable"),
         (HEAD + 'show = "n > 0"\n[[claim]]\nid = "b"\nshow = "x > 1"\nuses = ["a(n=x)"]', 13, "x", "integers"),
+        (
+            '[vars]\n"µ" = "real"\n[[claim]]\nid = "a"\nshow = "1 > 0"\nvars = { "μ" = "int" }',
+            6,
+            '"μ"',
+            "normalisation",
+        ),
+        (HEAD.replace("real[n]", "real[m]") + 'show = "x > 0"', 4, '"real[m]"', "not a `size`"),
         (HEAD, 7, "[[claim]]", "no `show`"),
         ('[let]\nf = "gama"\n' + HEAD + 'show = "x > 0"', 2, "gama", "unknown name"),
         ("format = 2\nnew = 1\n" + HEAD, 1, "2", "upgrade"),

@@ -30,7 +30,8 @@ norm([3, 4]) == 5; xlogy(0, 0) == 0; xlogy(2, 3) == log(9)
 factorial(5) == 120; binomial(5, 2) == 10; binomial(2, 5) == 0
 """
 UNDEFINED = """
-1/0 > 0; 1//0 > 0; 1 % 0 > 0; log(0) < 0; sqrt(-1) > 0; tan(pi/2) > 0; asin(1.001) > 0; acos(-2) > 0; 0**-1 > 0
+1/0 > 0; 1//0 > 0; 1 % 0 > 0; log(0) < 0; sqrt(-1) > 0; tan(pi/2) > 0; tan(2*atan(1)) > 0
+asin(1.001) > 0; acos(-2) > 0; 0**-1 > 0
 (-8)**(1/3) < 0; (-1)**pi < 2; inv([[1, 2], [2, 4]]) == eye(2); min(i for i in range(0)) > 0; 0*log(0) == 0
 [1, 2][-1] > 0; [1, 2][2] > 0; [1, 1/0][0] > 0; len([1/0]) == 1; any([1/(1 - i) > 0 for i in range(3)])
 1/(sqrt(2)**2 - 2) > 0; log(sin(pi)) < 0; factorial(-1) > 0; binomial(-1, 0) > 0; xlogy(1, 0) < 0; xlogy(0, 1/0) == 0

@@ -40,10 +40,15 @@ def test_dropping_redundant_brackets_changes_nothing(seed):
 @pytest.mark.parametrize(
     ("first", "second"),
     [("a - (b - c)", "a - b - c"), ("a/(b*c)", "a/b*c"), ("(a < b) == c", "a < b == c"), ("(-a)**2", "-a**2"),
-     ("(a**b)**c", "a**b**c"), ("a*(b//c)", "a*b//c"), ("A @ (x @ y)", "A @ x @ y"), ("0.1", "0.10000000000000000001")],
+     ("(a**b)**c", "a**b**c"), ("a*(b//c)", "a*b//c"), ("a/-(b*c)", "a/-b*c"), ("-(a//b)", "-a//b"),
+     ("A @ (x @ y)", "A @ x @ y"), ("0.1", "0.10000000000000000001")],
 )  # fmt: skip
 def test_brackets_and_digits_that_matter_are_kept(first, second):
     assert canonical(first) != canonical(second)
+
+
+def test_brackets_that_only_regroup_a_sum_or_product_are_dropped():
+    assert canonical("-(x*y) + (a - b)*(c/d) + (e - f)") == canonical("-x*y + (a - b)*c/d + e - f")
 
 
 def test_signs_as_people_type_them():
