@@ -46,12 +46,6 @@ def _difficulty(factor: Term, region: Region) -> tuple[bool, int, int]:
     return not is_plain, len(applications(factor)), factor.size
 
 
-def divided(region: Region, divisor: Term, step: Step) -> Step:
-    """`step` shows the sign of a term over `divisor`."""
-    sentence = f"Divide by `{divisor}`. {step.sentence}"
-    return step._replace(sentence=sentence, subgoals=[(region, divisor > 0), *step.subgoals])
-
-
 def by_logarithms(region: Region, claim: Term, left: Term, right: Term) -> Step | None:
     """`left - right` has the sign of `log(left) - log(right)`, or is positive because `right` is not."""
     normaliser = Normaliser(region)
@@ -117,9 +111,10 @@ def changed_variable(region: Region, claim: Term, x: Term, t: Term, y: Term, how
 
 def less_assumption(region: Region, claim: Term, fact: Term, multiple: Term) -> Step:
     """It is enough that the claim holds by a multiple of the margin of an assumed inequality."""
-    rest = region.workspace.region([other for other in region.assumptions if other is not fact], region.variables)
-    stronger = positive(margin(claim) - multiple * margin(fact), claim.op == "lt" and fact.op != "lt")
-    return Step("multiplier", f"Subtract `{multiple}` times `{fact}`.", [(region, multiple > 0), (rest, stronger)])
+    inherits = claim.op == fact.op == "lt"  # its strictness from the assumption
+    stronger = positive(margin(claim) - multiple * margin(fact), claim.op == "lt" and not inherits)
+    goals = [(region, fact), (region, positive(multiple, inherits)), (region.without(fact), stronger)]
+    return Step("multiplier", f"Subtract `{multiple}` times `{fact}`.", goals)
 
 
 def _is_zero(term: Term, normaliser: Normaliser) -> bool:

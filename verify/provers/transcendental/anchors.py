@@ -1,9 +1,9 @@
 """Choosing what to differentiate, and the point to start from. Nothing here is trusted."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from ....spec.language.calculus import derivative
 from ....spec.language.terms import FALSE, ONE, ZERO, Term, num
 from ...polynomials import atoms
 from . import cases
-from .algebraic import divided
 from .derivatives import concave_between, rising_from
 from .equivalents import log_sums
 from .quotients import Quotient, as_quotient, plain
@@ -27,6 +26,7 @@ _REMOVED_BY_DIFFERENTIATING = ("log", "atan", "asin")
 _MAX_SLOPE_SIZE = 2_500
 _MAX_ANCHORS = 2
 _COST_OF_CASES = 2.5
+_COST_OF_LARGE_ANCHOR = 5
 
 
 class Form(NamedTuple):
@@ -93,10 +93,19 @@ def landmarks(section: Section, quotient: Quotient) -> list[Term]:
 def derivative_steps(candidates: list[Form], claim: Term, region: Region) -> Iterator[Step]:
     """The derivative rules that the samples allow, and case splits after which they may: likeliest first."""
     plans = [_Plan(form, region, claim) for form in candidates]
-    options = [(plan.form.difficulty, plan.direct_steps) for plan in plans]
+    options: list[tuple[float, Callable[[], Iterator[Step]]]] = [
+        (plan.form.difficulty, partial(plan.direct_steps, simple=True)) for plan in plans
+    ]
+    options += [
+        (plan.form.difficulty + _COST_OF_LARGE_ANCHOR, partial(plan.direct_steps, simple=False)) for plan in plans
+    ]
     options += [(plan.form.difficulty + _COST_OF_CASES, plan.case_splits) for plan in plans]
     for _, steps in sorted(options, key=lambda option: option[0]):
         yield from steps()
+
+
+def _is_small(point: Term) -> bool:
+    return point.size <= (8 if any(part.free for part in applications(point)) else 24)
 
 
 class _Plan:
@@ -131,28 +140,30 @@ class _Plan:
             if point not in found and all(ball.is_finite() for ball in samples[point]):
                 rows = zip(samples[(x - point) * self.slope], samples[substitute(self.f, {x: point})], strict=True)
                 found[point] = {row for row, (growth, value) in enumerate(rows) if growth < 0 or value < 0}
+        return {point: found[point] for point in sorted(found, key=lambda point: not self._is_tight(point))}
 
-        def is_loose(point: Term) -> bool:
-            return not all(ball.is_finite() and ball.contains(0) for ball in samples[substitute(self.f, {x: point})])
-
-        return {point: found[point] for point in sorted(found, key=is_loose)}
-
-    def direct_steps(self) -> Iterator[Step]:
+    def direct_steps(self, *, simple: bool) -> Iterator[Step]:
+        """From the anchors that are small terms or make the claim tight; or from the others."""
         if self.vanishing_divisor is None:
-            viable = (step for step in self._steps() if step and not any(r.looks_false(g) for r, g in step.subgoals))
+            steps = filter(None, self._steps(simple))
+            viable = (step for step in steps if not any(where.looks_false(goal) for where, goal in step.subgoals))
             for step in islice(viable, _MAX_ANCHORS):
                 self.has_steps = True
-                yield step if self.divisor is ONE else divided(self.region, self.divisor, step)
+                yield step
 
-    def _steps(self) -> Iterator[Step | None]:
-        section, samples, strict = self.section, self.region.samples, self.claim.op == "lt"
+    def _steps(self, simple: bool) -> Iterator[Step | None]:
+        section, samples, claim, divisor = self.section, self.region.samples, self.claim, self.divisor
         for point, against in self.anchors.items():
-            if not against and (sides := sorted(samples.signs(self.x - point), reverse=True)):
-                yield rising_from(section, self.f, strict, point, sides)
-        if len(sides := list(samples.signs(self.slope))) == 1 and section.nearest(sides[0]) is None:
-            yield rising_from(section, self.f, strict, None, sides)
-        if not self.has_steps and 1 not in samples.signs(derivative(self.slope, self.x)):
-            yield concave_between(section, self.f, strict, section.nearest(1), section.nearest(-1))
+            if not against and simple == (self._is_tight(point) or _is_small(point)):
+                yield rising_from(section, claim, divisor, point, sorted(samples.signs(self.x - point), reverse=True))
+        if simple and len(sides := list(samples.signs(self.slope))) == 1 and section.nearest(sides[0]) is None:
+            yield rising_from(section, claim, divisor, None, sides)
+        if simple and not self.has_steps and 1 not in samples.signs(derivative(self.slope, self.x)):
+            yield concave_between(section, claim, divisor, section.nearest(1), section.nearest(-1))
+
+    def _is_tight(self, point: Term) -> bool:
+        values = self.region.samples[substitute(self.f, {self.x: point})]
+        return all(ball.is_finite() and ball.contains(0) for ball in values)
 
     def case_splits(self) -> Iterator[Step]:
         """At the zeros of a divisor, or at a point on each side of which one anchor will do."""
@@ -167,7 +178,8 @@ class _Plan:
         for side in (1, -1):
             if self.section.nearest(side) is None:
                 obstacles.append({row for row, slope in enumerate(samples[self.slope]) if side * slope < 0})
-        for point in sorted(dict.fromkeys([*self.anchors, num(Fraction(1, 2))]), key=lambda point: point.size):
+        points = [*filter(_is_small, self.anchors), num(Fraction(1, 2))] if all(obstacles) else []
+        for point in sorted(points, key=lambda point: point.size):
             above = {row for row, is_above in enumerate(samples[x >= point]) if is_above}
             halves = above, set(range(samples.size)) - above
             if all(half and any(half.isdisjoint(rows) for rows in obstacles) for half in halves):

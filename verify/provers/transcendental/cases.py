@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....spec.language.algebra import and_, eq, not_, or_, swap
+from ....spec.language.algebra import and_, disjuncts, eq, not_, or_, swap
 from ....spec.language.terms import ZERO, Term, subterms
 from .region import Region
 from .steps import Step, Subgoal
@@ -46,9 +46,8 @@ def _negation(formula: Term) -> Term:
 
 
 def by_contraposition(region: Region, claim: Term, fact: Term) -> Step:
-    rest = [other for other in region.assumptions if other is not fact]
-    goal = region.workspace.region([*rest, _negation(claim)], region.variables), _negation(fact)
-    return Step("contraposition", f"Otherwise the assumption `{fact}` would fail.", [goal])
+    goal = region.without(fact).assuming(_negation(claim)), _negation(fact)
+    return Step("contraposition", f"Otherwise the assumption `{fact}` would fail.", [(region, fact), goal])
 
 
 def by_pieces(region: Region, claim: Term) -> Step | None:
@@ -62,16 +61,16 @@ def by_pieces(region: Region, claim: Term) -> Step | None:
                     goals.append((region, piece))
                 else:
                     goals.append(_case(region, piece, condition, {part: value}))
-            return Step("cases", f"Take each case of `{part}`.", goals)
+            return Step("piecewise", f"Take each case of `{part}`.", goals)
         if part.op == "pow" and (part.args[1].op != "num" or part.args[1].data.denominator > 16):
             base, exponent = part.args
             if base is ZERO:
                 goals = [_case(region, claim, exponent > 0, {part: ZERO})]
                 goals += [_case(region, claim, eq(exponent, 0), {part: ZERO**0}), (region, exponent >= 0)]
-                return Step("cases", f"`{part}` is 0, or 1 where the exponent is 0.", goals)
+                return Step("piecewise", f"`{part}` is 0, or 1 where the exponent is 0.", goals)
             if region.holds(base > 0) is None and region.holds(base >= 0) is not None:
                 goals = [_case(region, claim, eq(base, 0), {part: ZERO**exponent}), (region.assuming(base > 0), claim)]
-                return Step("cases", f"Either `{base}` is zero or it is positive.", [(region, base >= 0), *goals])
+                return Step("piecewise", f"Either `{base}` is zero or it is positive.", [(region, base >= 0), *goals])
     return None
 
 
@@ -98,3 +97,14 @@ def by_cases(region: Region, claim: Term, cases: Sequence[Term]) -> Step:
     """That the cases cover the region is a subgoal too."""
     goals = [(region, or_(*cases)), *((region.assuming(case), claim) for case in cases)]
     return Step("cases", f"Take the cases {', '.join(f'`{case}`' for case in cases)}.", goals)
+
+
+def by_assumed_cases(region: Region, claim: Term, disjunction: Term) -> Step:
+    rest = region.without(disjunction)
+    goals = [(region, disjunction), *((rest.assuming(case), claim) for case in disjuncts(disjunction))]
+    return Step("cases", f"Take each case of `{disjunction}`.", goals)
+
+
+def by_weakening(region: Region, claim: Term, fact: Term, weaker: Term) -> Step:
+    goals = [(region, weaker), (region.without(fact).assuming(weaker), claim)]
+    return Step("weaker assumption", f"Not all of `{fact}` is needed.", goals)

@@ -16,21 +16,22 @@ from .region import Region, worth_printing
 from .sections import Section, beyond
 from .smoothness import conditions
 from .steps import Step, Subgoal
-from .vocabulary import positive
+from .vocabulary import margin, positive
 
 
-def rising_from(section: Section, f: Term, strict: bool, anchor: Term | None, sides: Sequence[int]) -> Step | None:
-    """Show that f is positive, or not negative, because it rises as x moves away from `anchor`.
+def rising_from(section: Section, claim: Term, divisor: Term, anchor: Term | None, sides: Sequence[int]) -> Step | None:
+    """The margin of the claim, over a positive divisor, rises as x moves away from `anchor`.
 
     `sides` says where x lies: above (1), below (-1) or both. Without an anchor x comes from infinity.
     """
     x, region, premises = section.x, section.region, list[Proof]()
-    if anchor is not None and x in anchor.free:
+    f, strict = margin(claim) / divisor, claim.op == "lt"
+    if set(sides) not in ({1}, {-1}, {1, -1}) or (anchor is not None and x in anchor.free):
         return None
     if len(sides) == 1 and anchor is not None and not section.holds(beyond(x, anchor, sides[0], False)):
         sides = (1, -1)
     ends = [_end(section, f, anchor, side, premises) for side in sides]
-    goals: list[Subgoal] = []
+    goals: list[Subgoal] = [(region, divisor > 0)]
     for side, end in zip(sides, ends, strict=True):
         if end is None:
             return None
@@ -50,11 +51,12 @@ def rising_from(section: Section, f: Term, strict: bool, anchor: Term | None, si
     return Step("derivative", sentence, list(dict.fromkeys(goals)), (*section.premises, *premises))
 
 
-def concave_between(section: Section, f: Term, strict: bool, low: Term | None, high: Term | None) -> Step | None:
-    """Show that f is positive, or not negative, because it is concave in x and is so at both ends."""
+def concave_between(section: Section, claim: Term, divisor: Term, low: Term | None, high: Term | None) -> Step | None:
+    """The margin of the claim, over a positive divisor, is concave in x and has the right sign at both ends."""
+    f, strict = margin(claim) / divisor, claim.op == "lt"
     x, premises = section.x, list[Proof]()
     segment = section.between(low, high)
-    goals: list[Subgoal] = []
+    goals: list[Subgoal] = [(section.region, divisor > 0)]
     steep = False
     for point, side in ((low, 1), (high, -1)):
         if point is not None and (x in point.free or not section.holds(beyond(x, point, side, False))):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
-from ....spec.language.algebra import and_, eq
-from ....spec.language.terms import FALSE, ONE, PI, ZERO, Term, num, operators
+from ....spec.language.algebra import eq
+from ....spec.language.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num
 from ...polynomials import atoms
 from ...proof import Proof
 from . import algebraic, cases
@@ -15,12 +15,12 @@ from .equivalents import log_sums, sides
 from .line import by_cutting_ends, by_taylor
 from .normal import Normaliser
 from .preparation import without_equation, without_variable
-from .quotients import Quotient
+from .quotients import Quotient, as_quotient, plain
 from .refinement import by_bounds, by_identity
 from .region import Region
 from .sections import section_of
 from .steps import Step, Subgoal
-from .vocabulary import applications, exp, margin, root_degree, unused
+from .vocabulary import applications, exp, is_transcendental, margin, root_degree, unused
 
 Move = Step | Proof | None
 
@@ -74,7 +74,7 @@ class Moves:
                 return
         if not applications(claim):
             workspace = region.workspace
-            yield workspace.context.prove(region.goal(claim), 2 * workspace.patience, without=OWN_METHODS)
+            yield workspace.context.prove(region.goal(claim), max(1, workspace.context.left / 4), without=OWN_METHODS)
         for variable in region.variables:
             if variable not in claim.free and not (step := without_variable(region, claim, variable)).subgoals[0][
                 0
@@ -96,6 +96,7 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
     logarithms = _logarithms(region, claim, quotient)
     if powers and _is_binomial_in(quotient, powers):
         yield from logarithms
+    yield from _eliminations(region, claim, quotient)
     if is_line:
         yield by_taylor(section_of(region, variables[0]), claim)
     changes = _changes_of_variable(region, claim, variables)
@@ -177,13 +178,23 @@ def _changes_of_variable(region: Region, claim: Term, variables: list[Term]) -> 
                 return
 
 
+def _eliminations(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
+    """Subtract the multiple of an assumption that cancels a function which it shares with the claim."""
+    for fact in region.assumptions:
+        if fact.op in ("lt", "le") and applications(fact):
+            assumed = as_quotient(margin(fact))
+            for atom in filter(is_transcendental, assumed.atoms):
+                ours, theirs = quotient.coefficients(atom), assumed.coefficients(atom)
+                if max(ours) == max(theirs) == 1:
+                    multiple = plain(ours[1] / theirs[1] * assumed.ring.term(assumed.bottom))
+                    yield algebraic.less_assumption(region, claim, fact, multiple)
+                    break
+
+
 def _from_assumptions(region: Region, claim: Term) -> Iterator[Move]:
     for fact in region.assumptions:
-        if fact.op == "or" and fact.free & claim.free and "floor" not in operators(fact):
-            rest = region.workspace.region(
-                [other for other in region.assumptions if other is not fact], region.variables
-            )
-            yield Step("cases", f"Take each case of `{fact}`.", [(rest.assuming(case), claim) for case in fact.args])
+        if fact.op == "or" and fact.free & claim.free:
+            yield cases.by_assumed_cases(region, claim, fact)
         elif fact.op in ("lt", "le") and applications(fact) and fact.free:
             for multiple in (1, Fraction(1, 2), 2) if claim.op in ("lt", "le") else ():
                 yield algebraic.less_assumption(region, claim, fact, num(multiple))
@@ -196,11 +207,7 @@ def _without_samples(region: Region, claim: Term) -> Iterator[Move]:
     for fact in region.assumptions:
         if fact.op == "eq" and fact.args[0].kind != "bool":
             a, b = fact.args
-            for kept in (and_(), a <= b, b <= a):
-                facts = [kept if other is fact else other for other in region.assumptions]
-                goal = region.workspace.region(facts, region.variables), claim
-                yield Step("weaker assumption", f"Not all of `{fact}` is needed.", [goal])
-        elif fact.op in ("lt", "le") and applications(fact):
-            step = cases.by_contraposition(region, FALSE, fact)
-            yield step if step.subgoals[0][0].samples.size else None
+            yield from (cases.by_weakening(region, claim, fact, weaker) for weaker in (TRUE, a <= b, b <= a))
+        elif fact.op in ("lt", "le") and applications(fact) and region.without(fact).samples.size:
+            yield cases.by_contraposition(region, FALSE, fact)
     yield by_boxes(region, claim)

@@ -25,7 +25,7 @@ class Workspace:
 
     def __init__(self, context: Context, goal: Goal, deeper: Callable[["Region", Term], Proof | None]) -> None:
         self.context, self.variables, self.deeper = context, goal.variables, deeper
-        self.patience = min(2.0, max(0.15, context.left / 8))  # seconds for one question to z3
+        self.patience = min(0.8, max(0.2, context.left / 20))  # seconds for one question to z3
         self._regions: dict[tuple[frozenset[Term], frozenset[Term]], Region] = {}
         self._answers: dict[Goal, Answer] = {}
 
@@ -80,6 +80,9 @@ class Region:
 
     def assuming(self, *facts: Term) -> "Region":
         return self.workspace.region((*self.assumptions, *facts), self.variables)
+
+    def without(self, fact: Term) -> "Region":
+        return self.workspace.region([other for other in self.assumptions if other is not fact], self.variables)
 
     def holds(self, formula: Term, *, deep: bool = True) -> Proof | None:
         """Prove a side condition."""

@@ -52,7 +52,7 @@ def _polynomial_roots(coefficients: dict[int, Term]) -> Iterator[Term]:
     c, b, a = coefficients.get(0, ZERO), coefficients.get(1, ZERO), coefficients[degree]
     if degree == 1:
         yield -c / a
-    elif degree == 2:
+    elif degree == 2 and not (b is not ZERO and applications(a, b, c)):
         root = sqrt(b**2 - 4 * a * c) / (2 * a) if b is not ZERO else sqrt(-c / a)
         yield from (-b / (2 * a) + root, -b / (2 * a) - root)
     elif len(coefficients) == 2:

@@ -19,6 +19,7 @@ _MAX_DEPTH = 26
 _MAX_NESTED_CONDITIONS = 3
 _MAX_REPEATS = {
     "replacement": 3,
+    "cases": 4,
     "ends apart": 3,
     "change of variable": 2,
     "contraposition": 1,
