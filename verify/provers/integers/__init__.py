@@ -38,7 +38,11 @@ def _may_induct(goal: Goal) -> bool:
 
 
 def _may_unfold(goal: Goal) -> bool:
-    return _has_counted_part(goal) or _has_recurrence(goal) or goal.conclusion.op == "all"
+    return _has_counted_part(goal) or _has_recurrence(goal) or "all" in goal.operators
+
+
+def _may_be_series(goal: Goal) -> bool:
+    return "sum" in goal.operators and ("pi" in goal.operators or {"exp", "factorial"} <= goal.operators)
 
 
 def _has_integer(goal: Goal) -> bool:
@@ -88,6 +92,7 @@ METHODS = (
     ),
     Method("unfolding", "integers.unfolding.settling:prove", _may_unfold, order=34),
     Method("binomial sum", "integers.binomials:prove", lambda goal: {"binomial", "sum"} <= goal.operators, order=35),
+    Method("series", "integers.series:prove", _may_be_series, order=36),
     Method("induction", "integers.induction.search:prove", _may_induct, order=45, weight=4),
     Method("telescoping", "integers.induction.telescoping:prove", _has_recurrence, order=47, weight=2),
     Method("bounded cases", "integers.cases:prove", _may_be_bounded, order=48, weight=2),

@@ -10,9 +10,9 @@ from ...polynomials import Ring, atoms, divisors, is_whole_power
 from ...proof import Proof
 from .linear import Bounds
 from .tools import parts_of, put, restated, unused
+from .unfolding.folds import opened
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced
-from .unfolding.rewriting import opened
 from .unfolding.settling import Effort, Settler, entrywise
 
 _MAX_DEGREE = 6
@@ -31,18 +31,23 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     return restated(goal, Proof(plain, "binomial sum", steps, (proof,)))
 
 
-def _factors(term: Term) -> list[Term]:
+def _quotient(term: Term) -> tuple[list[Term], Term]:
+    """The factors above the line, and the product of those below it."""
     if term.op == "mul":
-        return [factor for arg in term.args for factor in _factors(arg)]
+        parts = [_quotient(arg) for arg in term.args]
+        return [factor for above, _ in parts for factor in above], mul(*(below for _, below in parts))
+    if term.op == "div":
+        above, below = _quotient(term.args[0])
+        return above, below * term.args[1]
     if is_whole_power(term) and term.args[0].op == "binomial" and term.args[1].data == 2:
-        return [term.args[0]] * 2
-    return [term]
+        return [term.args[0]] * 2, ONE
+    return [term], ONE
 
 
 def _closed_form(whole: Term, goal: Goal, bounds: Bounds) -> tuple[Term, str] | None:
     _, index, start, stop, body, _ = opened(whole, unused(goal.terms))
-    top, bottom = body.args if body.op == "div" else (body, ONE)
-    factors = _factors(top)
+    factors, bottom = _quotient(body)
+    top = mul(*factors)
     rows = [factor for factor in factors if factor.op == "binomial" and index in factor.free]
     others = [factor for factor in factors if factor not in rows]
     if not rows or index in bottom.free or any(index in row.args[0].free for row in rows):
@@ -80,7 +85,13 @@ def _binomial_theorem(size: Term, factors: list[Term], index: Term) -> tuple[Ter
     """The sum of binomial(k, j)*binomial(n, k)*u**k*w**(n - k) is binomial(n, j)*u**j*(u + w)**(n - j)."""
     u = w = weight = ONE
     for factor in factors:
-        if factor.op == "pow" and index in factor.args[1].free and index not in factor.args[0].free:
+        if factor.op == "exp" and index in factor.free and not divisors(factor.args[0]):
+            constant = put(factor.args[0], {index: ZERO})
+            rate = expanded(put(factor.args[0], {index: ONE}) - constant)
+            if expanded(factor.args[0] - constant - rate * index) is not ZERO:
+                return None
+            u, weight = u * build("exp", rate), weight * build("exp", constant)
+        elif factor.op == "pow" and index in factor.args[1].free and index not in factor.args[0].free:
             base, exponent = factor.args
             slope = linear_parts(exponent).get(index, 0)
             rest = exponent - slope * index if slope > 0 else exponent + slope * (size - index)

@@ -136,12 +136,27 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
     informed = normal.assuming(*_facts(floors))
     named = Goal(tuple(swap(fact, names) for fact in informed.assumptions), swap(informed.conclusion, names))
-    proof = by_solver(over_the_reals(named), context, 0.5) or by_solver(normal, context, 0.5)
+    proof = by_solver(over_the_reals(named), context, 0.3) or _by_fractional_parts(normal, context)
+    proof = proof or by_solver(normal, context, 0.5)
     if proof is None:
         context.stuck(f"with every rounding written as a floor, `{normal.conclusion}` is left")
         return None
     step = f"Write every rounding as a floor, take whole parts out and merge nested floors: `{normal.conclusion}`."
     return restated(goal, Proof(plain, "rounding", (step,), (*sides, proof)))
+
+
+def _by_fractional_parts(goal: Goal, context: Context) -> Proof | None:
+    """Write each real under a floor as an integer plus a part in [0, 1), so that few values of the floors remain."""
+    rounded = {x for term in parts_of(goal.terms, "floor") for x in term.free}
+    reals = [x for x in goal.variables if x in rounded and x.kind == "real" and not x.shape]
+    wholes: list[Term] = []
+    for _ in reals:
+        wholes.append(unused([*goal.terms, *wholes], "qrst"))
+    moved = goal.where({x: x + whole for x, whole in zip(reals, wholes, strict=True)})
+    case, sides = _normalised(moved.assuming(*(and_(x >= 0, x < 1) for x in reals)), context)
+    proof = by_solver(case, context, 0.3) if reals else None
+    step = "Write each real number as its floor plus its fractional part, and take the floor out."
+    return None if proof is None else Proof(goal, "fractional parts", (step,), (*sides, proof))
 
 
 def by_remainders(goal: Goal, context: Context) -> Proof | None:

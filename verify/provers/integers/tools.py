@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import chain, count
+from math import log2
 
 from ....spec.language.algebra import and_, linear_parts, substitute
 from ....spec.language.terms import Operand, Term, subterms, var, variables
@@ -11,7 +12,7 @@ from ...goals import Goal
 from ...grounding import TooLarge
 from ...polynomials import Ring, atoms
 from ...proof import Proof
-from ...smt.solving import ask_z3
+from ...smt.solving import Answer, ask_z3
 
 ROUNDING = frozenset({"floor", "ceil", "floordiv", "mod"})
 
@@ -90,7 +91,10 @@ def by_solver(goal: Goal, context: Context, share: float = 0.2) -> Proof | None:
     if goal in session.proved or (goal, "z3") in session.given_up:
         return session.proved.get(goal)
     context.check()
-    answer = ask_z3(goal, min(context.left, max(_LEAST_SOLVER_SECONDS, share * context.left)))
+    seconds = min(context.left, max(_LEAST_SOLVER_SECONDS, share * context.left))
+    attempt = (goal, f"z3 for about {2.0 ** round(log2(seconds + 1e-3))} s")  # a retry is worth it only for longer
+    answer = Answer("timeout") if attempt in session.given_up else ask_z3(goal, seconds)
+    session.given_up.add(attempt)
     if answer.status == "unsat" and answer.script:
         step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
         session.proved[goal] = Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)

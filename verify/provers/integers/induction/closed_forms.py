@@ -11,7 +11,8 @@ from ....goals import Goal
 from ....grounding import TooLarge
 from ....polynomials import Ring, atoms
 from ..tools import parts_of, put, simplified, unused
-from ..unfolding.rewriting import Rewriter, opened
+from ..unfolding.folds import opened
+from ..unfolding.rewriting import Rewriter
 from .principle import Induction
 
 

@@ -1,9 +1,9 @@
 """The search for a proof by induction: the plain statement first, then with lemmas, then a stronger one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 
 from .....spec.language.terms import MINUS_ONE, Term
 from ....context import Context
@@ -16,7 +16,7 @@ from ..unfolding.settling import Effort, Settler, entrywise
 from .closed_forms import closed_forms
 from .invariants import invariants
 from .principle import Induction
-from .statements import guesses, order
+from .statements import guesses, order, recurrences
 from .strengthening import stronger
 
 _LONG_DELAY = 4
@@ -34,23 +34,40 @@ class _Search:
 
     def run(self, goal: Goal) -> Proof | None:
         plain = list(islice(guesses(goal), _MAX_GUESSES))
-        if not plain:
+        if plain:
+            self.context.stuck(f"found no induction for `{plain[0].statement}`, nor for a stronger statement")
+        else:
             self.context.stuck("no integer that is bounded on one side counts a range, an index or a power")
-            return None
-        self.context.stuck(f"found no induction for `{plain[0].statement}`, nor for a stronger statement")
-        if proof := self._first(goal, plain, Effort.RICH):
+        effort = Effort.LEAN if recurrences(goal) else Effort.RICH  # invariants help more often than facts do
+        if proof := self._first(goal, plain, effort) or self._first(goal, _stronger(goal, plain), effort):
             return proof
-        strengthened = [guess for one in plain[:2] for guess in islice(stronger(goal, one), _MAX_GUESSES)]
-        if proof := self._first(goal, strengthened, Effort.RICH):
+        lemmas = invariants(goal, self.settler)
+        options = [*plain, *_stronger(goal.assuming(*(lemma.goal.conclusion for lemma in lemmas)), plain)]
+        if proof := self._with_lemmas(goal, lemmas, options, Effort.LEAN) or self._in_either_order(goal):
             return proof
-        lemmas = [] if (lemma := invariants(goal, self.settler)) is None else [lemma]
-        if proof := self._with_lemmas(goal, lemmas, [*plain, *strengthened], Effort.RICH):
+        if proof := self._with_lemmas(goal, lemmas, options, Effort.RICH):
             return proof
         if proof := self._with_lemmas(goal, lemmas, plain[:1], Effort.FULL, directly=False):
             return proof
         forms = [self._carry_out(form, Effort.RICH) for form in closed_forms(goal, self.context.left / 2)]
-        lemmas += [form for form in forms if form is not None]
-        return self._with_lemmas(goal, lemmas, [*plain, *strengthened], Effort.FULL)
+        return self._with_lemmas(goal, [*lemmas, *filter(None, forms)], options, Effort.FULL)
+
+    def _in_either_order(self, goal: Goal) -> Proof | None:
+        """Two places in one array: count from the earlier to the later, whichever that is."""
+        bounds = Bounds(goal.assumptions)
+        for first, second in combinations(parts_of([goal.conclusion], "index"), 2):
+            a, b = first.args[1], second.args[1]
+            if first.args[0] is second.args[0] and a.op == b.op == "var" and recurrences(goal):
+                if bounds.proves(a <= b) or bounds.proves(b <= a):
+                    return None
+                one = self.run(goal.assuming(a <= b))
+                other = one and self.run(goal.assuming(b <= a))
+                return (
+                    Proof(goal, "cases", (f"Either `{a <= b}` or `{b <= a}`.",), (one, other))
+                    if one and other
+                    else None
+                )
+        return None
 
     def _with_lemmas(
         self, goal: Goal, lemmas: list[Proof], options: list[Induction], effort: Effort, *, directly: bool = True
@@ -89,6 +106,10 @@ class _Search:
             if proof := replace(generous, delay=max(option.delay, delay)).prove(settle):
                 return proof
         return None
+
+
+def _stronger(goal: Goal, plain: list[Induction]) -> Iterator[Induction]:
+    return (guess for one in plain[:2] for guess in islice(stronger(goal, one), _MAX_GUESSES))
 
 
 def _alternates(statement: Term) -> bool:

@@ -14,6 +14,7 @@ from .principle import Induction
 
 _MAX_VARIABLES = 3
 _MAX_ORDER = 4
+_REPEAT_BONUS = 0.01
 
 
 def general_facts(goal: Goal) -> list[Universal]:
@@ -39,18 +40,23 @@ def order(goal: Goal) -> int:
 
 def _counters(goal: Goal) -> list[Term]:
     """The integer variables in the ranges, indices, exponents and factorials of the conclusion, likeliest first."""
-    scores: dict[Term, int] = {}
-    has_recurrence = bool(recurrences(goal)) or any(fact.body.height for fact in general_facts(goal))
+    scores: dict[Term, float] = {}
+    facts = [part for fact in goal.assumptions if is_quantified(fact) for part in universals(fact)]
+    has_recurrence = any(
+        fact.body.height or len(offsets(replace(fact, indices=(index,)))) > 1
+        for fact in facts
+        for index in fact.indices
+    )
     for part in subterms(goal.conclusion, into_binders=True):
         if part.op in BINDERS:
             places, score = part.args[1:3], 3
         elif part.op in ("pow", "index"):
-            places, score = part.args[1:], 2 if part.op == "pow" else 4 * has_recurrence
+            places, score = part.args[1:2], 2 if part.op == "pow" else 4 * has_recurrence
         else:
             places, score = part.args if part.op in ("factorial", "binomial", "sin", "cos") else (), 1
         for variable in goal.variables:
             if score and variable.kind == "int" and not variable.shape and any(mentions(x, variable) for x in places):
-                scores[variable] = scores.get(variable, 0) + score
+                scores[variable] = max(scores.get(variable, 0), score) + _REPEAT_BONUS
     if has_recurrence:  # a backward recurrence may end in a statement about the first entry alone
         lengths = [x for fact in recurrences(goal) for x in goal.variables if x in fact.ranges[0][1].free]
         scores |= {x: 0 for x in lengths if not scores and not x.shape}
@@ -84,17 +90,34 @@ def _outside_bodies(term: Term, variable: Term, index: Term) -> Term:
     return map_children(term, lambda part: _outside_bodies(part, variable, index), rebuild)
 
 
-def _from_place(term: Term, place: Term) -> Term:
-    """What the term says of the arrays, said of their entries from `place` on."""
+def from_place(term: Term, place: Term, *, slide: bool = True) -> Term:
+    """What the term says of the arrays, said of their entries from `place` on.
+
+    Without `slide` only entries at literal places move.
+    """
 
     def move(part: Term) -> Term | None:
-        if part.op in FOLDS and "index" in operators(part):
+        if slide and part.op in FOLDS and "index" in operators(part):
             inner = open_fold(part)
             body, keep = (put(x, {inner.index: inner.index - place}) for x in (inner.body, inner.keep))
             return fold(part.op, inner.index, inner.start + place, inner.stop + place, body, keep)
-        return build("index", part.args[0], part.args[1] + place, *part.args[2:]) if part.op == "index" else None
+        if part.op == "index" and (slide or not part.args[1].free):
+            return build("index", part.args[0], part.args[1] + place, *part.args[2:])
+        return None
 
     return rewrite(term, move)
+
+
+def _for_all_others(goal: Goal, statement: Term, variable: Term, index: Term) -> Term:
+    """The statement at every value in range of the other bounded integers, for steps that mix them."""
+    for other in goal.variables:
+        if other is not variable and other.kind == "int" and not other.shape and mentions(statement, other):
+            lows, highs = _ends(goal, other, 1), _ends(goal, other, -1)
+            if lows and highs and not any(other in array.free for array in goal.variables if array.shape):
+                bound = unused([*goal.terms, index])
+                start, stop = (put(end, {variable: index}) for end in (lows[-1], highs[0] + 1))
+                statement = fold("all", bound, start, stop, put(statement, {other: bound}))
+    return statement
 
 
 def _runs_backwards(goal: Goal) -> bool:
@@ -122,9 +145,13 @@ def guesses(goal: Goal) -> Iterator[Induction]:
                 plain = Induction(goal.assumptions, index, moved, first, variable, direction)
                 if moved is not claim:
                     yield plain
-                others = [implies(and_(*conditions), moved), _outside_bodies(claim, variable, index)]
+                others = [
+                    implies(and_(*conditions), moved),
+                    _outside_bodies(claim, variable, index),
+                    _for_all_others(goal, moved, variable, index),
+                ]
                 if _runs_backwards(goal) and direction > 0:
-                    suffix = _from_place(put(claim, {variable: variable - index}), index)
+                    suffix = from_place(put(claim, {variable: variable - index}), index)
                     yield Induction(goal.assumptions, index, suffix, variable - first, ZERO, -1)
                 new = [other for other in dict.fromkeys(others) if other is not moved and index in other.free]
                 later += [replace(plain, statement=other) for other in new]

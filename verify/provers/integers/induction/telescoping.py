@@ -10,8 +10,8 @@ from ....proof import Proof
 from ..linear import Bounds
 from ..tools import parts_of, restated, unused
 from ..unfolding.facts import extreme_facts
+from ..unfolding.folds import JOINS, opened
 from ..unfolding.quantifiers import Universal, introduced, universals
-from ..unfolding.rewriting import JOINS, opened
 from ..unfolding.settling import Effort, Settler, entrywise
 from .principle import Induction
 from .statements import general_facts, offsets, recurrences

@@ -27,7 +27,7 @@ def scalar_facts(terms: Sequence[Term], originals: Sequence[Term], bounds: Bound
     for term in (*factorials, *parts_of(terms, "binomial")):
         yield from facts_about(term)
     for first, second in combinations(parts_of(terms, "index"), 2):
-        if first.args[0] is second.args[0]:
+        if first.args[0] is second.args[0] and (rich or bool(first.args[1].free) == bool(second.args[1].free)):
             yield from facts_between(first, second)
     if not rich:
         return
@@ -40,6 +40,10 @@ def scalar_facts(terms: Sequence[Term], originals: Sequence[Term], bounds: Bound
     for first, second in permutations(logs[:_MAX_PAIRED], 2):
         a, b = first.args[0], second.args[0]
         yield implies(and_(a > 0, b > 0), b * (first - second) <= a - b)  # log lies below its tangent at b
+        yield implies(and_(a > 0, b > 0, ne(a, b)), b * (first - second) < a - b)
+    for term in logs:
+        a = term.args[0]
+        yield implies(and_(a > 0, ne(a, 1)), and_(term < a - 1, a * term > a - 1))
     for term in exps:
         yield term * (1 - term.args[0]) <= 1
     for term, other in product(parts_of([*terms, *found], "exp")[:_MAX_PAIRED], logs[:_MAX_PAIRED]):
@@ -98,10 +102,17 @@ def _power_order(first: Term, second: Term, bounds: Bounds, *, has_exp: bool) ->
 
 
 def row_facts(terms: Sequence[Term]) -> Iterator[Term]:
-    """A binomial coefficient is at most the sum of its row. Stated only where that power occurs too."""
-    if any(map(is_variable_power, parts_of(terms, "pow"))):
-        for term in parts_of(terms, "binomial"):
-            yield implies(term.args[0] >= 0, term <= build("pow", 2, term.args[0]))
+    """Facts about binomial coefficients and factorials, stated only where something in the goal could use them."""
+    exponents = [power.args[1] for power in parts_of(terms, "pow") if is_variable_power(power)]
+    for term in parts_of(terms, "binomial"):
+        top, chosen = term.args
+        if any(exponent.free & top.free for exponent in exponents):
+            yield implies(top >= 0, term <= build("pow", 2, top))
+        if any(exponent.free & chosen.free - top.free for exponent in exponents):
+            yield implies(and_(top >= 0, chosen >= 0), term <= top**chosen)
+    for term, remainder in product(parts_of(terms, "factorial"), parts_of(terms, "mod")):
+        if (divisor := remainder.args[1]).kind == "int":
+            yield implies(and_(divisor >= 1, divisor <= term.args[0]), eq(build("mod", term, divisor), 0))
 
 
 def extreme_facts(inner: Fold, witness: Term) -> Iterator[Term]:

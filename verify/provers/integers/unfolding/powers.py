@@ -1,4 +1,4 @@
-"""Rewriting powers, factorials and binomial coefficients in terms of their lowest neighbours."""
+"""Rewriting powers, factorials, binomial coefficients and angles in terms of their lowest neighbours."""
 
 from collections.abc import Hashable
 from fractions import Fraction
@@ -14,6 +14,7 @@ from ....polynomials import Ring, atoms, divisors, is_whole_power
 from ..linear import Bounds, split_offset
 
 MAX_GAP = 12
+_MAX_TURNS = 6
 _MAX_FACTORED = 10**12
 
 
@@ -27,7 +28,8 @@ class Place(Protocol):
     def decides(self, fact: Term) -> bool: ...
     def offsets(self, family: Hashable, offset: int) -> list[int]: ...
     def is_shared(self, factor: Term, base: Term) -> bool: ...
-    def common_part(self, family: str, summands: dict[Term, Fraction]) -> dict[Term, Fraction]: ...
+    def unit(self, angle: Term, count: Fraction) -> Fraction: ...
+    def common_part(self, summands: dict[Term, Fraction]) -> dict[Term, Fraction]: ...
     def ordered(self, term: Term) -> Term: ...
 
 
@@ -84,12 +86,16 @@ def _split(base: Term, exponent: Term, place: Place) -> Term:
         return base**exponent
     if not bounds.whole(exponent):
         return apart if apart is not base**exponent and place.holds(base > 0) else base**exponent
-    if base.op == "num" and (len(parts) == 1 or exponent.free.isdisjoint(place.indices)):
-        return apart
+    if base.op == "num" and len(parts) == 1:  # its lowest neighbour that is surely an integer, if there is one
+        ((unit, slope),) = parts.items()
+        lowest = (k for k in place.offsets(("power", unit), int(constant // slope)) if k < 0)
+        offset = next((k for k in lowest if bounds.nonnegative(unit + k)), 0)
+        return _raised(base ** (unit + offset), slope) * _raised(base, constant - slope * offset)
     if len(parts) > 1 and exponent.free.isdisjoint(place.indices):
         natural = constant >= 0 and all(count > 0 and bounds.nonnegative(part) for part, count in parts.items())
         if natural or place.holds(ne(base, 0)):
-            return apart
+            factors = (_raised(_split(base, part, place), count) for part, count in parts.items())
+            return mul(*factors, _raised(base, constant))
     if all(count < 0 for count in parts.values()) and place.holds(ne(base, 0)):
         return 1 / _split(base, add(-exponent), place)
     step = gcd(*map(int, parts.values()))
@@ -106,22 +112,35 @@ def _split(base: Term, exponent: Term, place: Place) -> Term:
     return base**exponent
 
 
-def addition_formula(term: Term, place: Place) -> Term:
-    """exp, sin or cos of s + t, where s is also part of another argument."""
-    argument = term.args[0]
+def _summands(argument: Term, place: Place) -> dict[Term, Fraction]:
     if argument.op == "div" and argument.args[0].op in ("add", "mul") and place.holds(ne(argument.args[1], 0)):
         parts = {part / argument.args[1]: count for part, count in linear_parts(expanded(argument.args[0])).items()}
     else:
         parts = linear_parts(expanded(argument))
-    parts = linear_parts(add(*(count * place.ordered(part) for part, count in parts.items())))
-    common = place.common_part("exp" if term.op == "exp" else "angle", parts)
-    s = place.ordered(add(*(count * part for part, count in common.items())))
-    t = place.ordered(add(*(count * part for part, count in parts.items() if part not in common)))
-    if term.op == "exp":
-        return build("exp", s) * build("exp", t)
-    if term.op == "sin":
-        return build("sin", s) * build("cos", t) + build("cos", s) * build("sin", t)
-    return build("cos", s) * build("cos", t) - build("sin", s) * build("sin", t)
+    return linear_parts(add(*(count * place.ordered(part) for part, count in parts.items())))
+
+
+def exponential(argument: Term, place: Place) -> Term:
+    """exp(s + t) = exp(s)*exp(t), where s is also part of another exponent."""
+    parts = _summands(argument, place)
+    common = place.common_part(parts)
+    halves = (common, {part: count for part, count in parts.items() if part not in common})
+    return mul(*(build("exp", place.ordered(add(*(c * x for x, c in half.items())))) for half in halves))
+
+
+def in_unit_angles(term: Term, place: Place) -> Term:
+    """sin or cos of a sum of multiples of angles, by the addition formulas."""
+    turns = []
+    for part, count in _summands(term.args[0], place).items():
+        unit = place.unit(part, count)
+        turns += [(unit * part, 1 if count > 0 else -1)] * min(abs(int(count / unit)), _MAX_TURNS + 1)
+    if len(turns) > _MAX_TURNS:
+        return term
+    cos, sin = ONE, ZERO
+    for angle, sign in turns:
+        c, s = build("cos", angle), sign * build("sin", angle)
+        cos, sin = cos * c - sin * s, sin * c + cos * s
+    return sin if term.op == "sin" else cos
 
 
 def whole_part_out(term: Term, place: Place) -> Term:

@@ -10,7 +10,7 @@ from .....spec.language.terms import ZERO, Term, operators, subterms
 from ....goals import Goal
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import isolate, put, unused, within
-from .rewriting import JOINS, opened
+from .folds import JOINS, opened
 
 _MAX_INSTANCES = 64
 _STOP = "stop"
@@ -107,13 +107,13 @@ def universals(fact: Term) -> tuple[Universal, ...]:
     return tuple(walk(fact, Universal((), (), or_())))
 
 
-def positions(terms: Iterable[Term]) -> list[Position]:
-    found: list[Position] = []
-    for part in subterms(*terms):
+def positions(terms: Sequence[Term]) -> list[Position]:
+    """Where the terms read arrays, at places that no fold of theirs moves; and where their folds end."""
+    free = frozenset[Term]().union(*(term.free for term in terms))
+    found: list[Position] = [(_STOP, add(part.args[2])) for part in subterms(*terms) if part.op in JOINS]
+    for part in subterms(*terms, into_binders=True):
         if part.op == "index":
-            found += [((part.args[0], axis), add(place)) for axis, place in enumerate(part.args[1:])]
-        elif part.op in JOINS:
-            found.append((_STOP, add(part.args[2])))
+            found += [((part.args[0], axis), add(x)) for axis, x in enumerate(part.args[1:]) if x.free <= free]
     return found
 
 
@@ -154,7 +154,7 @@ class Matcher:
             unit, offset = split_offset(place)
             if key != _STOP and unit in self._windows:
                 low, high = self._windows[unit]
-                slack = self._slack + (key not in present)
+                slack = self._slack * (unit is not ZERO or len(self._windows) == 1) + (key not in present)
                 if not low - slack <= offset <= high + slack:
                     return False
         return True

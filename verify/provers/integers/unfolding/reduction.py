@@ -11,8 +11,9 @@ from ....proof import Proof
 from ..linear import Bounds, compares_integers, is_linear
 from ..tools import ROUNDING, is_variable_power, isolate, parts_of, put, unused, within
 from .facts import extreme_facts, row_facts, scalar_facts, sign_facts
+from .folds import opened
 from .quantifiers import Matcher, introduced, is_quantified, universals
-from .rewriting import Rewriter, opened
+from .rewriting import Rewriter
 
 _ROUNDS = 3
 _MAX_FACTS = 150

@@ -6,39 +6,43 @@ Every rewrite keeps the value. What has been met elsewhere in the goal only choo
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from itertools import product
+from math import gcd, lcm
 
-from .....spec.language.algebra import add, build, fold, mul, ne, rebuild
-from .....spec.language.binders import Fold, replace
-from .....spec.language.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term
-from ....polynomials import is_whole_power
+from .....spec.language.algebra import add, build, fold, mul, rebuild
+from .....spec.language.binders import Fold
+from .....spec.language.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, subterms
 from ..linear import Bounds, compares_integers, is_linear, split_offset
-from ..tools import is_variable_power, mentions, put, unused
-from .powers import MAX_GAP, addition_formula, binomial_of, factorial_of, power, whole_part_out
-
-JOINS = {"sum": "add", "prod": "mul", "minimum": "min", "maximum": "max"}
+from ..tools import is_variable_power, put, unused
+from .folds import JOINS, monomials, moves_with_range, opened, power_sum, reindexed, simplicity
+from .powers import MAX_GAP, binomial_of, exponential, factorial_of, in_unit_angles, power, whole_part_out
+from .quantifiers import Universal, universals
 
 _MAX_PASSES = 5
 _MAX_UNROLLED = 40
-_MAX_MONOMIALS = 60
-_MAX_SPREAD_POWER = 4
 
 Oracle = Callable[[tuple[Term, ...], Term], bool]
 
 
-def opened(term: Term, index: Term) -> Fold:
-    """A fold with `index`, which must not be free in it, for its bound variable."""
-    bound, start, stop, body, keep = term.args
-    return Fold(term.op, index, start, stop, replace(body, {bound: index}), replace(keep, {bound: index}))
+def _defines(fact: Universal) -> bool:
+    """Whether it reads `X[k + c, j] == ...` at all k and j, with only earlier rows of X on the right."""
+    if len(fact.indices) != 2 or fact.body.op != "eq":
+        return False
+    (left, right), (row, column) = fact.body.args, fact.indices
+    if left.op != "index" or left.args[2:] != (column,) or split_offset(left.args[1])[0] is not row:
+        return False
+    entries = (x for x in subterms(right, into_binders=True) if x.op == "index" and x.args[0] is left.args[0])
+    return all((x.args[1] - left.args[1] < 0) is TRUE for x in entries)
 
 
 class Rewriter:
     """`oracle(local facts, fact)` proves side conditions from `given`. `spread` splits all sums into monomials."""
 
     def __init__(self, given: Sequence[Term], oracle: Oracle, *, spread: bool = False) -> None:
-        self.given, self.oracle, self.spread = given, oracle, spread
+        self.definitions = [part for fact in given if fact.op == "all" for part in universals(fact) if _defines(part)]
+        self.given, self.oracle, self.spread = given, oracle, spread or bool(self.definitions)
         self.bounds = Bounds(filter(is_linear, given))
-        self.angles: dict[str, list[dict[Term, Fraction]]] = {}
+        self.exponents: list[dict[Term, Fraction]] = []
+        self.angles: dict[Term, Fraction] = {}
         self.met: dict[Hashable, set[int]] = {}
         self.bases: dict[Term, set[Term]] = {}
         self.ranks: dict[Term, int] = {}
@@ -91,14 +95,21 @@ class _Place:
         bases.add(base)
         return len(bases) > 1
 
-    def common_part(self, family: str, summands: dict[Term, Fraction]) -> dict[Term, Fraction]:
-        """The most summands, short of all, that an argument shares with another in its family."""
-        met = self.owner.angles.setdefault(family, [])
+    def common_part(self, summands: dict[Term, Fraction]) -> dict[Term, Fraction]:
+        """The most summands, short of all, that an argument shares of `exp` with another."""
+        met = self.owner.exponents
         if summands not in met:
             self.owner.changed |= bool(met)
             met.append(summands)
         shared = [{part: count for part, count in summands.items() if other.get(part) == count} for other in met]
         return max((common for common in shared if common != summands), key=len, default={})
+
+    def unit(self, angle: Term, count: Fraction) -> Fraction:
+        """The greatest multiple of an angle that divides all the multiples met."""
+        old = self.owner.angles.get(angle, abs(count))
+        new = Fraction(gcd(old.numerator, count.numerator), lcm(old.denominator, count.denominator))
+        self.owner.angles[angle], self.owner.changed = new, self.owner.changed or new != old
+        return new
 
     def ordered(self, term: Term) -> Term:
         """Sums and products with their parts in one fixed order, so that equal ones are the same term."""
@@ -126,14 +137,23 @@ class _Place:
         if term.op == "index":
             args[1:] = [self.ordered(add(arg)) for arg in args[1:]]
         term = self.ordered(rebuild(term, args))
+        if term.op == "index" and len(args) == 3 and args[2] in self.indices:
+            return self._row_entry(term)
         if compares_integers(term):
             return TRUE if self.bounds.proves(term) else FALSE if self.bounds.refutes(term) else term
         if is_variable_power(term):
             self._note(self.owner.cores, term)
             return power(term.args[0], term.args[1], self)
         match term.op:
-            case "exp" | "sin" | "cos":
-                return addition_formula(term, self)
+            case "exp":
+                return exponential(term.args[0], self)
+            case "sin" | "cos":
+                return in_unit_angles(term, self)
+            case "abs" | "min" | "max" if term.kind == "int":
+                options = (term.args[0], -term.args[0]) if term.op == "abs" else term.args
+                sign = -1 if term.op == "min" else 1
+                best = (a for a in options if all(self.bounds.nonnegative(sign * (a - b)) for b in options))
+                return next(best, term)
             case "floordiv" | "mod":
                 return whole_part_out(term, self)
             case "factorial":
@@ -141,6 +161,18 @@ class _Place:
             case "binomial":
                 return binomial_of(term.args[0], term.args[1], self)
         return term
+
+    def _row_entry(self, entry: Term) -> Term:
+        """Inside a sum along a row, put in the recurrence that defines the row, if an earlier one was met."""
+        array, row, column = entry.args
+        unit, own = split_offset(row)
+        if unit.free.isdisjoint(self.indices) and self.offsets(("row", array, unit), own)[0] < own:
+            for fact in self.owner.definitions:
+                defined = fact.body.args[0]
+                inside, equation = fact.at([row - (defined.args[1] - fact.indices[0]), column])
+                if defined.args[0] is array and equation.op == "eq" and self.bounds.proves(inside):
+                    return self.of(equation.args[1])
+        return entry
 
     def _note(self, found: dict[Term, None], term: Term) -> None:
         if not self.indices:
@@ -152,7 +184,7 @@ class _Place:
 
     def _fold(self, whole: Fold, *, final: bool = False) -> Term:
         """Take terms off both ends, down to the shortest range met; then rewrite what is left."""
-        whole = whole if final else _reindexed(whole)
+        whole = whole if final else reindexed(whole)
         start, stop = (self.ordered(add(self.of(end))) for end in (whole.start, whole.stop))
         join, least = JOINS[whole.op], int(whole.op in ("minimum", "maximum"))
         length = stop - start
@@ -188,13 +220,14 @@ class _Place:
         body = inside.of(body)
         if index not in body.free and self.decides(start < stop if op in ("minimum", "maximum") else start <= stop):
             return self.of(body * (stop - start) if op == "sum" else body ** (stop - start) if op == "prod" else body)
-        if op != "sum" or not (self.owner.spread or _moves_with_range(core)):
+        if op != "sum" or not (self.owner.spread or moves_with_range(core)):
             return fold(op, index, start, stop, body)
         parts = []
-        for coefficient, factors in inside.monomials(body, index):
+        for coefficient, factors in monomials(body, index, inside.holds):
             monomial = self.ordered(mul(*factors))
-            if monomial is ONE and self.decides(start <= stop):
-                parts.append(coefficient * (stop - start))
+            closed = power_sum(core._replace(body=monomial))
+            if closed is not None and self.decides(start <= stop):
+                parts.append(coefficient * closed)
             else:
                 parts.append(coefficient * self._fold(self._shifted(core._replace(body=monomial)), final=True))
         return add(*parts)
@@ -209,51 +242,4 @@ class _Place:
             )
             for shift in (range(-2, 3) if self.owner.spread else (0,))
         ]
-        return min(options, key=_simplicity)
-
-    def monomials(self, term: Term, index: Term) -> list[tuple[Term, tuple[Term, ...]]]:
-        """`term` as a sum of products: each a coefficient that is free of `index`, and other factors."""
-        if index not in term.free:
-            return [(term, ())]
-        if term.op == "add":
-            return [monomial for arg in term.args for monomial in self.monomials(arg, index)]
-        if term.op == "mul" or (is_whole_power(term) and 0 < term.args[1].data <= _MAX_SPREAD_POWER):
-            found: list[tuple[Term, tuple[Term, ...]]] = [(ONE, ())]
-            for factor in term.args if term.op == "mul" else term.args[:1] * int(term.args[1].data):
-                found = [(a * b, x + y) for (a, x), (b, y) in product(found, self.monomials(factor, index))]
-                if len(found) > _MAX_MONOMIALS:
-                    return [(ONE, (term,))]
-            return found
-        if term.op == "div" and self.holds(ne(term.args[1], 0)):
-            top, bottom = term.args
-            factors = bottom.args if bottom.op == "mul" else (bottom,)
-            fixed = mul(*(factor for factor in factors if index not in factor.free))
-            moving = tuple(1 / factor for factor in factors if index in factor.free)
-            return [(coefficient / fixed, rest + moving) for coefficient, rest in self.monomials(top, index)]
-        return [(ONE, (term,))]
-
-
-def _simplicity(whole: Fold) -> tuple[int, str]:
-    return whole.body.size, repr(whole.body)
-
-
-def _moves_with_range(whole: Fold) -> bool:
-    return any(mentions(whole.body, variable) for variable in whole.start.free | whole.stop.free)
-
-
-def _reindexed(whole: Fold) -> Fold:
-    """The same fold, shifted or reversed if that frees its body of the end of its range."""
-    if _moves_with_range(whole):
-        _, index, start, stop, body, _ = whole
-        top = split_offset(stop)[0]
-        options = []
-        for shift in (top + k for k in range(-3, 4) if top is not ZERO):
-            for place, first, last in (
-                (index - shift, start + shift, stop + shift),
-                (shift - index, shift - stop + 1, shift - start + 1),
-            ):
-                moved = put(body, {index: place})
-                if not any(mentions(moved, variable) for variable in top.free):
-                    options.append(whole._replace(start=first, stop=last, body=moved))
-        return min(options, key=_simplicity, default=whole)
-    return whole
+        return min(options, key=simplicity)
