@@ -86,6 +86,18 @@ class Chart:
                 z[:, block] = np.where(patterned, coordinates, z[:, block])
         return np.clip(z, -REACH, REACH)
 
+    def lattice(self, random: np.random.Generator, count: int) -> Array:
+        """Rows that stand for small whole numbers, edges and midpoints."""
+        z = np.zeros((count, self.dimension))
+        for term, block in self.blocks.items():
+            shape = (count, block.stop - block.start)
+            steps = np.round(random.normal(size=shape) * random.choice([0.6, 1, 2], (count, 1)))
+            bounds = [b for b in self.space.bounds[term] if _is_parallel(term, b) and term not in self.space.structure]
+            sides = {bound.slope.op == "num" and bound.slope.data > 0 for bound in bounds}
+            choices = np.arcsinh(steps), np.log(abs(steps) + 1e-30), np.sign(steps) * np.where(abs(steps) > 1, 0.7, 40)
+            z[:, block] = choices[len(sides)]
+        return z
+
     def _seed_shape(self, term: Term) -> tuple[int, ...]:
         return (max(self.shapes[term]),) * 2 if term in self.space.structure else self.shapes[term]
 

@@ -17,8 +17,8 @@ from .chart import Chart
 from .floats import Array
 from .hunt import ENOUGH_POINTS, Hunt
 from .margins import Scale, margin
-from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, starts
-from .rounding import mended, roundings
+from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, moderated, starts
+from .rounding import closed_forms, mended, roundings
 from .sampling import Sampler, entry_count
 from .space import SEEDED, interval_of
 
@@ -26,6 +26,8 @@ _SCALES: tuple[Scale, ...] = ("sides", "bulk", "none")
 _FINE = (1e-2, 1e-4, 1e-7, 1e-11, 1e-15)
 _COARSE = (0.1, 1e-2, 1e-4)
 _TIGHT = 1e-6
+_ZERO = 1e-14
+_MODERATE_REACH = 5
 _MAX_DIMENSION = 2_500
 _MAX_DESCENT_DIMENSION = 130
 
@@ -54,6 +56,8 @@ class Directed:
                         z, scores = starts(landscape, self._random, max(1_500 // width, 64), walkers)
                         z, scores = evolved(landscape, z, scores, self._random, rounds, deadline)
                         self._offer_best(sampler, landscape, z, scores, "sampling", deadline)
+                        if _is_strict(conclusion) and width <= 2:
+                            self._try_lattice(sampler, landscape, deadline)
 
     def descend(self, sizes: Sequence[int], runs: int, deadline: Deadline) -> None:
         """Run scipy from several starts, at each size in turn."""
@@ -89,8 +93,7 @@ class Directed:
                             )
                             for point in roundings(sampler, rough, _FINE[:1], False) if deadline.left else ():
                                 self._hunt.offer(sampler, point, "sampling")
-                    strict = conclusion.op in ("lt", "not")  # these fail where the margin is only zero
-                    for row in np.flatnonzero(scores < (1e-14 if strict else FAILING))[:3]:
+                    for row in np.flatnonzero(scores < (_ZERO if _is_strict(conclusion) else FAILING))[:3]:
                         rough = _rough(landscape.chart, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()})
                         self._offer_failing(sampler, rough, "sampling", deadline)
                     if not deadline.left:
@@ -120,19 +123,31 @@ class Directed:
         if scores.min() < FAILING:
             rows = np.flatnonzero(scores < FAILING)
             for row in rows[np.argsort(abs(z[rows]).max(axis=1), kind="stable")][:2]:
+                if abs(z[row]).max() > _MODERATE_REACH:
+                    self._offer_failing(sampler, _rough(chart, moderated(landscape, z[row])), route, deadline)
                 self._offer_failing(sampler, _rough(chart, z[row]), route, deadline)
         elif scores.min() < INFEASIBLE / 2 and chart.dimension <= 40:
             # A claim that is tight may fail with no margin at all: on an edge, or at a single point.
             rows = np.argsort(np.maximum(scores, _TIGHT) + _TIGHT * abs(z).max(axis=1), kind="stable")[:2]
             for row in rows[: 1 + int(scores[rows[-1]] < _TIGHT)]:
                 tight = scores[row] < 1e3 * _TIGHT
-                for point in roundings(sampler, _rough(chart, z[row]), _COARSE if tight else _COARSE[1:2], True):
+                rough = _rough(chart, z[row])
+                points = list(roundings(sampler, rough, _COARSE if tight else _COARSE[1:2], True))
+                for point in points + closed_forms(sampler, rough) if tight else points:
                     if deadline.left and (valid := mended(sampler, point)) is not None:
                         self._hunt.offer(sampler, valid, route)
-                        if tight and failure.op != "lt":
+                        if tight and _is_strict(landscape.conclusion):
                             self._hunt.offer(sampler, mended(sampler, valid, failure), route)
                         if tight:
                             self.tight.append((sampler, landscape.conclusion, valid))
+
+    def _try_lattice(self, sampler: Sampler, landscape: Landscape, deadline: Deadline) -> None:
+        chart = landscape.chart
+        z = np.unique(chart.lattice(self._random, 4_000), axis=0)
+        rows = np.flatnonzero(landscape._replace(scale="bulk").scores(z) < _ZERO)
+        for row in self._random.permutation(rows)[:40]:
+            for point in roundings(sampler, _rough(chart, z[row]), _COARSE[1:2], True) if deadline.left else ():
+                self._hunt.offer(sampler, point, "sampling")
 
     def _offer_failing(self, sampler: Sampler, rough: Point, route: str, deadline: Deadline) -> None:
         for point in roundings(sampler, rough, _FINE, False):
@@ -140,6 +155,15 @@ class Directed:
                 return
             if self._hunt.offer(sampler, mended(sampler, point), route, DEFAULT_STEPS) is Outcome.UNDECIDED:
                 return
+
+
+def _is_strict(conclusion: Term) -> bool:
+    """Whether it can fail where its margin is only zero."""
+    return (
+        any(map(_is_strict, conclusion.args))
+        if conclusion.op in ("all", "and")
+        else conclusion.op in ("lt", "not", "pd")
+    )
 
 
 def _lenient(landscape: Landscape, z: Array) -> Array:

@@ -241,8 +241,9 @@ def _scalar_operation(term: Term, args: list[Number]) -> Number:
         case "factorial":
             return _exact(_factorial(x))
         case "binomial":
-            ways = np.round(_factorial(x) / _factorial(y) / _factorial(x - y))
-            return Number(np.where((x >= 0) & ((y < 0) | (y > x)), 0, ways), 8 * np.nan_to_num(ways))
+            ways = np.round(np.exp(_log_factorial(x) - _log_factorial(y) - _log_factorial(x - y)))
+            ways = np.where((x >= 0) & ((y < 0) | (y > x)), 0, ways)
+            return Number(ways, ways * (1 + 8 * _log_factorial(x)))
     function, slope = _FUNCTIONS[op]
     value = function(x)
     return Number(value, abs(value) + abs(slope(x, value)) * x_bulk + 1e-290)
@@ -250,6 +251,11 @@ def _scalar_operation(term: Term, args: list[Number]) -> Number:
 
 def _factorial(x: Array) -> Array:
     return _FACTORIALS[np.where((x >= 0) & (x < len(_FACTORIALS)), x, -1).astype(int)]
+
+
+def _log_factorial(x: Array) -> Array:
+    stirling = (x + 0.5) * np.log(x) - x + math.log(math.tau) / 2 + 1 / (12 * x) - 1 / (360 * x**3)
+    return np.where(x < len(_FACTORIALS) - 1, np.log(_factorial(x)), stirling)
 
 
 def _array_operation(term: Term, args: list[Number]) -> Number:

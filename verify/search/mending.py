@@ -110,18 +110,23 @@ class Mender:
         if equation and atom.args[0].shape:
             yield from self._linear_repairs(atom, point, facts)
         moves = self._moves(flaw, point)
-        collapsed = []  # stretching by zero solves many an equation, and leaves a point of no interest
+        irrational: list[tuple[_Move, Real]] = []  # these make everything after them slower, and harder to read
+        collapsed: list[tuple[_Move, Real]] = []  # stretching by zero solves many an equation, to no purpose
         for number, move in enumerate(moves[:_MAX_MOVES]):
             stretches = move.now == 1 and sum(map(len, move.entries.values())) > 1 and not move.whole
             with suppress(Undefined, CannotTell):
                 for value in self._values(flaw, move, point, facts):
                     if stretches and value == 0 and equation:
-                        collapsed.append(_moved(point, move, value))
+                        collapsed.append((move, value))
+                    elif isinstance(value, Term) and not self._gentle:
+                        irrational.append((move, value))
                     else:
                         yield _moved(point, move, value)
             if equation and not atom.args[0].shape and number == min(1, len(moves) - 1):
                 yield from self._linear_repairs(atom, point, facts)
-        yield from collapsed
+        for move, value in irrational + collapsed:
+            with suppress(Undefined, CannotTell):
+                yield _moved(point, move, value)
 
     def _linear_repairs(self, atom: Term, point: Point, facts: Sequence[Term]) -> Iterator[Point]:
         """Solve all the equations that are affine in one array, together."""
@@ -163,6 +168,8 @@ class Mender:
                     together.append(self._array_moves(term, moving, bool(read) and not structure, point))
         self._random.shuffle(together)
         self._random.shuffle(alone)
+        if flaw.atom.op == "eq" and flaw.wanted and len(alone) > 2 and flaw.atom.args[0].kind != "bool":
+            alone.sort(key=lambda move: not is_affine(flaw.atom, *move.entries))  # their roots are rational
         moves = [move for own in together for move in own][: _MAX_MOVES - 1]
         moves = alone[:1] + moves + alone[1:] if self._random.random() < 0.15 else moves + alone
         if len(scaled) > 1:

@@ -40,7 +40,7 @@ def starts(landscape: Landscape, random: np.random.Generator, tries: int, count:
     chosen = [
         rows[np.argmin((scores + handicap)[rows[: len(rows) if k % 4 < 2 else 3]])] for k, rows in enumerate(groups)
     ]
-    chosen[0] = np.argmin(scores)
+    chosen[0] = np.argmin(np.where(scores < FAILING, abs(z).max(axis=1) - INFEASIBLE, scores))
     return z[chosen], scores[chosen]
 
 
@@ -78,6 +78,13 @@ def evolved(
         z, scores = z + move, np.minimum(scores, results[winner, rows])
         steps = np.clip(steps * np.where(local, 1.3, 0.5), 1e-10, 4)
     return z, scores
+
+
+def moderated(landscape: Landscape, z: Array) -> Array:
+    """A failing point moved towards the origin, where numbers are of moderate size, but not to the very brink."""
+    line = np.linspace(0.04, 1, 25)[:, None] * z
+    failing = landscape.scores(line) < FAILING
+    return line[np.argmax(failing & np.append(True, failing[:-1]))] if failing[-2:].all() else z
 
 
 def descended(landscape: Landscape, start: Array, iterations: int, deadline: Deadline) -> Array:

@@ -8,6 +8,7 @@ from itertools import count, islice, product
 from random import Random
 
 from ...spec.language.evaluate import Point, evaluate
+from ...spec.language.exact import reals
 from ...spec.language.exact.reals import CannotTell, Undefined, total
 from ...spec.language.replay import Outcome
 from ...spec.language.terms import FALSE, Term
@@ -46,16 +47,22 @@ def neighbour(sampler: Sampler, valid: Point, random: Random) -> Point | None:
         terms = [
             t for t in space.free[len(space.lengths) :] if t.kind != "bool" and space.structure.get(t) not in SEEDED
         ]
+        if random.random() < 0.25:  # many assumptions are homogeneous
+            factor = Fraction(random.randint(2, 30))
+            for term in terms:
+                entries = [reals.product(factor, x) for x in flat(point[term.name])]
+                point[term.name] = shaped(entries, lengths_of(point[term.name]))
+            return point
         for term in terms:
-            entries, lengths = list(map(rational_near, flat(point[term.name]))), lengths_of(point[term.name])
-            reach = (max(map(abs, entries)) or Fraction(1)) / 10 ** random.choice((0, 1, 1, 2, 4))
-            for k in random.sample(range(len(entries)), random.randint(len(terms) == 1, min(3, len(entries)))):
+            values, lengths = list(map(rational_near, flat(point[term.name]))), lengths_of(point[term.name])
+            reach = (max(map(abs, values)) or Fraction(1)) / 10 ** random.choice((0, 1, 1, 2, 4))
+            for k in random.sample(range(len(values)), random.randint(len(terms) == 1, min(3, len(values)))):
                 step = Fraction(random.randint(-100, 100), 100) * reach
-                entries[k] = entries[k] + (math.ceil(step) if term.kind == "int" else step)
+                values[k] = values[k] + (math.ceil(step) if term.kind == "int" else step)
                 if term in space.structure:
-                    entries[k % lengths[0] * lengths[0] + k // lengths[0]] = entries[k]
+                    values[k % lengths[0] * lengths[0] + k // lengths[0]] = values[k]
             point[term.name] = shaped(
-                [x if x.denominator < 10**6 else rounded(x, reach / 1000) for x in entries], lengths
+                [x if x.denominator < 10**6 else rounded(x, reach / 1000) for x in values], lengths
             )
         return Mender(space, random).mend(sampler.settle(point), space.facts, 4)
     return None
@@ -100,10 +107,10 @@ def by_size(choices: Sequence[Sequence[Fraction]]) -> Iterator[tuple[Fraction, .
 
 def magnify(hunt: Hunt, sampler: Sampler, conclusion: Term, point: Point, random: Random, deadline: Deadline) -> None:
     """Look around a point where the conclusion is tight, at distances where floating point cancels."""
-    reals = [term for term in sampler.space.free if term.kind == "real" and term not in sampler.space.structure]
-    for decades, _ in product(_NUDGES if reals else (), range(2)):
-        chosen = [term for term in reals if random.random() < 0.6] or reals
-        nudges = {term: [random.choice((1, -1, 2, 0)) or 1 for _ in flat(point[term.name])] for term in chosen}
+    moving = [term for term in sampler.space.free if term.kind == "real" and term not in sampler.space.structure]
+    for decades, _ in product(_NUDGES if moving else (), range(2)):
+        chosen = [term for term in moving if random.random() < 0.6] or moving
+        nudges = {term: [random.choice((1, 1, -1, 2)) for _ in flat(point[term.name])] for term in chosen}
         for side in (1, -1):
             if not deadline.left:
                 return

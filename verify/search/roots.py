@@ -17,7 +17,7 @@ from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.exact import reals
 from ...spec.language.exact.balls import real_roots
 from ...spec.language.exact.reals import CannotTell, Real, Undefined
-from ...spec.language.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, subterms, var
+from ...spec.language.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
 from .numbers import rational_near, simplest_between
 from .space import STEPS, linear_in
 
@@ -171,8 +171,12 @@ class _Solver:
 
 def _as_angle(angle: Real) -> Term:
     """As a multiple of pi, if it looks like one."""
-    twelfths = 12 * reals.to_float(angle) / math.pi
-    return Fraction(round(twelfths), 12) * PI if abs(twelfths - round(twelfths)) < 1e-14 else as_term(angle)
+    parts = 120 * reals.to_float(angle) / math.pi
+    return (
+        Fraction(round(parts), 120) * PI
+        if 0.5 < abs(parts) < 1e4 and abs(parts - round(parts)) < 1e-9
+        else as_term(angle)
+    )
 
 
 def _is_rational_operation(term: Term) -> bool:
@@ -264,7 +268,7 @@ def _polynomial_zeros(p: _Polynomial) -> list[Real] | None:
 
 def _bisected(term: Term, now: float) -> Iterator[Real]:
     """Simple fractions next to the changes of sign nearest to `now`."""
-    function = _float_function(term)
+    function, periodic = _float_function(term), not operators(term).isdisjoint({"sin", "cos", "tan"})
     grid = sorted({0.0, now, *_OFFSETS, *(now + offset for offset in _OFFSETS if 1e-3 < abs(offset) < 1e2)})
     samples = [(x, function(x)) for x in grid]
     changes = [(a, b, y) for (a, y), (b, z) in pairwise(samples) if y < 0 <= z or y > 0 >= z]
@@ -273,7 +277,8 @@ def _bisected(term: Term, now: float) -> Iterator[Real]:
             middle = (low + high) / 2
             low, high = (middle, high) if function(middle) * math.copysign(1, start) > 0 else (low, middle)
         slack = Fraction(max(abs(high) * 1e-13, 1e-15 if abs(high) < 1e-15 else 0))
-        yield simplest_between(Fraction(low) - slack, Fraction(high) + slack)
+        near = simplest_between(Fraction(low) - slack, Fraction(high) + slack)
+        yield _lowered(_as_angle(near)) if periodic else near
 
 
 _FLOAT_OPERATIONS: dict[str, Callable[..., float]] = {

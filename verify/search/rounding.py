@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 from random import Random
 
 from ...spec.language.evaluate import Point, Value
-from ...spec.language.exact.reals import CannotTell, Undefined
-from ...spec.language.terms import Term
+from ...spec.language.exact.reals import CannotTell, Undefined, apply, product
+from ...spec.language.terms import PI, Term
 from .arrays import flat, from_seed, lengths_of, shaped
 from .mending import Mender
 from .numbers import rounded
@@ -37,6 +38,29 @@ def roundings(sampler: Sampler, rough: Point, errors: Sequence[float], snapping:
             seen.append(point)
             with suppress(Undefined, CannotTell):
                 yield sampler.settle(point, error)
+
+
+def closed_forms(sampler: Sampler, rough: Point) -> list[Point]:
+    """The point with all its reals as simple multiples of pi, or as square roots, if it is near to being so."""
+    space, found = sampler.space, []
+    terms = space.free[len(space.lengths) :]
+    if space.structure or any(term.kind != "real" for term in terms):
+        return []
+    numbers = [x for term in terms for x in flat(rough[term.name])]
+    for angles in (True, False) if all(abs(x) < 100 for x in numbers) else ():
+        cores = [Fraction(x / math.pi if angles else x * x) for x in numbers]
+        simple = [core.limit_denominator(12) for core in cores]
+        if all(abs(a - b) < 2e-3 for a, b in zip(cores, simple, strict=True)):
+            exact = (
+                product(q, PI) if angles else product(Fraction(1 if x > 0 else -1), apply("sqrt", q))
+                for x, q in zip(numbers, simple, strict=True)
+            )
+            point = {size.name: rough[size.name] for size in space.lengths}
+            for term in terms:
+                value = rough[term.name]
+                point[term.name] = shaped(list(islice(exact, len(flat(value)))), lengths_of(value))
+            found.append(point)
+    return list(found)
 
 
 def mended(sampler: Sampler, point: Point, *more: Term, fixed: Sequence[tuple[Term, int]] = ()) -> Point | None:

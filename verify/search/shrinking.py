@@ -13,10 +13,11 @@ from itertools import islice
 from random import Random
 
 from ...spec.language.evaluate import Point, Value
+from ...spec.language.exact.algebraic import multiple_of_pi
 from ...spec.language.exact.reals import CannotTell, Real, Undefined, apply, product, quotient, sign, to_float
 from ...spec.language.replay import Outcome, replay
 from ...spec.language.statement import Statement
-from ...spec.language.terms import Term
+from ...spec.language.terms import PI, Term, make
 from ..clock import Deadline, OutOfTime
 from ..goals import assumed
 from .arrays import flat, lengths_of, shaped
@@ -31,7 +32,9 @@ from .space import SEEDED
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "3", "-1/2", "-3", "4", "1/3", "5", "1/4")]
 _TINY = Style(("small",), 0)
 _ERRORS = (0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12)
+_LEVELS = (1, 2, 3, 4, 6, 10, 16, 30, 100)
 _MAX_TRIALS = 900
+_MAX_MENDINGS = 200
 _FRESH_DRAWS = 30
 _MAX_SINGLE_ENTRIES = 40
 _PLAIN_ENOUGH = 6
@@ -44,7 +47,7 @@ def simplest_witness(statement: Statement, witness: Point, outcome: Outcome, dea
         # If the claim fails only on a curve or a surface, any change must be mended to stay on it.
         failures = (target.failure for target in targets_of(statement))
         failure = next((facts for facts in failures if all(truth(fact, witness) for fact in facts)), ())
-        if any(fact.op in ("eq", "le") for fact in failure):
+        if any(fact.op in ("eq", "le") and truth(make("eq", *fact.args), witness) for fact in failure):
             sampler = Sampler(statement, (*assumed(statement), *failure))
             witness = _Shrinker(sampler, witness, outcome, deadline, mends_always=True).simplest()
     return witness
@@ -63,6 +66,8 @@ class _Shrinker:
         self._point: Point = {}
         self._tried: set[tuple[Value, ...]] = set()
         self._choose = Random(0).randint
+        coupled = any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._space.facts)
+        self._mendings_left = _MAX_MENDINGS if coupled else 0
 
     def simplest(self) -> Point:
         with suppress(OutOfTime, Undefined, CannotTell):
@@ -71,7 +76,7 @@ class _Shrinker:
 
     def _run(self) -> None:
         self._point = self._space.free_point(self.best)
-        if sum(len(flat(value)) for value in self.best.values()) > _MAX_SINGLE_ENTRIES:
+        if self._space.lengths and not _is_plain(self.best):
             self._round_together()  # short numbers make every later trial quicker
         self._shorten()
         self._start_afresh()
@@ -112,14 +117,18 @@ class _Shrinker:
         if outcome is self._outcome:
             self.best, self._point, self._cost = declared, point, cost
             return True
-        if outcome in self._mends_at and fixed is not None and self._mendable:
+        if outcome in self._mends_at and fixed is not None and self._mendings_left:
+            self._mendings_left -= 1
             with suppress(Undefined, CannotTell):
-                return self._accept(mended(self._sampler, self._sampler.settle(point), fixed=fixed))
+                settled, held = self._sampler.settle(point), self._plain_cells(fixed)
+                return self._accept(mended(self._sampler, settled, fixed=[*fixed, *held]))
         return False
 
-    @property
-    def _mendable(self) -> bool:
-        return any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._space.facts)
+    def _plain_cells(self, changed: Sequence[tuple[Term, int]]) -> list[tuple[Term, int]]:
+        """Scalars that mending should leave alone, if there are others whose values are long already."""
+        scalars = [term for term in self._terms if not term.shape and (term, 0) not in changed]
+        plain = [(term, 0) for term in scalars if complexity(self._point[term.name]) <= _PLAIN_ENOUGH]
+        return plain if changed and len(plain) < len(scalars) else []
 
     def _shorten(self) -> None:
         self._drop_indices()
@@ -144,16 +153,17 @@ class _Shrinker:
             drop = int(self._point[size.name]) // 2
             while drop:
                 length = int(self._point[size.name])
-                arrays = [flat(self._point[term.name]) for term in self._terms if term.shape == (size,)]
-                weights = [sum(abs(_as_float(array[k])) for array in arrays) for k in range(length)]
+                arrays = [self._point[term.name] for term in self._terms if term.shape[:1] == (size,)]
+                arrays += [list(zip(*self._point[t.name], strict=True)) for t in self._terms if t.shape[1:] == (size,)]
+                weights = [sum(abs(_as_float(x)) for array in arrays for x in flat(array[k])) for k in range(length)]
                 options = _kept_indices(weights, length - drop) if drop < length else ()
                 if not any(self._accept(self._restricted(size, kept), ()) for kept in options):
                     drop //= 2
 
     def _restricted(self, size: Term, kept: Sequence[int]) -> Point:
         def cut(value: Value, shape: Sequence[Term]) -> Value:
-            if not shape:
-                return value
+            if not shape:  # mending a point that is irrational already would nest radicals
+                return rounded(x := rational_near(value), abs(x) / 10**6) if isinstance(value, Term) else value
             return tuple(cut(value[k], shape[1:]) for k in (kept if shape[0] is size else range(len(value))))
 
         point = {term.name: cut(self._point[term.name], term.shape) for term in self._space.free}
@@ -178,6 +188,8 @@ class _Shrinker:
             sizes = sorted({abs(rational_near(x)) for term in group for x in flat(self._point[term.name])} - {0})
             for unit in dict.fromkeys([*sizes[-1:], *sizes[:1], Fraction(2), Fraction(-1)]):
                 self._accept(self._mapped(group, partial(quotient, b=unit)))
+            if sizes and not _is_plain(self.best):  # only ratios may matter, or mending may restore the scale
+                any(self._accept(self._mapped(group, partial(_whole, unit=sizes[-1] / k)), ()) for k in _LEVELS)
             if any(isinstance(x, Term) for term in group for x in flat(self._point[term.name])):
                 self._rationalise(group)
         if any(structure in SEEDED for structure in self._space.structure.values()):
@@ -201,7 +213,7 @@ class _Shrinker:
         return point
 
     def _simplify_entries(self) -> None:
-        """Equal entries together, since ties are often the point; then each on its own."""
+        """Irrational entries first; then equal ones together, since ties are often the point; then each alone."""
         cells = [(term, k) for term in self._terms for k in range(len(flat(self._point[term.name])))]
         ties: dict[tuple[str, Value], list[tuple[Term, int]]] = {}
         for term, k in cells:
@@ -211,6 +223,7 @@ class _Shrinker:
             length = len(self._point[term.name]) if self._space.structure.get(term) not in (None, *SEEDED) else 0
             twin = k % length * length + k // length if length else k
             groups += [[(term, k), (term, twin)]] * (twin >= k)
+        groups.sort(key=lambda group: not isinstance(flat(self._point[group[0][0].name])[group[0][1]], Term))
         for group in groups:
             while any(self._accept(self._with(group, x), group) for x in self._simpler(*group[0])):
                 pass
@@ -233,6 +246,8 @@ class _Shrinker:
             options += [rounded(x, abs(x) * Fraction(error)) for error in _ERRORS]
             options += [rounded(x * k, abs(x * k) / 5) for k in (Fraction(1, 2), 2, Fraction(1, 10), 10)]
             options += [x % 1, *(x * Fraction(10) ** k for k in (-16, -4, 4, 16))]
+            if isinstance(value, Term) and (turns := multiple_of_pi(value)) is not None:
+                options += [product(turns % 2 - back, PI) for back in (0, 1, 2)]
             if term.kind == "int":
                 options += [x - int(x / 2**k) for k in range(1, min(int(abs(x)).bit_length(), 24))]
                 options += [Fraction(k if x > 0 else -k) for k in range(min(int(abs(x)), 0 if term.shape else 50))]
@@ -246,6 +261,10 @@ class _Shrinker:
 
 def _is_plain(point: Point) -> bool:
     return all(complexity(x) <= _PLAIN_ENOUGH for value in point.values() for x in flat(value))
+
+
+def _whole(x: Real, unit: Fraction) -> Fraction:
+    return Fraction(round(rational_near(x) / unit))
 
 
 def _as_float(value: Value) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...spec.language.algebra import add, and_, build, conjuncts, mul, not_, split_coefficient, substitute
 from ...spec.language.binders import Fold
 from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
-from ...spec.language.exact.reals import CannotTell, Undefined, sign
+from ...spec.language.exact.reals import CannotTell, Undefined, sign, total
 from ...spec.language.statement import Statement
 from ...spec.language.terms import BINDERS, COMPARISONS, ONE, TRUE, ZERO, Term, make, num, subterms, var, variables
 from ..goals import assumed
@@ -83,7 +83,8 @@ class Space:
 
     def declared_point(self, point: Point) -> dict[str, Value]:
         terms = (variable.term for variable in self.statement.variables)
-        return {term.name: evaluate(self.definitions.get(term, term), point, STEPS) for term in terms}
+        values = {term.name: evaluate(self.definitions.get(term, term), point, STEPS) for term in terms}
+        return {name: total(x) if isinstance(x, Term) else x for name, x in values.items()}  # multiplied out
 
     def free_point(self, point: Point) -> dict[str, Value]:
         return {term.name: evaluate(self.slacks.get(term, term), point) for term in self.free}

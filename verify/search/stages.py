@@ -38,7 +38,7 @@ def glance(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         sizes = sampler.sizes(choose, *[(2, 2), (1, 1), (2, 2), (3, 2)][number % 4])
         point = sampler.attempt(choose, PLAIN, 0, given=sizes, effort=3)
         misses += not hunt.offer(sampler, point, "sampling", _QUICK_STEPS).is_valid
-        if misses >= 4 or (ledger.valid and sampler.repairs + misses >= _GLANCE_REPAIRS):
+        if misses >= (3 if arrays else 2) or (ledger.valid and sampler.repairs + misses >= _GLANCE_REPAIRS):
             return
 
 
@@ -64,7 +64,7 @@ def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         hunt.offer(hunt.sampler, {}, "sampling")
         return
     with _share(deadline, 0.15) as share:
-        _sample(hunt, random, (PLAIN, EDGY, MODERATE, WILD), (2, 3, 3, 4, 6), 120, share)
+        _sample(hunt, random, (PLAIN, EDGY, MODERATE), (2, 3, 3, 4, 6), 90, share)
     with _share(deadline, 0.15) as share:
         count_up(hunt, random, 200, share)
     with _share(deadline, 0.2) as share:
@@ -78,6 +78,8 @@ def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         directed.sweep(2_000, share)
     with _share(deadline, 0.6) as share:
         directed.walk(_sizes(hunt, (2, 3, 4, 6, 9), (2, 3, 2, 4), 3), 30, share)
+    with _share(deadline, 0.2) as share:
+        _sample(hunt, random, (WILD,), (2, 3), 40, share)
     with _share(deadline, 0.8) as share:
         directed.walk(_sizes(hunt, (14, 24, 50, 120), (6, 10), 0), 3, share)
     _gather(hunt, random, deadline)

@@ -1,0 +1,29 @@
+"""Running the search alone, with no prover to find a counterexample for it."""
+
+from contextlib import suppress
+
+from checking import claim
+
+from lemmata.verify import search
+from lemmata.verify.clock import Deadline
+from lemmata.verify.ledger import Ledger, WitnessFound
+
+# The stages stop when their work is done, so a long deadline costs nothing and keeps a busy machine from mattering.
+AMPLE = 600
+
+
+def statement(variables, assumptions, show="True"):
+    """`statement("n:size x,y:real[n] c", "c > 0; x @ y == c")`. A name with no type is a real."""
+    types = {}
+    for group in variables.split():
+        names, _, kind = group.partition(":")
+        types |= dict.fromkeys(names.split(","), kind or "real")
+    return claim(show, *filter(None, assumptions.split("; ")), **types).statement
+
+
+def searched(statement, stages=(search.glance, search.probe, search.dig)):
+    ledger = Ledger(statement)
+    with suppress(WitnessFound):
+        for stage in stages:
+            stage(ledger, Deadline(AMPLE), 0)
+    return ledger
