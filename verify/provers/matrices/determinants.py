@@ -19,8 +19,9 @@ from .squares import Weight, forces_zero, weights_of
 from .words import Matrix, identity, rank
 
 _MAX_MOVES = 5
-_MAX_VISITS = 120
+_MAX_VISITS = 200
 _GROWTH = 4
+_MAX_ENDINGS = 2
 
 
 class _Route(NamedTuple):
@@ -70,38 +71,45 @@ def _by_structure(setting: Setting, term: Term) -> Iterator[Fact]:
 def _meetings(setting: Setting, routes: dict[Term, dict[Hashable, _Route]]) -> Iterator[Fact]:
     reason = "Determinants are related by products, transposes and `det(eye(n) + U @ V) == det(eye(m) + V @ U)`."
     for term, found in routes.items():
+        count = 0
         for route in found.values():
             is_identity = route.matrix.key == identity(route.matrix.rows).key
             if is_identity or route.matrix.is_number:
                 value = ONE if is_identity else setting.scalars.term(setting.value(route.matrix))
-                yield Fact(eq(setting.determinant(term) * route.under, route.over * value), reason)
+                left, right = setting.determinant(term) * route.under, route.over * value
+                if setting.scalar(left) - setting.scalar(right):
+                    yield Fact(eq(left, right), reason)
+                    count += 1
+            if count == _MAX_ENDINGS:
                 break
     for first, second in combinations(routes, 2):
-        common = next((key for key in routes[first] if key in routes[second]), None)
-        if common is not None:
+        for common in (key for key in routes[first] if key in routes[second]):
             a, b = routes[first][common], routes[second][common]
             left, right = setting.determinant(first) * a.under * b.over, setting.determinant(second) * b.under * a.over
-            yield Fact(eq(left, right), reason)
+            if setting.scalar(left) - setting.scalar(right):  # not every meeting says something
+                yield Fact(eq(left, right), reason)
+                break
 
 
 def _routes(setting: Setting, start: Matrix) -> dict[Hashable, _Route]:
+    """Breadth first. Matrices are only cancelled, since their full normal forms may hide a common factor."""
+    cancel = setting.rewriter.cancelling().reduce
     found: dict[Hashable, _Route] = {}
-    layer = [_Route(start)]
-    limit = _letters(setting.rewriter.reduce(start)) + _GROWTH
+    layer = [_Route(cancel(start))]
+    limit = _letters(layer[0].matrix) + _GROWTH
     for _ in range(_MAX_MOVES + 1):
         fresh = []
-        for route in layer:
-            route = route._replace(matrix=setting.rewriter.reduce(route.matrix))  # noqa: PLW2901
-            if route.matrix.key not in found and _letters(route.matrix) <= limit and len(found) < _MAX_VISITS:
-                found[route.matrix.key] = route
-                fresh.append(route)
+        for route in sorted(layer, key=lambda route: _letters(route.matrix)):
+            for matrix in (route.matrix, setting.rewriter.reduce(route.matrix)):
+                if matrix.key not in found and _letters(matrix) <= limit and len(found) < _MAX_VISITS:
+                    found[matrix.key] = route._replace(matrix=matrix)
+                    fresh.append(found[matrix.key])
         layer = [
-            _Route(move.matrix, route.over * move.over, route.under * move.under)
+            _Route(cancel(move.matrix), route.over * move.over, route.under * move.under)
             for route in fresh
             if route.matrix.terms and not route.matrix.is_number
             for move in _moves(setting, route.matrix)
         ]
-        layer.sort(key=lambda route: _letters(setting.rewriter.reduce(route.matrix)))
     return found
 
 

@@ -15,7 +15,8 @@ from ....spec.language.algebra import eq
 from ....spec.language.terms import FALSE
 from ...goals import Goal
 from ...smt.solving import ask_z3
-from ..polynomial.gram import Block, Vector, approximate, decompose, rational_span, simplest, sparsest, tabulate
+from ..polynomial.faces import rational_span, simplest
+from ..polynomial.gram import Block, Vector, approximate, decompose, sparsest, tabulate
 from .coefficients import MAX_ATOMS, NOUGHT, UNIT, Ratio, Scalars, constant
 from .words import Terms
 

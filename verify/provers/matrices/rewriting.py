@@ -38,6 +38,16 @@ class Rewriter:
             other._orient(relation)
         return other
 
+    def cancelling(self) -> "Rewriter":
+        """A copy with only the rules that turn a word of at most two letters into a shorter one."""
+        other = self.supposing([])
+        other.rules = {
+            lead: tail
+            for lead, tail in self.rules.items()
+            if len(lead) == 1 or (len(lead) == 2 and len(tail) <= 1 and all(len(word) < 2 for word in tail))
+        }
+        return other
+
     def assume(self, zero: Matrix) -> None:
         self._longest = max([self._longest, *map(len, zero.terms)])
         self._orient(zero)

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ....spec.language.algebra import add, build, eq, fold, ne, not_, rebuild, swap
-from ....spec.language.terms import BINDERS, ONE, ZERO, Term, make, var
+from ....spec.language.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
+from ....spec.language.binders import open_fold
+from ....spec.language.terms import BINDERS, ONE, ZERO, Term, make, subterms, var
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -42,9 +43,17 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         for vector_side in (0,) if len(chosen) == 1 else (-1, 1):
             with suppress(_NotDiagonal):
                 basis = _Basis(goal, chosen, vector_side)
-                premises = context.prove_all(basis.goals(), without=("matrices", "eigenvalues"))
-                return None if premises is None else Proof(goal, "eigenvalues", (basis.step,), premises)
+                for termwise in (True, False):
+                    goals = basis.goals(termwise=termwise)
+                    if goals and (premises := context.prove_all(goals, without=("matrices", "eigenvalues"))):
+                        steps = (basis.step, "It is enough to look at each eigenvalue alone.")[: 1 + termwise]
+                        return Proof(goal, "eigenvalues", steps, premises)
+                return None
     return None
+
+
+def _is_made_of_determinants(term: Term) -> bool:
+    return term.op == "det" or (term.op in ("mul", "div") and all(map(_is_made_of_determinants, term.args)))
 
 
 class _Basis:
@@ -72,20 +81,41 @@ class _Basis:
         taken = {x.name for x in self._goal.variables}
         return var(next(name for k in range(len(taken) + 1) if (name := f"{stem}'e{k}") not in taken), kind, shape)
 
-    def goals(self) -> list[Goal]:
-        claim = self._goal.conclusion
+    def goals(self, *, termwise: bool) -> list[Goal]:
+        """Goals about one eigenvalue, or about all of them, that imply the goal. Empty if there are none such."""
+        claim, self._needs = self._goal.conclusion, {}
         pointwise, conclusion = self._pointwise(claim), self._formula(claim)
         needs, facts, instances = list(self._needs), [self._volume > 0], []
         for fact in self._goal.assumptions:
             self._needs = {}
             with suppress(_NotDiagonal):
                 translated = self._formula(fact)
-                facts += [translated] if set(self._needs) <= set(needs) else []
+                is_guard = fact.op == "lt" and fact.args[0] is ZERO and _is_made_of_determinants(fact.args[1])
+                facts += [translated] if set(self._needs) <= set(needs) and not is_guard else []
                 instances += [x for x in (self._pointwise(fact) if has_arrays(fact) else fact,) if x is not None]
-        value = {make("index", self._values, self._index): self._unused("eig_i", "real")}
+        if pointwise is None and claim.op in ("le", "lt", "eq") and conclusion.op == claim.op and termwise:
+            pointwise = self._termwise(conclusion)
+        if termwise != (pointwise is not None):
+            return []
+        places = (
+            x for x in subterms(*instances, *needs, *([] if pointwise is None else [pointwise])) if x.op == "index"
+        )
+        value = {
+            x: self._unused(f"v{k}" if x.args[0] is not self._values else "eig_i", "real") for k, x in enumerate(places)
+        }
         at_one = tuple(swap(fact, value) for fact in instances)
         goals = [Goal(at_one, swap(need, value)) for need in needs]
         return [*goals, Goal(tuple(facts), conclusion) if pointwise is None else Goal(at_one, swap(pointwise, value))]
+
+    def _termwise(self, comparison: Term) -> Term | None:
+        """A comparison at one eigenvalue whose sum over all of them is the given one."""
+        terms = []
+        for part, factor in linear_parts(comparison.args[1] - comparison.args[0]).items():
+            if part is not self._length and part.op != "sum":
+                return None
+            opened = open_fold(part) if part.op == "sum" else None
+            terms.append(factor * (ONE if opened is None else substitute(opened.body, {opened.index: self._index})))
+        return build(comparison.op, 0, add(*terms)) if (self._length >= 1) in self._goal.assumptions else None
 
     def _pointwise(self, fact: Term) -> Term | None:
         """What a fact about matrices says of each eigenvalue, if it says no more than that."""
@@ -110,13 +140,11 @@ class _Basis:
             return term
         if (pointwise := self._pointwise(term)) is not None:
             return self._over_all("all", pointwise)
-        if term.op == "det" or (term.op == "log" and args[0].op == "det"):
-            entry, sides = self._diagonal((term if term.op == "det" else args[0]).args[0])
-            power = sum(sides or ()) // 2
-            if term.op == "det":
-                return self._volume**power * self._over_all("prod", entry)
-            self._needs[entry > 0] = None
-            return power * build("log", self._volume) + self._over_all("sum", build("log", entry))
+        if term.op == "det":
+            entry, sides = self._diagonal(args[0])
+            return self._volume ** (sum(sides or ()) // 2) * self._over_all("prod", entry)
+        if term.op == "log" and _is_made_of_determinants(args[0]):
+            return self._logarithm(args[0])
         if term.op == "trace":
             entry, sides = self._diagonal(args[0])
             if not sum(sides or ()):
@@ -126,6 +154,14 @@ class _Basis:
         if term.op in BINDERS or any(arg.shape for arg in args):
             raise _NotDiagonal
         return not_(self._formula(args[0])) if term.op == "not" else rebuild(term, [self._formula(x) for x in args])
+
+    def _logarithm(self, term: Term) -> Term:
+        if term.op != "det":
+            parts = [self._logarithm(arg) for arg in term.args]
+            return add(*parts) if term.op == "mul" else parts[0] - parts[1]
+        entry, sides = self._diagonal(term.args[0])
+        self._needs[entry > 0] = None
+        return sum(sides or ()) // 2 * build("log", self._volume) + self._over_all("sum", build("log", entry))
 
     def _diagonal(self, term: Term) -> _Diagonal:
         args = term.args

@@ -8,7 +8,6 @@ PIECEWISE = frozenset({"abs", "min", "max", "ite"})
 
 _ALGEBRAIC = frozenset({"num", "var", "add", "mul", "div", "pow", "sqrt", "lt", "le"})
 _LOGICAL = frozenset({"eq", "not", "and", "or", "bool"})
-_LARGE = 70  # z3 is quicker on smaller conclusions
 
 
 def _is_plain(term: Term, allowed: frozenset[str]) -> bool:
@@ -20,12 +19,12 @@ def _is_inequality(goal: Goal) -> bool:
     return claim.op in ("lt", "le") and bool(claim.free) and _is_plain(claim, _ALGEBRAIC)
 
 
-def _is_large_inequality(goal: Goal) -> bool:
-    return goal.conclusion.size > _LARGE and _is_inequality(goal)
-
-
 def _has_fractions(goal: Goal) -> bool:
     return _is_inequality(goal) and not operators(goal.conclusion).isdisjoint({"div", "sqrt", "pow"})
+
+
+def _is_disjunction(goal: Goal) -> bool:
+    return goal.conclusion.op == "or" and all(_is_plain(x, _ALGEBRAIC | _LOGICAL | PIECEWISE) for x in goal.terms)
 
 
 def _is_piecewise(goal: Goal) -> bool:
@@ -36,9 +35,10 @@ def _is_piecewise(goal: Goal) -> bool:
 
 METHODS = (
     Method("signs", "polynomial.inequalities:by_signs", _is_inequality, order=27, weight=1.5),
-    Method("hölder", "polynomial.bounds:prove", _has_fractions, order=61, weight=2),
+    Method("bounding a sum", "polynomial.bounds:prove", _has_fractions, order=61, weight=2),
     Method("squares", "polynomial.inequalities:by_certificate", _is_inequality, order=62, weight=2.5),
     Method("fewer variables", "polynomial.inequalities:by_solver", _is_inequality, order=63, weight=0.8),
-    Method("subdivision", "polynomial.inequalities:by_subdivision", _is_inequality, order=64, weight=1),
-    Method("pieces", "polynomial.pieces:prove", _is_piecewise, order=60, weight=5),
+    Method("orderings", "polynomial.inequalities:by_subdivision", _is_inequality, order=64, weight=1),
+    Method("disjunct", "polynomial.pieces:by_disjunct", _is_disjunction, order=59, weight=2),
+    Method("pieces", "polynomial.pieces:prove", _is_piecewise, order=60, weight=3),
 )

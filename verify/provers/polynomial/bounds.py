@@ -1,158 +1,102 @@
-"""Sums of fractions and radicals, bounded all at once by the inequalities of Hölder and Cauchy.
+"""Sums of fractions and radicals, replaced by a bound that is simpler and still strong enough.
 
-For positive `t[i]` and nonnegative `a[i]`, Hölder gives `sum(t)**k * sum(a**(k + 1)/t**k) >= sum(a)**(k + 1)`.
-For nonnegative `t[i]` and positive `w[i]`, it gives `sum(t)**k <= sum(w)**(k - 1) * sum(t**k/w**(k - 1))`.
-Here `t[i]**k` is rational, and the weights are guessed from its factors, in the same way for each term.
+The bounds come from Hölder's inequality, from Minkowski's, or from tangent planes at a point of equality.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from math import lcm
 
-from ....spec.language.algebra import add, build, linear_parts, mul, ne
-from ....spec.language.terms import ONE, Term, make, num, subterms
+from ....spec.language.algebra import add, and_, build, eq, linear_parts, mul, substitute
+from ....spec.language.calculus import derivative
+from ....spec.language.evaluate import evaluate
+from ....spec.language.exact.reals import CannotTell, Undefined
+from ....spec.language.terms import Term, variables
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
-from ...polynomials import Ring, atoms, divisors, is_whole_power
+from ...polynomials import divisors
 from ...proof import Proof
+from .holder import Candidate, by_holder, exponent_of, radical_index, raised
 from .inequalities import is_plausible
 
-_Factors = list[tuple[Term, int]]
-
 _MAX_TERMS = 12
-_MAX_DEGREE = 4
-_FINISHERS = ("identity", "signs", "z3", "squares", "subdivision", "fewer variables")
+_FINISHERS = ("identity", "signs", "z3", "squares", "orderings", "fewer variables")
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     low, high = goal.conclusion.args
     parts = linear_parts(high - low)
-    hopeful: list[tuple[str, list[Term], Term]] = []
+    candidates: list[Candidate] = []
     for direction in (1, -1):
         terms = [mul(abs(c), part) for part, c in parts.items() if c * direction > 0 and _is_awkward(part)]
         bound = add(*terms) - direction * (high - low)
-        if 2 <= len(terms) <= _MAX_TERMS:
+        for rule in (_by_minkowski, _by_tangents, by_holder) if 2 <= len(terms) <= _MAX_TERMS else ():
             with suppress(TooLarge):
-                hopeful += _candidates(goal, terms, bound, direction)
-    for step, conditions, main in sorted(hopeful, key=lambda option: option[2].size):
+                candidates += rule(goal, terms, bound, direction)
+    for step, conditions, main in sorted(candidates, key=lambda option: option[2].size):
         context.check()
-        subgoal = goal.showing(main).assuming(*(x for x in conditions if x.op == "not"))
-        if main.op != goal.conclusion.op or not is_plausible(subgoal, context):
-            continue
-        premises = []
-        for condition in conditions:
-            if (proof := context.prove(goal.showing(condition), only=_FINISHERS)) is None:
-                break
-            premises.append(proof)
-        else:
-            if (proof := context.prove(subgoal, context.left / 2, only=_FINISHERS)) is not None:
-                return Proof(goal, "Hölder", (step,), (proof, *premises))
+        guards = [x for x in conditions if x.op == "not"]
+        goals = [goal.showing(x) for x in guards]
+        goals += [goal.assuming(*guards).showing(x) for x in (main, *conditions) if x.op != "not"]
+        if all(is_plausible(subgoal, context) for subgoal in goals):
+            premises = []
+            for subgoal in goals:
+                if (proof := context.prove(subgoal, context.left * 0.7, only=_FINISHERS)) is None:
+                    break
+                premises.append(proof)
+            else:
+                return Proof(goal, "bounding a sum", (step,), tuple(premises))
     return None
 
 
 def _is_awkward(term: Term) -> bool:
-    return bool(term.free) and (_index(term) > 1 or bool(divisors(term)))
+    return bool(term.free) and (radical_index(term) > 1 or bool(divisors(term)))
 
 
-def _exponent(term: Term) -> Fraction | None:
-    if term.op == "pow" and term.args[1].op == "num":
-        return Fraction(term.args[1].data)
-    return Fraction(1, 2) if term.op == "sqrt" else None
+def _by_minkowski(goal: Goal, terms: Sequence[Term], bound: Term, direction: int) -> Iterator[Candidate]:
+    """A sum of k-norms is at least the k-norm of the sum."""
+    k = radical_index(terms[0])
+    rows, needs = [], list[Term]()
+    for term in terms if direction > 0 and k > 1 else ():
+        factors = list(term.args if term.op == "mul" else (term,))
+        root = next((x for x in factors if exponent_of(x) == Fraction(1, k) and x.args[0].op == "add"), None)
+        if root is None:
+            return
+        factors.remove(root)
+        entries = [x.args[0] if exponent_of(x) == k else build("pow", x, Fraction(1, k)) for x in root.args[0].args]
+        if any(x.free and radical_index(x) > 1 for x in entries):
+            return
+        needs += [mul(*factors) >= 0, eq(root.args[0], add(*(x**k for x in entries)))]
+        needs += [x >= 0 for x in entries if k % 2]
+        rows.append([mul(*factors, x) for x in entries])
+    if len({len(row) for row in rows}) == 1:
+        total = add(*(add(*column) ** k for column in zip(*rows, strict=True)))
+        main = build(goal.conclusion.op, raised(bound, k, needs), total)
+        yield f"By Minkowski's inequality, `{add(*terms) ** k >= total}`.", needs, main
 
 
-def _index(term: Term) -> int:
-    """The power that removes the radicals among the factors of a term."""
-    if term.op in ("mul", "div"):
-        return lcm(*map(_index, term.args))
-    power = _exponent(term)
-    return 1 if power is None else _index(term.args[0]) if is_whole_power(term) else power.denominator
+def _by_tangents(goal: Goal, terms: Sequence[Term], bound: Term, direction: int) -> Iterator[Candidate]:
+    """Compare each term with its tangent plane, at a point where all variables are equal and so are the sides."""
+    unknowns = variables(goal.conclusion)
+    count = len(unknowns)
+    for value in dict.fromkeys(Fraction(top, bottom) for top, bottom in ((1, 1), (1, count), (1, 2), (2, 1), (0, 1))):
+        point = dict.fromkeys(unknowns, value)
+        facts = [fact for fact in goal.assumptions if fact.free <= set(unknowns)]
+        with suppress(Undefined, CannotTell):
+            if evaluate(substitute(and_(*facts, eq(*goal.conclusion.args)), point), {}):
+                planes = [
+                    substitute(term, point) + add(*(_slope(term, x, point) * (x - value) for x in variables(term)))
+                    for term in terms
+                ]
+                sides = [(plane, term)[::direction] for plane, term in zip(planes, terms, strict=True)]
+                main = build(goal.conclusion.op, *(bound, add(*planes))[::direction])
+                step = f"Compare each term with its tangent plane where every variable is `{value}`."
+                yield step, [low <= high for low, high in sides], main
+                return
 
 
-def _raised(term: Term, power: int, needs: list[Term]) -> Term:
-    """`term**power`, where `needs` hold."""
-    if term.op == "mul":
-        return mul(*(_raised(arg, power, needs) for arg in term.args))
-    if term.op == "div":
-        needs.append(ne(term.args[1], 0))
-        return _raised(term.args[0], power, needs) / _raised(term.args[1], power, needs)
-    exponent = _exponent(term)
-    if exponent is None:
-        return term**power
-    base = term.args[0]
-    needs += [base >= 0] * (exponent.denominator > 1) + [ne(base, 0)] * (exponent < 0)
-    whole = exponent * power
-    return term**power if whole.denominator > 1 else _raised(base, int(whole), needs) if whole > 0 else base**whole
-
-
-def _candidates(
-    goal: Goal, terms: Sequence[Term], bound: Term, direction: int
-) -> Iterator[tuple[str, list[Term], Term]]:
-    """Sufficient conditions for the sum of the terms to be above `bound` (direction 1) or below it."""
-    k = lcm(*map(_index, terms))
-    if k > _MAX_DEGREE or (direction < 0 and k == 1):
-        return
-    needs: list[Term] = []
-    powers = [_raised(term, k, needs) for term in terms]
-    raised_bound = _raised(bound, k, needs) if _index(bound) > 1 else bound**k
-    ring = Ring(atoms(*powers))
-    fractions = [ring.fraction(power) for power in powers]
-    needs += [ne(divisor, 0) for divisor in divisors(*powers)] + [term >= 0 for term in terms]
-    tops, bottoms = (
-        [[(ring.term(f), int(n)) for f, n in pair[side].factor()[1]] for pair in fractions] for side in (0, 1)
-    )
-    op, total = goal.conclusion.op, add(*terms)
-    seen = set()
-    for weights in _weights(tops, bottoms, k, direction, add(*(x for x in ring.atoms if x.op == "var"))):
-        if tuple(weights) in seen:
-            continue
-        seen.add(tuple(weights))
-        listed = f"`{make('vector', *weights)}`"
-        if direction > 0:
-            # Written so that a term may vanish: `a**(k + 1) == t**k * c` is all that Hölder needs.
-            rests = [_cancelled(ring, a ** (k + 1) / power) for a, power in zip(weights, powers, strict=True)]
-            links = [build("eq", a ** (k + 1), p * c) for a, p, c in zip(weights, powers, rests, strict=True)]
-            signs = [x >= 0 for x in (*weights, *rests)] + [add(*rests) > 0]
-            main = build(op, raised_bound * add(*rests), add(*weights) ** (k + 1))
-            step = (
-                f"By Hölder's inequality with weights {listed}, `{total**k * add(*rests) >= add(*weights) ** (k + 1)}`."
-            )
-            yield step, list(dict.fromkeys([*needs, *signs, *links])), main
-        else:
-            rests = [_cancelled(ring, power / w ** (k - 1)) for w, power in zip(weights, powers, strict=True)]
-            links = [build("eq", p, w ** (k - 1) * c) for w, p, c in zip(weights, powers, rests, strict=True)]
-            upper = add(*weights) ** (k - 1) * add(*rests)
-            signs = [x >= 0 for x in (*weights, *rests, bound)]
-            step = f"By Hölder's inequality with weights {listed}, `{total**k <= upper}`."
-            yield step, list(dict.fromkeys([*needs, *signs, *links])), build(op, upper, raised_bound)
-
-
-def _cancelled(ring: Ring, term: Term) -> Term:
-    top, bottom = ring.fraction(term)
-    return ring.factored(top) / ring.factored(bottom)
-
-
-def _weights(
-    tops: Sequence[_Factors], bottoms: Sequence[_Factors], k: int, direction: int, everything: Term
-) -> Iterator[list[Term]]:
-    def product(factors: _Factors, exponent: Callable[[int], int]) -> Term:
-        return mul(*(factor ** exponent(power) for factor, power in factors))
-
-    rules: list[Callable[[int], int]] = [
-        lambda n: -(-n // (k + 1)),
-        lambda n: -(-n // k),
-        lambda n: n // k,
-        lambda n: n,
-    ]
-    plain = [[product(top, rule) for top in tops] for rule in rules] + [[ONE] * len(tops)]
-    yield from plain
-    below = [product(bottom, lambda n: 1) for bottom in bottoms]
-    if direction < 0:
-        yield from ([w / b for w, b in zip(weights, below, strict=True)] for weights in plain)
-        for shift in range(1, len(tops)):  # a cyclic sum may need its neighbours' denominators
-            yield below[shift:] + below[:shift]
-    for weights in plain[:2]:
-        own = [add(*(x for x in subterms(w) if x.op == "var")) for w in weights]
-        for mix in (Fraction(1), Fraction(-1), Fraction(3), Fraction(-1, 2)):
-            yield [w * (everything + num(mix) * x) for w, x in zip(weights, own, strict=True)]
+def _slope(term: Term, variable: Term, point: dict[Term, Fraction]) -> Term:
+    slope = substitute(derivative(term, variable), point)
+    evaluate(slope, {})  # raises where there is no tangent
+    return slope

@@ -5,13 +5,14 @@ definite and rounding would fail, so the numerical kernel is recognised as a rat
 is cut down to its complement (facial reduction), until there is room to round.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from .faces import likely_faces
 from .interior import Array, Centre, centre
 
 Vector = Mapping[Any, fmpq]  # sparse, with any hashable coordinates
@@ -64,7 +65,10 @@ def decompose(blocks: Sequence[Block], target: Vector, check: Check) -> list[Pie
             return None
         if found.margin > _ROOM:
             return _round(blocks, target, found, check)
-        for faces in _faces(found) if depth < _MAX_REDUCTIONS else ():
+        is_determined = sum(comb(len(block.basis) + 1, 2) for block in blocks) <= len(_coordinates(blocks))
+        if is_determined and (pieces := _round(blocks, target, found._replace(margin=_ROOM), check)) is not None:
+            return pieces
+        for faces in likely_faces(found) if depth < _MAX_REDUCTIONS else ():
             check()
             smaller = [block.spanned_by(face) for block, face in zip(blocks, faces, strict=True)]
             if (pieces := search(smaller, depth + 1)) is not None:
@@ -133,50 +137,6 @@ def sparsest(blocks: Sequence[Block], target: Vector, check: Check) -> list[Bloc
         if sum(map(len, places)) < sum(len(block.basis) for block in best):
             best = used([block.keeping(kept) for block, kept in zip(best, places, strict=True)]) or best
     return best
-
-
-def rational_span(rows: Array, tolerance: float) -> list[Vector]:
-    """Rational vectors that span nearly the same space as the independent `rows`."""
-    rows = rows.copy()
-    for k in range(len(rows)):
-        sizes = np.abs(rows[k:])
-        column = int(np.argmax(sizes.max(axis=0) >= 0.6 * sizes.max()))
-        best = k + int(np.argmax(sizes[:, column]))
-        rows[[k, best]] = rows[[best, k]]
-        pivot = rows[k] / rows[k, column]
-        rows -= np.outer(rows[:, column], pivot)
-        rows[k] = pivot
-    return [{i: simplest(float(x), tolerance) for i, x in enumerate(row) if abs(x) > tolerance} for row in rows]
-
-
-def simplest(value: float, tolerance: float) -> fmpq:
-    """The first convergent of the continued fraction that is within `tolerance`."""
-    rest, (p, q), (before_p, before_q) = Fraction(value), (1, 0), (0, 1)
-    while True:
-        whole = rest.numerator // rest.denominator
-        p, q, before_p, before_q = whole * p + before_p, whole * q + before_q, p, q
-        if rest == whole or abs(p / q - value) <= tolerance:
-            return fmpq(p, q)
-        rest = 1 / (rest - whole)
-
-
-def _faces(found: Centre) -> Iterator[list[list[Vector]]]:
-    """Guesses at the range of each Gram matrix, cutting at the widest gaps among the eigenvalues."""
-    spectra = [np.linalg.eigh(block) for block in found.scaled]
-    floor = max(abs(found.margin), 1e-13)
-    values = np.sort(np.maximum(np.concatenate([[floor, 1.0], *(values for values, _ in spectra)]), floor))
-    gaps = [(high / low, low, high) for low, high in zip(values, values[1:], strict=False) if low < 1e-3]
-    seen = []
-    for _, low, high in sorted((gap for gap in gaps if gap[0] > 30), reverse=True)[:2]:
-        error = (low / high) ** 0.5
-        for tolerance in (min(3 * error, 3e-3), min(error / 30, 1e-5), min(100 * error, 1e-2)):
-            faces = [
-                rational_span((vectors[:, values > low] * unit[:, None]).T, tolerance)
-                for (values, vectors), unit in zip(spectra, found.units, strict=True)
-            ]
-            if faces not in seen:
-                seen.append(faces)
-                yield faces
 
 
 def _round(blocks: Sequence[Block], target: Vector, found: Centre, check: Check) -> list[Piece] | None:

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
+from ....spec.language.terms import FALSE
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
 from ...proof import Proof
 from .interior import Array
 from .orderings import by_orderings
-from .problems import Argument, Problem, read
+from .problems import Argument, Problem
+from .reading import read
 from .reductions import by_coefficients, with_low_roots, without_a_root
 from .sampling import feasible_points, seems_negative
 from .scaling import normalised
@@ -34,12 +38,19 @@ def by_subdivision(goal: Goal, context: Context) -> Proof | None:
 
 
 def by_certificate(goal: Goal, context: Context) -> Proof | None:
-    for level in range(_LEVELS):
+    tried: dict[tuple[str, str, int], Argument | None] = {}
 
-        def finish(problem: Problem, context: Context, level: int = level) -> Argument | None:
-            return next(filter(None, (by_squares(problem, context.check, k) for k in range(level + 1)[::-1])), None)
+    def finish(highest: int, problem: Problem, context: Context) -> Argument | None:
+        for level in range(highest + 1):
+            key = str(problem.claim), str(problem.constraints), level
+            if key not in tried:
+                tried[key] = by_squares(problem, context.check, level)
+            if tried[key] is not None:
+                return tried[key]
+        return None
 
-        if (proof := _prove(goal, context, "sum of squares", finish, (False, True))) is not None:
+    for level, rational in product(range(_LEVELS), (False, True)):
+        if (proof := _prove(goal, context, "sum of squares", partial(finish, level), rational=rational)) is not None:
             return proof
     return None
 
@@ -49,7 +60,9 @@ def by_solver(goal: Goal, context: Context) -> Proof | None:
 
 
 def is_plausible(goal: Goal, context: Context) -> bool:
-    """False if floating point finds the goal false, or it cannot be read."""
+    """False if floating point finds an inequality false, or it cannot be read."""
+    if goal.conclusion.op not in ("lt", "le") or goal.conclusion in goal.assumptions:
+        return goal.conclusion is not FALSE
     with suppress(TooLarge):
         if (found := read(goal, context)) is not None:
             problem = simplified(found[0], context.check, rational=False)[0]
@@ -57,27 +70,15 @@ def is_plausible(goal: Goal, context: Context) -> bool:
     return False
 
 
-def _prove(
-    goal: Goal, context: Context, method: str, finish: Finish, rational: tuple[bool, ...] = (True,)
-) -> Proof | None:
-    tried: set[tuple[str, str]] = set()
-
-    def once(problem: Problem, context: Context) -> Argument | None:
-        key = str(problem.claim), str(problem.constraints)
-        argument = None if key in tried else finish(problem, context)
-        tried.update([key] if argument is None else [])
-        return argument
-
-    for choice in rational:
-        try:
-            found = read(goal, context)
-            argument = None if found is None else _Solver(context, once, choice).solve(found[0])
-        except TooLarge:
-            context.stuck("the polynomials are too large")
-            continue
-        if found is not None and argument is not None:
-            return Proof(goal, method, *found[1].then(argument), route="flint")
-    return None
+def _prove(goal: Goal, context: Context, method: str, finish: Finish, *, rational: bool = True) -> Proof | None:
+    try:
+        if (found := read(goal, context)) is None:
+            return None
+        argument = _Solver(context, finish, rational).solve(found[0])
+    except TooLarge:
+        context.stuck("the polynomials are too large")
+        return None
+    return None if argument is None else Proof(goal, method, *found[1].then(argument), route="flint")
 
 
 def _ask_z3(problem: Problem, context: Context) -> Argument | None:
@@ -95,6 +96,8 @@ class _Solver:
     def solve(self, problem: Problem) -> Argument | None:
         if problem.is_evident(*problem.claim):
             return _evident(problem)
+        if problem.is_assumed(*problem.claim):
+            return Argument((f"The sign of {problem.quote(problem.claim.polynomial)} is assumed.",))
         problem, changes = simplified(problem, self.context.check, rational=self.rational)
         problem = with_low_roots(problem)
         if problem.is_evident(*problem.claim):

@@ -136,8 +136,9 @@ def _step(rows: Array, right: Array, layout: _Layout, x: Array, y: Array, z: Arr
         return float(0.95 / max(0.95, -least))
 
     dx, dy, dz = direction(-x)
-    gap = x @ z
-    centring = max(0.02, ((x + reach(x_whiteners, dx) * dx) @ (z + reach(z_whiteners, dz) * dz) / gap) ** 2)
+    gap = float(x @ z)
+    predicted = float((x + reach(x_whiteners, dx) * dx) @ (z + reach(z_whiteners, dz) * dz))
+    centring = max(0.02, (predicted / gap) ** 2)
     second = _flat([a @ b @ c for a, b, c in zip(layout.stacks(dx), layout.stacks(dz), z_inverses, strict=True)])
     dx, dy, dz = direction(centring * gap / layout.side * _flat(z_inverses) - x - second)
     primal, dual = reach(x_whiteners, dx), reach(z_whiteners, dz)

@@ -24,6 +24,18 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     return Proof(goal, "cases", (step,), tuple(premises))
 
 
+def by_disjunct(goal: Goal, context: Context) -> Proof | None:
+    """Show one alternative where the others fail: the last, which is the conclusion of an implication, first."""
+    parts = disjuncts(goal.conclusion)
+    for part in parts[::-1]:
+        others = [not_(other) for other in parts if other is not part]
+        flat = [y for x in others for y in (map(not_, disjuncts(x.args[0])) if x.op == "not" else (x,))]
+        proof = context.prove(goal.assuming(*flat).showing(part), context.left * (1 if part is parts[0] else 0.75))
+        if proof is not None:
+            return Proof(goal, "logic", ("Suppose that the other alternatives fail.",), (proof,))
+    return None
+
+
 def _cases(goal: Goal, context: Context) -> Iterator[Goal | Proof]:
     context.check()
     part = next((x for x in subterms(goal.conclusion, *goal.assumptions) if x.op in PIECEWISE and not x.shape), None)

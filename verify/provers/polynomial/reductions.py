@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ...polynomials import Polynomial
+from .constraints import coefficients_in, root_equations
 from .interior import Array
 from .problems import Problem, Sign, variables_of
 from .sampling import seems_negative
-from .substitutions import coefficients_in, root_equations
 
 Reduction = tuple[str, list[Problem]]  # a step, and problems that together imply the one at hand
 

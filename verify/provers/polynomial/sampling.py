@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...polynomials import Polynomial
+from .constraints import coefficients_in
 from .interior import Array
 from .problems import Problem, variables_of
-from .substitutions import coefficients_in
 
 _POINTS = 600
 _MAX_CELLS = 1_500_000

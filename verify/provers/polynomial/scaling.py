@@ -1,5 +1,7 @@
 """Homogeneity: where scaling the variables keeps every sign, a positive variable may be taken to be 1."""
 
+from dataclasses import replace
+
 from flint import fmpz_mat
 
 from .problems import Argument, Problem, Sign
@@ -11,7 +13,7 @@ def normalised(problem: Problem) -> tuple[Problem, Argument]:
         name = problem.ring.context.names()[found]
         claim, *signs = (Sign(p.subs({name: 1}), relation) for p, relation in (problem.claim, *problem.constraints))
         steps.append(f"By homogeneity, take `{problem.ring.atoms[found]} == 1`.")
-        problem = Problem(problem.ring, claim, tuple(x for x in signs if not x[0].is_constant()), problem.used)
+        problem = replace(problem, claim=claim, constraints=tuple(x for x in signs if not x.polynomial.is_constant()))
     return problem, Argument(tuple(steps))
 
 

@@ -1,0 +1,74 @@
+"""Reading a problem's constraints, and replacing them by simpler consequences."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...polynomials import Polynomial
+from .problems import Problem, Sign, variables_of
+
+
+def coefficients_in(polynomial: Polynomial, place: int) -> list[Polynomial]:
+    """The coefficients of the powers of one variable, lowest first."""
+    context, found = polynomial.context(), []
+    generator = context.gen(place)
+    while not polynomial.is_zero():
+        polynomial, rest = divmod(polynomial, generator)
+        found.append(rest)
+    return found or [polynomial]
+
+
+def tidied(problem: Problem) -> Problem:
+    """Cancel positive factors, and drop constraints that say nothing new or nothing about the claim."""
+    signs: dict[tuple[str, str], Sign] = {}
+    for polynomial, relation in problem.constraints:
+        if polynomial.is_zero() or polynomial.is_constant():
+            continue
+        pieces = [Sign(polynomial, relation)]
+        if polynomial.total_degree() > 1 and len(polynomial) < 200:
+            pieces = _without_positive_factors(problem, polynomial, relation)
+        for piece in pieces:
+            sign = Sign(piece.polynomial / abs(piece.polynomial.leading_coefficient()), piece.relation)
+            signs[sign.key] = sign
+    kept = [
+        sign
+        for (text, relation), sign in signs.items()
+        if relation != ">=" or ((text, ">") not in signs and (_is_variable(sign) or not problem.is_evident(sign[0])))
+    ]
+    for place, _, equation in root_equations(problem):
+        users = [sign for sign in kept if place in variables_of(sign.polynomial) and not _is_variable(sign)]
+        if len(users) == 1 and place not in variables_of(problem.claim.polynomial):  # only its radicand matters
+            radicand = -coefficients_in(equation, place)[0]
+            kept = [sign for sign in kept if place not in variables_of(sign.polynomial)]
+            kept += [] if problem.is_evident(radicand) else [Sign(radicand, ">=")]
+    reached, count = set(variables_of(problem.claim.polynomial)), -1
+    while count != len(reached):
+        count = len(reached)
+        reached.update(*(own for sign in kept if reached & (own := set(variables_of(sign.polynomial)))))
+    return replace(problem, constraints=tuple(x for x in kept if reached.issuperset(variables_of(x.polynomial))))
+
+
+def _without_positive_factors(problem: Problem, polynomial: Polynomial, relation: str) -> list[Sign]:
+    """Consequences of a constraint that are as strong together."""
+    rest, more = polynomial, []
+    for factor, power in polynomial.factor()[1]:
+        for oriented in (factor, -factor):
+            if problem.is_evident(oriented, ">=" if relation == ">" else ">") and oriented != polynomial:
+                rest /= oriented**power
+                more += [Sign(oriented, ">")] if relation == ">" else []
+    return more if rest.is_constant() else [Sign(rest, relation), *more]
+
+
+def _is_variable(sign: Sign) -> bool:
+    return len(sign.polynomial) == 1 and sign.polynomial.total_degree() == 1
+
+
+def root_equations(problem: Problem) -> Iterator[tuple[int, int, Polynomial]]:
+    """Equations `a*r**k + b == 0` with `a > 0` and `r >= 0`, as the place of `r`, `k` and the left side."""
+    for equation in reversed(problem.equations):
+        for place in reversed(variables_of(equation)):
+            parts = coefficients_in(equation, place)
+            if place in problem.nonnegative and len(parts) > 2 and all(part.is_zero() for part in parts[1:-1]):
+                sign = next((sign for sign in (1, -1) if problem.is_evident(sign * parts[-1], ">")), None)
+                if sign is not None:
+                    yield place, len(parts) - 1, sign * equation
+                    break
