@@ -17,9 +17,8 @@ from ...spec.language.exact.reals import CannotTell, Undefined
 from ...spec.language.terms import TRUE, ZERO, Term, make, variables
 from .floats import Array, Batch
 from .margins import margin
-from .mending import loop_indices
 from .sampling import lengths_at
-from .space import SEEDED, Bound, Space
+from .space import SEEDED, Bound, Space, loop_indices
 
 Values = dict[str, Array]
 _Projection = Callable[[Values, int], None]

@@ -66,12 +66,23 @@ class Directed:
                 with self._landscape(sampler, conclusion, size, scale, deadline) as landscape:
                     if landscape is None or landscape.chart.dimension > _MAX_DESCENT_DIMENSION:
                         continue
-                    z, scores = starts(landscape, self._random, 400, 16)
+                    z, scores = starts(landscape, self._random, 400, 24)
                     z, scores = evolved(landscape, z, scores, self._random, 4, deadline)
-                    for start in z[[int(scores.argmin()), *range(1, 2 * runs - 1, 2)]]:
+                    more = 3 if landscape.chart.dimension > 5 and not sampler.space.lengths else 1
+                    for start in z[[int(scores.argmin()), *range(1, 2 * runs * more - 1, 2)]]:
                         if deadline.left:
                             end = descended(landscape, start, 60, deadline)[None]
                             self._offer_best(sampler, landscape, end, _lenient(landscape, end), "scipy", deadline)
+
+    def seek_spikes(self, deadline: Deadline) -> None:
+        """Drive inner arguments to zero. Beside a narrow spike the margin itself is flat, and they are not."""
+        sampler = self._hunt.sampler
+        for kink in self._hunt.kinks[-4:]:
+            with self._landscape(sampler, not_(sampler.space.reduced(kink)), 2, "none", deadline) as landscape:
+                if landscape is not None and landscape.chart.dimension <= 8:
+                    z, scores = starts(landscape, self._random, 200, 6)
+                    z, scores = evolved(landscape, z, scores, self._random, 80, deadline)
+                    self._offer_failing(sampler, _rough(landscape.chart, z[scores.argmin()]), "sampling", deadline)
 
     def sweep(self, limit: int, deadline: Deadline) -> None:
         """Try every value of the integer variables, from the smallest up, to about `limit` in all."""
@@ -185,7 +196,8 @@ def _rough(chart: Chart, z: Array, fixed: Mapping[Term, Array] | None = None) ->
 
 
 def _grids(sampler: Sampler, counters: Sequence[Term], limit: int) -> Iterator[dict[Term, Array]]:
-    side = int(limit ** (1 / len(counters)))
+    looping = not sampler.space.loop_limits.isdisjoint(counters)
+    side = int((limit // 8 if looping else limit) ** (1 / len(counters)))
     axes = []
     for counter in counters:
         low, high = interval_of(sampler.space.bounds[counter], {}).ends(whole=True)
@@ -199,6 +211,5 @@ def _grids(sampler: Sampler, counters: Sequence[Term], limit: int) -> Iterator[d
         axes.append(axis)
     places = np.indices([side] * len(counters)).reshape(len(counters), -1)
     places = places[:, np.argsort(places.max(axis=0), kind="stable")]
-    looping = not sampler.space.loop_limits.isdisjoint(counters)
     for start in islice(range(0, places.shape[1], chunk := 250 if looping else 10_000), 40):
         yield {counter: axes[k][places[k, start : start + chunk]] for k, counter in enumerate(counters)}

@@ -8,13 +8,13 @@ stands for undefined and for out of reach alike.
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...spec.language.exact.reals import to_float
-from ...spec.language.terms import BINDERS, Term
+from ...spec.language.terms import BINDERS, Term, subterms
 
 Array = Any
 
@@ -96,7 +96,10 @@ class Batch:
         first = np.fmin.reduce(start, axis=None)
         first = first if abs(first) < _EXACT_WHOLE else 0.0
         longest = np.fmax.reduce(np.ravel(stop - first), initial=1.0)
-        length = int(min(longest, max(_MAX_CELLS // self._cells[-1], 1)))
+        width = 1
+        if rank := _moving_rank(term):
+            width = max((k for value in self._values.values() for k in np.shape(value)[1:]), default=1) ** rank
+        length = int(min(longest, max(_MAX_CELLS // (self._cells[-1] * width), 1)))
         places = (first + np.arange(length)).reshape(-1, *[1] * len(self._memos))
         outer = self._memos, self._levels, self._cells
         self._levels = {**self._levels, term.args[0]: len(self._memos)}
@@ -145,6 +148,13 @@ class Batch:
         else:
             bulk = _reduced(np.add if op == "sum" else np.maximum, np.where(kept, body.bulk, 0), loop, 0.0)
         return Number(np.where(loop.unreached | np.isinf(value), np.nan, value), bulk)
+
+
+@lru_cache(maxsize=256)
+def _moving_rank(binder: Term) -> int:
+    """The most axes of any array that changes with the binder's index, and so takes memory at each step."""
+    parts = subterms(*binder.args[3:], into_binders=True)
+    return max((len(part.shape) for part in parts if binder.args[0] in part.free and part.op != "array"), default=0)
 
 
 def _reduced(reduction: Any, terms: Array, loop: Loop, neutral: float) -> Array:

@@ -1,6 +1,6 @@
 """Changing a point until it meets the facts: a local search whose moves solve for one unknown exactly."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, pairwise
@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from ...spec.language.binders import Fold
-from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
+from ...spec.language.evaluate import Evaluator, Point, Value
 from ...spec.language.exact import reals
 from ...spec.language.exact.reals import CannotTell, Real, Undefined
 from ...spec.language.terms import COMPARISONS, Term, as_term, make, variables
@@ -16,7 +16,7 @@ from .arrays import flat, lengths_of, shaped
 from .linear import is_affine, solved_for
 from .numbers import MODERATE, Interval, Source, rational_near
 from .roots import UNKNOWN, Along, roots
-from .space import SEEDED, STEPS, Space, interval_of
+from .space import SEEDED, STEPS, Space, interval_of, loop_indices
 
 _MAX_MOVES = 5
 _MAX_REPAIRS = 40
@@ -42,8 +42,17 @@ class _Move(NamedTuple):
 
 def truth(formula: Term, point: Point) -> bool | None:
     """None where it is undefined or out of reach."""
+    return _truth(formula, Evaluator(point, STEPS))
+
+
+def unmet(facts: Iterable[Term], point: Point) -> Iterator[Term]:
+    evaluator = Evaluator(point, 2 * STEPS)  # one for all, since facts share parts
+    return (fact for fact in facts if not _truth(fact, evaluator))
+
+
+def _truth(formula: Term, evaluator: Evaluator) -> bool | None:
     try:
-        return bool(evaluate(formula, point, STEPS))
+        return bool(evaluator.value(formula))
     except (Undefined, CannotTell):
         return None
 
@@ -60,25 +69,26 @@ class Mender:
     def mend(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
         """A point that meets all of `facts`, if at most `steps` moves lead to one."""
         facts = sorted(facts, key=_brings_radicals)
-        broken = [fact for fact in facts if not truth(fact, point)]
+        broken = list(unmet(facts, point))
         setbacks = 0
         for _ in range(steps):
             if not broken or setbacks > _MAX_SETBACKS:
                 break
             flaw = self._flaw(broken[0], True, point, {})
-            best: tuple[int, Point, list[Term]] | None = None
+            held = [fact for fact in facts if fact not in broken]
+            best, least = None, len(facts)
             for candidate in islice(self._repairs(flaw, point, facts), _MAX_REPAIRS):
                 if truth(flaw.atom, {**candidate, **flaw.indices}) is flaw.wanted:
                     moved = {term for term in self._space.free if candidate[term.name] is not point[term.name]}
-                    still = [f for f in facts if (f in broken if moved.isdisjoint(f.free) else not truth(f, candidate))]
-                    damage = sum(fact not in broken for fact in still)
-                    if best is None or damage < best[0]:
-                        best = damage, candidate, still
+                    at_risk = (fact for fact in held if not moved.isdisjoint(fact.free))
+                    damage = len(list(islice(unmet(at_risk, candidate), least)))
+                    if damage < least:
+                        best, least = candidate, damage
                     if not damage:
                         break
             if best is not None:
-                damage, point, broken = best
-                setbacks += bool(damage)
+                point, broken = best, list(unmet(facts if least else broken, best))
+                setbacks += bool(least)
             else:
                 setbacks += _MAX_SETBACKS + 1 if flaw.atom is broken[0] else 1
         return None if broken else point
@@ -293,18 +303,3 @@ def _moved(point: Point, move: _Move, value: Value) -> Point:
             entries[place] = entry if value is None else evaluator.value(as_term(entry))
         changed[term.name] = shaped(entries, lengths_of(point[term.name]))
     return changed
-
-
-def loop_indices(loops: Sequence[Fold], point: Point) -> Iterator[dict[str, Value]]:
-    """The values that nested loops give their indices."""
-    if not loops:
-        yield {}
-        return
-    loop = loops[0]
-    try:
-        start, stop = (int(reals.floor(evaluate(end, point, STEPS))) for end in (loop.start, loop.stop))
-    except (Undefined, CannotTell):
-        return
-    for place in range(start, min(stop, start + 2_000)):
-        own = {loop.index.name: Fraction(place)}
-        yield from ({**own, **inner} for inner in loop_indices(loops[1:], {**point, **own}))

@@ -16,7 +16,7 @@ from ..clock import Deadline
 from .arrays import flat, lengths_of, shaped
 from .hunt import Hunt
 from .mending import Mender
-from .numbers import EDGY, MODERATE, PLAIN, rational_near, rounded
+from .numbers import EDGY, MODERATE, PLAIN, WILD, rational_near, rounded
 from .rounding import mended
 from .sampling import Sampler
 from .space import SEEDED, STEPS, interval_of
@@ -28,7 +28,8 @@ _NEWTON_DIGITS = (6, 12, 24, 48)
 def solve_for_failure(hunt: Hunt, random: Random, rounds: int, deadline: Deadline) -> None:
     """Take a part of the claim to be false, or a kink to be reached, and solve for that like any assumption."""
     leads = [target.failure for target in hunt.targets]
-    leads += [(kink,) for kink in hunt.kinks]
+    kinks = [(kink,) for kink in hunt.kinks]
+    leads += kinks + [tuple(hunt.kinks[:last]) for last in range(2, min(len(kinks), 4))]
     for number in range(rounds):
         for lead in leads:
             if not deadline.left:
@@ -37,6 +38,8 @@ def solve_for_failure(hunt: Hunt, random: Random, rounds: int, deadline: Deadlin
             if FALSE not in sampler.space.facts:
                 style = (PLAIN, EDGY, PLAIN, MODERATE)[number % 4]
                 hunt.offer(sampler, sampler.attempt(random.randint, style, 2 + number % 2, effort=2), "sampling")
+                for _ in range(3 if lead in kinks and number > 3 else 0):  # a narrow valley may run very far
+                    hunt.offer(sampler, sampler.attempt(random.randint, WILD, 2, effort=0), "sampling")
 
 
 def neighbour(sampler: Sampler, valid: Point, random: Random) -> Point | None:

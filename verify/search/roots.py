@@ -18,8 +18,9 @@ from ...spec.language.exact import reals
 from ...spec.language.exact.balls import real_roots
 from ...spec.language.exact.reals import CannotTell, Real, Undefined
 from ...spec.language.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
+from .isolating import linear_in
 from .numbers import rational_near, simplest_between
-from .space import STEPS, linear_in
+from .space import STEPS
 
 UNKNOWN = var("unknown'")
 

@@ -12,9 +12,9 @@ from ...spec.language.exact.reals import CannotTell, Real, Undefined, floor, to_
 from ...spec.language.statement import Statement
 from ...spec.language.terms import PI, Term, num, operators, subterms
 from . import arrays
-from .mending import Mender, loop_indices, truth
+from .mending import Mender, unmet
 from .numbers import MODERATE, Choose, Interval, Source, Style
-from .space import STEPS, Bound, Space, interval_of, narrowed
+from .space import STEPS, Bound, Space, interval_of, loop_indices, narrowed
 
 _MAX_ENTRIES = 20_000
 _MAX_SPECIALS = 24
@@ -81,7 +81,7 @@ class Sampler:
                     point[term.name] = self._value(term, point, source)
         except (Undefined, CannotTell, OverflowError):
             return None
-        if all(truth(fact, point) for fact in space.facts):
+        if next(unmet(space.facts, point), None) is None:
             return point
         if not effort:
             return None
@@ -99,7 +99,7 @@ class Sampler:
                 start = max(int(low or 1), least if high is None else min(least, int(high)), 1)
                 stop = max(largest, start + min(2, largest - least)) + attempt
                 point[size.name] = Fraction(choose(start, max(start, stop if high is None else min(stop, int(high)))))
-            if all(truth(fact, point) for fact in self._size_facts):
+            if next(unmet(self._size_facts, point), None) is None:
                 break
         return point
 

@@ -34,7 +34,7 @@ _TINY = Style(("small",), 0)
 _ERRORS = (0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12)
 _LEVELS = (1, 2, 3, 4, 6, 10, 16, 30, 100)
 _MAX_TRIALS = 900
-_MAX_MENDINGS = 200
+_MAX_MENDINGS = 150
 _FRESH_DRAWS = 30
 _MAX_SINGLE_ENTRIES = 40
 _PLAIN_ENOUGH = 6
@@ -67,7 +67,8 @@ class _Shrinker:
         self._tried: set[tuple[Value, ...]] = set()
         self._choose = Random(0).randint
         coupled = any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._space.facts)
-        self._mendings_left = _MAX_MENDINGS if coupled else 0
+        self._mendings = _MAX_MENDINGS if coupled else 0
+        self._mendings_left = self._mendings // 2  # for the sizes; the numbers get an allowance of their own
 
     def simplest(self) -> Point:
         with suppress(OutOfTime, Undefined, CannotTell):
@@ -79,6 +80,7 @@ class _Shrinker:
         if self._space.lengths and not _is_plain(self.best):
             self._round_together()  # short numbers make every later trial quicker
         self._shorten()
+        self._mendings_left = self._mendings
         self._start_afresh()
         while True:
             before = self._cost
@@ -177,21 +179,22 @@ class _Shrinker:
             for values in islice(by_size(choices), 64):
                 self._accept({**sizes, **{term.name: x for term, x in zip(self._terms, values, strict=True)}})
         if 1 < sum(len(flat(self._point[term.name])) for term in self._terms) <= 40:
+            repairs = self._sampler.repairs
             for number in range(_FRESH_DRAWS):
-                effort = 0 if _is_plain(self.best) else 2
+                effort = 0 if _is_plain(self.best) or self._sampler.repairs > repairs + 8 else 2
                 self._accept(self._sampler.attempt(self._choose, _TINY if number % 2 else PLAIN, 0, sizes, effort))
 
     def _round_together(self) -> None:
         reals = [term for term in self._terms if term.kind == "real"]
         for group in [reals, *([term] for term in reals if term.shape and len(reals) > 1)]:
+            if any(isinstance(x, Term) for term in group for x in flat(self._point[term.name])):
+                self._rationalise(group)
             self._accept(self._mapped(group, lambda x: Fraction(sign(x))), ())
             sizes = sorted({abs(rational_near(x)) for term in group for x in flat(self._point[term.name])} - {0})
             for unit in dict.fromkeys([*sizes[-1:], *sizes[:1], Fraction(2), Fraction(-1)]):
                 self._accept(self._mapped(group, partial(quotient, b=unit)))
             if sizes and not _is_plain(self.best):  # only ratios may matter, or mending may restore the scale
                 any(self._accept(self._mapped(group, partial(_whole, unit=sizes[-1] / k)), ()) for k in _LEVELS)
-            if any(isinstance(x, Term) for term in group for x in flat(self._point[term.name])):
-                self._rationalise(group)
         if any(structure in SEEDED for structure in self._space.structure.values()):
             return
         for snapping in (True, False):
@@ -201,7 +204,7 @@ class _Shrinker:
 
     def _rationalise(self, group: Sequence[Term]) -> None:
         """Irrational entries mostly come from a norm. Try rational points of the sphere, and simple square roots."""
-        for error in _ERRORS[:6]:
+        for error in _ERRORS[:7]:
             entries = iter(_on_sphere([x for term in group for x in flat(self._point[term.name])], error))
             self._accept(self._mapped(group, partial(next, entries)))
             self._accept(self._mapped(group, partial(_root_near, error=error)))

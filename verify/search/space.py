@@ -10,13 +10,14 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from ...spec.language.algebra import add, and_, build, conjuncts, mul, not_, split_coefficient, substitute
+from ...spec.language.algebra import and_, not_, substitute
 from ...spec.language.binders import Fold
 from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
-from ...spec.language.exact.reals import CannotTell, Undefined, sign, total
+from ...spec.language.exact.reals import CannotTell, Undefined, floor, sign, total
 from ...spec.language.statement import Statement
-from ...spec.language.terms import BINDERS, COMPARISONS, ONE, TRUE, ZERO, Term, make, num, subterms, var, variables
+from ...spec.language.terms import BINDERS, COMPARISONS, TRUE, ZERO, Term, make, subterms, var, variables
 from ..goals import assumed
+from .isolating import linear_in, requirements, solved, unfolded
 from .numbers import Interval
 
 STEPS = 100_000  # for any one evaluation that the search makes for itself
@@ -27,6 +28,7 @@ SEEDED = ("orthogonal", "projector", "idempotent")
 _MAX_PAIRS = 12
 _MAX_DEFINITION_SIZE = 2_000
 _MAX_SLOTS = 12
+_MAX_LOOP = 2_000
 
 
 class Bound(NamedTuple):
@@ -50,7 +52,7 @@ class Space:
         declared = [variable.term for variable in statement.variables]
         self.lengths = [size for size in statement.sizes if any(size in term.shape for term in declared)]
         self.free = declared
-        self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _parts(fact)]
+        self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in requirements(fact)]
         self.definitions: dict[Term, Term] = {}
         self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
         while self._eliminate_one():
@@ -93,7 +95,7 @@ class Space:
         for fact in self.facts:
             if fact.op == "eq" and fact.args[0].kind != "bool" and fact.size < _MAX_DEFINITION_SIZE:
                 for unknown in reversed(self.free):
-                    value = None if unknown in self.lengths else _solved(fact.args[0], fact.args[1], unknown)
+                    value = None if unknown in self.lengths else solved(fact.args[0], fact.args[1], unknown)
                     if value is not None and unknown.kind in ("real", value.kind):
                         self.facts.remove(fact)
                         self._define(unknown, value)
@@ -113,7 +115,7 @@ class Space:
         for unknown in sorted(self.free, key=lambda term: term not in matrix.args):
             bounded_above = unknown not in matrix.args and unknown in definite
             if unknown.kind == "real" and unknown not in self.slacks and not bounded_above:
-                value = _solved(matrix, slack, unknown) if unknown.shape == matrix.shape else None
+                value = solved(matrix, slack, unknown) if unknown.shape == matrix.shape else None
                 if value is not None:
                     self.facts[self.facts.index(fact)] = make(fact.op, slack)
                     self.slacks[slack] = substitute(matrix, dict(self.slacks))
@@ -126,17 +128,17 @@ class Space:
         self.free.remove(unknown)
         self.definitions = {name: substitute(old, {unknown: value}) for name, old in self.definitions.items()}
         self.definitions[unknown] = value
-        self.facts = [part for fact in self.facts for part in _parts(substitute(fact, {unknown: value}))]
+        self.facts = [part for fact in self.facts for part in requirements(substitute(fact, {unknown: value}))]
 
     def _read(self, fact: Term, loops: tuple[Fold, ...], condition: Term) -> None:
         if fact.op == "all":
             loop = Fold(fact.op, *fact.args)
-            for part in _parts(loop.body):
+            for part in requirements(loop.body):
                 self._read(part, (*loops, loop), condition)
         elif fact.op == "or" and loops:
             self._read(fact.args[-1], loops, and_(condition, *map(not_, fact.args[:-1])))
         elif fact.op in COMPARISONS and not fact.args[0].shape and fact.args[0].kind != "bool":
-            for left, right in _unfolded(*fact.args) if fact.op != "eq" else [fact.args]:
+            for left, right in unfolded(*fact.args) if fact.op != "eq" else [fact.args]:
                 if fact.op != "eq" and (left.op == "maximum" or right.op == "minimum"):
                     loop = Fold("all", *(left if left.op == "maximum" else right).args)
                     sides = (loop.body, right) if left.op == "maximum" else (left, loop.body)
@@ -209,79 +211,19 @@ def narrowed(interval: Interval, bound: Bound, evaluator: Evaluator) -> Interval
     return interval
 
 
-def linear_in(term: Term, slot: Term) -> tuple[Term, Term] | None:
-    """The slope and the rest of a scalar that is `slope*slot + rest`."""
-    parts = _linear(term, slot)
-    return None if parts is None or parts[0] is ZERO else parts
-
-
-def _linear(term: Term, slot: Term) -> tuple[Term, Term] | None:
-    if term is slot:
-        return ONE, ZERO
-    if not _mentions(term, slot):
-        return ZERO, term
-    if term.op == "add":
-        parts = [part for arg in term.args if (part := _linear(arg, slot)) is not None]
-        return (add(*(p[0] for p in parts)), add(*(p[1] for p in parts))) if len(parts) == len(term.args) else None
-    moving = [arg for arg in term.args if _mentions(arg, slot)]
-    if len(moving) > 1 or not (term.op == "mul" or (term.op == "div" and moving[0] is term.args[0])):
-        return None
-    if (inner := _linear(moving[0], slot)) is None:
-        return None
-    factor = 1 / term.args[1] if term.op == "div" else mul(*(arg for arg in term.args if arg is not moving[0]))
-    return mul(factor, inner[0]), mul(factor, inner[1])
-
-
-def _mentions(term: Term, slot: Term) -> bool:
-    return slot.free <= term.free and (slot.op == "var" or any(part is slot for part in subterms(term)))
-
-
-def _solved(left: Term, right: Term, unknown: Term) -> Term | None:
-    """The value of `unknown` that the equation forces, if it loses no solutions to say so."""
-    if unknown.shape != left.shape or unknown not in left.free | right.free:
-        return None
-    if not unknown.shape:
-        parts = linear_in(left - right, unknown)
-        if parts is None or not (parts[0].op == "num" or (not parts[1].free and parts[1] is not ZERO)):
-            return None
-        return -parts[1] / parts[0]
-    summands = [*_summands(left, Fraction(1)), *_summands(right, Fraction(-1))]
-    slope = sum(weight for weight, part in summands if part is unknown)
-    rest = [(weight, part) for weight, part in summands if part is not unknown]
-    if not slope or not rest or any(unknown in part.free for _, part in rest):
-        return None
-    scaled = [part if weight == -slope else make("scale", num(-weight / slope), part) for weight, part in rest]
-    return scaled[0] if len(scaled) == 1 else make("add", *scaled)
-
-
-def _summands(array: Term, weight: Fraction) -> Iterator[tuple[Fraction, Term]]:
-    if array.op == "add":
-        for arg in array.args:
-            yield from _summands(arg, weight)
-    elif array.op == "scale" and array.args[0].op == "num":
-        yield from _summands(array.args[1], weight * array.args[0].data)
-    else:
-        yield weight, array
-
-
-def _parts(fact: Term) -> Iterable[Term]:
-    if fact.op == "not" and fact.args[0].op == "or":
-        return [part for arg in fact.args[0].args for part in _parts(not_(arg))]
-    return [part for arg in conjuncts(fact) for part in (_parts(arg) if arg is not fact else [arg])]
-
-
-def _unfolded(left: Term, right: Term) -> list[tuple[Term, Term]]:
-    """Simpler inequalities that `left <= right` comes to."""
-    weight, core = split_coefficient(left)
-    if core.op == "abs" and weight > 0:
-        return [*_unfolded(weight * core.args[0], right), *_unfolded(-weight * core.args[0], right)]
-    if left.op == "pow" and left.args[1] is num(2) and right.op == "num" and right.data >= 0:
-        return _unfolded(make("abs", left.args[0]), build("sqrt", right))
-    if left.op == "max":
-        return [pair for arg in left.args for pair in _unfolded(arg, right)]
-    if right.op == "min":
-        return [pair for arg in right.args for pair in _unfolded(left, arg)]
-    return [(left, right)]
+def loop_indices(loops: Sequence[Fold], point: Point) -> Iterator[dict[str, Value]]:
+    """The values that nested loops give their indices."""
+    if not loops:
+        yield {}
+        return
+    loop = loops[0]
+    try:
+        start, stop = (int(floor(evaluate(end, point, STEPS))) for end in (loop.start, loop.stop))
+    except (Undefined, CannotTell):
+        return
+    for place in range(start, min(stop, start + _MAX_LOOP)):
+        own = {loop.index.name: Fraction(place)}
+        yield from ({**own, **inner} for inner in loop_indices(loops[1:], {**point, **own}))
 
 
 def _strength(fact: Term) -> int:

@@ -6,6 +6,7 @@ that work does not fit.
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from importlib import import_module
 from itertools import count, cycle, islice
 from random import Random
@@ -21,6 +22,7 @@ from .precise import count_up, magnify, neighbour, solve_for_failure
 
 _GLANCE_WORK = 900  # points times the size of the statement
 _GLANCE_REPAIRS = 4
+_MAX_MISSES = 10  # in a row
 _SPOT_CHECKS = 8
 _QUICK_STEPS = 5_000
 
@@ -69,13 +71,17 @@ def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         count_up(hunt, random, 200, share)
     with _share(deadline, 0.2) as share:
         solve_for_failure(hunt, random, 4, share)
-    with _share(deadline, 0.3) as share:
-        _gather(hunt, random, share)
     from .directed import Directed
 
     directed = Directed(hunt, seed + 1)
+    if not ledger.valid:  # the assumptions may need long arrays, and their constants say how long
+        constants = [int(x) for x in hunt.sampler.specials if isinstance(x, Fraction) and 3 < x <= 1_000]
+        with _share(deadline, 0.4) as share:
+            directed.walk(_sizes(hunt, tuple(k * x for x in constants[:2] for k in (1, 2)), (), 0), 3, share)
     with _share(deadline, 0.15) as share:
-        directed.sweep(2_000, share)
+        directed.sweep(8_000, share)
+    with _share(deadline, 0.25) as share:
+        _gather(hunt, random, share)
     with _share(deadline, 0.6) as share:
         directed.walk(_sizes(hunt, (2, 3, 4, 6, 9), (2, 3, 2, 4), 3), 30, share)
     with _share(deadline, 0.2) as share:
@@ -101,6 +107,8 @@ def dig(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     with _share(deadline, 0.2) as share:
         for sampler, conclusion, point in directed.tight[:: 1 + len(directed.tight) // 5]:
             magnify(hunt, sampler, conclusion, point, random, share)
+    with _share(deadline, 0.15) as share:
+        directed.seek_spikes(share)
     with _share(deadline, 0.3) as share:
         directed.sweep(300_000, share)
     with _share(deadline, 0.35) as share:
@@ -135,13 +143,14 @@ def _sizes(hunt: Hunt, vectors: tuple[int, ...], matrices: tuple[int, ...], repe
 def _sample(
     hunt: Hunt, random: Random, styles: Iterable[Style], sizes: Iterable[int], points: int, deadline: Deadline
 ) -> None:
-    sampler, undecided = hunt.sampler, 0
+    sampler, undecided, misses = hunt.sampler, 0, 0
     for style, size in islice(zip(cycle(styles), cycle(sizes)), points):
-        if not deadline.left:
+        if not deadline.left or misses >= _MAX_MISSES:
             return
         if style is not WILD or undecided < 4:
             point = sampler.attempt(random.randint, style, min(size, 3) if sampler.has_matrices else size)
             undecided += hunt.offer(sampler, point, "sampling") is Outcome.UNDECIDED
+            misses = misses + 1 if point is None else 0
 
 
 def _gather(hunt: Hunt, random: Random, deadline: Deadline) -> None:
