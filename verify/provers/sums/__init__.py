@@ -33,14 +33,18 @@ def _has_entries(goal: Goal) -> bool:
     )
 
 
+def _has_only_entries(goal: Goal) -> bool:
+    return goal.operators.isdisjoint(_SUMS) and _has_entries(goal)
+
+
 def _has_sums(goal: Goal) -> bool:
     return not goal.operators.isdisjoint(_SUMS) and _has_entries(goal)
 
 
 METHODS = (
     Method("generic index", "sums.quantifiers:generic_index", _is_compound, order=24, weight=4),
-    Method("instances", "sums.argument:by_instances", _has_entries, order=26, weight=2),
-    Method("sums", "sums.argument:by_lemmas", _has_sums, order=32, weight=5),
+    Method("instances", "sums.argument:prove", _has_only_entries, order=26, weight=2),
+    Method("sums", "sums.argument:prove", _has_sums, order=27, weight=6),
     Method(
         "zero factor",
         "sums.quantifiers:zero_factor",

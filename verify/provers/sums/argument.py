@@ -5,13 +5,12 @@ them out is added. Once it finds none, the lemmas that it needs are proved, and 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ....spec.language.exact.reals import to_float
-from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, subterms
+from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, operators, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -33,20 +32,11 @@ _SOLVER_SHARE = 0.08  # of the time left, for one question
 _SCALAR_SHARE = 0.5
 
 
-def by_instances(goal: Goal, context: Context) -> Proof | None:
-    """Normal forms, signs of sums, and what is assumed of every index. No lemma is guessed."""
-    return _run(goal, context, lambda argument: argument.conclude([]) or argument.hand_on([]))
-
-
-def by_lemmas(goal: Goal, context: Context) -> Proof | None:
-    return _run(goal, context, Argument.search)
-
-
-def _run(goal: Goal, context: Context, plan: Callable[["Argument"], Proof | None]) -> Proof | None:
+def prove(goal: Goal, context: Context) -> Proof | None:
     try:
         with np.errstate(all="ignore"):
-            argument = Argument(goal, Background(context))
-            proof = plan(argument)
+            argument = Argument(Scope(goal.assumptions, Background(context)), goal.conclusion)
+            proof = argument.search()
     except TooLarge:
         context.stuck("the sums are too large to multiply out")
         return None
@@ -64,10 +54,10 @@ def _is_curved(*terms: Term) -> bool:
 
 
 class Argument:
-    def __init__(self, goal: Goal, background: Background, nesting: int = 0) -> None:
-        self.goal, self.context, self._nesting = goal, background.context, nesting
-        with Scope((), background).recording() as self._conditions:
-            self.setting = prepare(goal, background)
+    def __init__(self, base: Scope, conclusion: Term, nesting: int = 0) -> None:
+        self.goal, self.context, self._nesting = base.goal(conclusion), base.context, nesting
+        with base.recording() as self._conditions:
+            self.setting = prepare(base, conclusion)
         self.scope = self.setting.scope
         self._proofs: dict[Lemma, Proof | None] = {}
         self._pool: list[Lemma] = []
@@ -75,7 +65,8 @@ class Argument:
         self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer, list[Proof]]] = {}
 
     def search(self) -> Proof | None:
-        if proof := self.conclude([]):
+        about_sums = bool(sums_in(self.setting.claim))
+        if proof := self.conclude([]) or (None if about_sums else self.hand_on([])):
             return proof
         for stage in self._stages():
             known = {(lemma.statement, lemma.method) for lemma in self._pool if self._proofs.get(lemma, True)}
@@ -85,8 +76,8 @@ class Argument:
                 if proof := self._refine():
                     return proof
         curves = [lemma for lemma in self._pool if lemma.method in ("tangent line", "chord")]
-        for lemmas in (*([lemma] for lemma in curves), self._chosen):
-            if lemmas and (proof := self.hand_on(lemmas)):
+        for lemmas in dict.fromkeys((*[()] * about_sums, *((lemma,) for lemma in curves), tuple(self._chosen))):
+            if (lemmas or about_sums) and (proof := self.hand_on(lemmas)):
                 return proof
         return None
 
@@ -101,6 +92,10 @@ class Argument:
         yield lambda: comparisons.identities(survey)
         if hidden and self._nesting < _MAX_NESTING:
             yield lambda: termwise.nested(survey, spreads)
+        if any(
+            fact.op == "all" and fact.args[3].op == "all" and "or" in operators(fact) for fact in survey.scope.facts
+        ):
+            yield lambda: termwise.failing_terms(survey, spreads)
         yield lambda: squares.among_summands(survey)
         yield lambda: comparisons.pairs(survey)
         yield lambda: bounds.products(survey)
@@ -225,8 +220,7 @@ class Argument:
     def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
         """Prove a claim about the terms at a generic index."""
         if any(not total.free <= self._outer_variables for total in sums_in(claim)) and self._nesting < _MAX_NESTING:
-            background = replace(scope.background, log=[])
-            return Argument(scope.goal(claim), background, self._nesting + 1).search()
+            return Argument(scope, claim, self._nesting + 1).search()
         return self._prove_at_once(scope, claim) or self._prove_scalar(scope, claim)
 
     def _prove_scalar(self, scope: Scope, claim: Term) -> Proof | None:

@@ -36,7 +36,7 @@ class Bound(NamedTuple):
 
 def known_bounds(group: Group) -> list[Bound]:
     scope, summands = group.scope, [monomial_term(monomial) for monomial in group.basic]
-    facts = [part for fact in scope.settled(scope.knowledge(*summands)) for part in conjuncts(fact)]
+    facts = [part for fact in scope.knowledge(*summands) for part in conjuncts(fact)]
     for atom in dict.fromkeys(atom for monomial in group.basic for atom, _ in monomial):
         if atom.op == "abs":
             facts += [atom.args[0] <= atom, -atom.args[0] <= atom]

@@ -11,7 +11,7 @@ import numpy as np
 
 from .....spec.language.algebra import not_
 from .....spec.language.terms import COMPARISONS, Term, subterms
-from ..rules.scalars import connected, unknowns
+from ..rules.scalars import relevant, unknowns
 from ..rules.scope import Scope
 
 Values = Any  # a numpy array, with one value for each point
@@ -146,7 +146,7 @@ class Samples:
         self._focus.update(dict.fromkeys(part for term in terms for part in unknowns(term) if part.kind != "bool"))
         if not self.point or any(part not in self.point for term in terms for part in unknowns(term)):
             focus = [self._scope.index, *self._focus, *terms]
-            facts = self._scope.settled(connected(self._scope.knowledge(*focus), *focus, kinds=("real",)))
+            facts = relevant(self._scope.knowledge(*focus), *focus)
             self.point = draw(facts, focus)
 
     def of(self, *terms: Term) -> list[Values]:

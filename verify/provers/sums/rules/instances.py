@@ -5,6 +5,7 @@ to a goal's assumptions is always sound, and the choice of indices only decides 
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 from .....spec.language.algebra import (
@@ -20,7 +21,7 @@ from .....spec.language.algebra import (
     substitute,
 )
 from .....spec.language.binders import fresh, open_fold
-from .....spec.language.terms import BINDERS, TRUE, Term
+from .....spec.language.terms import BINDERS, TRUE, ZERO, Term
 from .scalars import unknowns
 
 QUANTIFIERS = frozenset({"all", "any"})
@@ -85,6 +86,12 @@ def signed_folds(formula: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
             yield from signed_folds(arg, inner)
 
 
+@lru_cache(maxsize=8192)
+def _clauses(fact: Term) -> list[Term]:
+    *guards, main = disjuncts(fact) or (fact,)
+    return [or_(*guards, part) for part in conjuncts(main)]
+
+
 def _ends(term: Term, *, both: bool) -> list[Term]:
     """At any one index, a quantifier may say something about the other unknowns: `a <= x[i] <= b` gives `a <= b`."""
     if both:
@@ -125,8 +132,7 @@ class Instances:
         return [fact for fact in self.facts if fact is not TRUE]
 
     def _add(self, fact: Term) -> None:
-        *guards, main = disjuncts(fact) or (fact,)
-        self.facts.update(dict.fromkeys(or_(*guards, part) for part in conjuncts(main)))
+        self.facts.update(dict.fromkeys(_clauses(fact)))
         self._places.update(dict.fromkeys(places_in(fact)))
 
     def _take_in(self, formula: Term, sign: int) -> None:
@@ -143,12 +149,23 @@ class Instances:
                     self._take_in(fact, 1)
 
     def _matches(self, term: Term, places: list[tuple[Slot, Term]]) -> list[Term]:
-        index = term.args[0]
-        found, readable = [], False
-        for slot, pattern in (pair for part in term.args[3:] for pair in places_in(part) if index in pair[1].free):
-            slope = linear_parts(pattern).get(index, 0)
-            offset = pattern - slope * index
-            if abs(slope) == 1 and index not in offset.free:
-                readable = True
-                found += [slope * (place - offset) + 0 for other, place in places if other == slot]
-        return found if readable else [*self._loose, *(place for _, place in places)]
+        if not _patterns(term):
+            return [*self._loose, *(place for _, place in places)]
+        return [
+            place if slope == 1 and offset is ZERO else slope * (place - offset) + 0
+            for slot, slope, offset in _patterns(term)
+            for other, place in places
+            if other == slot
+        ]
+
+
+@lru_cache(maxsize=4096)
+def _patterns(term: Term) -> list[tuple[Slot, Fraction, Term]]:
+    """Where the fold reads an array at plus or minus its index, plus an offset."""
+    index, found = term.args[0], []
+    for slot, pattern in (pair for part in term.args[3:] for pair in places_in(part) if index in pair[1].free):
+        slope = linear_parts(pattern).get(index, Fraction(0))
+        offset = pattern - slope * index
+        if abs(slope) == 1 and index not in offset.free:
+            found.append((slot, slope, offset))
+    return found

@@ -9,7 +9,19 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from .....spec.language.algebra import and_, build, conjuncts, eq, fold, ne, not_, rational_value, rebuild, substitute
+from .....spec.language.algebra import (
+    and_,
+    build,
+    conjuncts,
+    eq,
+    fold,
+    mul,
+    ne,
+    not_,
+    rational_value,
+    rebuild,
+    substitute,
+)
 from .....spec.language.terms import BINDERS, COMPARISONS, FALSE, TRUE, ZERO, Term, num, operators
 from ....proof import Proof
 from .monomials import (
@@ -83,6 +95,9 @@ class Normaliser:
                 return constant(term.data)
             case "add":
                 return plus(*(self.expand(arg, given) for arg in args))
+            case "mul" if any(map(is_indicator, args)):
+                condition = and_(*(self.of(arg.args[0]) for arg in args if is_indicator(arg)))
+                return self._choice(condition, mul(*(arg for arg in args if not is_indicator(arg))), ZERO)
             case "mul":  # where a factor is zero the others do not matter
                 logs = [arg for arg in args if "log" in operators(arg)]
                 plain = [arg for arg in args if arg not in logs]
@@ -105,7 +120,11 @@ class Normaliser:
             case "ite":
                 return self._choice(self.of(args[0]), args[1], args[2])
             case "sum":
-                return single(term) if self._shallow else expand_sum(self.scope, term)
+                if self._shallow or term in self.scope.background.basic_sums:
+                    return single(term)
+                poly = expand_sum(self.scope, term)
+                self.scope.background.basic_sums.update(a for monomial in poly for a, _ in monomial if a.op == "sum")
+                return poly
             case "prod":
                 inner, body = self.scope.open(term)
                 if inner.positive(body):
@@ -150,8 +169,9 @@ class Normaliser:
             if least and (least > 0 or self.scope.nonzero(atom)) and (whole or self.scope.nonnegative(atom)):
                 common.append((atom, least))
         rest = {merged(monomial, [(atom, -power) for atom, power in common]): c for monomial, c in poly.items()}
-        if list(rest) == [()]:
-            return rest[()], tuple(common)
+        rest = self.times(rest)
+        if list(rest) == [()] or not rest:
+            return rest.get((), UNIT * 0), tuple(common)
         if any(is_indicator(atom) for atom, _ in common):  # the rest may make sense only beside it
             common, rest = [], poly
         scale, base = content(rest), term_of(scaled(rest, 1 / content(rest)))
@@ -233,9 +253,11 @@ class Normaliser:
         parts = []
         for case, value in ((condition, then), (not_(condition), otherwise)):
             if value is not ZERO and case is not FALSE:
-                branch = scope.assuming(case)
+                poly = self.expand(value)
+                if any(atom.op in ("div", "pow", "sqrt", "log") for monomial in poly for atom, _ in monomial):
+                    branch = scope.assuming(case)  # a side condition may hold only in this case
+                    poly = (branch.shallow if self._shallow else branch.normal).expand(value)
                 marks = merged((indicator(part), UNIT) for part in conjuncts(case) if not scope.holds(part))
-                poly = (branch.shallow if self._shallow else branch.normal).expand(value)
                 parts.append(product({marks: UNIT}, poly))
         return plus(*parts)
 

@@ -1,6 +1,6 @@
 """Handing a goal about entries and folds to the provers of scalar goals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -74,14 +74,24 @@ def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
     return rebuild(term, [with_values(arg, values) for arg in term.args])
 
 
-def connected(facts: Sequence[Term], *focus: Term, kinds: Sequence[str] = ("real", "int", "bool")) -> list[Term]:
-    """The facts that share an unknown of these kinds with `focus`, directly or through each other, or have none."""
+def connected(facts: Sequence[Term], *focus: Term, link: Callable[[Term], bool] = lambda _: True) -> list[Term]:
+    """The facts that share an unknown with `focus`, directly or through each other. Only a `link` counts."""
     reached = {part for term in focus for part in unknowns(term)}
-    links = {fact: {part for part in unknowns(fact) if part.kind in kinds} for fact in facts}
-    waiting = {fact: parts for fact, parts in links.items() if parts}
+    waiting = {fact: set(filter(link, unknowns(fact))) for fact in facts}
     while joined := [fact for fact, parts in waiting.items() if not parts.isdisjoint(reached)]:
         reached.update(*(waiting.pop(fact) for fact in joined))
-    return [fact for fact in facts if fact not in waiting]
+    return [fact for fact in facts if fact not in waiting or not unknowns(fact)]
+
+
+def relevant(facts: Sequence[Term], *focus: Term) -> list[Term]:
+    """The same, but sizes and indices tie nothing together: what is known of them counts only if they occur."""
+    entries = {part for term in focus for part in unknowns(term) if part.op == "index"}
+    kept = connected(facts, *focus, link=lambda part: part.op != "var" or part.kind != "int")
+    may_coincide = len(entries) > len({entry.args[0] for entry in entries})
+    places = [place for entry in entries for place in entry.args[1:]] if may_coincide else []
+    whole = [fact for fact in facts if all(part.kind != "real" for part in unknowns(fact))]
+    chosen = {*kept, *connected(whole, *focus, *kept, *places)}
+    return [fact for fact in facts if fact in chosen]
 
 
 def by_scalar_provers(goal: Goal, context: Context, seconds: float) -> Proof | None:

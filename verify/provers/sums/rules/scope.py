@@ -11,10 +11,10 @@ from .....spec.language.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, 
 from ....context import Context
 from ....goals import Goal
 from ....proof import Proof
-from .instances import QUANTIFIERS, Instances, at
+from .instances import QUANTIFIERS, Instances, at, places_in, signed_folds
 from .monomials import is_indicator
 from .normal import Normaliser
-from .scalars import as_proof, ask, connected, unknowns
+from .scalars import as_proof, ask, relevant, unknowns
 
 _SIDE_CONDITION_SHARE = 0.06  # of the time left
 
@@ -25,6 +25,8 @@ class Background:
 
     context: Context
     log: list[Proof] = field(default_factory=list)  # proofs of the side conditions used so far
+    basic_sums: set[Term] = field(default_factory=set)  # already in normal form, so that they stay as they are
+    index_scopes: dict[tuple[Term, ...], "Scope"] = field(default_factory=dict)  # by their facts
     witnessed: frozenset[Term] = frozenset()  # folds whose witnesses are among the facts
     definitions: Mapping[Term, Term] = field(default_factory=dict)  # for a vector `y`, `all(y[i] == ...)`, not circular
 
@@ -38,7 +40,7 @@ class Scope:
         self._stated = frozenset(self.facts)
         self._children: dict[tuple[Term, ...], Scope] = {}
         self._signs: dict[Term, tuple[list[Term], list[Proof]]] = {}
-        self._index_scopes: dict[tuple[Term, ...], Scope] = {}
+        self._knowledge: dict[tuple[object, ...], list[Term]] = {}
         self._answers: dict[Term, tuple[Proof, ...] | None] = {}
 
     @cached_property
@@ -54,6 +56,12 @@ class Scope:
         if new and (TRUE, *new) not in self._children:
             self._children[TRUE, *new] = Scope((*self.facts, *new), self.background, self)
         return self._children[TRUE, *new] if new else self
+
+    def restated(self, facts: Sequence[Term], background: Background | None = None) -> "Scope":
+        """A scope whose facts hold wherever these do, for some values of any new variables."""
+        scope = Scope(facts, background or self.background)
+        scope._signs = {total: entry for total, entry in self._signs.items() if entry[0]}
+        return scope
 
     def inside(self, start: Term, stop: Term) -> "Scope":
         """The scope of a generic `index` in the range. Only it, and those inside it, may be asked about that index."""
@@ -105,25 +113,33 @@ class Scope:
         self.log.extend(self._answers[claim] or ())
         return self._answers[claim] is not None
 
-    def knowledge(self, *focus: Term, rounds: int = 2, ends: bool = False) -> list[Term]:
+    def knowledge(self, *focus: Term, ends: bool = False) -> list[Term]:
         """Facts free of quantifiers that hold here, for new witnesses if need be, and may bear on `focus`."""
-        signs = [fact for term in focus for total in sums_in(term) for fact in self.sign_facts(total)]
-        known = [*self.facts, *signs]
+        signs = [fact for total in sums_in(*focus) for fact in self.sign_facts(total)]
         negated = [not_(term) if term.kind == "bool" else term for term in focus]
-        found = Instances([*known, *negated], self.background.witnessed).near([*focus, *self.facts], rounds, ends)
-        stated = {not_(fact) for fact in known}
-        found = [or_(*(part for part in disjuncts(fact) if part not in stated)) for fact in found]
-        mentioned = {part for term in (*focus, *found, *known) if not _is_quantified(term) for part in unknowns(term)}
-        mentioned.update(part for term in focus for part in unknowns(term))
+        folds = tuple(dict.fromkeys(pair for term in negated for pair in signed_folds(term)))
+        places = dict.fromkeys(pair for term in (*self.facts, *focus) for pair in places_in(term))
+        if (key := (tuple(signs), folds, tuple(places), ends)) in self._knowledge:
+            return self._knowledge[key]
+        known = [*self.facts, *signs]
+        instances = Instances([*known, *negated], self.background.witnessed)
+        found = without_stated(instances.near([*focus, *self.facts], ends=ends), known)
+        plain = [term for term in (*found, *known) if not _is_quantified(term)]
+        mentioned = {part for term in plain for part in unknowns(term)}.union(part for part, _ in folds)
         kept = [fact for fact in known if not _is_quantified(fact) or not mentioned.isdisjoint(unknowns(fact))]
-        return list(conjuncts(and_(*kept, *found)))
+        facts = self._settled(conjuncts(and_(*kept, *found)))
+        if instances.witnessed == self.background.witnessed:  # a witness may depend on the index: never reuse one
+            self._knowledge[key] = facts
+        return facts
 
-    def settled(self, facts: Sequence[Term]) -> list[Term]:
+    def _settled(self, facts: Sequence[Term]) -> list[Term]:
         """The facts, without those conditions on indices that are known to be met."""
-        known = tuple(fact for fact in facts if _is_about_indices(fact))
-        bounds = self._index_scopes.setdefault(known, Scope(known, self.background))
+        known = tuple(fact for fact in facts if is_about_indices(fact))
+        if len(known) == len(facts):
+            return list(facts)
+        bounds = self.background.index_scopes.setdefault(known, Scope(known, self.background))
         shorter = (
-            or_(*(part for part in disjuncts(fact) if not (_is_about_indices(part) and bounds.holds(not_(part)))))
+            or_(*(part for part in disjuncts(fact) if not (is_about_indices(part) and bounds.holds(not_(part)))))
             if fact.op == "or"
             else fact
             for fact in facts
@@ -164,6 +180,8 @@ class Scope:
         return equation.args[1] if equation.op == "eq" and equation.args[0] is entry and self.holds(inside) else None
 
     def _decide(self, claim: Term) -> bool:
+        if claim.op == "lt" and claim.args[0] is ZERO and any(map(is_indicator, _factors(claim.args[1]))):
+            return False  # most likely, since an indicator that is surely 1 does not last
         if claim.op == "and":
             return all(map(self.holds, claim.args))
         if claim.op in ("lt", "le") and claim.args[0] is ZERO and self._has_sign(claim.args[1], claim.op == "lt"):
@@ -174,11 +192,11 @@ class Scope:
                 return True
             if self._adds_nothing(self._parent, claim):
                 return False
-        facts = connected(self.knowledge(claim), claim, kinds=("real",))
+        facts = relevant(self.knowledge(claim), claim)
         if all(part.kind == "real" for part in unknowns(claim)) and _is_free(claim, facts):
             return False
         own = set(unknowns(claim))
-        near = [fact for fact in facts if all(part in own or part.kind != "real" for part in unknowns(fact))]
+        near = relevant([f for f in facts if all(part in own or part.kind != "real" for part in unknowns(f))], claim)
         for chosen in (near, facts) if len(near) < len(facts) else (facts,):
             goal = Goal(tuple(chosen), claim)
             seconds = max(0.1, _SIDE_CONDITION_SHARE * self.context.left)
@@ -220,6 +238,12 @@ def sums_in(*terms: Term) -> list[Term]:
     return [part for part in subterms(*(term for term in terms if term.height)) if part.op in ("sum", "prod")]
 
 
+def without_stated(clauses: Sequence[Term], known: Sequence[Term]) -> list[Term]:
+    """The clauses without the alternatives that contradict a known fact."""
+    denied = {not_(fact) for fact in known}
+    return [or_(*(part for part in disjuncts(clause) if part not in denied)) for clause in clauses]
+
+
 def _is_free(claim: Term, facts: Sequence[Term]) -> bool:
     """Whether the claim only compares with 0 an unknown, or a linear form, of which nothing is known."""
     inner = claim.args[0] if claim.op == "not" else claim
@@ -231,9 +255,13 @@ def _is_free(claim: Term, facts: Sequence[Term]) -> bool:
     return plain and any(part is not ONE and part not in known for part in parts)
 
 
+def _factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else ()
+
+
 def _is_quantified(fact: Term) -> bool:
     return (fact.args[0] if fact.op == "not" else fact).op in QUANTIFIERS
 
 
-def _is_about_indices(fact: Term) -> bool:
+def is_about_indices(fact: Term) -> bool:
     return all(part.kind == "int" and not part.height for part in unknowns(fact))

@@ -17,10 +17,9 @@ from .....spec.language.algebra import (
 from .....spec.language.binders import fresh, open_fold
 from .....spec.language.entries import by_entries
 from .....spec.language.terms import COMPARISONS, FALSE, Term, operators
-from ....goals import Goal
 from .instances import EXTREMES, QUANTIFIERS, Instances
 from .scalars import with_values
-from .scope import Background, Scope, sums_in
+from .scope import Background, Scope, sums_in, without_stated
 
 _VALUED_FOLDS = EXTREMES | {"sum", "prod"}
 
@@ -37,29 +36,31 @@ class Setting:
     basis: dict[Term, Term]  # basic sums in terms of the written ones, in which z3 sees fewer unknowns
 
 
-def prepare(goal: Goal, background: Background) -> Setting:
+def prepare(base: Scope, conclusion: Term) -> Setting:
+    goal, background = base.goal(conclusion), base.background
     *others, claim = disjuncts(by_entries(goal.conclusion)) or (FALSE,)
     if not operators(claim).isdisjoint(QUANTIFIERS) and claim.op not in COMPARISONS:
         others, claim = [*others, claim], FALSE
     facts = [part for fact in (*map(by_entries, goal.assumptions), *map(not_, others)) for part in _parts(fact)]
     facts, claim = _with_equals_put_in(facts, claim)
     chains = [chain for fact in facts for chain in _chains(fact)]
-    written = Scope([*facts, *chains], replace(background, definitions=_definitions(facts, background)))
-    scope = Scope([_normal(written, fact) for fact in written.facts], written.background)
+    written = base.restated([*facts, *chains], replace(background, definitions=_definitions(facts, background)))
+    scope = written.restated([_normal(written, fact) for fact in written.facts])
     normal_claim = scope.normal.of(claim)
 
     instances = Instances([*scope.facts, not_(normal_claim)], background.witnessed)
     found = instances.near([normal_claim, *scope.facts], rounds=3, ends=claim is FALSE)
-    stated = {not_(fact) for fact in scope.facts}
-    found = [build("or", *(part for part in disjuncts(fact) if part not in stated), FALSE) for fact in found]
-    scope = Scope([*scope.facts, *found], replace(scope.background, witnessed=frozenset(instances.witnessed)))
+    found = without_stated(found, scope.facts)
+    scope = scope.restated([*scope.facts, *found], replace(scope.background, witnessed=frozenset(instances.witnessed)))
     known = [_normal(scope, fact) if fact in found and sums_in(fact) else fact for fact in scope.facts]
     totals = dict.fromkeys(sums_in(claim, *facts, normal_claim, *known))
-    known += [scope.normal.of(fact) for total in totals for fact in scope.sign_facts(total)]
+    for total in totals:
+        form = {total: scope.normal.of(total)}
+        known += [fact if form[total] is total else swap(fact, form) for fact in scope.sign_facts(total)]
     steps = [f"By transitivity, `{chain}`." for chain in chains]
     steps += [f"In normal form the claim is `{normal_claim}`."] if sums_in(claim) and normal_claim is not claim else []
     basis = _basis(scope, sums_in(claim, *facts))
-    return Setting(Scope(known, scope.background), normal_claim, claim, tuple(facts), tuple(steps), basis)
+    return Setting(scope.restated(known), normal_claim, claim, tuple(facts), tuple(steps), basis)
 
 
 def _basis(scope: Scope, written: Sequence[Term]) -> dict[Term, Term]:

@@ -8,7 +8,7 @@ from ....goals import Goal
 from ....proof import Proof
 from .links import between_ranges, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
-from .scalars import as_proof, ask, by_scalar_provers, connected, unknowns, with_values
+from .scalars import as_proof, ask, by_scalar_provers, connected, relevant, unknowns, with_values
 from .scope import Scope
 
 
@@ -20,9 +20,9 @@ def scalar_goal(
     known = scope.knowledge(claim, *lemmas, *links, ends=whole and claim.op == "bool")
     known = [*lemmas, *links, *known]
     if not whole:
-        known = connected(known, claim, *lemmas, kinds=("real",))
+        known = relevant(known, claim, *lemmas)
     stated = [fact for fact in scope.facts if whole and fact.op in COMPARISONS]
-    return Goal((*scope.settled(known), *(through_logs(scope, claim, *lemmas, *stated) if logs else ())), claim)
+    return Goal((*known, *(through_logs(scope, claim, *lemmas, *stated) if logs else ())), claim)
 
 
 def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
@@ -73,10 +73,7 @@ def narrowed(goal: Goal) -> list[Goal]:
     facts = connected([with_values(fact, values) for fact in goal.assumptions], claim)
     own = set(unknowns(claim))
     near = [fact for fact in facts if own.issuperset(unknowns(fact))]
-    real = connected(facts, claim, kinds=("real",))
-    reached = own.union(*(unknowns(fact) for fact in real if any(part.kind == "real" for part in unknowns(fact))))
-    wider = [fact for fact in real if reached.issuperset(unknowns(fact))]
-    return list(dict.fromkeys(Goal(tuple(chosen), claim) for chosen in (near, wider, facts)))
+    return list(dict.fromkeys(Goal(tuple(chosen), claim) for chosen in (near, relevant(facts, claim), facts)))
 
 
 def handed_on(scope: Scope, claim: Term, scalar: Goal, premises: Sequence[Proof], seconds: float) -> Proof | None:
