@@ -6,11 +6,11 @@ from ....spec.language.terms import Term
 from ...context import Context
 from ...goals import Goal
 from ...proof import Proof
-from .covering import by_boxes
+from .guessing.search import Search
 from .preparation import over_the_reals, run
 from .refinement import by_bounds, by_identity
 from .region import Region
-from .search import Search
+from .rules.covering import by_boxes
 
 
 def identity(goal: Goal, context: Context) -> Proof | None:

@@ -13,11 +13,11 @@ from ...goals import Goal
 from ...grounding import TooLarge
 from ...polynomials import divisors
 from ...proof import Proof
-from .normal import Normaliser
-from .quotients import as_quotient
+from .forms.normal import Normaliser
+from .forms.quotients import as_quotient
 from .region import Region, Workspace
-from .sections import beyond, section_of
-from .steps import Step
+from .rules.sections import beyond, section_of
+from .rules.steps import Step
 from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, unused
 
 Prover = Callable[[Region, Term], Proof | None]
@@ -134,7 +134,8 @@ def over_the_reals(prover: Prover, region: Region, claim: Term) -> Proof | None:
     general = general.where(dict(reals))
     pruned = region.workspace.region((), general.variables)
     for fact in general.assumptions:  # guards come last, and mostly follow from what is before them
-        if (fact.op in ("lt", "le") and not applications(fact)) or pruned.holds(fact, deep=False) is None:
+        is_algebraic = fact.op in ("lt", "le") and not applications(fact)
+        if not (pruned.is_evident(fact) if is_algebraic else pruned.holds(fact, deep=False)):
             pruned = pruned.assuming(fact)
     normaliser = Normaliser(pruned)
     facts = [_in_normal_form(fact, normaliser) for fact in pruned.assumptions]

@@ -8,22 +8,25 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
-from ....spec.language.algebra import and_, eq, implies
+from ....spec.language.algebra import and_, eq, implies, not_, or_
 from ....spec.language.terms import COMPARISONS, Term, subterms
 from ...goals import Goal
 from ...proof import Proof
-from . import bounds
+from ...smt.solving import ask_z3
 from .balls import Balls
-from .equivalents import log_sums, sides
-from .normal import Normaliser
+from .forms.equivalents import log_sums, sides
+from .forms.normal import Normaliser
+from .guessing.samples import at_model
 from .region import Region, worth_printing
-from .samples import at_model
+from .rules import bounds
 from .vocabulary import applications, log, margin
 
 _MAX_ROUNDS = 24
 _NUMERIC_ROUNDS = 8
 _FACTS_A_ROUND = 4
 _MAX_RELATED = 8
+_MAX_DROPPED = 6
+_TIDYING_SECONDS = 0.03
 
 
 def by_identity(region: Region, conclusion: Term) -> Proof | None:
@@ -50,16 +53,12 @@ def by_bounds(region: Region, conclusion: Term) -> Proof | None:
     for term in goal.terms:  # this settles the units, which all parts must share
         normaliser.expand(term)
     normal = Goal(tuple(map(normaliser.expand, goal.assumptions)), normaliser.expand(conclusion))
-    parts = [part for part in dict.fromkeys(applications(*goal.terms, *normal.terms)) if part.free]
-    tiers = [_equivalences(normal, normaliser), _first_order(parts), _pairs(parts), _higher_order(parts)]
-    pool: list[list[Term]] = []
-    facts: list[Term] = []
-    numeric_rounds = 0
+    supply = _Supply(goal, normal, normaliser)
+    facts: dict[Term, str] = {}
     for _ in range(_MAX_ROUNDS):
         answer = workspace.ask(normal.assuming(*facts))
         if answer.status == "unsat":
-            proof = workspace.by_z3(normal.assuming(*facts))
-            return None if proof is None else _explained(goal, normal, facts, proof, normaliser)
+            return _explained(goal, normal, facts, normaliser)
         if answer.status != "sat":
             break
         model = at_model({x: Fraction(0) for x in goal.variables if x.kind != "bool"} | answer.model)
@@ -67,31 +66,68 @@ def by_bounds(region: Region, conclusion: Term) -> Proof | None:
         if all(actual[fact][0] for fact in goal.assumptions) and actual.refute(conclusion):
             workspace.context.suggest(answer.model, "z3")
             break
-        broken: list[Term] = []
-        for number, tier in enumerate(tiers):
-            if number == len(pool):
-                pool.append(list(dict.fromkeys(map(normaliser.expand, tier))))
-            if broken := [fact for fact in pool[number] if fact not in facts and model.refute(fact)]:
-                break
-        if not broken and (numeric_rounds := numeric_rounds + 1) <= _NUMERIC_ROUNDS:
-            broken = list(_at_model(applications(*normal.terms), model))
+        reason, broken = supply.broken_by(model)
         if not broken:
             break
-        facts += sorted(broken, key=lambda fact: fact.size)[:_FACTS_A_ROUND]
+        facts |= dict.fromkeys(sorted(broken, key=lambda fact: fact.size)[:_FACTS_A_ROUND], reason)
     workspace.context.stuck("tangent and Taylor bounds on each function are not enough")
     return None
 
 
-def _explained(goal: Goal, normal: Goal, facts: list[Term], proof: Proof, normaliser: Normaliser) -> Proof:
+class _Supply:
+    """Facts that hold on the region, in normal form. The simpler kinds are made, and offered, first."""
+
+    def __init__(self, goal: Goal, normal: Goal, normaliser: Normaliser) -> None:
+        self._normal, self._normaliser = normal, normaliser
+        parts = [part for part in applications(*goal.terms, *normal.terms) if part.free]
+        pairs = permutations(parts[-_MAX_RELATED:], 2)
+        self._sources: dict[str, Iterator[Term]] = {
+            "As the logarithm is increasing and concave": _equivalences(normal, normaliser),
+            "By an elementary bound": (fact for part in parts for fact in bounds.first_order(part)),
+            "By comparing two values": (fact for pair in pairs for fact in bounds.between(*pair)),
+            "By a Taylor or Padé bound": (fact for part in parts for fact in bounds.higher_order(part)),
+        }
+        self._made: dict[str, list[Term]] = {}
+        self._numeric_rounds = 0
+
+    def broken_by(self, model: Balls) -> tuple[str, list[Term]]:
+        for reason, source in self._sources.items():
+            if reason not in self._made:
+                found = (part for fact in source for part in self._parts(self._normaliser.expand(fact)))
+                self._made[reason] = list(dict.fromkeys(found))
+            if broken := [fact for fact in self._made[reason] if model.refute(fact)]:
+                return reason, broken
+        self._numeric_rounds += 1
+        parts = applications(*self._normal.terms) if self._numeric_rounds <= _NUMERIC_ROUNDS else []
+        return "By a tangent", [part for fact in _at_model(parts, model) for part in self._parts(fact)]
+
+    def _parts(self, fact: Term) -> list[Term]:
+        """The conjuncts of a fact, without the cases that plainly do not arise."""
+        if fact.op == "or":
+            possible = [case for case in fact.args if not self._normaliser.region.is_evident(not_(case))]
+            return self._parts(possible[0]) if len(possible) == 1 else [or_(*possible)]
+        return [part for arg in fact.args for part in self._parts(arg)] if fact.op == "and" else [fact]
+
+
+def _explained(goal: Goal, normal: Goal, facts: dict[Term, str], normaliser: Normaliser) -> Proof | None:
+    """The proof, without the facts that it soon turns out not to need."""
+    workspace, needed = normaliser.region.workspace, list(facts)
+    for fact in list(facts)[:-1][:_MAX_DROPPED]:
+        fewer = [other for other in needed if other is not fact]
+        if workspace.context.left > 1 and ask_z3(normal.assuming(*fewer), _TIDYING_SECONDS).status == "unsat":
+            needed = fewer
+    proof = workspace.by_z3(normal.assuming(*needed))
+    if proof is None:
+        proof, needed = workspace.by_z3(normal.assuming(*facts)), list(facts)
     steps = [] if normal == goal else [f"In normal form the claim is `{normal.conclusion}`."]
-    steps += [f"A classical bound gives `{fact}`." for fact in facts]
-    if not steps:
+    steps += [f"{facts[fact]}, `{fact}`." for fact in needed]
+    if proof is None or not steps:
         return proof
     return Proof(goal, "known bounds", tuple(steps), worth_printing((*normaliser.premises, proof)))
 
 
-def _same_sign(first: Term, second: Term) -> Term:
-    return and_(eq(first > 0, second > 0), eq(first < 0, second < 0))
+def _same_order(a: Term, b: Term, x: Term, y: Term) -> Term:
+    return and_(implies(a <= b, x <= y), implies(a >= b, x >= y), implies(a < b, x < y), implies(a > b, x > y))
 
 
 def _equivalences(goal: Goal, normaliser: Normaliser) -> Iterator[Term]:
@@ -107,28 +143,13 @@ def _equivalences(goal: Goal, normaliser: Normaliser) -> Iterator[Term]:
         for left, right in sides(quotient):
             for a, b in ((left, right), (-left, -right)):
                 if normaliser.region.samples.signs(a) != {-1}:
-                    yield implies(and_(a > 0, b > 0), _same_sign(a - b, log(a) - log(b)))
+                    yield implies(and_(a > 0, b > 0), _same_order(a, b, log(a), log(b)))
         for _, above, below, _, arguments in log_sums(quotient):
             if len(arguments) > 1 and all(normaliser.region.holds(x > 0) is not None for x in arguments):
                 difference, meant = log(above) - log(below), and_(above > 0, below > 0)
-                yield implies(meant, _same_sign(above - below, difference))
+                yield implies(meant, _same_order(above, below, log(above), log(below)))
                 yield implies(meant, below * difference <= above - below)
                 yield implies(meant, above * difference >= above - below)
-
-
-def _first_order(parts: list[Term]) -> Iterator[Term]:
-    for part in parts:
-        yield from bounds.first_order(part)
-
-
-def _higher_order(parts: list[Term]) -> Iterator[Term]:
-    for part in parts:
-        yield from bounds.higher_order(part)
-
-
-def _pairs(parts: list[Term]) -> Iterator[Term]:
-    for first, second in permutations(parts[-_MAX_RELATED:], 2):
-        yield from bounds.between(first, second)
 
 
 def _at_model(parts: list[Term], model: Balls) -> Iterator[Term]:

@@ -1,5 +1,6 @@
 """The set where some assumptions hold, and the side conditions that can be proved on it."""
 
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -7,17 +8,28 @@ from typing import Any
 
 from ....spec.language.algebra import linear_parts, ne
 from ....spec.language.terms import FALSE, ONE, TRUE, Term, variables
-from ...context import Context
+from ...context import Context, Session
 from ...goals import Goal
 from ...proof import Proof
 from ...smt.solving import Answer, ask_z3
 from .balls import Balls, constant
-from .bounds import signs_and_ranges
-from .samples import at_model, draw
+from .guessing.samples import at_model, draw
+from .rules.bounds import signs_and_ranges
 from .vocabulary import applications, margin, positive
 
 _EVIDENT = "signs"
 _Direction = frozenset[tuple[Term, Fraction]]
+
+
+_answers: dict[int, dict[Goal, Answer]] = {}
+
+
+def _answers_in(session: Session) -> dict[Goal, Answer]:
+    """What z3 has said in this session, so that a longer attempt does not ask it all again."""
+    if id(session) not in _answers:
+        _answers[id(session)] = {}
+        weakref.finalize(session, _answers.pop, id(session))
+    return _answers[id(session)]
 
 
 class Workspace:
@@ -27,7 +39,8 @@ class Workspace:
         self.context, self.variables, self.deeper = context, goal.variables, deeper
         self.patience = min(0.8, max(0.2, context.left / 20))  # seconds for one question to z3
         self._regions: dict[tuple[frozenset[Term], frozenset[Term]], Region] = {}
-        self._answers: dict[Goal, Answer] = {}
+        self._answers = _answers_in(context.session)
+        self._timed_out: set[Goal] = set()
 
     def region(self, assumptions: Sequence[Term], free: Iterable[Term]) -> "Region":
         """`free` are the variables that it must give values to, beside those of the assumptions."""
@@ -39,11 +52,15 @@ class Workspace:
         return self._regions[key]
 
     def ask(self, goal: Goal) -> Answer:
-        if goal not in self._answers:
+        if goal not in self._answers and goal not in self._timed_out:
             self.context.check()
-            self._answers[goal] = ask_z3(goal, min(self.patience, self.context.left))
-            self.context.wants_more_time |= self._answers[goal].status == "timeout"
-        return self._answers[goal]
+            answer = ask_z3(goal, min(self.patience, self.context.left))
+            if answer.status == "timeout":
+                self._timed_out.add(goal)
+                self.context.wants_more_time = True
+            else:
+                self._answers[goal] = answer
+        return self._answers.get(goal, Answer("timeout"))
 
     def by_z3(self, goal: Goal, facts: Sequence[Term] = ()) -> Proof | None:
         """Prove the goal by z3, which is also told the `facts`. They must follow from the assumptions."""

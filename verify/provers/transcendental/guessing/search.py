@@ -7,12 +7,12 @@ allows itself more and more departures from that choice.
 from collections.abc import Iterator
 from itertools import count, takewhile
 
-from ....spec.language.terms import Term
-from ...grounding import TooLarge
-from ...proof import Proof
+from .....spec.language.terms import Term
+from ....grounding import TooLarge
+from ....proof import Proof
+from ..region import Region
+from ..rules.steps import Step, Subgoal
 from .moves import Moves
-from .region import Region
-from .steps import Step, Subgoal
 
 _MAX_DEPARTURES = 4
 _MAX_DEPTH = 26

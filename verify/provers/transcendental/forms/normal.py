@@ -13,15 +13,15 @@ from typing import TypeVar
 
 from flint import fmpz
 
-from ....spec.language.algebra import add, build, mul, ne, rebuild, split_coefficient
-from ....spec.language.terms import MINUS_ONE, PI, Term, make, num
-from ...grounding import TooLarge
-from ...polynomials import divisors
-from ...proof import Proof
+from .....spec.language.algebra import add, build, mul, ne, rebuild, split_coefficient
+from .....spec.language.terms import MINUS_ONE, PI, Term, make, num
+from ....grounding import TooLarge
+from ....polynomials import divisors
+from ....proof import Proof
+from ..region import Region
+from ..vocabulary import exp, log, positive, root_degree, sqrt
 from . import angles
 from .quotients import Factors, Quotient, as_quotient, product
-from .region import Region
-from .vocabulary import exp, log, positive, root_degree, sqrt
 
 T = TypeVar("T")
 
@@ -32,10 +32,10 @@ _MAX_FACTORED = 10**18
 
 
 class Normaliser:
-    """`premises` gathers the proofs of the side conditions that were used."""
+    """`premises` gathers the proofs of the side conditions that were used. Unless `deep`, only z3 is asked."""
 
-    def __init__(self, region: Region) -> None:
-        self.region = region
+    def __init__(self, region: Region, *, deep: bool = True) -> None:
+        self.region, self._deep = region, deep
         self.premises: list[Proof] = []
         self._done: dict[Term, Term] = {}
         self._multiples: dict[tuple[str, Term], set[Fraction]] = {}
@@ -73,7 +73,7 @@ class Normaliser:
         return unit
 
     def holds(self, formula: Term, *, deep: bool = True) -> bool:
-        proof = self.region.holds(formula, deep=deep)
+        proof = self.region.holds(formula, deep=deep and self._deep)
         self.premises += [] if proof is None else [proof]
         return proof is not None
 

@@ -14,17 +14,17 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx
 
-from ....spec.language.algebra import and_, ne, substitute
-from ....spec.language.calculus import derivative
-from ....spec.language.terms import PI, Term, num, subterms
-from ...proof import Proof
-from .balls import Balls, constant
-from .normal import Normaliser
-from .quotients import plain
-from .region import Region
-from .smoothness import conditions
+from .....spec.language.algebra import and_, ne, substitute
+from .....spec.language.calculus import derivative
+from .....spec.language.terms import PI, Term, num, subterms
+from ....proof import Proof
+from ..balls import Balls, constant
+from ..forms.normal import Normaliser
+from ..forms.quotients import plain
+from ..forms.smoothness import conditions
+from ..region import Region
+from ..vocabulary import positive
 from .steps import Step
-from .vocabulary import positive
 
 _LENGTH = 18  # of the series, which bounds the order of contact
 _DEGREE = 11

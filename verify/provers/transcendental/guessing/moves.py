@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
-from ....spec.language.algebra import eq
-from ....spec.language.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num
-from ...polynomials import atoms
-from ...proof import Proof
-from . import algebraic, cases
+from .....spec.language.algebra import eq, split_coefficient
+from .....spec.language.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
+from ....polynomials import atoms
+from ....proof import Proof
+from ..forms.equivalents import log_sums, sides
+from ..forms.normal import Normaliser
+from ..forms.quotients import Quotient, as_quotient, plain
+from ..preparation import without_equation, without_variable
+from ..refinement import by_bounds, by_identity
+from ..region import Region
+from ..rules import algebraic, cases
+from ..rules.covering import by_boxes
+from ..rules.line import by_cutting_ends, by_taylor
+from ..rules.sections import section_of
+from ..rules.steps import Step, Subgoal
+from ..vocabulary import applications, exp, is_transcendental, margin, root_degree, unused
 from .anchors import derivative_steps, forms, landmarks
-from .covering import by_boxes
-from .equivalents import log_sums, sides
-from .line import by_cutting_ends, by_taylor
-from .normal import Normaliser
-from .preparation import without_equation, without_variable
-from .quotients import Quotient, as_quotient, plain
-from .refinement import by_bounds, by_identity
-from .region import Region
-from .sections import section_of
-from .steps import Step, Subgoal
-from .vocabulary import applications, exp, is_transcendental, margin, root_degree, unused
 
 Move = Step | Proof | None
 
@@ -52,6 +52,8 @@ class Moves:
         yield from _from_assumptions(region, claim)
 
     def _of_inequality(self, region: Region, claim: Term) -> Iterator[Move]:
+        for x in variables(claim) if applications(claim) else ():
+            yield from (algebraic.by_monotonicity(region, claim, x, moved) for moved in (x + 1, x - 1, 2 * x))
         normaliser = Normaliser(region)
         quotient = normaliser.quotient(margin(claim))
         if quotient is None:
@@ -85,8 +87,8 @@ class Moves:
 
 
 def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
-    variables = [x for x in region.variables if x in claim.free]
-    is_line = len(region.variables) == len(variables) == 1
+    moving = [x for x in region.variables if x in claim.free]
+    is_line = len(region.variables) == len(moving) == 1
     yield algebraic.by_radicand(region, claim)
     for gathered in log_sums(quotient):
         if gathered.rest is ZERO:
@@ -98,20 +100,22 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
         yield from logarithms
     yield from _eliminations(region, claim, quotient)
     if is_line:
-        yield by_taylor(section_of(region, variables[0]), claim)
-    changes = _changes_of_variable(region, claim, variables)
-    if len(variables) == 2:
+        yield by_taylor(section_of(region, moving[0]), claim)
+    changes = _changes_of_variable(region, claim, moving)
+    if len(moving) == 2:
         yield from changes
-    attempts = derivative_steps(forms(region, claim, quotient, variables)[:_MAX_FORMS], claim, region)
+    attempts = derivative_steps(forms(region, claim, quotient, moving)[:_MAX_FORMS], claim, region)
     yield from islice(attempts, 1)
     if is_line:
-        yield by_cutting_ends(section_of(region, variables[0]), claim)
+        yield by_cutting_ends(section_of(region, moving[0]), claim)
     yield by_bounds(region, claim) if applications(*region.assumptions, claim) else None
-    yield from chain(logarithms, changes, attempts)
+    if any(atom.op == "exp" and split_coefficient(atom.args[0])[1].op != "var" for atom in quotient.atoms):
+        yield from logarithms
+    yield from chain(changes, attempts, logarithms)
     if not is_line:
         yield by_boxes(region, claim)
         yield from _replacements(region, claim)
-    for x in variables:
+    for x in moving:
         for point in landmarks(section_of(region, x), quotient):
             if len(region.samples.signs(x - point)) == 2:
                 yield cases.by_cases(region, claim, [x >= point, x < point])
@@ -164,10 +168,10 @@ def _logarithms(region: Region, claim: Term, quotient: Quotient) -> Iterator[Mov
                 yield algebraic.by_logarithms(region, claim, larger, smaller)
 
 
-def _changes_of_variable(region: Region, claim: Term, variables: list[Term]) -> Iterator[Move]:
+def _changes_of_variable(region: Region, claim: Term, moving: list[Term]) -> Iterator[Move]:
     """Those after which one variable only scales the claim, or is gone from it."""
     t = unused("t", region.variables)
-    for x, y in combinations(variables, 2):
+    for x, y in combinations(moving, 2):
         for other, how in ((y, "product"), (y, "quotient"), (y, "sum"), (-y, "sum")):
             step = algebraic.changed_variable(region, claim, x, t, other, how)
             changed, subgoal = step.subgoals[-1]

@@ -3,12 +3,12 @@
 from copy import copy
 from typing import NamedTuple
 
-from ....spec.language.algebra import substitute
-from ....spec.language.terms import ZERO, Term
-from ...proof import Proof
-from .region import Region
-from .roots import roots
-from .vocabulary import applications, margin, unused
+from .....spec.language.algebra import substitute
+from .....spec.language.terms import ZERO, Term
+from ....proof import Proof
+from ..guessing.roots import roots
+from ..region import Region
+from ..vocabulary import applications, margin, unused
 
 _MAX_SOLVED_VARIABLES = 2  # of an assumption whose edge is worth an argument beyond z3
 

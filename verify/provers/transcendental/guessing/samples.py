@@ -7,11 +7,11 @@ from random import Random
 
 from flint import arb
 
-from ....spec.language.algebra import substitute
-from ....spec.language.evaluate import Value
-from ....spec.language.exact.balls import enclose
-from ....spec.language.terms import Term, as_term
-from .balls import Balls, Column
+from .....spec.language.algebra import substitute
+from .....spec.language.evaluate import Value
+from .....spec.language.exact.balls import enclose
+from .....spec.language.terms import Term, as_term
+from ..balls import Balls, Column
 
 _DRAWS = 72
 _ENOUGH = 30

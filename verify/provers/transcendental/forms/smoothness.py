@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from ....spec.language.algebra import build, ne
-from ....spec.language.terms import FALSE, TRUE, Term, subterms
-from .vocabulary import SMOOTH, positive
+from .....spec.language.algebra import build, ne
+from .....spec.language.terms import FALSE, TRUE, Term, subterms
+from ..vocabulary import SMOOTH, positive
 
 
 def conditions(term: Term, moving: Collection[Term], *, smooth: bool) -> list[Term]:

@@ -7,20 +7,20 @@ from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from ....spec.language.algebra import add, mul, substitute
-from ....spec.language.calculus import derivative
-from ....spec.language.terms import FALSE, ONE, ZERO, Term, num
-from ...polynomials import atoms
-from . import cases
-from .derivatives import concave_between, rising_from
-from .equivalents import log_sums
-from .quotients import Quotient, as_quotient, plain
-from .region import Region
+from .....spec.language.algebra import add, mul, substitute
+from .....spec.language.calculus import derivative
+from .....spec.language.terms import FALSE, ONE, ZERO, Term, num
+from ....polynomials import atoms
+from ..forms.equivalents import log_sums
+from ..forms.quotients import Quotient, as_quotient, plain
+from ..forms.smoothness import conditions
+from ..region import Region
+from ..rules import cases
+from ..rules.derivatives import concave_between, rising_from
+from ..rules.sections import Section, section_of
+from ..rules.steps import Step
+from ..vocabulary import applications, is_transcendental, margin, root_degree
 from .roots import roots
-from .sections import Section, section_of
-from .smoothness import conditions
-from .steps import Step
-from .vocabulary import applications, is_transcendental, margin, root_degree
 
 _REMOVED_BY_DIFFERENTIATING = ("log", "atan", "asin")
 _MAX_SLOPE_SIZE = 2_500
@@ -47,12 +47,12 @@ def forms(region: Region, claim: Term, quotient: Quotient, variables: list[Term]
             continue
         options: dict[tuple[Term, ...], None] = {(): None}
         for atom in quotient.atoms:
-            if x in atom.free:
+            if x in atom.free or is_transcendental(atom):
                 coefficients = quotient.coefficients(atom)
                 factors = as_quotient(coefficients[max(coefficients)]).factors[1]
                 divisors = tuple(factor for factor, power in factors for _ in range(power) if x in factor.free)
                 options[divisors] = None
-                if atom.op == "exp":
+                if atom.op == "exp" and x in atom.free:
                     options[(*divisors, *[atom] * max(coefficients))] = None
                     options[(atom,) * max(coefficients)] = None
         for divisors in options:

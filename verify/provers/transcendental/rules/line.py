@@ -2,16 +2,16 @@
 
 from fractions import Fraction
 
-from ....spec.language.algebra import and_
-from ....spec.language.terms import Term
-from .balls import Balls, constant
+from .....spec.language.algebra import and_
+from .....spec.language.terms import Term
+from ..balls import Balls, constant
+from ..forms.smoothness import conditions
+from ..vocabulary import exp, log, margin
 from .cases import by_cases
 from .covering import constant_edge
 from .sections import Section
-from .smoothness import conditions
 from .steps import Step
 from .taylor import on_interval
-from .vocabulary import exp, log, margin
 
 _SHRINKING = 8  # an end that is cut again becomes so much smaller
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from ....spec.language.algebra import build, mul
-from ....spec.language.terms import ONE, Term
-from ...grounding import TooLarge
-from ...polynomials import Polynomial, Ring, atoms, divisors, to_fraction
-from .vocabulary import rank, root_degree
+from .....spec.language.algebra import build, mul
+from .....spec.language.terms import ONE, Term
+from ....grounding import TooLarge
+from ....polynomials import Polynomial, Ring, atoms, divisors, to_fraction
+from ..vocabulary import rank, root_degree
 
 _MAX_MONOMIALS = 1_500
 _MAX_DEGREE = 120
@@ -26,6 +26,10 @@ class Quotient:
     @cached_property
     def term(self) -> Term:
         return self.ring.term(self.top) / self.ring.factored(self.bottom)
+
+    @cached_property
+    def factored(self) -> Term:
+        return self.ring.factored(self.top) / self.ring.factored(self.bottom)
 
     @cached_property
     def factors(self) -> tuple[Fraction, Factors]:

@@ -1,13 +1,13 @@
 """Rules that trade the sign of one term for the signs of others, with no calculus."""
 
-from ....spec.language.algebra import add, build, eq, mul, ne, substitute, swap
-from ....spec.language.terms import PI, Term
-from .equivalents import LogSum
-from .normal import Normaliser
-from .quotients import Quotient
-from .region import Region
+from .....spec.language.algebra import add, and_, build, eq, mul, ne, substitute, swap
+from .....spec.language.terms import PI, ZERO, Term
+from ..forms.equivalents import LogSum
+from ..forms.normal import Normaliser
+from ..forms.quotients import Quotient
+from ..region import Region
+from ..vocabulary import applications, log, margin, positive, root_degree, unused
 from .steps import Step, Subgoal
-from .vocabulary import applications, log, margin, positive, root_degree
 
 
 def by_factors(normaliser: Normaliser, quotient: Quotient, strict: bool) -> Step | None:
@@ -37,8 +37,10 @@ def by_factors(normaliser: Normaliser, quotient: Quotient, strict: bool) -> Step
             goals.append((region, positive(signed, needs_strict)))
             if not applications(factor) and not region.is_evident(signed > 0):
                 region = region.assuming(signed > 0)
-    written = quotient.ring.factored(quotient.top) / quotient.ring.factored(quotient.bottom)
-    return Step("signs of factors", f"The difference of the two sides is `{written}`.", goals, normaliser.premises)
+    sentence = f"The difference of the two sides is `{quotient.factored}`."
+    if len(factors) == 1:
+        sentence = "Put the difference of the two sides in normal form."
+    return Step("signs of factors" if factors[1:] else "elementary normal form", sentence, goals, normaliser.premises)
 
 
 def _difficulty(factor: Term, region: Region) -> tuple[bool, int, int]:
@@ -107,6 +109,20 @@ def changed_variable(region: Region, claim: Term, x: Term, t: Term, y: Term, how
     changed = region.workspace.region(facts, [t, *(other for other in region.variables if other is not x)])
     goals = [(region, ne(y, 0))] * (how != "sum") + [(changed, substitute(claim, {x: value}))]
     return Step("change of variable", f"Write `{x}` as `{value}`.", goals)
+
+
+def by_monotonicity(region: Region, claim: Term, x: Term, moved: Term) -> Step | None:
+    """The two sides are one function at x and at `moved`: compare it at x and at any point on that side."""
+    t = unused("t", region.variables)
+    for number, side in enumerate(claim.args):
+        if add(substitute(side, {x: moved}) - claim.args[1 - number]) is ZERO:
+            general = substitute(side, {x: t})
+            order = [x < t, t <= moved] if region.is_evident(x < moved) else [moved <= t, t < x]
+            goals = [(region, substitute(and_(*order), {t: moved}))]
+            sides = (side, general) if number == 0 else (general, side)
+            goals.append((region.assuming(*order), build(claim.op, *sides)))
+            return Step("generalisation", f"It is the case `{t} == {moved}` of what follows.", goals)
+    return None
 
 
 def less_assumption(region: Region, claim: Term, fact: Term, multiple: Term) -> Step:

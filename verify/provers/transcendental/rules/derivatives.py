@@ -6,17 +6,19 @@ is at least the smaller of its values, or limits, at two points on either side.
 
 from collections.abc import Sequence
 
-from ....spec.language.algebra import ne, or_, substitute
-from ....spec.language.calculus import derivative
-from ....spec.language.terms import ONE, TRUE, Term, operators
-from ...proof import Proof
+from .....spec.language.algebra import ne, or_, substitute
+from .....spec.language.calculus import derivative
+from .....spec.language.terms import ONE, TRUE, Term, operators
+from ....polynomials import divisors
+from ....proof import Proof
+from ..forms.normal import Normaliser
+from ..forms.quotients import as_quotient
+from ..forms.smoothness import conditions
+from ..region import Region, worth_printing
+from ..vocabulary import margin, positive
 from .limits import limit
-from .normal import Normaliser
-from .region import Region, worth_printing
 from .sections import Section, beyond
-from .smoothness import conditions
 from .steps import Step, Subgoal
-from .vocabulary import margin, positive
 
 
 def rising_from(section: Section, claim: Term, divisor: Term, anchor: Term | None, sides: Sequence[int]) -> Step | None:
@@ -42,12 +44,12 @@ def rising_from(section: Section, claim: Term, divisor: Term, anchor: Term | Non
         segment = section.between(anchor, x) if side > 0 else section.between(x, anchor)
         if not _is_regular(region, segment, f, x, premises):
             return None
-        slope = side * derivative(f, x)
+        slope = _factored(side * derivative(f, x), section)
         proof = _is_nowhere_constant(segment, slope, x) if steep else None
         premises += [] if proof is None else [proof]
         goals += [(shadow, positive(value, strict and not steep)), (segment, positive(slope, steep and not proof))]
     start = f"`{anchor}`" if anchor is not None else "minus infinity" if sides[0] > 0 else "infinity"
-    sentence = f"`{f}` does not fall as `{x}` moves away from {start}, so look at its value there and its derivative."
+    sentence = f"{_subject(divisor)} has the right sign where `{x}` is {start}, and does not fall as `{x}` moves away."
     return Step("derivative", sentence, list(dict.fromkeys(goals)), (*section.premises, *premises))
 
 
@@ -71,10 +73,20 @@ def concave_between(section: Section, claim: Term, divisor: Term, low: Term | No
         goals.append((shadow, positive(value, strict and not touches)))
     if not _is_regular(section.region, segment, f, x, premises):
         return None
-    goals.append((segment, positive(-derivative(derivative(f, x), x), steep)))
+    goals.append((segment, positive(_factored(-derivative(derivative(f, x), x), section), steep)))
     ends = " and ".join("infinity" if point is None else f"`{point}`" for point in (low, high))
-    sentence = f"`{f}` is concave in `{x}`, so look at its values at {ends}, and at its second derivative."
+    sentence = f"{_subject(divisor)} has the right sign at {ends}, and is concave in `{x}` between them."
     return Step("concavity", sentence, goals, (*section.premises, *premises))
+
+
+def _factored(slope: Term, section: Section) -> Term:
+    """Smoothness keeps the divisors that depend on x from zero. The others need a proof before they cancel."""
+    fixed = [divisor for divisor in divisors(slope) if section.x not in divisor.free]
+    return as_quotient(slope).factored if all(section.holds(ne(divisor, 0)) for divisor in fixed) else slope
+
+
+def _subject(divisor: Term) -> str:
+    return "The difference of the two sides" + ("" if divisor is ONE else f", over `{divisor}`,")
 
 
 def _is_nowhere_constant(segment: Region, slope: Term, x: Term) -> Proof | None:

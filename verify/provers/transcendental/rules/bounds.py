@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import factorial
 
-from ....spec.language.algebra import add, and_, build, eq, implies, ne, or_
-from ....spec.language.terms import PI, Term, num
-from .vocabulary import exp, log
+from .....spec.language.algebra import add, and_, build, eq, implies, ne, or_
+from .....spec.language.terms import PI, Term, num
+from ..vocabulary import exp, log
 
 
 def signs_and_ranges(parts: Sequence[Term]) -> Iterator[Term]:

@@ -2,16 +2,16 @@
 
 from flint import arb
 
-from ....spec.language.algebra import and_
-from ....spec.language.calculus import derivative
-from ....spec.language.terms import Term, num, subterms
-from ...proof import Proof
-from .balls import Balls, constant
-from .region import Region
+from .....spec.language.algebra import and_
+from .....spec.language.calculus import derivative
+from .....spec.language.terms import Term, num, subterms
+from ....proof import Proof
+from ..balls import Balls, constant
+from ..forms.smoothness import conditions
+from ..region import Region
+from ..vocabulary import margin
 from .sections import Section, beyond, section_of
-from .smoothness import conditions
 from .steps import Step
-from .vocabulary import margin
 
 Box = list[tuple[arb, arb]]
 

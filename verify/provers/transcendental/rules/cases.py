@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....spec.language.algebra import and_, disjuncts, eq, not_, or_, swap
-from ....spec.language.terms import ZERO, Term, subterms
-from .region import Region
+from .....spec.language.algebra import and_, disjuncts, eq, not_, or_, swap
+from .....spec.language.terms import ZERO, Term, subterms
+from ..region import Region
+from ..vocabulary import PIECEWISE, applications
 from .steps import Step, Subgoal
-from .vocabulary import PIECEWISE, applications
 
 
 def by_connective(region: Region, claim: Term) -> Iterator[Step]:

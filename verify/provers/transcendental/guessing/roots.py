@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....spec.language.algebra import build, swap
-from ....spec.language.terms import PI, ZERO, Term, subterms
-from ...grounding import TooLarge
-from .equivalents import log_sums, sides
-from .normal import Normaliser
-from .quotients import Quotient, as_quotient
-from .region import Region
-from .vocabulary import applications, exp, log, root_degree, sqrt
+from .....spec.language.algebra import build, swap
+from .....spec.language.terms import PI, ZERO, Term, subterms
+from ....grounding import TooLarge
+from ..forms.equivalents import log_sums, sides
+from ..forms.normal import Normaliser
+from ..forms.quotients import Quotient, as_quotient
+from ..region import Region
+from ..vocabulary import applications, exp, log, root_degree, sqrt
 
 _MAX_SIZE = 80
 _INVERSES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "atan": "tan", "asin": "sin"}
@@ -22,7 +22,7 @@ def roots(term: Term, x: Term, region: Region, depth: int = 3) -> list[Term]:
     with suppress(TooLarge):
         for root in _roots(term, x, region, depth):
             if x not in root.free and root.size <= _MAX_SIZE and all(ball.is_finite() for ball in region.samples[root]):
-                normal = Normaliser(region).quotient(root) if applications(root) else None
+                normal = Normaliser(region, deep=False).quotient(root) if applications(root) else None
                 found.append((normal or as_quotient(root)).term if root.op != "num" else root)
     return list(dict.fromkeys(found))
 
@@ -74,7 +74,7 @@ def _simpler(quotient: Quotient, moving: list[Term], x: Term, region: Region) ->
     for left, right in sides(quotient):
         if len(signs := region.samples.signs(left)) == 1 and signs == region.samples.signs(right):
             sign = signs.pop()
-            if (normal := Normaliser(region).quotient(log(sign * left) - log(sign * right))) is not None:
+            if (normal := Normaliser(region, deep=False).quotient(log(sign * left) - log(sign * right))) is not None:
                 yield normal.term
             return
     for weight, above, below, rest, _ in log_sums(quotient):

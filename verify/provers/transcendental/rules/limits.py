@@ -8,13 +8,13 @@ and each sign that an expansion depends on is proved.
 from fractions import Fraction
 from typing import NamedTuple
 
-from ....spec.language.algebra import build, ne, substitute
-from ....spec.language.calculus import derivative
-from ....spec.language.terms import ONE, PI, ZERO, Term, num, var
-from .normal import Normaliser
-from .quotients import plain
-from .smoothness import conditions
-from .vocabulary import log, sqrt
+from .....spec.language.algebra import build, ne, substitute
+from .....spec.language.calculus import derivative
+from .....spec.language.terms import ONE, PI, ZERO, Term, num, var
+from ..forms.normal import Normaliser
+from ..forms.quotients import plain
+from ..forms.smoothness import conditions
+from ..vocabulary import log, sqrt
 
 Order = tuple[Fraction | int, Fraction | int, Fraction | int]
 

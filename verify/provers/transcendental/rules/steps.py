@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....spec.language.terms import Term
-from ...goals import Goal
-from ...proof import Proof
-from .region import Region, worth_printing
+from .....spec.language.terms import Term
+from ....goals import Goal
+from ....proof import Proof
+from ..region import Region, worth_printing
 
 Subgoal = tuple[Region, Term]
 

@@ -1,0 +1,1 @@
+"""Normal forms of elementary functions, and where they are valid."""

@@ -1,0 +1,1 @@
+"""The trusted rules: each checks its side conditions, and returns the subgoals that remain."""
