@@ -33,9 +33,7 @@ def trade_off(solution: ControlSolution) -> list[ControlSolution]:
 
 def draw(solution: ControlSolution, path: str) -> None:
     figure = Figure(figsize=(7, 4.5), layout="constrained")
-    axes = figure.subplots(
-        subplot_kw={"xlabel": "I(x; y) + I(x; u), bits", "ylabel": "state and action cost"}
-    )
+    axes = figure.subplots(subplot_kw={"xlabel": "I(x; y) + I(x; u), bits", "ylabel": "state and action cost"})
     if curve := trade_off(solution):
         bits, costs = [each.evaluation.bits for each in curve], [each.evaluation.task_cost for each in curve]
         axes.plot(bits, costs, color="0.6", zorder=1)

@@ -51,9 +51,7 @@ def as_object(solution: ControlSolution) -> Report:
 
 
 def _parts(problem: ControlProblem, found: Evaluation) -> Report:
-    return {
-        key: problem.cn * found.bits if key == "information_cost" else getattr(found, key) for key in _PARTS
-    }
+    return {key: problem.cn * found.bits if key == "information_cost" else getattr(found, key) for key in _PARTS}
 
 
 def _gains(controller: Controller) -> Report:
@@ -76,8 +74,7 @@ def _agent(problem: ControlProblem, controller: Controller) -> Report:
     surprise = control.surprise(problem, controller)
     return {
         "directions": [
-            each._asdict() | {"vector": each.vector.tolist()}
-            for each in control.directions(problem, controller)
+            each._asdict() | {"vector": each.vector.tolist()} for each in control.directions(problem, controller)
         ],
         "beliefs": [_belief(belief) for belief in control.beliefs(problem, controller)],
         "surprise": None if surprise is None else surprise.tolist(),
@@ -93,10 +90,7 @@ def _belief(belief: Belief) -> Report:
 def as_text(report: Report) -> str:
     size, classic = len(report["Gamma"]), report["lqg"]
     rows = [["", "this controller", "classic LQG"]]
-    rows += [
-        [label, f"{report[key]:.7g}", f"{classic[key]:.7g}" if classic else "-"]
-        for key, label in _PARTS.items()
-    ]
+    rows += [[label, f"{report[key]:.7g}", f"{classic[key]:.7g}" if classic else "-"] for key, label in _PARTS.items()]
     lines = [styled("Loss per step", "bold"), *_table(rows), ""]
     if not report["attained"]:
         lines += [
@@ -128,9 +122,7 @@ def _controller_lines(heading: str, end: Report) -> list[str]:
     lines += _table(rows)
     poles = np.array(agent["poles"])
     ringing = np.count_nonzero(np.abs(poles[:, 1]) > 1e-6)
-    lines.append(
-        f"  poles: largest modulus {np.hypot(*poles.T).max():.4f}, {ringing} of {len(poles)} complex"
-    )
+    lines.append(f"  poles: largest modulus {np.hypot(*poles.T).max():.4f}, {ringing} of {len(poles)} complex")
     if agent["surprise"]:
         lines.append(f"  surprise: total variance {np.trace(agent['surprise']):.6g}")
     for belief in agent["beliefs"]:

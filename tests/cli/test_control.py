@@ -40,9 +40,7 @@ def test_text_has_the_loss_phases_and_beliefs():
         assert part in text
 
 
-@pytest.mark.parametrize(
-    "changes", [{"A": 0}, {"A": 0, "cn": 0}, {"Cx": 0}, {"Cu": 0}, {"A": 0.5, "Cx": 0, "cn": 0}]
-)
+@pytest.mark.parametrize("changes", [{"A": 0}, {"A": 0, "cn": 0}, {"Cx": 0}, {"Cu": 0}, {"A": 0.5, "Cx": 0, "cn": 0}])
 def test_degenerate_problems_are_reported(tmp_path, changes):
     (tmp_path / "p.json").write_text(json.dumps(UNIT | changes))
     result = run(tmp_path / "p.json")
@@ -61,9 +59,7 @@ def test_bad_input_exits_2_and_names_the_field(tmp_path):
 
 def test_no_convergence_exits_3(monkeypatch):
     follow = central_path.follow_central_path
-    monkeypatch.setattr(
-        central_path, "follow_central_path", lambda program, tilt, *_: follow(program, tilt, 7)
-    )
+    monkeypatch.setattr(central_path, "follow_central_path", lambda program, tilt, *_: follow(program, tilt, 7))
     result = run(EXAMPLES / "spiral.toml", "--json")
     assert result.exit_code == 3
     assert json.loads(result.stdout)["converged"] is False
