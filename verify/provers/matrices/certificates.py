@@ -21,6 +21,8 @@ def psd_squares(setting: Setting, target: Matrix, effort: int = 3, *, strict: bo
     normal = setting.rewriter.reduce(target)
     words = [*target.terms, *normal.terms]
     words += [w for x in setting.weights if x.matrix.rows is target.rows for w in x.matrix.terms if len(w) > 1]
+    sides = (side for equation in setting.equations for side in map(setting.matrix, equation.args))
+    words += [word for side in sides if side.rows is side.columns is target.rows for word in side.terms]
     for roots, weights in _attempts(setting, words, target.columns, effort):
         pairs: list[tuple[Weight, Weight | None]] = [(weight, None) for weight in weights]
         squares = _search(setting, normal.terms, roots, pairs, (), strict)

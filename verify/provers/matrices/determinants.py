@@ -63,6 +63,8 @@ def _by_structure(setting: Setting, term: Term) -> Iterator[Fact]:
     own, args = setting.determinant(term), term.args
     if term.op == "matmul" and args[0].shape[0] is args[0].shape[1]:
         yield Fact(eq(own, mul(*map(setting.determinant, args))), "The determinant is multiplicative.")
+    elif term.op == "transpose":
+        yield Fact(eq(own, setting.determinant(args[0])), "A matrix and its transpose have the same determinant.")
     elif term.op == "scale" and setting.scalars.holds(term.shape[0] >= 1):
         power = setting.formula(args[0]) ** term.shape[0]
         yield Fact(eq(own, power * setting.determinant(args[1])), "`det(c*A) == c**n*det(A)`.")

@@ -35,7 +35,13 @@ def conclude(setting: Setting, conclusion: Term, given: Sequence[Fact] = (), ste
     """Prove the goal from a scalar `conclusion` that implies it. `given` facts are tried alone first."""
     context, scalars = setting.context, setting.scalars
     facts, tried = list(given), dict[Goal, list[Fact]]()
-    stages = [iter(()), _signs(setting), _cauchy_schwarz(setting), _at_vectors(setting), _gram_determinants(setting)]
+    stages = [
+        _cyclic(setting),
+        _signs(setting),
+        _cauchy_schwarz(setting),
+        _at_vectors(setting),
+        _gram_determinants(setting),
+    ]
     for stage in stages:
         facts += islice(stage, _MAX_FACTS)
         goal = scalars.goal(conclusion, [fact.term for fact in facts])
@@ -64,6 +70,12 @@ def vanishing_products(setting: Setting) -> Iterator[Matrix]:
         for root, value in squares.items():
             if setting.scalars.holds(setting.scalars.term(value) <= 0):
                 yield weight.matrix @ root @ right.matrix
+
+
+def _cyclic(setting: Setting) -> Iterator[Fact]:
+    for traces in list(setting.rewriter.vanishing_traces()) if "trace" in setting.goal.operators else ():
+        if any(word in setting.named for word in traces) and len(setting.scalars.atoms) < MAX_ATOMS // 4:
+            yield Fact(eq(setting.scalars.term(setting.total(traces)), 0), "A trace is cyclic.")
 
 
 def _at_vectors(setting: Setting) -> Iterator[Fact]:

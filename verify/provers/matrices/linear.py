@@ -1,7 +1,7 @@
 """Inequalities that are linear in traces and dot products, from a sum-of-squares certificate."""
 
 from ....spec.language.algebra import mul
-from ....spec.language.terms import Term, subterms
+from ....spec.language.terms import ZERO, Term, subterms
 from ...polynomials import is_whole_power
 from ...proof import Proof
 from .certificates import trace_squares
@@ -14,6 +14,11 @@ from .words import Terms, collect
 
 def by_squares(setting: Setting) -> Proof | None:
     claim = setting.goal.conclusion
+    if claim.op == "le" and claim.args[0] is ZERO and is_form(claim.args[1]):
+        squares = setting.evidently_psd(claim.args[1])
+        if squares is not None:
+            step = "As it is written, it is a sum of squares in psd inner products."
+            return setting.proof("sum of Hermitian squares", (step,), weights_of(squares))
     reader = _LinearReader(setting)
     sides = reader.sides(claim, assumed=False)
     target = None if sides is None else reader.read(sides[1] - sides[0])
@@ -34,7 +39,7 @@ def by_squares(setting: Setting) -> Proof | None:
     if claim.op == "lt" and not any(setting.scalars.holds(setting.scalars.term(value) > 0) for value in strict):
         return None
     steps = [
-        *(["Compare the squares of sides that are not negative."] if reader.premises else []),
+        *(["Where norms are compared, square both sides."] if reader.premises else []),
         f"`{sides[1] - sides[0]}` equals {describe(setting, parts)}{setting.relations_text}.",
         "No term of that sum is negative" + (", and one is positive." if claim.op == "lt" else "."),
     ]

@@ -2,7 +2,7 @@
 
 from ....spec.language.algebra import disjuncts, eq, implies, ne, not_
 from ....spec.language.binders import open_fold
-from ....spec.language.terms import ONE, ZERO, Term, subterms
+from ....spec.language.terms import FALSE, ONE, ZERO, Term, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -70,7 +70,18 @@ def _by_kind(setting: Setting) -> Proof | None:
     conclusion = setting.formula(claim)
     needed = any(part.op == "det" for part in subterms(claim))
     facts = determinant_facts(setting, with_order=claim.op in ("le", "lt")) if needed else []
-    return conclude(setting, eliminated(setting, conclusion, facts), facts)
+    return conclude(setting, eliminated(setting, conclusion, facts), facts) or _singular(setting)
+
+
+def _singular(setting: Setting) -> Proof | None:
+    goal, claim = setting.goal, setting.goal.conclusion
+    if claim.op != "eq" or ZERO not in claim.args or not any(side.op == "det" for side in claim.args):
+        return None
+    determinant = next(side for side in claim.args if side is not ZERO)
+    proof = setting.context.prove(goal.assuming(ne(determinant, 0)).showing(FALSE), only=("matrices",))
+    return (
+        None if proof is None else Proof(goal, "contradiction", ("Suppose that the matrix is invertible.",), (proof,))
+    )
 
 
 def _equation(setting: Setting, gap: Matrix) -> Proof | None:
@@ -148,15 +159,17 @@ def _definite(setting: Setting, term: Term, *, strict: bool) -> Proof | None:
 
 def _invertible(setting: Setting, term: Term) -> Proof | None:
     matrix = setting.matrix(term)
-    start = f"Suppose that `({term}) @ y == 0`."
-    end = f"Then `y == 0` follows{setting.relations_text}, so the matrix is invertible."
+    start = f"Suppose that `{term}` takes a vector `y` to zero."
+    end = f"Then `y` is zero{setting.relations_text}, so the matrix is invertible."
     squares: list[Square] | None = setting.evidently_psd(term)
     if squares is None or not forces_zero(setting, matrix, squares):
         setting.read_scalar_assumptions()
         if forces_zero(setting, matrix):
             return setting.proof("trivial kernel", (start, end))
         if forces_zero(setting, setting.transpose(matrix)):
-            return setting.proof("trivial kernel", (f"Suppose that `({term}).T @ y == 0`.", end))
+            return setting.proof(
+                "trivial kernel", (f"Suppose that the transpose of `{term}` takes a vector `y` to zero.", end)
+            )
         factors = [identity(matrix.rows), *(w.matrix for w in setting.weights if w.matrix.rows is matrix.rows)]
         for factor in (*factors, *(factor * -UNIT for factor in factors)):
             squares = psd_squares(setting, setting.symmetrised(factor @ matrix), 2, strict=True)

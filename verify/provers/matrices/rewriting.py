@@ -6,12 +6,15 @@ Stopping the completion early only leaves some equal expressions with different 
 
 import copy
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement, product
 
 from ....spec.language.algebra import eq
 from ....spec.language.terms import ONE, Term
-from .coefficients import NOUGHT, UNIT, Scalars
+from .coefficients import NOUGHT, UNIT, Ratio, Scalars
 from .words import Alphabet, Matrix, Terms, collect, rank
+
+_MAX_CYCLIC_RULES = 30
 
 _Overlap = tuple[str, str, int]  # two leading words, and how many letters they share
 
@@ -78,12 +81,27 @@ class Rewriter:
         total = self._combine({word: value for word, value in terms.items() if word}, self._trace)
         return collect([*total.items(), *self._trace_of_identity(matrix.rows, terms).items()])
 
+    def vanishing_traces(self) -> Iterator[Terms]:
+        """Combinations of traces that are zero, from two rules that overlap at both ends of a cyclic word."""
+        for first, second in combinations_with_replacement(list(self.rules)[:_MAX_CYCLIC_RULES], 2):
+            shorter = min(len(first), len(second))
+            for a, b in product(range(1, shorter), repeat=2):
+                if a + b <= shorter and first.endswith(second[:a]) and first.startswith(second[-b:]):
+                    sides = (first, second[a:-b], UNIT), (second, first[b:-a], -UNIT)
+                    traces: list[tuple[str, Ratio]] = []
+                    for lead, rest, sign in sides:
+                        terms = {word + rest: value * sign for word, value in self.rules[lead].items()}
+                        traces += self.trace(self.alphabet.matrix(lead + rest).like(terms)).items()
+                    if difference := collect(traces):
+                        yield difference
+
     def _trace_of_identity(self, length: Term, terms: Terms) -> Terms:
         if "" not in terms:
             return {}
         if length is ONE:
             return {"": terms[""]}
-        count = length if self.scalars.holds(length >= 0) else self.scalars.name(f"trace(eye({length}))")
+        is_count = (length >= 1) in self.scalars.facts or self.scalars.holds(length >= 0)
+        count = length if is_count else self.scalars.name(f"trace(eye({length}))")
         return {"": terms[""] * self.scalars.number(count)}
 
     def _trace(self, word: str) -> Terms:

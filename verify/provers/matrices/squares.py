@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ....spec.language.terms import ONE, Term, var
 from ...proof import Proof
-from .coefficients import NOUGHT, Ratio
+from .coefficients import NOUGHT, UNIT, Ratio
 from .reading import Reader
 from .words import Matrix, Terms, collect, identity
 
@@ -111,21 +111,25 @@ def describe(reader: Reader, parts: Sequence[Square | Multiple]) -> str:
 
 
 def _text(reader: Reader, part: Square | Multiple) -> str:
-    def factor(matrix: Matrix, suffix: str = "") -> list[str]:
+    def factor(matrix: Matrix) -> list[str]:
+        is_word = len(matrix.terms) == 1 and not next(iter(matrix.terms.values())) - UNIT
         text = reader.text(matrix)
-        bare = text.isidentifier() or (len(matrix.terms) == 1 and not suffix and "*" not in text and "-" not in text)
-        return [] if matrix.key == identity(matrix.rows).key else [(text if bare else f"({text})") + suffix]
+        return [] if is_word and "" in matrix.terms else [text if is_word else f"({text})"]
 
     scale = reader.scalars.term(part.coefficient)
-    prefix = "" if repr(scale) == "1" else f"({scale})*" if scale.op == "add" else f"{scale}*"
+    prefix = "" if scale is ONE else f"({scale})*" if scale.op == "add" else f"{scale}*"
     if isinstance(part, Multiple):
         return repr(scale) if part.bound.text == "1" else f"{prefix}({part.bound.text})"
-    is_vector = any(reader.alphabet.letters[word[-1]].is_vector for word in part.root.terms if word)
-    is_column = is_vector and part.root.columns is ONE
-    factors = factor(part.root, "" if is_column else ".T") + factor(part.weight.matrix) + factor(part.root)
-    if is_vector and not is_column and part.root.rows is ONE and len(factors) == 2:
-        column = reader.text(reader.transpose(part.root))
+    root, weight = part.root, factor(part.weight.matrix)
+    has_vectors = any(reader.alphabet.letters[letter].is_vector for word in root.terms for letter in word)
+    if has_vectors and root.columns is ONE:
+        closing = [f"({text})" if " @ " in text and text[0] != "(" else text for text in factor(root)]
+        return prefix + " @ ".join(closing + weight + closing)
+    if has_vectors and root.rows is ONE and not weight:
+        column = reader.text(reader.transpose(root))
         factors = [f"outer({column}, {column})"]
-    text = " @ ".join(factors + ([] if part.right is None else factor(part.right.matrix)))
-    text = text or f"eye({part.root.columns})"
-    return prefix + (text if part.right is None or is_column else f"trace({text})")
+    else:
+        opening = factor(reader.transpose(root)) if len(root.terms) == 1 else [f"{x}.T" for x in factor(root)]
+        factors = opening + weight + factor(root)
+    text = " @ ".join(factors + ([] if part.right is None else factor(part.right.matrix))) or f"eye({root.columns})"
+    return prefix + (text if part.right is None else f"trace({text})")

@@ -20,7 +20,9 @@ def _is_inequality(goal: Goal) -> bool:
 
 
 def _has_fractions(goal: Goal) -> bool:
-    return _is_inequality(goal) and not operators(goal.conclusion).isdisjoint({"div", "sqrt", "pow"})
+    parts = subterms(goal.conclusion)
+    awkward = (x for x in parts if x.op in ("div", "sqrt") or (x.op == "pow" and x.args[1].data not in range(400)))
+    return _is_inequality(goal) and len(list(awkward)) > 1
 
 
 def _is_disjunction(goal: Goal) -> bool:
@@ -34,9 +36,9 @@ def _is_piecewise(goal: Goal) -> bool:
 
 
 METHODS = (
-    Method("signs", "polynomial.inequalities:by_signs", _is_inequality, order=27, weight=1.5),
-    Method("bounding a sum", "polynomial.bounds:prove", _has_fractions, order=61, weight=2),
-    Method("squares", "polynomial.inequalities:by_certificate", _is_inequality, order=62, weight=2.5),
+    Method("signs", "polynomial.inequalities:by_signs", _is_inequality, order=27, weight=2),
+    Method("bounding a sum", "polynomial.bounds:prove", _has_fractions, order=28, weight=4),
+    Method("squares", "polynomial.inequalities:by_certificate", _is_inequality, order=29, weight=3),
     Method("fewer variables", "polynomial.inequalities:by_solver", _is_inequality, order=63, weight=0.8),
     Method("orderings", "polynomial.inequalities:by_subdivision", _is_inequality, order=64, weight=1),
     Method("disjunct", "polynomial.pieces:by_disjunct", _is_disjunction, order=59, weight=2),

@@ -42,9 +42,10 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if all(is_plausible(subgoal, context) for subgoal in goals):
             premises = []
             for subgoal in goals:
-                if (proof := context.prove(subgoal, context.left * 0.7, only=_FINISHERS)) is None:
+                proof = context.prove(subgoal, context.left * 0.4, only=("identity", "signs"))
+                if (proof := proof or context.prove(subgoal, context.left * 0.7, only=_FINISHERS)) is None:
                     break
-                premises.append(proof)
+                premises += [] if proof.method in ("arithmetic", "assumption") else [proof]
             else:
                 return Proof(goal, "bounding a sum", (step,), tuple(premises))
     return None

@@ -18,6 +18,7 @@ from .problems import Argument, Problem, variables_of
 
 _MAX_GROUP = 6
 _MAX_SIGNED = 4
+_MAX_STRICT = 10
 _MAX_DEPTH = 60
 
 
@@ -29,7 +30,7 @@ def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Ar
     if not places or len(signed) > _MAX_SIGNED:
         return None
     terms, groups = _graded({tuple(int(k[x]) for x in places): value for k, value in polynomial.terms()})
-    if max(map(len, groups)) > _MAX_GROUP:
+    if max(map(len, groups)) > _MAX_GROUP or (relation == ">" and len(places) > _MAX_STRICT):
         return None
     ring = fmpq_mpoly_ctx.get(("x", len(next(iter(terms)))), "lex")
     start, cones = ring.from_dict(terms), []
@@ -44,7 +45,7 @@ def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Ar
     step = (
         f"The claim is that {problem.quote(polynomial)} is {'positive' if relation == '>' else 'not negative'}. "
         f"Split by the order of the variables{' and 1' * (width > len(places))} and take their differences as new "
-        f"variables, repeatedly. In each of the {count} distinct cases that result, no coefficient is negative."
+        f"variables, as often as needed. In the end no coefficient is negative (distinct cases: {count})."
     )
     return Argument((step,))
 

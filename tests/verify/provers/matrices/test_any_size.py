@@ -1,0 +1,161 @@
+"""Each case is `show; assumption; ...`. The false ones fail one side condition of a rule that proves a true one."""
+
+import re
+
+import pytest
+from checking import proves
+
+_TYPES = {
+    "A B C P Q S": "real[n,n]",
+    "H V": "real[m,n]",
+    "K U X": "real[n,m]",
+    "R W": "real[m,m]",
+    "u v x y": "real[n]",
+    "F G": "real[2,2]",
+    "M": "real[4,4]",
+    "c L mu t": "real",
+    "i j": "int",
+}
+
+
+def holds(case, *methods, timeout):
+    used = set(re.findall(r"(?<!\.)\b\w+", case))
+    types = {name: kind for names, kind in _TYPES.items() for name in names.split() if name in used}
+    sizes = {size: "size" for size in "nm" if re.search(rf"\b{size}\b", " ".join([case, *types.values()]))}
+    return proves(*case.split("; "), only=methods, timeout=timeout, **sizes, **types)
+
+
+GAIN = "(P @ H.T @ inv(H @ P @ H.T + R))"
+TRUE = [
+    # equations
+    "inv(A) - inv(B) == inv(A) @ (B - A) @ inv(B); det(A) != 0; det(B) != 0",
+    "inv(X.T @ X + c*eye(m)) @ X.T == X.T @ inv(X @ X.T + c*eye(n)); c > 0",
+    "inv(A + U @ W @ U.T) == inv(A) - inv(A) @ U @ inv(inv(W) + U.T @ inv(A) @ U) @ U.T @ inv(A); pd(A); pd(W)",
+    "inv(A + outer(u, v)) == inv(A) - outer(inv(A) @ u, v @ inv(A))/(1 + v @ inv(A) @ u); det(A) != 0; "
+    "1 + v @ inv(A) @ u != 0",
+    f"{GAIN} == inv(inv(P) + H.T @ inv(R) @ H) @ H.T @ inv(R); pd(P); pd(R)",
+    "trace(A @ B @ C) == trace(C @ A @ B)",
+    "trace(X @ inv(X.T @ X) @ X.T) == m; det(X.T @ X) != 0",
+    "B @ A == eye(n); A @ B == eye(n)",
+    "A @ x == 0*x; psd(A); x @ A @ x == 0",
+    "A == B; psd(A - B); psd(B - A)",
+    "x @ y == 0; A == A.T; A @ x == c*x; A @ y == t*y; c != t",
+    # invertibility and determinants
+    "det(eye(n) + S) != 0; S.T == -S",
+    "det(eye(n) + A @ B) != 0; psd(A); psd(B)",
+    "det(eye(n) + U @ V) == det(eye(m) + V @ U)",
+    "det(A + outer(u, u)) == det(A)*(1 + u @ inv(A) @ u); pd(A)",
+    "det(inv(P) @ A @ P - t*eye(n)) == det(A - t*eye(n)); det(P) != 0",
+    "det(c*A @ B.T) == c**n*det(A)*det(B)",
+    "det(A + B) >= det(A) + det(B); psd(A); psd(B)",
+    # the semidefinite order
+    "psd((eye(n) - K @ H) @ P @ (eye(n) - K @ H).T + K @ R @ K.T); psd(P); psd(R)",
+    "psd(inv(B) - inv(A)); pd(B); psd(A - B)",
+    f"psd(P - {GAIN} @ H @ P); psd(P); pd(R)",
+    "psd(t*inv(A) + (1 - t)*inv(B) - inv(t*A + (1 - t)*B)); pd(A); pd(B); 0 <= t <= 1",
+    "pd(B.T @ A @ B); pd(A); det(B) != 0",
+    "psd(A @ B); psd(A); psd(B); A @ B == B @ A",
+    "psd(X.T @ diag(x) @ X); all(x[k] >= 0 for k in range(n))",
+    "iff(psd(A - X @ inv(R) @ X.T), psd(R - X.T @ inv(A) @ X)); pd(A); pd(R)",
+    # numbers
+    "trace(A @ B) >= 0; psd(A); psd(B)",
+    "trace(A @ B) <= trace(A)*trace(B); psd(A); psd(B)",
+    "trace(A) > 0; pd(A)",
+    "x @ y <= c*(x @ x)/2 + (y @ y)/(2*c); c > 0",
+    "(x @ y)**2 <= (x @ A @ x)*(y @ inv(A) @ y); pd(A)",
+    "(x @ u)**2 + (x @ v)**2 <= x @ x; u @ u == 1; v @ v == 1; u @ v == 0",
+    "x @ inv(A + outer(x, x)) @ x < 1; pd(A)",
+    "norm(x - y - t*(u - v)) <= norm(x - y); L > 0; 0 < t <= 2/L; (u - v) @ (x - y) >= norm(u - v)**2/L",
+    "norm(A @ x)**2 <= L*(x @ A @ x); psd(A); psd(L*eye(n) - A)",
+    "A[i, j]**2 <= A[i, i]*A[j, j]; psd(A); 0 <= i < n; 0 <= j < n",
+    "c**2 < 1; pd(P); pd(P - A.T @ P @ A); A @ x == c*x; x @ x > 0",
+]
+FALSE = [
+    "A @ B == B @ A",
+    "inv(A @ B) == inv(A) @ inv(B); det(A) != 0; det(B) != 0",
+    "x @ A @ y == y @ A @ x",
+    "trace(A @ B @ C) == trace(B @ A @ C)",
+    "trace(X @ inv(X.T @ X) @ X.T) == n; det(X.T @ X) != 0",
+    "U @ V == eye(n); V @ U == eye(m)",
+    "A == B; c*A == c*B",
+    "A @ x == 0*x; A == A.T; x @ A @ x == 0",
+    "A == 0*A; A @ A == 0*A",
+    "x @ y == 0; A @ x == c*x; A @ y == t*y; c != t",
+    "det(X.T @ X + c*eye(m)) != 0; c >= 0",
+    "det(A) != 0; psd(A)",
+    "det(A + outer(u, v)) != 0; det(A) != 0",
+    "det(c*eye(n) + U @ V) == det(c*eye(m) + V @ U); c > 0",
+    "det(U @ V) == det(V @ U)",
+    "det(c*A) == c*det(A)",
+    "det(A) >= det(B); psd(A - B); B == B.T",
+    "det(A) > 0; psd(A)",
+    "det(2*eye(n - 1)) >= 2*det(eye(n - 1))",
+    "psd(A @ B); psd(A); psd(B)",
+    "psd(A @ A)",
+    "psd(A); psd(A + A.T)",
+    "psd(c*A); psd(A)",
+    "psd(A @ A - B @ B); psd(B); psd(A - B)",
+    "psd(inv(B) - inv(A)); det(A) != 0; det(B) != 0; B == B.T; psd(A - B)",
+    "psd(inv(A)); A == A.T; det(A) != 0",
+    "psd(diag(x))",
+    "pd(X.T @ A @ X); pd(A)",
+    "pd(t*A + (1 - t)*B); pd(A); psd(B); 0 <= t <= 1",
+    "trace(A @ B @ C) >= 0; psd(A); psd(B); psd(C)",
+    "trace(A @ B) <= trace(A)*trace(B); A == A.T; psd(B)",
+    "trace(eye(n - 1)) > 0",
+    "x @ A @ x > 0; pd(A)",
+    "x @ A @ x > 0; psd(A); x @ x > 0",
+    "x @ y <= c*(x @ x)/2 + (y @ y)/(2*c); c != 0",
+    "(x @ A @ y)**2 <= (x @ A @ x)*(y @ A @ y); A == A.T",
+    "norm(c*x) <= c*norm(x)",
+    "norm(x) <= norm(y); -norm(x) <= norm(y)",
+    "norm(x - y - t*(u - v)) <= norm(x - y); L > 0; 0 < t <= 3/L; (u - v) @ (x - y) >= norm(u - v)**2/L",
+    "A[i, j] >= 0; psd(A); 0 <= i < n; 0 <= j < n",
+    "c**2 < 1; pd(P); pd(P - A.T @ P @ A); A @ x == c*x",
+]
+
+
+@pytest.mark.parametrize("case", TRUE)
+def test_true_claims_are_proved(case):
+    assert holds(case, "matrices", timeout=90)
+
+
+@pytest.mark.parametrize("case", FALSE)
+def test_false_claims_are_not(case):
+    assert not holds(case, "matrices", timeout=0.7)
+
+
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("eigenvalues", "log(det(A)) <= trace(A) - n; pd(A)"),
+        ("eigenvalues", "psd(A @ A @ A - 3*A + 2*eye(n)); psd(A)"),
+        ("eigenvalues", "trace(inv(B) @ A) - n + log(det(B)/det(A)) >= 0; pd(A); pd(B)"),
+        ("cholesky", "det(M) <= M[0, 0]*M[1, 1]*M[2, 2]*M[3, 3]; psd(M)"),
+        ("quadratic form", "psd([[F[a, b]*G[a, b] for b in range(2)] for a in range(2)]); psd(F); psd(G)"),
+    ],
+)
+def test_changes_of_basis_prove_true_claims(method, case):
+    assert holds(case, method, timeout=90)
+
+
+@pytest.mark.parametrize(
+    ("method", "case"),
+    [
+        ("eigenvalues", "trace(A @ A) >= 0"),
+        ("eigenvalues", "A @ B == B @ A; pd(A); pd(B)"),
+        ("eigenvalues", "trace(A) == n; pd(A); B == B.T; A == B"),
+        ("eigenvalues", "trace(A + 0*B) == n; pd(A); pd(B)"),
+        ("eigenvalues", "det(A + 0*B) == 1; pd(A); pd(B)"),
+        ("eigenvalues", "psd(inv(A) @ B); pd(A); pd(B)"),
+        ("eigenvalues", "psd(A + 0*B - eye(n)); pd(A); pd(B)"),
+        ("eigenvalues", "x @ (A + 0*B) @ x == x @ inv(A) @ x; pd(A); pd(B)"),
+        ("eigenvalues", "log(det(A)) <= trace(A) - n; A == A.T; det(A) > 0"),
+        ("cholesky", "det(F) > 0; psd(F)"),
+        ("cholesky", "F[0, 1] >= 0; pd(F)"),
+        ("quadratic form", "psd([[1, c], [-c, 1]])"),
+        ("quadratic form", "pd([[1, c], [c, c**2]])"),
+    ],
+)
+def test_changes_of_basis_prove_no_false_claim(method, case):
+    assert not holds(case, method, timeout=0.7)

@@ -1,0 +1,65 @@
+"""The trusted parts: rewriting rules hold for real matrices, and a wrong certificate is refused."""
+
+import numpy as np
+import pytest
+from checking import claim
+from flint import fmpq
+
+from lemmata.spec.language.terms import var
+from lemmata.verify.clock import Deadline
+from lemmata.verify.context import Context, Session
+from lemmata.verify.goals import obligations
+from lemmata.verify.provers import METHODS
+from lemmata.verify.provers.matrices.coefficients import MAX_ATOMS, UNIT
+from lemmata.verify.provers.matrices.setting import Setting
+from lemmata.verify.provers.matrices.squares import Square, plain, shows_psd
+from lemmata.verify.provers.matrices.words import identity
+
+
+def setting_of(show, *assume, **variables):
+    goal = obligations(claim(show, *assume, n="size", **variables).statement)[-1].goal
+    return Setting(goal, Context(Session(METHODS), Deadline(90)))
+
+
+def test_completed_rules_and_traces_hold_for_random_matrices():
+    setting = setting_of(
+        "trace(inv(A + U @ V)) == trace(inv(eye(m) + V @ inv(A) @ U))",
+        m="size",
+        A="real[n,n]",
+        U="real[n,m]",
+        V="real[m,n]",
+    )
+    random = np.random.default_rng(0)
+    a, u, v = random.normal(size=(4, 4)), random.normal(size=(4, 2)), random.normal(size=(2, 4))
+    values = {"A": a, "U": u, "V": v, "inv(A)": np.linalg.inv(a), "inv(A + U @ V)": np.linalg.inv(a + u @ v)}
+    values["inv(eye(m) + V @ inv(A) @ U)"] = np.linalg.inv(np.eye(2) + v @ values["inv(A)"] @ u)
+    values |= {f"{text}.T": value.T for text, value in values.items()}
+    letters = {letter: values[about.text] for letter, about in setting.alphabet.letters.items()}
+
+    def product(word, rows):
+        return np.linalg.multi_dot([np.eye(rows), np.eye(rows), *(letters[letter] for letter in word)])
+
+    def number(ratio):
+        sizes = [fmpq({"n": 4, "m": 2}[atom.name]) for atom in setting.scalars.atoms]
+        return float(ratio.at(sizes + [fmpq(0)] * (MAX_ATOMS - len(sizes))))
+
+    assert len(setting.rewriter.rules) > 12  # more than the three inverses give at the start
+    for lead, tail in setting.rewriter.rules.items():
+        rows = len(letters[lead[0]])
+        assert np.allclose(product(lead, rows), sum(number(c) * product(word, rows) for word, c in tail.items()))
+        if (matrix := setting.alphabet.matrix(lead)).rows is matrix.columns:
+            traces = setting.rewriter.trace(matrix).items()
+            total = sum(number(c) * (np.trace(product(w, len(letters[w[0]]))) if w else 1) for w, c in traces)
+            assert np.trace(product(lead, rows)) == pytest.approx(total)
+
+
+def test_a_certificate_needs_the_identity_the_signs_and_nonzero_denominators():
+    setting = setting_of("psd(c*A.T @ A)", "c >= 0", A="real[n,n]", c="real")
+    target = setting.matrix(setting.goal.conclusion.args[0])
+    a, c = setting.matrix(var("A", "real", (target.rows,) * 2)), setting.scalar(var("c"))
+    weight = plain(target.rows)
+    assert shows_psd(setting, target, [Square(c, weight, a)])
+    assert not shows_psd(setting, target, [Square(c, weight, setting.transpose(a))])
+    assert not shows_psd(setting, target, [Square(c + UNIT, weight, a), Square(-UNIT, weight, a)])
+    assert not shows_psd(setting, target, [Square(c * c * c, weight, a * c.unchecked_inverse())])
+    assert not shows_psd(setting, target, [Square(c, weight, identity(target.rows))])
