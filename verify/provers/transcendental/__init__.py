@@ -32,6 +32,6 @@ def _is_equation(goal: Goal) -> bool:
 METHODS = (
     Method("elementary identity", "transcendental.methods:identity", _is_equation, order=26),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),
-    Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=4),
+    Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=6),
     Method("subdivision", "transcendental.methods:subdivision", _is_elementary, order=45),
 )

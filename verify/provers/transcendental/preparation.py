@@ -7,7 +7,7 @@ from dataclasses import replace
 from flint import ctx
 
 from ....spec.language.algebra import ne, swap
-from ....spec.language.terms import Term, operators, subterms
+from ....spec.language.terms import TRANSCENDENTAL, Term, operators, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -34,6 +34,9 @@ def run(prover: Prover, goal: Goal, context: Context, deeper: Prover) -> Proof |
         context.stuck("the goal is too large")
         return None
     scalar, names = generalised(goal, _READABLE | _ROUNDING)
+    if scalar.operators.isdisjoint(TRANSCENDENTAL | {"pow"}):
+        context.stuck("the assumptions with exp, log or trigonometry do not bear on it")
+        return None
     with ctx.workprec(_PRECISION):
         region = Workspace(context, scalar, deeper).region(scalar.assumptions, scalar.variables)
         if region.samples.refute(scalar.conclusion):

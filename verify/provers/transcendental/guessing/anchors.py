@@ -145,8 +145,7 @@ class _Plan:
     def direct_steps(self, *, simple: bool) -> Iterator[Step]:
         """From the anchors that are small terms or make the claim tight; or from the others."""
         if self.vanishing_divisor is None:
-            steps = filter(None, self._steps(simple))
-            viable = (step for step in steps if not any(where.looks_false(goal) for where, goal in step.subgoals))
+            viable = (step for step in self._steps(simple) if step is not None and not step.looks_false)
             for step in islice(viable, _MAX_ANCHORS):
                 self.has_steps = True
                 yield step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
-from .....spec.language.algebra import eq, split_coefficient
+from .....spec.language.algebra import add, eq, split_coefficient
 from .....spec.language.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
 from ....polynomials import atoms
 from ....proof import Proof
@@ -19,12 +19,12 @@ from ..rules.covering import by_boxes
 from ..rules.line import by_cutting_ends, by_taylor
 from ..rules.sections import section_of
 from ..rules.steps import Step, Subgoal
-from ..vocabulary import applications, exp, is_transcendental, margin, root_degree, unused
+from ..vocabulary import applications, exp, is_transcendental, margin, positive, root_degree, unused
 from .anchors import derivative_steps, forms, landmarks
 
 Move = Step | Proof | None
 
-OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision")
+_OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision")
 _MAX_FORMS = 6
 
 
@@ -62,27 +62,19 @@ class Moves:
         if (region, claim) not in self._irreducible:
             step = algebraic.by_factors(normaliser, quotient, claim.op == "lt")
             if step is None or (region, claim) not in step.subgoals:
-                factors = {factor for factor, _ in quotient.factors[1]}
-                for where, subgoal in step.subgoals if step else ():
-                    if subgoal.op in ("lt", "le") and (margin(subgoal) in factors or 0 - margin(subgoal) in factors):
-                        self._irreducible |= {(where, subgoal)} if where is region else set()
+                signs = [
+                    positive(add(s * x), t) for x, _ in quotient.factors[1] for s in (1, -1) for t in (True, False)
+                ]
+                self._irreducible |= {(region, sign) for sign in signs}
                 yield step
-                if (
-                    len(claim.free) > 1
-                    and len(quotient.factors[1]) < 4
-                    and applications(claim) != applications(quotient.term)
-                ):
-                    yield from _replacements(region, claim)
+                if len(claim.free) > 1 and applications(claim) != applications(quotient.term):
+                    yield from _replacements(region, claim)  # of the functions as they were written
                 return
         if not applications(claim):
-            workspace = region.workspace
-            yield workspace.context.prove(region.goal(claim), max(1, workspace.context.left / 4), without=OWN_METHODS)
-        for variable in region.variables:
-            if variable not in claim.free and not (step := without_variable(region, claim, variable)).subgoals[0][
-                0
-            ].samples.refute(claim):
-                yield step
-                break
+            context = region.workspace.context
+            yield context.prove(region.goal(claim), max(1, context.left / 4), without=_OWN_METHODS)
+        spare = (without_variable(region, claim, x) for x in region.variables if x not in claim.free)
+        yield next((step for step in spare if not step.looks_false), None)
         yield from _of_irreducible(region, claim, quotient)
 
 

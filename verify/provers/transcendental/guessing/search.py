@@ -103,7 +103,7 @@ class Search:
                 step = next(source)
                 if isinstance(step, Proof):
                     return step
-                if step is not None and not any(where.looks_false(subgoal) for where, subgoal in step.subgoals):
+                if step is not None and not step.looks_false:
                     found.append(step)
         except (StopIteration, TooLarge):
             return None

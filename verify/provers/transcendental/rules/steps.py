@@ -20,5 +20,9 @@ class Step(NamedTuple):
     premises: Sequence[Proof] = ()
     route: str = "lemmata"
 
+    @property
+    def looks_false(self) -> bool:
+        return any(region.looks_false(claim) for region, claim in self.subgoals)
+
     def proof(self, goal: Goal, of_subgoals: Sequence[Proof] = ()) -> Proof:
         return Proof(goal, self.method, (self.sentence,), worth_printing((*self.premises, *of_subgoals)), self.route)
