@@ -162,6 +162,7 @@ class Chart:
             ways = [partial(_project, fact, group, way) for group in groups for way in ("power", "scale", "shift")]
         elif fact.op == "all" and fact.args[3].op == "eq":
             ways = [partial(_normalise, term, axis) for term in movable if len(term.shape) == 2 for axis in (-1, -2)]
+            ways += [partial(_correlate, term) for term in movable if self.space.structure.get(term) in ("psd", "pd")]
         if ways:
             z, earlier = random.normal(size=(24, self.dimension)), self._projections
             trials = [earlier, *([*earlier, way] for way in ways), *([way, *earlier] for way in ways if earlier)]
@@ -214,6 +215,11 @@ def _project(equation: Term, group: list[Term], way: str, values: Values, count:
 
 def _normalise(matrix: Term, axis: int, values: Values, count: int) -> None:
     values[matrix.name] = values[matrix.name] / values[matrix.name].sum(axis=axis, keepdims=True)
+
+
+def _correlate(matrix: Term, values: Values, count: int) -> None:
+    deviations = np.sqrt(np.diagonal(values[matrix.name], axis1=-2, axis2=-1))
+    values[matrix.name] = values[matrix.name] / deviations[:, :, None] / deviations[:, None, :]
 
 
 def _structured(structure: str, seed: Array) -> Array:

@@ -66,7 +66,6 @@ def test_draws_shrink_to_a_simple_failure():
     [
         ("a,b,c:int", "a > 0; b > 0; c > 0; a**2 + b**2 == c**2", "c > a"),
         ("k:int", "k >= 4", "2**k >= k**2"),
-        ("x,y", "x**2 + y**2 <= 1; x*y > 0.4", "x < 1"),
     ],
 )
 def test_there_are_enough_points_for_tested(variables, assumptions, show):

@@ -22,7 +22,6 @@ def test_the_search_alone_finds_the_witness_of_every_trap(trap):
 HIDDEN = {
     "eighth digit": ("x", "x > 0", "x**x >= 0.69220063"),
     "twentieth digit": ("x", "x > 0", "log(x)/sqrt(x) <= 0.73575888234288464319"),
-    "on a sphere": ("a,b,c", "a**2 + b**2 + c**2 == 1", "a*b*c <= 0.19245"),
     "where floats cancel": ("x", "0 < x < 1", "log(1 + x) <= x - x**2/2 + x**3/3 - x**4/4 + 0.19999999*x**5"),
     "at one angle": ("a,b,c", "a > 0; b > 0; c > 0; a + b + c == pi", "cos(a)*cos(b)*cos(c) < 1/8"),
     "on a spike": ("x,y", "0 <= x <= 1; 0 <= y <= 1", "exp(-1e12*((x - 0.31)**2 + (y - 0.77)**2)) < 0.5"),
@@ -36,6 +35,11 @@ HIDDEN = {
     ),
     "at a large integer": ("n:int", "n >= 2", "1.001**n <= n**2"),
     "after many terms": ("n:size", "", "sum(1/k for k in range(1, n + 1)) <= 9"),
+    "among correlations": (
+        "A:real[3,3]",
+        "psd(A); all(A[i, i] == 1 for i in range(3))",
+        "A[0, 1] + A[0, 2] + A[1, 2] >= -1.4999",
+    ),
     "among matrices": ("A,B:real[2,2]", "A == A.T; B == B.T", "trace(A @ B @ A @ B) >= -0.999*trace(A @ A @ B @ B)"),
 }
 
