@@ -45,19 +45,25 @@ def interrupting(seconds: float) -> Iterator[None]:
     armed = True
 
     def interrupt(_: int, frame: FrameType | None) -> None:
-        while frame is not None and "importlib._bootstrap" not in frame.f_code.co_filename:
+        while frame is not None and not _must_finish(frame):
             frame = frame.f_back
-        if armed and frame is None:  # a library whose import is cut short may never load again
+        if armed and frame is None:
             raise OutOfTime
 
     previous = signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-3), _REPEAT_SECONDS)  # a finaliser may swallow one
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-3), _REPEAT_SECONDS)
     try:
         yield
     finally:
         armed = False
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+
+
+def _must_finish(frame: FrameType) -> bool:
+    """A library whose import is cut short may never load again, and a finaliser swallows the exception."""
+    file = frame.f_code.co_filename
+    return "importlib._bootstrap" in file or file.endswith("weakref.py") or frame.f_code.co_name == "__del__"
 
 
 def die_after(cpu_seconds: float) -> None:

@@ -25,18 +25,19 @@ class Ledger:
         self.finders: dict[str, None] = {}  # the routes that found one
         self.valid: list[Point] = []  # distinct points that meet the assumptions
         self.passed: Counter[str] = Counter()  # by route, those of them where `show` is true
-        self._outcomes: dict[tuple[Value, ...], Outcome] = {}
+        self._outcomes: dict[tuple[Value, ...], tuple[Outcome, int]] = {}  # with the steps allowed
 
     def offer(self, point: Point, route: str, steps: int = DEFAULT_STEPS) -> Outcome:
         """Replay a point of exact values and record it. Raises `WitnessFound` if it is a wanted witness."""
         key = tuple(point.get(variable.term.name) for variable in self.statement.variables)
-        if key not in self._outcomes:
-            outcome = self._outcomes[key] = replay(self.statement, point, steps)
-            if outcome.is_valid:
+        outcome, spent = self._outcomes.get(key, (Outcome.UNCLEAR, -1))
+        if outcome in (Outcome.UNCLEAR, Outcome.UNDECIDED) and steps > spent:
+            was_valid, outcome = outcome.is_valid, replay(self.statement, point, steps)
+            self._outcomes[key] = outcome, steps
+            if outcome.is_valid and not was_valid:
                 self.valid.append(dict(point))
             if outcome is Outcome.HOLDS:
                 self.passed[route] += 1
-        outcome = self._outcomes[key]
         if outcome.is_witness:
             self.witnesses.setdefault(outcome, dict(point))
             self.finders[route] = None

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import tempfile
 import warnings
 from contextlib import suppress
 from importlib import import_module
@@ -20,6 +21,8 @@ def serve() -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
     warnings.simplefilter("ignore")
+    # Whatever hypothesis caches would otherwise land in the user's folder.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
     _limit_memory()
     import_module("..investigation", __package__)  # start-up is not charged to the first claim
 

@@ -1,8 +1,6 @@
 """Running hypothesis repeatably, without its database, health checks or files."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -26,8 +24,6 @@ def smallest_failure(
 
     Different choices often build the same example, so this draws up to twice over for `examples` distinct ones.
     """
-    # Whatever hypothesis caches goes to the current folder unless it is told otherwise.
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
     hypothesis: Any = import_module("hypothesis")
 
     failures: list[T] = []
