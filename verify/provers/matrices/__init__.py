@@ -38,12 +38,18 @@ def _has_factorable_matrix(goal: Goal) -> bool:
     return goal.conclusion.op != "and" and any(map(factorable, goal.assumptions))
 
 
+def _has_sums_and_matrices(goal: Goal) -> bool:
+    has_both = not goal.operators.isdisjoint({"sum", "all"}) and any(len(x.shape) == 2 for x in goal.variables)
+    return has_both and goal.conclusion.op != "and"
+
+
 def _is_definiteness_by_entries(goal: Goal) -> bool:
     return goal.conclusion.op in ("psd", "pd") and not goal.operators.isdisjoint({"index", "diag", "vector", "array"})
 
 
 METHODS = (
     Method("matrices", "matrices.methods:prove", _has_matrix_algebra, order=23, weight=4),
+    Method("matrix notation", "matrices.contraction:prove", _has_sums_and_matrices, order=23, weight=4),
     Method("cholesky", "matrices.cholesky:prove", _has_factorable_matrix, order=24, weight=4),
     Method("eigenvalues", "matrices.spectral:prove", _has_one_or_two_matrices, order=26, weight=3),
     Method("quadratic form", "matrices.quadratic:prove", _is_definiteness_by_entries, order=28, weight=4),

@@ -38,6 +38,7 @@ class Reader:
         self._whole = _free_sums(goal, self.definitions)
         self._matrices: dict[Term, Matrix] = {}
         self._formulas: dict[Term, Term] = {}
+        self._ones = {ONE: identity(ONE)}
         self._axes: dict[tuple[Term, Term], Matrix] = {}
 
     def transpose(self, matrix: Matrix) -> Matrix:
@@ -90,9 +91,25 @@ class Reader:
                 return self._entry(term)
             case "inv" if self.is_invertible(args[0]):
                 return self.inverse(args[0])
+            case "array" if (filled := self._filled(term)) is not None:
+                return filled
             case "vector" if all(length is ONE for length in term.shape):
                 return self.matrix(args[0]) if args[0].shape else identity(ONE) * self.scalar(args[0])
         return self.letter(term)
+
+    def _filled(self, term: Term) -> Matrix | None:
+        """An array whose entries are all one number, in terms of vectors of ones."""
+        value = term
+        while value.op == "array" and value.args[0] not in value.args[3].free:
+            value = value.args[3]
+        lengths = [rewrite(length) for length in term.shape]
+        if value.shape or value.kind == "bool" or not all(self.scalars.holds(length >= 1) for length in lengths):
+            return None
+        for length in (length for length in lengths if length not in self._ones):
+            ones = self._ones[length] = self.alphabet.add(f"[1 for i in range({length})]", length, ONE, is_vector=True)
+            self.rewriter.assume(self.transpose(ones) @ ones - identity(ONE) * self.scalar(length))
+        rows, columns = (self._ones[length] for length in (*lengths, ONE)[:2])
+        return rows @ self.transpose(columns) * self.scalar(value)
 
     def letter(self, term: Term) -> Matrix:
         """A new letter, about which nothing is known but its symmetry."""

@@ -40,7 +40,9 @@ TRUE = [
     "A @ x == 0*x; psd(A); x @ A @ x == 0",
     "A == B; psd(A - B); psd(B - A)",
     "x @ y == 0; A == A.T; A @ x == c*x; A @ y == t*y; c != t",
+    "trace(P @ Q) == trace(S @ C); P == A @ P @ A.T + C; S == A.T @ S @ A + Q",
     # invertibility and determinants
+    "det(A) == 0; A @ x == 0*x; x @ x > 0",
     "det(eye(n) + S) != 0; S.T == -S",
     "det(eye(n) + A @ B) != 0; psd(A); psd(B)",
     "det(eye(n) + U @ V) == det(eye(m) + V @ U)",
@@ -53,6 +55,8 @@ TRUE = [
     "psd(inv(B) - inv(A)); pd(B); psd(A - B)",
     f"psd(P - {GAIN} @ H @ P); psd(P); pd(R)",
     "psd(t*inv(A) + (1 - t)*inv(B) - inv(t*A + (1 - t)*B)); pd(A); pd(B); 0 <= t <= 1",
+    "psd(n*eye(n) - [[1 for a in range(n)] for b in range(n)])",
+    "pd(P); pd(Q); psd(P); P == A.T @ P @ A + Q",
     "pd(B.T @ A @ B); pd(A); det(B) != 0",
     "psd(A @ B); psd(A); psd(B); A @ B == B @ A",
     "psd(X.T @ diag(x) @ X); all(x[k] >= 0 for k in range(n))",
@@ -98,6 +102,10 @@ FALSE = [
     "psd(inv(B) - inv(A)); det(A) != 0; det(B) != 0; B == B.T; psd(A - B)",
     "psd(inv(A)); A == A.T; det(A) != 0",
     "psd(diag(x))",
+    "psd(eye(n) - [[1 for a in range(n)] for b in range(n)])",
+    "psd([[a for a in range(n)] for b in range(n)])",
+    "det(A) == 0; A @ x == 0*x",
+    "trace(P @ Q) == trace(S @ C); P == A @ P @ A.T + C; S == A @ S @ A.T + Q",
     "pd(X.T @ A @ X); pd(A)",
     "pd(t*A + (1 - t)*B); pd(A); psd(B); 0 <= t <= 1",
     "trace(A @ B @ C) >= 0; psd(A); psd(B); psd(C)",
@@ -131,11 +139,14 @@ def test_false_claims_are_not(case):
         ("eigenvalues", "log(det(A)) <= trace(A) - n; pd(A)"),
         ("eigenvalues", "psd(A @ A @ A - 3*A + 2*eye(n)); psd(A)"),
         ("eigenvalues", "trace(inv(B) @ A) - n + log(det(B)/det(A)) >= 0; pd(A); pd(B)"),
+        ("matrix notation", "sum(A[a, b]*x[a]*x[b] for a in range(n) for b in range(n)) >= 0; psd(A)"),
+        ("matrix notation", "sum(A[a, b]*B[b, a] + A[a, b] for a in range(n) for b in range(n)) >= 0; psd(A); psd(B)"),
+        ("matrix notation", "x @ A @ y == y @ A @ x; all(A[a, b] == A[b, a] for a in range(n) for b in range(n))"),
         ("cholesky", "det(M) <= M[0, 0]*M[1, 1]*M[2, 2]*M[3, 3]; psd(M)"),
         ("quadratic form", "psd([[F[a, b]*G[a, b] for b in range(2)] for a in range(2)]); psd(F); psd(G)"),
     ],
 )
-def test_changes_of_basis_prove_true_claims(method, case):
+def test_reformulations_prove_true_claims(method, case):
     assert holds(case, method, timeout=90)
 
 
@@ -151,11 +162,18 @@ def test_changes_of_basis_prove_true_claims(method, case):
         ("eigenvalues", "psd(A + 0*B - eye(n)); pd(A); pd(B)"),
         ("eigenvalues", "x @ (A + 0*B) @ x == x @ inv(A) @ x; pd(A); pd(B)"),
         ("eigenvalues", "log(det(A)) <= trace(A) - n; A == A.T; det(A) > 0"),
+        ("matrix notation", "sum(A[a, b]*x[a]*x[b] for a in range(n) for b in range(a)) >= 0; psd(A)"),
+        ("matrix notation", "sum(A[a, b]*A[b, a] for a in range(n) for b in range(n)) >= 0"),
+        ("matrix notation", "sum(A[a, a] for a in range(n - 1)) == trace(A)"),
+        (
+            "matrix notation",
+            "A == B; sum(1 if all(A[a, b] == B[a, b] for b in range(n)) else 0 for a in range(n)) >= 1",
+        ),
         ("cholesky", "det(F) > 0; psd(F)"),
         ("cholesky", "F[0, 1] >= 0; pd(F)"),
         ("quadratic form", "psd([[1, c], [-c, 1]])"),
         ("quadratic form", "pd([[1, c], [c, c**2]])"),
     ],
 )
-def test_changes_of_basis_prove_no_false_claim(method, case):
+def test_reformulations_prove_no_false_claim(method, case):
     assert not holds(case, method, timeout=0.7)

@@ -1,0 +1,90 @@
+"""Sums over entries that are matrix products in disguise, such as `sum(A[i, j]*x[i]*x[j] ...)`."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from ....spec.language.algebra import add, eq, mul, rebuild
+from ....spec.language.binders import Fold, fresh, open_fold
+from ....spec.language.terms import BINDERS, ONE, ZERO, Term, make
+from ...context import Context
+from ...goals import Goal
+from ...grounding import TooLarge
+from ...polynomials import Ring, atoms, divisors, to_fraction
+from ...proof import Proof
+
+_Lengths = Mapping[Term, Term]  # indices in scope, each of which runs from 0 to its length
+
+_MAX_MONOMIALS = 60
+
+
+class _NotAProduct(Exception):
+    """The sum has no such reading."""
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    lifted = Goal(tuple(_lifted(fact, {}) for fact in goal.assumptions), _lifted(goal.conclusion, {}))
+    proof = None if lifted == goal else context.prove(lifted, only=("matrices", "eigenvalues"))
+    step = "Write the sums over entries as products and traces."
+    return None if proof is None else Proof(goal, "matrix notation", (step,), (proof,))
+
+
+def _lifted(term: Term, lengths: _Lengths) -> Term:
+    if (term.op == "sum" or (term.op == "all" and not lengths)) and term.args[1] is ZERO:
+        opened = open_fold(term)
+        inside = {**lengths, opened.index: opened.stop}
+        with suppress(_NotAProduct, TooLarge):
+            if term.op == "sum":
+                return _contracted(_lifted(opened.body, inside), opened.index, inside)
+            return _equation(opened.body, inside)
+    if term.op in BINDERS or term.shape or not term.args:
+        return term
+    return rebuild(term, [_lifted(arg, lengths) for arg in term.args])
+
+
+def _equation(body: Term, lengths: _Lengths) -> Term:
+    """`all(A[i, j] == B[j, i] ...)` as an equation between matrices."""
+    if body.op == "all" and body.args[1] is ZERO:
+        opened = open_fold(body)
+        return _equation(opened.body, {**lengths, opened.index: opened.stop})
+    if body.op != "eq" or len(lengths) != 2 or any(set(side.args[1:]) != set(lengths) for side in body.args):
+        raise _NotAProduct
+    return eq(*(_ending_at(side, next(iter(lengths)), lengths)[0] for side in body.args))
+
+
+def _contracted(body: Term, index: Term, lengths: _Lengths) -> Term:
+    ring = Ring(atoms(body))
+    polynomial = ring.fraction(body)[0]
+    if divisors(body) or len(polynomial) > _MAX_MONOMIALS:
+        raise _NotAProduct
+    parts = []
+    for powers, coefficient in polynomial.terms():
+        factors = [atom for atom, power in zip(ring.atoms, powers, strict=False) for _ in range(int(power))]
+        moving = [factor for factor in factors if index in factor.free]
+        rest = [factor for factor in factors if index not in factor.free]
+        parts.append(mul(to_fraction(coefficient), *rest, _product(moving, index, lengths)))
+    return add(*parts)
+
+
+def _product(entries: Sequence[Term], index: Term, lengths: _Lengths) -> Term:
+    """The sum over `index` of a product of at most two entries."""
+    if len(entries) > 2:
+        raise _NotAProduct
+    sides = [_ending_at(entry, index, lengths) for entry in entries]
+    if any(index in others for _, others in sides):
+        if len(sides) > 1:
+            raise _NotAProduct
+        return make("trace", sides[0][0])
+    ones = Fold("array", fresh("i", "int"), ZERO, lengths[index], ONE).close()
+    (left, rows), (right, columns) = [*sides, (ones, ()), (ones, ())][:2]
+    product = make("matmul", left, make("transpose", right) if columns else right)
+    return make("index", product, *rows, *columns) if product.shape else product
+
+
+def _ending_at(entry: Term, index: Term, lengths: _Lengths) -> tuple[Term, tuple[Term, ...]]:
+    """An entry whose indices are all in range, as an array whose last index is `index`, and its other index."""
+    if entry.op != "index" or entry.kind == "bool" or not entry.args[0].free.isdisjoint(lengths):
+        raise _NotAProduct
+    array, *places = entry.args
+    if any(lengths.get(place) is not length for place, length in zip(places, array.shape, strict=True)):
+        raise _NotAProduct
+    return (array, tuple(places[:-1])) if places[-1] is index else (make("transpose", array), tuple(places[1:]))
