@@ -4,22 +4,20 @@ Basic sums are unknowns to z3. Each time it finds values that break the claim, a
 them out is added. Once it finds none, the lemmas that it needs are proved, and only those.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ....spec.language.exact.reals import to_float
-from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, operators, subterms
+from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
 from ...proof import Proof
 from ...smt.solving import Answer
-from .guesses import bounds, comparisons, squares, symmetry, termwise
 from .guesses.samples import Values, evaluate, has_counterexample
-from .guesses.survey import Survey
-from .guesses.tangents import Tangents
+from .guesses.stages import stages
 from .rules.lemmas import Lemma
 from .rules.scalars import as_proof, ask, with_values
 from .rules.scope import Background, Scope, sums_in
@@ -68,51 +66,21 @@ class Argument:
         about_sums = bool(sums_in(self.setting.claim))
         if proof := self.conclude([]) or (None if about_sums else self.hand_on([])):
             return proof
-        for stage in self._stages():
+        for stage in stages(self.setting, self._prove_term, lambda: self._pool, may_nest=self._nesting < _MAX_NESTING):
             known = {(lemma.statement, lemma.method) for lemma in self._pool if self._proofs.get(lemma, True)}
-            new = [lemma for lemma in stage() if lemma.statement is not TRUE]
+            new = [lemma for lemma in stage if lemma.statement is not TRUE]
             if new := [lemma for lemma in new if (lemma.statement, lemma.method) not in known]:
                 self._pool = [*new, *self._pool]
                 if proof := self._refine():
                     return proof
-        curves = [lemma for lemma in self._pool if lemma.method in ("tangent line", "chord")]
+                for chord in (lemma for lemma in self._chosen if lemma in new and lemma.method == "chord"):
+                    if proof := self.hand_on([chord]):
+                        return proof
+        curves = [lemma for lemma in self._pool if lemma.method == "tangent line"]
         for lemmas in dict.fromkeys((*[()] * about_sums, *((lemma,) for lemma in curves), tuple(self._chosen))):
             if (lemmas or about_sums) and (proof := self.hand_on(lemmas)):
                 return proof
         return None
-
-    def _stages(self) -> Iterator[Callable[[], Iterator[Lemma]]]:
-        """Ways to guess lemmas, the cheapest and likeliest first."""
-        survey = Survey(self.setting)
-        if not survey.groups:
-            return
-        spreads = termwise.spreads(survey)
-        hidden = any(sums_in(atom) and atom.op != "sum" for g in survey.groups for m in g.basic for atom, _ in m)
-        yield lambda: termwise.direct(survey, spreads)
-        yield lambda: comparisons.identities(survey)
-        if hidden and self._nesting < _MAX_NESTING:
-            yield lambda: termwise.nested(survey, spreads)
-        if any(
-            fact.op == "all" and fact.args[3].op == "all" and "or" in operators(fact) for fact in survey.scope.facts
-        ):
-            yield lambda: termwise.failing_terms(survey, spreads)
-        yield lambda: squares.among_summands(survey)
-        yield lambda: comparisons.pairs(survey)
-        yield lambda: bounds.products(survey)
-        yield Tangents(survey, spreads, self._prove_at_once).lemmas
-        yield lambda: symmetry.double_sums(survey)
-        yield lambda: termwise.with_multipliers(survey, spreads)
-        yield lambda: squares.with_new_sums(survey)
-        yield lambda: termwise.failing_terms(survey, spreads)
-        if self._nesting < _MAX_NESTING:
-            yield lambda: termwise.nested(survey, spreads)
-        survey.include(lemma.statement for lemma in self._pool if lemma.method == "pairs of terms")
-        bounds.include_sizes(survey)
-        yield lambda: (
-            lemma
-            for guess in (comparisons.identities, bounds.products, comparisons.pairs, squares.among_summands)
-            for lemma in guess(survey)
-        )
 
     def _refine(self) -> Proof | None:
         """Add lemmas from the pool for as long as some rule out z3's values."""
@@ -214,14 +182,12 @@ class Argument:
             self._proofs[lemma] = lemma.prove(self._prove_term)
         return self._proofs[lemma]
 
-    def _prove_at_once(self, scope: Scope, claim: Term) -> Proof | None:
-        return by_normal_form(scope, claim, max(0.1, _SOLVER_SHARE * self.context.left))
-
     def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
         """Prove a claim about the terms at a generic index."""
         if any(not total.free <= self._outer_variables for total in sums_in(claim)) and self._nesting < _MAX_NESTING:
             return Argument(scope, claim, self._nesting + 1).search()
-        return self._prove_at_once(scope, claim) or self._prove_scalar(scope, claim)
+        seconds = max(0.1, _SOLVER_SHARE * self.context.left)
+        return by_normal_form(scope, claim, seconds) or self._prove_scalar(scope, claim)
 
     def _prove_scalar(self, scope: Scope, claim: Term) -> Proof | None:
         with scope.recording() as used:

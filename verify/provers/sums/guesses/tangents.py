@@ -1,6 +1,6 @@
 """Summands of the form `weight*curve(moment/weight)`, for tangents and chords."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from ..rules.convexity import Convex, chord, convex, derivatives, tangent
 from ..rules.lemmas import Lemma, Prover, summed, vanishing
 from ..rules.monomials import UNIT, Poly, monomial_term, moving_part, parted, product, raised, term_of
 from ..rules.scalars import unknowns
-from .bounds import known_bounds
+from .bounds import Bound, known_bounds
 from .samples import Values, at_most, close, evaluate
 from .survey import Group, Survey
 from .termwise import Spread
 
 _MAX_SHAPES = 14
+_GRID = (0, 1, -1, 0.5, -0.5, 0.1, 0.9, 1.5, 2, 3, -2, 3.5, 5, 7, -4)
 
 
 class Shape(NamedTuple):
@@ -34,21 +35,34 @@ class Tangents:
         self._survey, self._spreads, self._prover = survey, found, prover
         self.ratio = fresh("u")
         self._curves: dict[tuple[Term, Term], Convex | None] = {}
+        self._bounds: dict[Group, list[Bound]] = {}
+        self._seen: set[tuple[Term, ...]] = set()
 
-    def lemmas(self) -> Iterator[Lemma]:
+    def of_logs(self) -> Iterator[Lemma]:
+        return self._lemmas(self._logarithms)
+
+    def of_any_curve(self) -> Iterator[Lemma]:
+        return self._lemmas(self._inversions)
+
+    def _lemmas(self, find: Callable[[Group, list[Term]], Iterator[Shape]]) -> Iterator[Lemma]:
         for group in self._survey.groups:
             summands = [*group.summands[1:], *[spread.body for spread in self._spreads if spread.group is group][:3]]
-            shapes = [*self._logarithms(group, summands), *self._inversions(group, summands)]
-            seen: dict[tuple[Term, ...], Shape] = {}
-            for shape in shapes:
-                seen.setdefault(tuple(map(group.scope.normal.of, shape[:3])), shape)
-            for shape in islice(seen.values(), _MAX_SHAPES):
-                yield from self._use(group, shape)
+            # A summand as it is written is likelier to matter than its pieces.
+            for shape in islice(find(group, sorted(summands, key=lambda body: -body.size)), _MAX_SHAPES):
+                if (key := tuple(map(group.scope.normal.of, shape[:3]))) not in self._seen:
+                    self._seen.add(key)
+                    yield from self._use(group, shape)
 
     def _logarithms(self, group: Group, summands: list[Term]) -> Iterator[Shape]:
         """`weight*log(ratio)`, where the moment need not be among the goal's summands."""
         for summand in summands:
             poly = group.scope.normal.expand(summand)
+            if (
+                len(poly) == 1
+                and len({power > 0 for _, power in next(iter(poly))}) == 2
+                and group.scope.positive(summand)
+            ):
+                yield Shape(build("log", summand), ONE, summand, build("log", self.ratio))  # the logs may cancel
             for monomial, coefficient in poly.items():
                 logs, rest = parted(monomial, lambda atom: atom.op == "log" and group.moves(atom))
                 if len(logs) != 1 or logs[0][1] != 1:
@@ -103,13 +117,17 @@ class Tangents:
 
     def _use(self, group: Group, shape: Shape) -> Iterator[Lemma]:
         summand, weight, moment, curve = shape
-        ends = _ends(group, group.scope.normal.of(term_of(_ratio(group, shape))))
+        if group not in self._bounds:
+            self._bounds[group] = known_bounds(group)
+        ends = _ends(group, self._bounds[group], group.scope.normal.of(term_of(_ratio(group, shape))))
         _, w, g, *_ = group.values(summand, weight, moment, *(end for side in ends for end in side))
         ratios = np.where(w > 0, g / w, np.nan)
         bend = self._at_samples(group, derivatives(self.ratio, curve)[1], ratios)
         for sign in (sign for sign in (1, -1) if at_most(0, sign * bend)):
             for interval in self._intervals(group, ratios, ends):
-                if (found := self._convex(sign * curve, interval)) is not None:
+                if self._seems_convex(group, sign * curve, interval) and (
+                    found := self._convex(sign * curve, interval)
+                ):
                     yield tangent(group, found, sign * summand, weight, moment)
                     for low in ends[0][:2]:
                         yield from (
@@ -131,6 +149,14 @@ class Tangents:
         yield from (u < high for high in highs[:3])
         yield from (and_(low <= u, u <= high) for low in lows[:2] for high in highs[:2])
         yield from (and_(low < u, u < high) for low in lows[:2] for high in highs[:2])
+
+    def _seems_convex(self, group: Group, curve: Term, interval: Term) -> bool:
+        grid = np.resize(_GRID, len(next(iter(group.samples.point.values()))))
+        inside = self._at_samples(group, interval, grid) > 0
+        height, bend = (
+            self._at_samples(group, term, grid)[inside] for term in (curve, derivatives(self.ratio, curve)[1])
+        )
+        return bool((np.isfinite(height + bend).mean() > 0.99) and at_most(0, bend))
 
     def _convex(self, curve: Term, interval: Term) -> Convex | None:
         if (curve, interval) not in self._curves:
@@ -162,10 +188,10 @@ def _ratio(group: Group, shape: Shape) -> Poly:
     return product(group.scope.normal.expand(shape.moment), {raised(weight, -1): UNIT})
 
 
-def _ends(group: Group, ratio: Term) -> tuple[list[Term], list[Term]]:
+def _ends(group: Group, bounds: list[Bound], ratio: Term) -> tuple[list[Term], list[Term]]:
     """Known lower and upper bounds of the ratio that do not depend on the index."""
     lows, highs = [], []
-    for bound in known_bounds(group):
+    for bound in bounds:
         if bound.op != "eq" and not group.moves(low := group.scope.normal.of(ratio - bound.term)):
             lows.append(low)
         if bound.op != "eq" and not group.moves(high := group.scope.normal.of(ratio + bound.term)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .....spec.language.algebra import and_, conjuncts, eq, not_, substitute, swap
 from .....spec.language.binders import close_diff, fresh
@@ -28,6 +29,7 @@ class Convex:
         return substitute(term, {self.variable: point})
 
 
+@lru_cache(maxsize=256)
 def derivatives(variable: Term, value: Term) -> tuple[Term, Term, Term]:
     """The first two derivatives, and the condition that they exist."""
     # Entries and folds are mere constants here, whose own guards do not matter.

@@ -101,9 +101,13 @@ def _ends(term: Term, *, both: bool) -> list[Term]:
 
 
 class Instances:
-    """Facts about the folds in the formulas `known`. Those in `witnessed` get no further witness."""
+    """Facts about the folds in the formulas `known`.
 
-    def __init__(self, known: Iterable[Term], witnessed: Collection[Term] = ()) -> None:
+    Those in `witnessed` get no further witness, and with `lean` no quantifier gets one.
+    """
+
+    def __init__(self, known: Iterable[Term], witnessed: Collection[Term] = (), *, lean: bool = False) -> None:
+        self._lean = lean
         self.facts: dict[Term, None] = {}
         self.witnessed = set(witnessed)
         self._general: dict[Term, set[Term]] = {}  # folds that speak of every index, with the indices used
@@ -139,7 +143,8 @@ class Instances:
         for part, side in signed_folds(formula, sign):
             if part.op in EXTREMES or (part.op == "all") == (side > 0):
                 self._general.setdefault(part, set())
-            if (part.op in EXTREMES or (part.op == "any") == (side > 0)) and part not in self.witnessed:
+            exists = not self._lean and (part.op == "any") == (side > 0)
+            if (part.op in EXTREMES or exists) and part not in self.witnessed:
                 self.witnessed.add(part)
                 self._add(fact := witness(part))
                 self._loose.update(dict.fromkeys(fact.free - part.free))

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from .scope import Scope
 
 _MAX_EXPANDED_POWER = 8
+_MAX_SIGNED_SIZE = 30  # of a polynomial whose sign is worth asking about when nothing needs it
 
 
 class Normaliser:
@@ -159,7 +160,7 @@ class Normaliser:
                 return self.times({rest: UNIT}, *[self.expand(atom)] * int(power))
         return {monomial: UNIT}
 
-    def factors(self, poly: Poly) -> tuple[Fraction, Monomial]:
+    def factors(self, poly: Poly, *, signed: bool = False) -> tuple[Fraction, Monomial]:
         """A rational and a product of atoms that equal a nonzero polynomial. One atom may be a polynomial itself."""
         common = []
         for atom in sorted({atom for monomial in poly for atom, _ in monomial}, key=order):
@@ -175,7 +176,8 @@ class Normaliser:
         if any(is_indicator(atom) for atom, _ in common):  # the rest may make sense only beside it
             common, rest = [], poly
         scale, base = content(rest), term_of(scaled(rest, 1 / content(rest)))
-        if len(rest) > 1 and not self.scope.nonnegative(base) and self.scope.nonnegative(-base):
+        nonnegative = self.scope.nonnegative if signed else self._has_sign
+        if len(rest) > 1 and not nonnegative(base) and nonnegative(-base):
             scale, base = -scale, term_of(scaled(rest, -1 / scale))
         return scale, merged(common, [(base, UNIT)])
 
@@ -194,7 +196,7 @@ class Normaliser:
             return {} if exponent > 0 else None
         if (exponent < 0 and not scope.nonzero(written)) or (not whole and not scope.nonnegative(written)):
             return None
-        scale, factors = self.factors(poly)
+        scale, factors = self.factors(poly, signed=not whole)
         if not whole and scale > 0:
             factors = merged(self._unsigned(atom, power) for atom, power in factors)
         if not whole and (scale < 0 or not all(scope.nonnegative(atom) for atom, _ in factors)):
@@ -218,7 +220,7 @@ class Normaliser:
 
     def _log(self, poly: Poly, scope: Scope) -> Poly:
         """`scope` may know more than this one. It only decides whether the log splits."""
-        scale, factors = self.factors(poly) if poly else (UNIT * 0, ())
+        scale, factors = self.factors(poly, signed=True) if poly else (UNIT * 0, ())
         factors = merged(self._unsigned(atom, power) for atom, power in factors) if scale > 0 else ()
         if scale <= 0 or not all(self.scope.positive(atom) or scope.positive(atom) for atom, _ in factors):
             return single(build("log", term_of(poly)))
@@ -235,18 +237,33 @@ class Normaliser:
         return plus(*parts)
 
     def _abs(self, poly: Poly) -> Poly:
-        if not poly or self.scope.nonnegative(term_of(poly)):
+        if not poly:
             return poly
-        if self.scope.nonnegative(-term_of(poly)):
-            return scaled(poly, -1)
         scale, factors = self.factors(poly)
-        plain = [atom for atom, power in factors if power % 2 == 0 or self.scope.nonnegative(atom)]
-        return self.times({merged((a if a in plain else build("abs", a), k) for a, k in factors): abs(scale)})
+        parts, sign = [], 1
+        for atom, power in factors:
+            if power % 2 == 0 or (self._has_sign(atom)):
+                parts.append((atom, power))
+            elif power.denominator == 1 and self._has_sign(-atom):
+                parts.append((atom, power))
+                sign = -sign
+            else:
+                parts.append((build("abs", atom), power))
+        return self.times({merged(parts): sign * abs(scale)})
+
+    def _has_sign(self, term: Term) -> bool:
+        """Whether it is plainly not negative. This only tidies, so it is not worth much time."""
+        return (term.op != "add" or term.size <= _MAX_SIGNED_SIZE) and self.scope.holds(term >= 0, plainly=True)
+
+    def _is_settled(self, condition: Term) -> bool:
+        """Whether it holds. Only what is cheap to refute is tried, since most conditions do not."""
+        plain = (not condition.height and "and" not in operators(condition)) or condition in self.scope.facts
+        return plain and self.scope.holds(condition, plainly=True)
 
     def _choice(self, condition: Term, then: Term, otherwise: Term) -> Poly:
         scope = self.scope
         for case, value, other in ((condition, then, otherwise), (not_(condition), otherwise, then)):
-            if scope.holds(case):
+            if all(map(self._is_settled, conjuncts(case))):
                 return self.expand(value)
             if other is ZERO and "log" in operators(value) and scope.assuming(not_(case)).holds(eq(value, 0)):
                 return self.expand(value)  # as in `xlogy`
@@ -257,7 +274,7 @@ class Normaliser:
                 if any(atom.op in ("div", "pow", "sqrt", "log") for monomial in poly for atom, _ in monomial):
                     branch = scope.assuming(case)  # a side condition may hold only in this case
                     poly = (branch.shallow if self._shallow else branch.normal).expand(value)
-                marks = merged((indicator(part), UNIT) for part in conjuncts(case) if not scope.holds(part))
+                marks = merged((indicator(part), UNIT) for part in conjuncts(case) if not self._is_settled(part))
                 parts.append(product({marks: UNIT}, poly))
         return plus(*parts)
 

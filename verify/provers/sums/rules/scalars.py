@@ -35,7 +35,7 @@ def ask(goal: Goal, context: Context, seconds: float) -> Answer:
 
 
 def _outline(goal: Goal) -> tuple[Outline, list[Term]]:
-    """The goal as z3 reads it, without the names of its unknowns or the insides of its folds; and its parts."""
+    """The goal without the names of its unknowns, and its parts. A fold is an unknown: z3 is not told its inside."""
     numbers: dict[Term, int] = {}
     rows: list[tuple[object, ...]] = []
 
@@ -92,6 +92,13 @@ def relevant(facts: Sequence[Term], *focus: Term) -> list[Term]:
     whole = [fact for fact in facts if all(part.kind != "real" for part in unknowns(fact))]
     chosen = {*kept, *connected(whole, *focus, *kept, *places)}
     return [fact for fact in facts if fact in chosen]
+
+
+def own_facts(facts: Sequence[Term], claim: Term) -> list[Term]:
+    """The relevant facts that bring in no unknown but sizes and indices."""
+    own = set(unknowns(claim))
+    plain = (f for f in facts if all(part in own or (part.op == "var" and part.kind == "int") for part in unknowns(f)))
+    return relevant(list(plain), claim)
 
 
 def by_scalar_provers(goal: Goal, context: Context, seconds: float) -> Proof | None:

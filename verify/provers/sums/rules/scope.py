@@ -7,14 +7,14 @@ from functools import cached_property
 
 from .....spec.language.algebra import and_, conjuncts, disjuncts, fold, implies, linear_parts, ne, not_, or_
 from .....spec.language.binders import fresh
-from .....spec.language.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, subterms
+from .....spec.language.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
 from ....context import Context
 from ....goals import Goal
 from ....proof import Proof
 from .instances import QUANTIFIERS, Instances, at, places_in, signed_folds
 from .monomials import is_indicator
 from .normal import Normaliser
-from .scalars import as_proof, ask, relevant, unknowns
+from .scalars import as_proof, ask, own_facts, relevant, unknowns
 
 _SIDE_CONDITION_SHARE = 0.06  # of the time left
 
@@ -41,7 +41,7 @@ class Scope:
         self._children: dict[tuple[Term, ...], Scope] = {}
         self._signs: dict[Term, tuple[list[Term], list[Proof]]] = {}
         self._knowledge: dict[tuple[object, ...], list[Term]] = {}
-        self._answers: dict[Term, tuple[Proof, ...] | None] = {}
+        self._answers: dict[tuple[Term, bool], tuple[Proof, ...] | None] = {}
 
     @cached_property
     def normal(self) -> Normaliser:
@@ -102,16 +102,16 @@ class Scope:
     def nonzero(self, term: Term) -> bool:
         return self.positive(term) or self.holds(ne(term, 0))
 
-    def holds(self, claim: Term) -> bool:
-        """Whether a side condition can be proved at once."""
+    def holds(self, claim: Term, *, plainly: bool = False) -> bool:
+        """Whether a side condition can be proved at once. With `plainly`, only from facts about its own unknowns."""
         if claim is TRUE or claim in self._stated:
             return True
-        if claim not in self._answers:
+        if (claim, plainly) not in self._answers:
             with self.recording() as used:
-                proved = claim is not FALSE and self._decide(claim)
-            self._answers[claim] = tuple(used) if proved else None
-        self.log.extend(self._answers[claim] or ())
-        return self._answers[claim] is not None
+                proved = claim is not FALSE and self._decide(claim, plainly)
+            self._answers[claim, plainly] = tuple(used) if proved else None
+        self.log.extend(self._answers[claim, plainly] or ())
+        return self._answers[claim, plainly] is not None
 
     def knowledge(self, *focus: Term, ends: bool = False) -> list[Term]:
         """Facts free of quantifiers that hold here, for new witnesses if need be, and may bear on `focus`."""
@@ -122,7 +122,7 @@ class Scope:
         if (key := (tuple(signs), folds, tuple(places), ends)) in self._knowledge:
             return self._knowledge[key]
         known = [*self.facts, *signs]
-        instances = Instances([*known, *negated], self.background.witnessed)
+        instances = Instances([*known, *negated], self.background.witnessed, lean=True)
         found = without_stated(instances.near([*focus, *self.facts], ends=ends), known)
         plain = [term for term in (*found, *known) if not _is_quantified(term)]
         mentioned = {part for term in plain for part in unknowns(term)}.union(part for part, _ in folds)
@@ -139,7 +139,13 @@ class Scope:
             return list(facts)
         bounds = self.background.index_scopes.setdefault(known, Scope(known, self.background))
         shorter = (
-            or_(*(part for part in disjuncts(fact) if not (is_about_indices(part) and bounds.holds(not_(part)))))
+            or_(
+                *(
+                    part
+                    for part in disjuncts(fact)
+                    if not (_is_out_of_range(part) and bounds.holds(not_(part), plainly=True))
+                )
+            )
             if fact.op == "or"
             else fact
             for fact in facts
@@ -179,25 +185,24 @@ class Scope:
         inside, equation = at(definition, entry.args[1])
         return equation.args[1] if equation.op == "eq" and equation.args[0] is entry and self.holds(inside) else None
 
-    def _decide(self, claim: Term) -> bool:
+    def _decide(self, claim: Term, plainly: bool) -> bool:
         if claim.op == "lt" and claim.args[0] is ZERO and any(map(is_indicator, _factors(claim.args[1]))):
             return False  # most likely, since an indicator that is surely 1 does not last
         if claim.op == "and":
-            return all(map(self.holds, claim.args))
+            return all(self.holds(part, plainly=plainly) for part in claim.args)
         if claim.op in ("lt", "le") and claim.args[0] is ZERO and self._has_sign(claim.args[1], claim.op == "lt"):
             return True
         # The parent may be asked only about what it has: to it, this scope's index is not a free variable.
         if self._parent is not None and self.index not in claim.free:
-            if self._parent.holds(claim):
+            if self._parent.holds(claim, plainly=plainly):
                 return True
             if self._adds_nothing(self._parent, claim):
                 return False
         facts = relevant(self.knowledge(claim), claim)
         if all(part.kind == "real" for part in unknowns(claim)) and _is_free(claim, facts):
             return False
-        own = set(unknowns(claim))
-        near = relevant([f for f in facts if all(part in own or part.kind != "real" for part in unknowns(f))], claim)
-        for chosen in (near, facts) if len(near) < len(facts) else (facts,):
+        near = own_facts(facts, claim)
+        for chosen in (near, facts) if len(near) < len(facts) and not plainly else (near,):
             goal = Goal(tuple(chosen), claim)
             seconds = max(0.1, _SIDE_CONDITION_SHARE * self.context.left)
             if proof := as_proof(goal, ask(goal, self.context, seconds)):
@@ -220,6 +225,8 @@ class Scope:
         match term.op:
             case "exp" | "cosh":
                 return True
+            case "add" if all(part.op in ("abs", "exp") or (part.op == "num" and part.data > 0) for part in args):
+                return not strict or any(part.op != "abs" for part in args)
             case "mul" if args[0].op != "num" or args[0].data > 0:
                 return all(map(same, args))
             case "div":
@@ -253,6 +260,10 @@ def _is_free(claim: Term, facts: Sequence[Term]) -> bool:
     known = {part for fact in facts for part in unknowns(fact)}
     plain = all(part is ONE or unknowns(part) == (part,) for part in parts)
     return plain and any(part is not ONE and part not in known for part in parts)
+
+
+def _is_out_of_range(part: Term) -> bool:
+    return is_about_indices(part) and "eq" not in operators(part)
 
 
 def _factors(term: Term) -> tuple[Term, ...]:

@@ -16,7 +16,7 @@ from .....spec.language.algebra import (
 )
 from .....spec.language.binders import fresh, open_fold
 from .....spec.language.entries import by_entries
-from .....spec.language.terms import COMPARISONS, FALSE, Term, operators
+from .....spec.language.terms import COMPARISONS, FALSE, ONE, ZERO, Term, operators
 from .instances import EXTREMES, QUANTIFIERS, Instances
 from .scalars import with_values
 from .scope import Background, Scope, sums_in, without_stated
@@ -42,6 +42,7 @@ def prepare(base: Scope, conclusion: Term) -> Setting:
     if not operators(claim).isdisjoint(QUANTIFIERS) and claim.op not in COMPARISONS:
         others, claim = [*others, claim], FALSE
     facts = [part for fact in (*map(by_entries, goal.assumptions), *map(not_, others)) for part in _parts(fact)]
+    facts = [rewrite(fact, _never_zero) if fact.op == "all" and fact.height > 1 else fact for fact in facts]
     facts, claim = _with_equals_put_in(facts, claim)
     chains = [chain for fact in facts for chain in _chains(fact)]
     written = base.restated([*facts, *chains], replace(background, definitions=_definitions(facts, background)))
@@ -81,8 +82,19 @@ def _basis(scope: Scope, written: Sequence[Term]) -> dict[Term, Term]:
 
 
 def _normal(scope: Scope, fact: Term) -> Term:
-    plain = operators(fact).isdisjoint(_VALUED_FOLDS) and fact.free.isdisjoint(scope.background.definitions)
+    """Sums under `all` wait for an instance, since most such facts are guards that are never used."""
+    folds = _VALUED_FOLDS - {"sum"} if fact.op == "all" else _VALUED_FOLDS
+    plain = operators(fact).isdisjoint(folds) and fact.free.isdisjoint(scope.background.definitions)
     return fact if plain else scope.normal.of(fact)
+
+
+def _never_zero(term: Term) -> Term | None:
+    """Settle guards such as `1 + abs(x) != 0`, which would otherwise be instantiated again and again."""
+    if term.op != "eq" or term.args[1] is not ZERO or term.args[0].shape:
+        return None
+    parts = linear_parts(term.args[0])
+    positive = ONE in parts and all(c > 0 and (part is ONE or part.op in ("abs", "exp")) for part, c in parts.items())
+    return FALSE if positive else None
 
 
 def _parts(fact: Term) -> Iterator[Term]:

@@ -1,14 +1,14 @@
 """The last step of an argument: a claim in normal form goes to z3, or to the provers of scalar goals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .....spec.language.algebra import build, eq, or_
-from .....spec.language.terms import COMPARISONS, TRUE, Term, subterms
+from .....spec.language.terms import COMPARISONS, TRUE, Term, operators, subterms
 from ....goals import Goal
 from ....proof import Proof
 from .links import between_ranges, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
-from .scalars import as_proof, ask, by_scalar_provers, connected, relevant, unknowns, with_values
+from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, unknowns, with_values
 from .scope import Scope
 
 
@@ -29,15 +29,22 @@ def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
     """Prove a claim by z3, which is given it in normal form and then also as it is written."""
     with scope.recording() as used:
         normal, proof = scope.normal.of(claim), None
-        forms = () if normal is TRUE else (normal, or_(normal, claim, _exps_apart(scope, normal)))
-        for form in dict.fromkeys(forms):
-            goal = scalar_goal(scope, form)
+        for goal in _attempts(scope, claim, normal) if normal is not TRUE else ():
             if proof := as_proof(goal, ask(goal, scope.context, seconds)):
                 break
     if normal is TRUE:
         return Proof(scope.goal(claim), "normal form", ("The two sides have the same normal form.",), tuple(used))
     steps = () if normal is claim else (f"In normal form this is `{normal}`.",)
     return proof and Proof(scope.goal(claim), "normal form", steps, (*used, proof))
+
+
+def _attempts(scope: Scope, claim: Term, normal: Term) -> Iterator[Goal]:
+    goal = scalar_goal(scope, normal)
+    if len(near := own_facts(goal.assumptions, normal)) < len(goal.assumptions):
+        yield Goal(tuple(near), normal)
+    yield goal
+    if not operators(claim).isdisjoint({"exp", "log", "pow"}) and normal is not claim:
+        yield scalar_goal(scope, or_(normal, claim, _exps_apart(scope, normal)))
 
 
 def _exps_apart(scope: Scope, claim: Term) -> Term:
@@ -52,7 +59,7 @@ def without_common_factor(scope: Scope, claim: Term) -> Term:
     if claim.op not in ("lt", "le"):
         return claim
     gap = plus(scope.normal.expand(claim.args[1]), scaled(scope.normal.expand(claim.args[0]), -1))
-    scale, factors = scope.normal.factors(gap)
+    scale, factors = scope.normal.factors(gap, signed=True)
     signed = scope.positive if claim.op == "lt" else scope.nonnegative
     common, rest = parted(factors, lambda atom: atom.op in ("index", "var", "ite") and signed(atom))
     if not common or any(power < 0 for _, power in common):

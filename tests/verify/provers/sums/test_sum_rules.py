@@ -1,0 +1,126 @@
+"""The trusted rules, called directly, so that no sample turns a bad guess away before they see it."""
+
+import random
+from fractions import Fraction
+
+import pytest
+from checking import claim
+
+from lemmata.spec.language.algebra import build
+from lemmata.spec.language.binders import fresh
+from lemmata.spec.language.evaluate import evaluate
+from lemmata.spec.language.exact.reals import CannotTell, Undefined, to_float
+from lemmata.spec.language.terms import TRUE, ZERO, make, num, var
+from lemmata.verify.clock import Deadline
+from lemmata.verify.context import Context, Session
+from lemmata.verify.goals import obligations
+from lemmata.verify.provers.sums.rules import convexity, lemmas
+from lemmata.verify.provers.sums.rules.scope import Background, Scope
+from lemmata.verify.provers.sums.rules.steps import by_normal_form
+
+N = var("n", "int")
+TERMS = 40
+
+
+def scope_of(*facts):
+    return Scope(facts, Background(Context(Session(()), Deadline(120))))
+
+
+def prover(scope, statement):
+    return by_normal_form(scope, statement, 10)
+
+
+@pytest.fixture
+def line():
+    domain = lemmas.Domain(scope_of(N >= 1), [(ZERO, N)])
+    return domain, *(make("index", var(name, shape=(N,)), domain.indices[0]) for name in "xy")
+
+
+def test_only_what_holds_of_every_term_is_added_up(line):
+    domain, x, y = line
+    assert lemmas.summed(domain, 2 * x * y <= x**2 + y**2).prove(prover)
+    assert not lemmas.summed(domain, 2 * x * y < x**2 + y**2).prove(prover)
+
+
+def test_cauchy_schwarz_needs_signs_and_the_bound_on_terms(line):
+    domain, x, y = line
+    assert lemmas.cauchy_schwarz(domain, x**2, y**2, x * y).prove(prover)
+    assert not lemmas.cauchy_schwarz(domain, x, x, x).prove(prover)
+    assert not lemmas.cauchy_schwarz(domain, x**2, y**2, 2 * x * y).prove(prover)
+
+
+def test_a_zero_sum_needs_terms_of_one_sign(line):
+    domain, x, y = line
+    assert lemmas.vanishing(domain, x**2, x * y).prove(prover)
+    assert not lemmas.vanishing(domain, x, x * y).prove(prover)
+    assert not lemmas.vanishing(domain, x**2, y).prove(prover)
+
+
+def test_only_a_square_is_mirrored():
+    with pytest.raises(ValueError, match="square"):
+        lemmas.symmetrised(lemmas.Domain(scope_of(), [(ZERO, N), (ZERO, N + 1)]), "le", N)
+
+
+def test_convexity_needs_smoothness_and_the_sign_on_the_whole_interval():
+    u = fresh("u")
+    assert convexity.convex(scope_of(), u, u**3, u >= 0, prover)
+    assert not convexity.convex(scope_of(), u, u**3, u >= -1, prover)
+    assert not convexity.convex(scope_of(), u, -build("abs", u), TRUE, prover)
+    assert not convexity.convex(scope_of(), u, 1 / u**2, TRUE, prover)
+
+
+def test_tangents_and_chords_need_weights_and_points_in_range(line):
+    domain, x, y = line
+    u = fresh("u")
+    square, cube = (convexity.convex(domain.outer, u, *pair, prover) for pair in ((u**2, TRUE), (u**3, u >= 0)))
+    assert convexity.tangent(domain, square, y**2 * x**2, y**2, y**2 * x).prove(prover)
+    assert not convexity.tangent(domain, square, y * x**2, y, y * x).prove(prover)
+    assert not convexity.tangent(domain, cube, x**3, num(1), x).prove(prover)
+    assert not convexity.chord(domain, square, x**2, num(1), x, (num(0), num(1))).prove(prover)
+
+
+def random_text(draw, indices, depth):
+    """`p` is positive, `w` not negative, and `x` and `a` anything."""
+    place = draw.choice([*indices, *indices, "0"])
+    if not depth:
+        return draw.choice([f"x[{place}]", f"p[{place}]", f"w[{place}]", f"p[n - 1 - {place}]", "a", "2", "k", place])
+    index = "ijl"[len(indices) % 3]
+    if len(indices) < 3 and draw.random() < (0.4 if indices else 0.8):
+        span = draw.choice(["n", "n", "1, n", "n - 1", "k", place, f"{place}, n"])
+        keep = draw.choice(["", "", "", f" if {index} != {place}", f" if c[{index}] == {place}", f" if w[{index}] > 0"])
+        body = random_text(draw, [*indices, index], depth - (draw.random() < 0.5))
+        return f"{draw.choice(['sum'] * 6 + ['prod'] * (not keep))}({body} for {index} in range({span}){keep})"
+    forms = ["({} + {})", "({} - {})", "({}*{})", "({}*{})", "({}/{})", "({})**2", "sqrt({})", "log({})", "abs({})"]
+    forms += [
+        "exp({}/4)",
+        "xlogy({}, {})",
+        "({})**(3/2)",
+        "({})**a",
+        "({} if {} > 0 else 0)",
+        "({})**-1",
+        "max({}, {})",
+    ]
+    return draw.choice(forms).format(*(random_text(draw, indices, depth - 1) for _ in range(2)))
+
+
+def test_a_normal_form_has_the_value_of_its_term():
+    draw, compared = random.Random(5), 0
+    types = {"n": "size", "k": "int", "a": "real", "c": "int[n]", **dict.fromkeys("xpw", "real[n]")}
+    known = "all(p[i] > 0 and w[i] >= 0 for i in range(n))"
+    for _ in range(TERMS):
+        text = random_text(draw, [], 3)
+        statement = claim(f"{text} == a + 1/7", known, **types).statement
+        term, goal = statement.show.args[0], obligations(statement)[0].goal  # no guard is assumed yet
+        normal = scope_of(*goal.assumptions).normal.of(obligations(statement)[-1].goal.conclusion.args[0])
+        for _ in range(8):
+            n = draw.randint(1, 3)
+            choices = {"x": (-2, -1, 0, 3), "p": (1, 2, 5), "w": (0, 0, 1, 3), "c": (-1, 0, 1, 2)}
+            point = {name: tuple(Fraction(draw.choice(values)) for _ in range(n)) for name, values in choices.items()}
+            point |= {"n": Fraction(n), "k": Fraction(draw.randint(-1, n)), "a": Fraction(draw.randint(-2, 4), 2)}
+            try:
+                expected, found = to_float(evaluate(term, point)), to_float(evaluate(normal, point))
+            except (Undefined, CannotTell):
+                continue
+            assert found == pytest.approx(expected, rel=1e-9, abs=1e-9), (text, normal, point)
+            compared += 1
+    assert compared > 100
