@@ -34,7 +34,9 @@ def by_signs(goal: Goal, context: Context) -> Proof | None:
 
 
 def by_subdivision(goal: Goal, context: Context) -> Proof | None:
-    return _prove(goal, context, "subdivision", lambda problem, _: by_orderings(problem, context.check, _LARGE_BUDGET))
+    return _prove(
+        goal, context, "difference substitution", lambda problem, _: by_orderings(problem, context.check, _LARGE_BUDGET)
+    )
 
 
 def by_certificate(goal: Goal, context: Context) -> Proof | None:

@@ -6,13 +6,14 @@ from itertools import product
 from typing import NamedTuple
 
 from ....spec.language.algebra import build
-from ....spec.language.terms import Term
+from ....spec.language.terms import var
 from ...goals import Goal
 from ...grounding import TooLarge
 from ...polynomials import Polynomial, Ring
 from ...proof import Proof
 
 MAX_MONOMIALS = 30_000
+_OPERATORS = {">": "lt", ">=": "le", "==": "eq"}
 _MAX_PATTERNS = 64
 _QUOTED_MONOMIALS = 14
 
@@ -113,12 +114,12 @@ class Problem:
                 patterns = least if len(least) <= _MAX_PATTERNS else patterns
         return patterns
 
-    def formula(self, sign: Sign) -> Term:
-        return build({">": "lt", ">=": "le", "==": "eq"}[sign.relation], 0, self.ring.term(sign.polynomial))
-
     @property
     def goal(self) -> Goal:
-        return Goal(tuple(map(self.formula, self.constraints)), self.formula(self.claim))
+        """The problem over plain real variables: after a substitution, an atom is no longer an integer or a root."""
+        ring = Ring((var(f"{atom}'p{place}") for place, atom in enumerate(self.ring.atoms)), "degrevlex")
+        claim, *given = (build(_OPERATORS[x], 0, ring.term(p)) for p, x in (self.claim, *self.constraints))
+        return Goal(tuple(given), claim)
 
     def quote(self, polynomial: Polynomial) -> str:
         if len(polynomial) <= _QUOTED_MONOMIALS:

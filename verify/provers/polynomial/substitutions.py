@@ -78,7 +78,7 @@ def _pivots(problem: Problem, sign: Sign, *, anywhere: bool = False) -> Iterator
         if place not in problem.nonnegative or (direction > 0 and problem.is_evident(-b)) or (anywhere and is_original):
             slack = problem.generator(problem.used)
             changed = _substituted(problem, {place: direction * (slack - b)}, a, [Sign(slack, sign.relation)], 1)
-            yield changed[0], f"{changed[1][:-1]}, where `{problem.formula(Sign(slack, sign.relation))}`."
+            yield changed[0], f"{changed[1][:-1]}, where `{problem.ring.term(slack)} {sign.relation} 0`."
 
 
 def _solved(problem: Problem, sign: Sign, *, lossless: bool, rational: bool = False) -> Iterator[Change]:

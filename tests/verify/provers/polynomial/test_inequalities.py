@@ -96,3 +96,13 @@ def test_false_claims_are_not_proved_even_without_sampling(method, case, monkeyp
     for module in (inequalities, reductions):
         monkeypatch.setattr(module, "seems_negative", lambda polynomial, points: False)
     assert not holds(case, method, timeout=0.5)
+
+
+def test_scaled_integers_are_not_taken_to_be_integers():
+    assert not proves(
+        "(2*a - c)**2 + (2*b - c)**2 > 0",
+        *POSITIVE.split("; "),
+        only=("fewer variables",),
+        timeout=2,
+        **dict.fromkeys("abc", "int"),
+    )
