@@ -1,10 +1,14 @@
 """Methods for integers: induction, powers and factorials, residues, rounding and equations."""
 
-from ....spec.language.terms import FOLDS, MINUS_ONE, Term, subterms
+from functools import lru_cache
+from itertools import combinations
+
+from ....spec.language.terms import FOLDS, MINUS_ONE, Term, operators, subterms
 from ...context import Method
 from ...goals import Goal
 
 _COUNTED = frozenset({"factorial", "binomial", "sin", "cos"})
+_INDUCTION = "integers.induction.search:prove"
 _MATRIX_OPERATORS = frozenset({"det", "inv", "psd", "pd"})
 
 
@@ -18,12 +22,24 @@ def _has_counted_part(goal: Goal) -> bool:
     return any(map(_counts, subterms(*goal.terms, into_binders=True)))
 
 
+@lru_cache(maxsize=256)
+def _is_recurrence(fact: Term) -> bool:
+    """Whether it ties an entry to a neighbour, or to a fold that ends at its index."""
+    parts = list(subterms(fact, into_binders=True))
+    entries = [part for part in parts if part.op == "index"]
+    if any(a.args[0] is b.args[0] and _are_neighbours(a.args[1], b.args[1]) for a, b in combinations(entries, 2)):
+        return True
+    prefixes = (part for part in parts if part.op in ("sum", "prod") and fact.args[0] in part.args[2].free)
+    return bool(entries) and next(prefixes, None) is not None
+
+
+def _are_neighbours(first: Term, second: Term) -> bool:
+    rounded = "floordiv" in operators(first, second)
+    return first is not second and bool(first.free) and (rounded or not (first - second).free)
+
+
 def _has_recurrence(goal: Goal) -> bool:
-    for fact in goal.assumptions:
-        entries = [part for part in subterms(fact, into_binders=True) if part.op == "index"] if fact.op == "all" else []
-        if any(place.op == "add" for entry in entries for place in entry.args[1:]) or (entries and fact.height > 1):
-            return True
-    return False
+    return any(fact.op == "all" and _is_recurrence(fact) for fact in goal.assumptions)
 
 
 def _has_open_range(goal: Goal) -> bool:
@@ -35,6 +51,12 @@ def _may_induct(goal: Goal) -> bool:
     if not _MATRIX_OPERATORS.isdisjoint(part.op for part in subterms(goal.conclusion, into_binders=True)):
         return False
     return _has_open_range(goal) or _has_counted_part(goal) or _has_recurrence(goal)
+
+
+def _needs_induction(goal: Goal) -> bool:
+    """Whether induction is the likeliest proof: there is a recurrence, or no array to argue about termwise."""
+    arrays = any(variable.shape for variable in goal.variables)
+    return _may_induct(goal) and (_has_recurrence(goal) or not (arrays or goal.conclusion.op in ("all", "any")))
 
 
 def _may_unfold(goal: Goal) -> bool:
@@ -91,9 +113,10 @@ METHODS = (
         weight=2,
     ),
     Method("unfolding", "integers.unfolding.settling:prove", _may_unfold, order=34),
-    Method("binomial sum", "integers.binomials:prove", lambda goal: {"binomial", "sum"} <= goal.operators, order=35),
-    Method("series", "integers.series:prove", _may_be_series, order=36),
-    Method("induction", "integers.induction.search:prove", _may_induct, order=45, weight=4),
-    Method("telescoping", "integers.induction.telescoping:prove", _has_recurrence, order=47, weight=2),
+    Method("binomial sum", "integers.binomials:prove", lambda goal: {"binomial", "sum"} <= goal.operators, order=22),
+    Method("series", "integers.series:prove", _may_be_series, order=22),
+    Method("induction", _INDUCTION, _needs_induction, order=23, weight=5),
+    Method("induction", _INDUCTION, lambda goal: _may_induct(goal) and not _needs_induction(goal), order=40, weight=3),
+    Method("telescoping", "integers.induction.telescoping:prove", _has_recurrence, order=24, weight=3),
     Method("bounded cases", "integers.cases:prove", _may_be_bounded, order=48, weight=2),
 )

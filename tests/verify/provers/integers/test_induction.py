@@ -58,6 +58,7 @@ TRUE = {
         each("x[i] >= 0"),
         step("x[i + 1] <= x[i] - y[i]"),
     ],
+    "halving": [each("x[i] <= i"), "x[0] == 0", each("x[i] <= x[i//2] + 1", "1, n")],
     "angles": ["abs(sin(n*a)) <= n*abs(sin(a))"],
     "pascal": ["binomial(m + 1, k + 1) == binomial(m, k) + binomial(m, k + 1)", "0 <= k <= m"],
     "binomial mean": ["sum(i*binomial(n, i)*a**i*(1 - a)**(n - i) for i in range(n + 1)) == n*a"],
@@ -75,10 +76,11 @@ FALSE = {
     "recurrence stops early": ["x[n - 1] == x[0]", each("x[i + 1] == x[i]", "n - 2")],
     "recurrence starts late": ["x[n - 1] == x[0]", each("x[i + 1] == x[i]", "1, n - 1")],
     "assumption only at n": ["sum(x[i] for i in range(n - 1)) <= 1", "sum(x) <= 1"],
+    "halving from itself": [each("x[i] <= i"), each("x[i] <= x[i//2] + i/2")],
     "sign of a factor": ["prod(1 - x[i] for i in range(n)) >= 1 - sum(x)", each("x[i] >= 0")],
     "sign of a rate": ["x[n - 1] <= a**(n - 1)*x[0]", step("x[i + 1] <= a*x[i]")],
     "empty sum": ["sum(x[i] for i in range(n - 1)) > 0", each("x[i] > 0")],
-    "index shadows a variable": ["sum(x[j]*j**2 for j in range(n)) <= 0", each("x[i] <= 0 or k > n")],
+    "assumption may be idle": ["sum(x[j]*j**2 for j in range(n)) <= 0", each("x[i] <= 0 or k > n")],
     "zero to the zero": ["a**m == 0", "a == 0", "m >= 0"],
     "negative exponent": ["a**m >= 1", "a >= 1"],
     "negative base": ["a**k <= a**m", "0 <= k <= m", "a**2 >= 1"],
@@ -110,6 +112,11 @@ def test_rows_of_a_matrix_follow_their_recurrence():
     assert proves(show, step("X[i + 1] == X[i] - G[i]"), timeout=90, only=("induction",), **types)
     short = "all(X[i + 1, j] == X[i, j] - G[i, j] for i in range(n - 1) for j in range(d - 1))"
     assert not proves(show, short, timeout=1, only=("induction",), **types)
+
+
+def test_a_variable_named_like_an_index_is_not_captured():
+    assumption = "all(x[j] > 0 or i < 0 for j in range(n))"
+    assert not proves("prod(x) > 0", assumption, timeout=1, only=METHODS, n="size", i="int", x="real[n]")
 
 
 def test_the_variable_of_an_induction_must_be_new():

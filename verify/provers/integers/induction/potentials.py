@@ -28,9 +28,17 @@ def increment(plain: Induction) -> Term:
 
 
 def with_potential(goal: Goal, plain: Induction) -> Iterator[Induction]:
-    for potential in dict.fromkeys((*_from_the_start(goal, plain), *_from_a_step(goal, plain))):
+    for potential in dict.fromkeys((*_from_the_start(goal, plain), *_from_a_step(goal, plain), *_from_discount(plain))):
         if potential is not ZERO and ZERO not in divisors(potential):
-            yield replace(plain, statement=potential <= slack(plain, plain.index))
+            option = replace(plain, statement=potential <= slack(plain, plain.index))
+            yield option
+            if _reads_past_the_end(option):
+                yield replace(option, first=plain.first - 1, last=plain.last - 1)
+
+
+def _reads_past_the_end(option: Induction) -> bool:
+    entries = parts_of([option.at(option.last)], "index")
+    return any(entry.args[1] - entry.args[0].shape[0] is ZERO for entry in entries)
 
 
 def _is_comparison(fact: Term) -> bool:
@@ -58,6 +66,16 @@ def _from_the_start(goal: Goal, plain: Induction) -> Iterator[Term]:
         moved = from_place(start, plain.index - empty[1], slide=False)
         if moved is not start:
             yield moved
+
+
+def _from_discount(plain: Induction) -> Iterator[Term]:
+    """Where each term is itself a discounted sum, the last one goes on contributing a geometric series."""
+    for whole in parts_of(plain.statement.args[:1], "sum"):
+        outer = opened(whole, unused([plain.statement]))
+        for inner in parts_of([outer.body], "sum"):
+            for base, exponent in (power.args for power in parts_of([inner.args[3]], "pow")):
+                if outer.index in exponent.free and base.free <= whole.free:
+                    yield put(outer.body, {outer.index: outer.stop - 1}) * base / (1 - base)
 
 
 def _from_a_step(goal: Goal, plain: Induction) -> Iterator[Term]:

@@ -26,6 +26,7 @@ class Induction:
     direction: int = 1
     depth: int = 1  # how many earlier cases the step assumes
     delay: int = 0  # how many further cases are shown before the step takes over
+    complete: bool = False  # whether the step assumes all earlier cases instead
 
     def __post_init__(self) -> None:
         if self.index in variables(*self.given, self.first, self.last):
@@ -39,7 +40,10 @@ class Induction:
 
     @property
     def conclusion(self) -> Term:
-        low, high = (self.first, self.last)[:: self.direction]
+        return self._up_to(self.last)
+
+    def _up_to(self, place: Term) -> Term:
+        low, high = (self.first, place)[:: self.direction]
         return fold("all", self.index, low, high + 1, self.statement)
 
     @property
@@ -51,7 +55,8 @@ class Induction:
     def step(self) -> Goal:
         *earlier, following = (self.index + self.direction * number for number in range(self.depth + 1))
         inside = self.ordered(self.first + self.direction * self.delay, self.index), self.ordered(following, self.last)
-        return Goal((*self.given, *inside, *map(self.at, earlier)), self.at(following))
+        hypotheses = [self._up_to(earlier[-1])] if self.complete else map(self.at, earlier)
+        return Goal((*self.given, *inside, *hypotheses), self.at(following))
 
     def prove(self, settle: Callable[[Goal], Proof | None]) -> Proof | None:
         first, *others = self.bases
@@ -61,9 +66,10 @@ class Induction:
                 return None
             proofs.append(proof)
         count, way = len(others) + 1, "up" if self.direction > 0 else "down"
+        earlier = "ones" if self.complete else "one" if self.depth == 1 else self.depth
         steps = (
             f"Show `{self.statement}` by induction on `{self.index}`, from `{self.first}` {way} to `{self.last}`.",
             f"{'The first case is' if count == 1 else f'The first {count} cases are'} checked directly. "
-            f"Each later one follows from the {'one' if self.depth == 1 else self.depth} before it.",
+            f"Each later one follows from the {earlier} before it.",
         )
         return Proof(Goal(self.given, self.conclusion), "induction", steps, (proofs[0], *proofs[2:], proofs[1]))

@@ -38,7 +38,8 @@ class _Search:
             self.context.stuck(f"found no induction for `{plain[0].statement}`, nor for a stronger statement")
         else:
             self.context.stuck("no integer that is bounded on one side counts a range, an index or a power")
-        effort = Effort.LEAN if recurrences(goal) else Effort.RICH  # invariants help more often than facts do
+        # For an algebraic recurrence, invariants help more often than further facts do.
+        effort = Effort.LEAN if recurrences(goal) and "log" not in goal.operators else Effort.RICH
         if proof := self._first(goal, plain, effort) or self._first(goal, _stronger(goal, plain), effort):
             return proof
         lemmas = invariants(goal, self.settler)

@@ -8,7 +8,7 @@ from .....spec.language.binders import map_children, open_fold
 from .....spec.language.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num, operators, subterms
 from ....goals import Goal
 from ..linear import Bounds, is_linear, split_offset
-from ..tools import isolate, mentions, put, unused
+from ..tools import ROUNDING, isolate, mentions, put, unused
 from ..unfolding.quantifiers import Universal, is_quantified, positions, universals
 from .principle import Induction
 
@@ -42,7 +42,7 @@ def _counters(goal: Goal) -> list[Term]:
     """The integer variables in the ranges, indices, exponents and factorials of the conclusion, likeliest first."""
     scores: dict[Term, float] = {}
     facts = [part for fact in goal.assumptions if is_quantified(fact) for part in universals(fact)]
-    has_recurrence = any(
+    has_recurrence = _halves(goal) or any(
         fact.body.height or len(offsets(replace(fact, indices=(index,)))) > 1
         for fact in facts
         for index in fact.indices
@@ -120,6 +120,11 @@ def _for_all_others(goal: Goal, statement: Term, variable: Term, index: Term) ->
     return statement
 
 
+def _halves(goal: Goal) -> bool:
+    """Whether an assumption reads an entry at a rounded place, as `T[k] <= T[k//2] + 1` does."""
+    return any(operators(place) & ROUNDING for fact in general_facts(goal) for _, place in positions([fact.body]))
+
+
 def _runs_backwards(goal: Goal) -> bool:
     """Whether there is a recurrence, and something is assumed of a last entry."""
     simple = [fact for fact in goal.assumptions if not fact.height]
@@ -142,7 +147,7 @@ def guesses(goal: Goal) -> Iterator[Induction]:
         ]
         for direction in (1, -1) if backwards else (1,):
             for first in _ends(goal, variable, direction):
-                plain = Induction(goal.assumptions, index, moved, first, variable, direction)
+                plain = Induction(goal.assumptions, index, moved, first, variable, direction, complete=_halves(goal))
                 if moved is not claim:
                     yield plain
                 others = [

@@ -41,6 +41,12 @@ def scalar_facts(terms: Sequence[Term], originals: Sequence[Term], bounds: Bound
         a, b = first.args[0], second.args[0]
         yield implies(and_(a > 0, b > 0), b * (first - second) <= a - b)  # log lies below its tangent at b
         yield implies(and_(a > 0, b > 0, ne(a, b)), b * (first - second) < a - b)
+        for constant in (other for other in logs if not other.free and a.free and b.free):
+            c = constant.args[0]
+            yield implies(and_(a > 0, b > 0, c > 0), eq(first + constant <= second, a * c <= b))
+    for term in powers if logs else ():
+        if build("log", term.args[0]) in logs:
+            yield implies(term.args[0] > 0, eq(build("log", term), term.args[1] * build("log", term.args[0])))
     for term in logs:
         a = term.args[0]
         yield implies(and_(a > 0, ne(a, 1)), and_(term < a - 1, a * term > a - 1))
@@ -91,7 +97,8 @@ def _power_order(first: Term, second: Term, bounds: Bounds, *, has_exp: bool) ->
         yield implies(eq(a, b), eq(first, second))
         yield implies(and_(s >= 0, -b <= a, a <= b), and_(-second <= first, first <= second))
         yield implies(and_(s > 0, a >= 0, a < b), first < second)
-        if not (s.free.isdisjoint(a.free) or s.free.isdisjoint(b.free)):  # Bernoulli's and exp's bounds on (b/a)**s
+        close = bool(a.free) and (a - b).op == "num"
+        if close or not (s.free.isdisjoint(a.free) or s.free.isdisjoint(b.free)):  # the same bounds, on (b/a)**s
             growth, positive = (
                 simplified(s * (b - a) / a),
                 and_(s >= 0, a > 0, b >= 0, *(ne(x, 0) for x in divisors(s, a, b))),

@@ -9,7 +9,7 @@ from .....spec.language.algebra import add, and_, conjuncts, disjuncts, fold, im
 from .....spec.language.terms import ZERO, Term, operators, subterms
 from ....goals import Goal
 from ..linear import Bounds, is_linear, split_offset
-from ..tools import isolate, put, unused, within
+from ..tools import isolate, parts_of, put, unused, within
 from .folds import JOINS, opened
 
 _MAX_INSTANCES = 64
@@ -152,6 +152,8 @@ class Matcher:
     def _is_near(self, body: Term, present: dict[Hashable, dict[Term, None]]) -> bool:
         for key, place in positions([body]):
             unit, offset = split_offset(place)
+            if len(parts_of([unit], "floordiv")) > 1 and unit not in self._windows:
+                return False
             if key != _STOP and unit in self._windows:
                 low, high = self._windows[unit]
                 slack = self._slack * (unit is not ZERO or len(self._windows) == 1) + (key not in present)

@@ -96,6 +96,10 @@ def reduced(goal: Goal, prove_side: Callable[[Goal], Proof | None], *, rich: boo
         steps.append(f"Unfolded, it reads `{whole.conclusion}`.")
     if taken:
         steps.append("Use what holds at every index at the indices that occur here.")
+    if signs := [
+        fact for fact in facts if fact.op in ("le", "lt") and fact.height and not described.isdisjoint(fact.args)
+    ]:
+        steps.append(f"By the signs of the terms, `{and_(*signs)}`.")
     if names:
         steps.append("Treat each remaining entry, fold, power and factorial as an unknown number.")
     links = conjuncts(and_(*(swap(term, names) for term in rewritten[1 : len(terms)])))

@@ -141,5 +141,7 @@ class Settler:
 def _justified(goal: Goal, reduction: Reduction, proof: Proof | None) -> Proof | None:
     if proof is None or proof.goal == goal:
         return proof
+    if reduction.scalar.conclusion is TRUE:
+        return Proof(goal, "unfolding", ("It holds as soon as it is unfolded.",), reduction.side_proofs)
     steps = reduction.steps or ("It is enough to show the following.",)
     return Proof(goal, "unfolding", steps, (*reduction.side_proofs, proof))
