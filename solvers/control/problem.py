@@ -129,6 +129,8 @@ def _number(field: str, value: object, place: str = "") -> float:
 
 def as_matrix(field: str, value: Any, size: int | None = None) -> Matrix:
     """Read a number or a list of rows as a square matrix, of the given size if there is one."""
+    if np.ma.is_masked(value):
+        raise FieldError(field, "has a masked entry, but needs a number in each")
     rows = value.tolist() if isinstance(value, np.generic) else value
     if hasattr(rows, "__array__"):
         rows = np.asarray(rows)

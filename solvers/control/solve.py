@@ -21,7 +21,7 @@ from .linear import (
     symmetric,
 )
 from .loop import Evaluation, action_scales, raised_cost
-from .lqg import lqg_bound, lqg_controller
+from .lqg import cost_to_go, lqg_controller, nearest_greedy_gain
 from .problem import Controller, ControlProblem
 from .program import Program
 from .realise import Candidate, best_truncation, memory_of, realise
@@ -88,7 +88,7 @@ class ControlSolution:
 class _Found(NamedTuple):
     candidate: Candidate | None
     lower: float  # the minimum that the method was heading for
-    value: Matrix | None = None  # the cost to go, where only the method's multipliers give it
+    value: Matrix | None = None  # the cost to go, where the method gives it
     exact: bool = True
 
 
@@ -140,8 +140,9 @@ def classic_lqg(problem: ControlProblem) -> Controller:
 
 
 def _without_price(problem: ControlProblem, kalman: KalmanFilter) -> _Found:
-    candidate, exact = lqg_controller(problem, kalman)
-    return _Found(candidate, lqg_bound(problem, kalman) or 0.0, exact=exact)
+    value = cost_to_go(problem)
+    candidate, bound, exact = lqg_controller(problem, kalman, value)
+    return _Found(candidate, bound, value, exact)
 
 
 def _by_closed_form(problem: ControlProblem) -> _Found:
@@ -181,11 +182,13 @@ def _optimality(problem: ControlProblem, evaluation: Evaluation, value: Matrix |
     A, B, Cu, memory = problem.A, problem.B, problem.Cu, evaluation.memory
     if memory.rank == 0 or evaluation.loss == 0:
         return 0.0
-    if value is None or memory.rank == problem.size:
+    if value is None or (problem.cn and memory.rank == problem.size):
         try:
             value = regulator(A, B, raised_cost(problem.Cx, problem.R, problem.kappa, memory.Sx), Cu).value
         except (UnstableError, np.linalg.LinAlgError):
             return 1.0
     curvature = Cu + B.T @ value @ B
-    error = memory.act - greedy_gain(A, B, Cu, value) @ memory.cross
-    return math.sqrt(abs(np.vdot(error, curvature @ error) / np.vdot(memory.act, curvature @ memory.act)))
+    # Without a price some actions may cost nothing, and then the greedy gain is not unique.
+    gain = greedy_gain(A, B, Cu, value) if problem.cn else nearest_greedy_gain(problem, value, np.zeros_like(A))
+    error = memory.act - gain @ memory.cross
+    return math.sqrt(abs(np.vdot(error, curvature @ error) / (np.vdot(memory.act, curvature @ memory.act) or 1)))

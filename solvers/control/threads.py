@@ -8,15 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import Lock
-from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 
 @cache
-def _pools() -> Any:
-    try:
-        from threadpoolctl import ThreadpoolController
-    except ImportError:
-        return None
+def _pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
@@ -28,7 +25,7 @@ def one_thread() -> Iterator[None]:
     """The limit is process-wide, so among concurrent solves only the first sets and restores it."""
     first = _LIMITING.acquire(blocking=False)
     try:
-        with _pools().limit(limits=1, user_api="blas") if first and _pools() else nullcontext():
+        with _pools().limit(limits=1, user_api="blas") if first else nullcontext():
             yield
     finally:
         if first:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import threadpoolctl
 from control_cases import BEST_KNOWN, known, plain, scalar, solved
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -104,6 +105,27 @@ def test_a_singular_plant_leaves_a_direction_off(cn):
     assert (solution.rank, solution.attained, solution.converged) == (1, False, True)
 
 
+@pytest.mark.parametrize("pole", [1, -1])
+@pytest.mark.parametrize("angle", [0, 0.7])
+def test_a_costless_pole_on_the_unit_circle_is_only_approached(pole, angle):
+    costly = np.array([np.cos(angle), np.sin(angle)])
+    solution = solve_control(plain(pole * np.eye(2), 0, Cx=np.outer(costly, costly)))
+    assert solution.loss == pytest.approx(5**0.5, rel=1e-7)  # that of the costly direction alone
+    assert (solution.attained, solution.converged) == (False, True)
+
+
+@pytest.mark.parametrize(("effort", "loss"), [(0, (1 + 5**0.5) / 2), (1, 5**0.5)])
+def test_an_action_that_costs_nothing_does_not_stop_convergence(effort, loss):
+    solution = solve_control(plain(np.eye(2), 0, Cx=np.diag([1, 0]), Cu=np.diag([effort, 0])))
+    assert solution.loss == pytest.approx(loss, rel=1e-12)
+    assert (solution.attained, solution.converged) == (True, True)
+
+
+def test_a_masked_entry_is_refused():
+    with pytest.raises(InputError, match="`A` has a masked entry"):
+        ControlProblem(np.ma.array([[1.0]], mask=True), 1, 1, 1, 1, 1, 1)
+
+
 def test_a_costless_coordinate_is_still_remembered_faintly():
     # x[1] costs nothing and does not act on x[0], but its noise tells of x[0]'s.
     problem = plain(np.diag([1.2, 0.8]), 0, Cx=np.diag([1, 0]), R=[[1, 0.9], [0.9, 1]])
@@ -179,7 +201,6 @@ def test_sweeps_vary_a_field_or_an_entry():
 
 
 def test_blas_threads_are_limited_only_while_solving():
-    threadpoolctl = pytest.importorskip("threadpoolctl")
 
     def counts():
         return {pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"}
