@@ -59,8 +59,23 @@ def _from_polars(series: Column, name: str) -> Key:
     if series.dtype in (pl.String, pl.Binary):
         return Key(series, series)
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Int128, pl.UInt128, pl.Decimal):
-        return _from_objects(series.to_list(), name)
+        return _from_objects(nested_values(series), name)
     return Key(_from_numpy(series.to_physical().to_numpy(), name).values, series)
+
+
+def nested_values(series: Column) -> list[Any]:
+    """Return a polars column as Python objects, with nanoseconds as integers: `datetime` would round them."""
+    import polars as pl
+
+    def lossless(dtype: Any) -> Any:
+        if dtype == pl.Struct:
+            return pl.Struct({field.name: lossless(field.dtype) for field in dtype.fields})
+        if dtype in (pl.List, pl.Array):
+            return pl.List(lossless(dtype.inner))
+        return pl.Int64 if dtype == pl.Time or getattr(dtype, "time_unit", None) == "ns" else dtype
+
+    values: list[Any] = (series.cast(lossless(series.dtype)) if series.dtype.is_nested() else series).to_list()
+    return values
 
 
 def _from_pandas(series: Column, name: str) -> Key:
@@ -111,7 +126,7 @@ def hashable(value: Any, name: str, row: int) -> Hashable:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
-        value = tuple(value.items())
+        value = sorted(value.items(), key=lambda item: str(item[0]))  # equal dicts may differ in order
     if isinstance(value, (list, tuple)):
         return tuple(hashable(part, name, row) for part in value)
     if isinstance(value, set):

@@ -74,6 +74,8 @@ def to_fraction(value: Any) -> Fraction:
 def numbers(values: Column, name: str, *, rows: int | None = None, exact: bool = False) -> Numbers:
     """Return a one-dimensional array, of `rows` entries if that is given. Ranges are not checked."""
     values = sized(values, name)
+    if is_polars(values) and str(getattr(values, "dtype", "")).endswith("Int128"):  # numpy has no such type
+        values = values.to_list()
     try:
         array = np.asarray(values)
     except ValueError:

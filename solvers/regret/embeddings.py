@@ -55,5 +55,11 @@ def bin_embedding(embedding: Column, bins: int, *, method: Literal["width", "qua
     dimensions = check_finite(matrix.reshape(len(matrix), -1), "embedding").T
     if method == "width":
         return np.column_stack([equal_width_bins(x, x.min(), x.max(), bins) for x in dimensions])
-    levels = np.arange(1, bins) / bins
-    return np.column_stack([np.searchsorted(np.quantile(x, levels), x, side="left") for x in dimensions])
+    return np.column_stack([_quantile_bins(x, bins) for x in dimensions])
+
+
+def _quantile_bins(values: Numbers, bins: int) -> Codes:
+    """Bin by rank. Equal values share their middle rank, so ties at either end are treated alike."""
+    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+    twice_middle = 2 * np.cumsum(counts) - counts
+    return np.asarray(twice_middle * bins // (2 * len(values)), dtype=np.int64)[kinds]

@@ -112,6 +112,10 @@ class Tally:
             # The thresholds are rounded once: in floats 0.6 - 0.5 is below 0.1, yet 0.6 has that margin.
             edges = Fraction(1, 2) - self._gamma, Fraction(1, 2) + self._gamma
             low, high = edges if self.exact else map(float, edges)
+            if not self.exact:  # single precision rounds them in its own way
+                for edge in (low, high):
+                    p = np.where((p == float(np.float32(edge))) & (2 * p != 1), float(edge), p)
+                cost = weight * abs(signed_margin_weights(p))
             clear = ((p <= low) | (p >= high)) & (2 * p != 1)
             add("clear_mass", (2 * codes + label)[clear], weight[clear])
             add("clear_cost", (2 * codes + label)[clear], cost[clear])

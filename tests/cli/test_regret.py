@@ -26,6 +26,7 @@ NA,t,0,7.25,0.5
 COLUMNS = ["--cell", "state", "--test", "task", "--p", "prob", "--weight", "row mass", "--policy", "bet"]
 FRAME = pl.read_csv(CLEAN.encode(), schema_overrides={"state": pl.String})
 EXPECTED = decompose(FRAME["state"], FRAME["prob"], FRAME["task"], FRAME["row mass"], FRAME["bet"], exact=True)
+SPACED = CLEAN.replace("row mass", "row_mass").replace(",", " ")
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -56,6 +57,9 @@ SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", "  ").replace("row mass", "row_mass"),
+    "savetxt": "# " + SPACED,
+    "savetxt with commas": "# " + CLEAN,
+    "a column named #": "".join(f"{n or '#'} {line}\n" for n, line in enumerate(SPACED.splitlines())),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": EUROPEAN,
     "thousands points": EUROPEAN.replace("1200", "1.200").replace("2500", "2.500,0"),
@@ -122,6 +126,7 @@ def changed(old, new):
         (changed("900,0.1", "900,0.2"), "was 0.1 in row 3"),
         (changed(",2500,0.1", ""), "row 3, column `row mass`: the value is missing"),
         (changed("0.125", "0,125"), ":4: this row has 6 fields, but the header has 5"),
+        (SPACED.replace("t 0.125 2500 0.1", "0.125 1 0.1 "), ":4: this row has 4 field(s), but the header has 5"),
         (changed("007", '"007'), ":4: a quoted field"),
         (changed("prob", "probs"), "did you mean `probs`?"),
         (changed("task", "task,task"), "names both columns 2 and 3"),
@@ -177,6 +182,31 @@ def test_what_was_assumed_is_said(run):
     result = run("Results\nc,p\nNorth,1\nnorth,0\n", "--cell", "c", "--p", "p")
     for phrase in ("header is on line 2", "`North` and `north` look alike", "2 of 2 cells hold one point"):
         assert phrase in result.stderr
+
+
+def test_a_commented_header_does_not_shift_the_columns(run):
+    np.savetxt(table := io.StringIO(), [[0, 1, 0.5], [0, 0, 0.25]], header="c p other")
+    assert report(run(table.getvalue(), "--cell", "c", "--p", "p", "--json"))["floor"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("c,p,remark\na,1,x\na,0\nb,0\n", "line 3 has 2 field(s)"),
+        (as_parquet(pl.DataFrame({"c": ["a", "a "], "p": [1, 0]})), "look alike"),
+    ],
+    ids=["short rows", "padded names"],
+)
+def test_doubtful_rows_get_one_note(content, note, run):
+    (found,) = report(run(content, "--cell", "c", "--p", "p", "--json"))["notes"]
+    assert note in found
+
+
+def test_nanoseconds_inside_a_key_tell_cells_apart(run):
+    times = pl.Series([1, 2]).cast(pl.Datetime("ns"))
+    frame = pl.DataFrame({"t": times, "p": [1, 0]}).with_columns(c=pl.struct(pl.concat_list("t").list.to_array(1)))
+    assert report(run(as_parquet(frame), "--cell", "c", "--p", "p", "--json"))["cells"] == 2
+    assert decompose(frame["c"], frame["p"], exact=True).cells == 2
 
 
 def test_batches_and_bins_agree_with_the_python_functions(run, monkeypatch):

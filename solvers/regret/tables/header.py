@@ -33,12 +33,27 @@ def find_header(lines: Sequence[str], wanted: Sequence[str], name: str) -> Heade
             readings = list(_readings(lines, start, separators))
             best = max(readings, key=lambda header: (matches(header), len(header.names)), default=None)
             if best and matches(best) == len(targets):
-                return best
+                return _without_bare_mark(best, lines)
             if best and separators != " ":
                 nearest.append(best)
+    # numpy's `savetxt` writes the header as a comment.
+    for start, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
+        if line.startswith("#"):
+            for header in _readings([line[1:]], 0, _SEPARATORS + " "):
+                if matches(header) == len(targets):
+                    return header._replace(start=start, end=start + 1)
     if not nearest:
         raise InputError(f"{name} is empty: it has no header and no rows")
     return max(nearest, key=lambda header: (matches(header), len(header.names) > 1))
+
+
+def _without_bare_mark(header: Header, lines: Sequence[str]) -> Header:
+    """Between spaces, a leading `#` is a comment mark unless the rows have a field for it."""
+    if header.separator != " " or header.names[0] != "#":
+        return header
+    below = (row for start in range(header.end, len(lines)) for row in _readings(lines, start, " "))
+    is_column = len(next(below, header).names) >= len(header.names)
+    return header if is_column else header._replace(names=header.names[1:])
 
 
 def _readings(lines: Sequence[str], start: int, separators: str) -> Iterator[Header]:

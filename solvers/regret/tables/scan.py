@@ -11,7 +11,7 @@ import polars as pl
 
 from ....base.errors import InputError
 from ....base.terminal import one_line
-from ..cells import hashable, key_columns
+from ..cells import hashable, key_columns, nested_values
 from ..codebook import Codes, RowBook, WordBook, new_rows, pair_words
 from ..columns import MAX_EXACT_ROWS, NO_WEIGHT, BadValue, Numbers, check_probabilities, check_weights
 from ..embeddings import check_bins, check_finite, equal_width_bins
@@ -119,7 +119,7 @@ class _Group:
         for column in self._name_columns():
             if column.dtype == pl.String:
                 names = column.unique(maintain_order=True)
-                loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+                loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars().str.strip_chars_end(".")
                 twins = loose.filter(loose.is_duplicated())
                 if len(twins):
                     first, second = (one_line(name[:40]) for name in names.filter(loose == twins[0])[:2])
@@ -224,5 +224,5 @@ def _names(series: pl.Series, name: str) -> pl.Series:
     if series.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
         return series.cast(pl.String)
     if series.dtype.is_nested():
-        return pl.Series(name, [repr(hashable(entry, name, row)) for row, entry in enumerate(series.to_list())])
+        return pl.Series(name, [repr(hashable(entry, name, row)) for row, entry in enumerate(nested_values(series))])
     return series

@@ -49,6 +49,7 @@ class TextTable:
         self.separator: str | None = header.separator
         titled = any(line.strip(_PADDING + header.separator) for line in lines[: header.start])
         self.notes = [f"the header is on line {header.start + 1}; the text above it was skipped"] * titled
+        self._has_short_row = False
 
     @contextmanager
     def _open(self) -> Iterator[TextIOWrapper]:
@@ -136,9 +137,23 @@ class TextTable:
                     f"{self.name}:{line}: this row has {len(fields)} fields, but the header has {width}\n"
                     "  = hint: put quotes round any name or number that holds the separator"
                 )
+            self._check_short_row(fields, line)
             fields += [""] * (width - len(fields))
             starts.append(line)
             for position, column in columns.items():
                 column.append(fields[position])
         series = [pl.Series(str(position), column, pl.String) for position, column in columns.items()]
         return pl.DataFrame([*series, pl.Series("line", starts, pl.Int64)]), reader.line_num
+
+    def _check_short_row(self, fields: list[str], line: int) -> None:
+        """Spreadsheets leave out empty fields at the end of a row. Between spaces, any field may be the gap."""
+        width, spaced = len(self._header.names), self._header.separator == " "
+        count = len(fields) - (spaced and not fields[-1])
+        if count >= width:
+            return
+        fault = f"has {count} field(s), but the header has {width}"
+        if spaced:
+            raise InputError(f"{self.name}:{line}: this row {fault}, and spaces do not show which value is missing")
+        if not self._has_short_row:
+            self._has_short_row = True
+            self.notes.append(f"line {line} {fault}; in such rows the last fields were taken to be empty")

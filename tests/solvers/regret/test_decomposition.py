@@ -143,3 +143,13 @@ def test_the_tiger_floor_falls_as_the_window_grows():
     # One report misleads on RRL and LLR alone: mass (17/20)(3/20) in all, and rho = 14/17.
     assert floors[1] == F(17 * 3, 400) * F(14, 17)
     assert floors[0] > floors[1] == floors[2] > floors[3] == 0
+
+
+def test_single_precision_keeps_its_margin():
+    found = regret.informative_floor([0, 0], np.array([0.7, 0.3], dtype=np.float32), gamma=0.2)
+    assert found == pytest.approx((1 / 2, 2 / 7, 2 / 7), rel=1e-12)
+
+
+@pytest.mark.parametrize("values", [[0, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 1]])
+def test_quantile_bins_keep_a_pile_of_ties_apart(values):
+    assert bin_embedding(values, 2, method="quantile").ravel().tolist() == values

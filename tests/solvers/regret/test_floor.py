@@ -161,3 +161,11 @@ def test_the_examples_in_the_docstrings():
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) >= 10
+
+
+def test_equal_dicts_name_one_cell():
+    assert regret_floor([{"x": 1, "y": 2}, {"y": 2, "x": 1}], [1, 0]) == 0.5
+
+
+def test_numbers_wider_than_numpy_s():
+    assert regret_floor([0, 0], [1, 0], weight=pl.Series([2**100, 3 * 2**100], dtype=pl.Int128)) == 0.25
