@@ -11,6 +11,7 @@ import numpy as np
 
 from ....spec.language.exact.reals import to_float
 from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, subterms
+from ...clock import OutOfTime
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -20,27 +21,45 @@ from .guesses.samples import Values, evaluate, has_counterexample
 from .guesses.stages import stages
 from .rules.lemmas import Lemma
 from .rules.scalars import as_proof, ask, with_values
-from .rules.scope import Background, Scope, sums_in
+from .rules.scope import Background, Scope, Turn, sums_in
 from .rules.setting import prepare
 from .rules.steps import boundary_cases, by_normal_form, handed_on, narrowed, scalar_goal, without_common_factor
 
 _MAX_NESTING = 2
 _MAX_ROUNDS = 25
+_MAX_UNFINISHED = 8
 _SOLVER_SHARE = 0.08  # of the time left, for one question
 _SCALAR_SHARE = 0.5
 
 
+_unfinished: dict[Goal, "Argument"] = {}
+
+
 def prove(goal: Goal, context: Context) -> Proof | None:
+    argument = _unfinished.pop(goal, None)
     try:
         with np.errstate(all="ignore"):
-            argument = Argument(Scope(goal.assumptions, Background(context)), goal.conclusion)
-            proof = argument.search()
+            if argument is None or argument.context.session is not context.session:
+                argument = Argument(Scope(goal.assumptions, Background(Turn(context))), goal.conclusion)
+            argument.scope.background.turn.context = context
+            proof = _keeping(argument, goal)
     except TooLarge:
         context.stuck("the sums are too large to multiply out")
         return None
     if proof is None:
         context.stuck(f"no fact that was found about its sums and entries gives `{argument.setting.claim}`")
     return proof
+
+
+def _keeping(argument: "Argument", goal: Goal) -> Proof | None:
+    """Search, and keep the work for the next attempt if time runs out."""
+    try:
+        return argument.search()
+    except OutOfTime:
+        if len(_unfinished) >= _MAX_UNFINISHED:
+            _unfinished.clear()
+        _unfinished[goal] = argument
+        raise
 
 
 def _is_curved(*terms: Term) -> bool:
@@ -53,7 +72,7 @@ def _is_curved(*terms: Term) -> bool:
 
 class Argument:
     def __init__(self, base: Scope, conclusion: Term, nesting: int = 0) -> None:
-        self.goal, self.context, self._nesting = base.goal(conclusion), base.context, nesting
+        self.goal, self._nesting = base.goal(conclusion), nesting
         with base.recording() as self._conditions:
             self.setting = prepare(base, conclusion)
         self.scope = self.setting.scope
@@ -61,8 +80,17 @@ class Argument:
         self._pool: list[Lemma] = []
         self._chosen: list[Lemma] = []
         self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer, list[Proof]]] = {}
+        self._inner: dict[tuple[Scope, Term], Argument] = {}
+
+    @property
+    def context(self) -> Context:
+        return self.scope.context
 
     def search(self) -> Proof | None:
+        self._proofs = {lemma: proof for lemma, proof in self._proofs.items() if proof is not None}
+        self._answers = {key: entry for key, entry in self._answers.items() if entry[1].status != "timeout"}
+        if self._pool and (proof := self._refine()):
+            return proof
         about_sums = bool(sums_in(self.setting.claim))
         if proof := self.conclude([]) or (None if about_sums else self.hand_on([])):
             return proof
@@ -185,7 +213,9 @@ class Argument:
     def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
         """Prove a claim about the terms at a generic index."""
         if any(not total.free <= self._outer_variables for total in sums_in(claim)) and self._nesting < _MAX_NESTING:
-            return Argument(scope, claim, self._nesting + 1).search()
+            if (scope, claim) not in self._inner:
+                self._inner[scope, claim] = Argument(scope, claim, self._nesting + 1)
+            return self._inner[scope, claim].search()
         seconds = max(0.1, _SOLVER_SHARE * self.context.left)
         return by_normal_form(scope, claim, seconds) or self._prove_scalar(scope, claim)
 

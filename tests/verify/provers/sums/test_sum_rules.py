@@ -15,7 +15,7 @@ from lemmata.verify.clock import Deadline
 from lemmata.verify.context import Context, Session
 from lemmata.verify.goals import obligations
 from lemmata.verify.provers.sums.rules import convexity, lemmas
-from lemmata.verify.provers.sums.rules.scope import Background, Scope
+from lemmata.verify.provers.sums.rules.scope import Background, Scope, Turn
 from lemmata.verify.provers.sums.rules.steps import by_normal_form
 
 N = var("n", "int")
@@ -23,7 +23,7 @@ TERMS = 40
 
 
 def scope_of(*facts):
-    return Scope(facts, Background(Context(Session(()), Deadline(120))))
+    return Scope(facts, Background(Turn(Context(Session(()), Deadline(120)))))
 
 
 def prover(scope, statement):

@@ -10,6 +10,7 @@ from .monomials import Poly, plus, scaled, sides, term_of
 from .scope import Scope, sums_in
 
 _MAX_PEELED = 4
+_MAX_UNDONE = 6
 
 
 def between_ranges(scope: Scope, *terms: Term) -> list[Term]:
@@ -57,6 +58,13 @@ def through_logs(scope: Scope, *formulas: Term) -> list[Term]:
             if all(sides(gap)) and (curved or (len(gap) == 2 and "log" not in operators(part))):
                 facts.update(dict.fromkeys(fact for side in sides(gap) for fact in _log_of(scope, side)))
     return list(facts)
+
+
+def logs_of_exps(*formulas: Term) -> list[Term]:
+    """Where logs and exponentials both occur, that one undoes the other."""
+    parts = list(subterms(*formulas))
+    powers = [part for part in parts if part.op == "exp"] if any(part.op == "log" for part in parts) else []
+    return [eq(make("log", power), power.args[0]) for power in powers[:_MAX_UNDONE]]
 
 
 def _log_of(scope: Scope, side: Poly) -> Iterator[Term]:

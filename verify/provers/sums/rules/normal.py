@@ -15,6 +15,7 @@ from .....spec.language.algebra import (
     conjuncts,
     eq,
     fold,
+    ite,
     mul,
     ne,
     not_,
@@ -262,6 +263,8 @@ class Normaliser:
 
     def _choice(self, condition: Term, then: Term, otherwise: Term) -> Poly:
         scope = self.scope
+        if condition.op == "ite":
+            return self._choice(condition.args[0], *(ite(case, then, otherwise) for case in condition.args[1:]))
         for case, value, other in ((condition, then, otherwise), (not_(condition), otherwise, then)):
             if all(map(self._is_settled, conjuncts(case))):
                 return self.expand(value)

@@ -19,11 +19,18 @@ from .scalars import as_proof, ask, own_facts, relevant, unknowns
 _SIDE_CONDITION_SHARE = 0.06  # of the time left
 
 
+@dataclass
+class Turn:
+    """The attempt that is running. An argument whose time ran out goes on in a later one."""
+
+    context: Context
+
+
 @dataclass(frozen=True)
 class Background:
     """What a scope passes on to those inside it."""
 
-    context: Context
+    turn: Turn
     log: list[Proof] = field(default_factory=list)  # proofs of the side conditions used so far
     basic_sums: set[Term] = field(default_factory=set)  # already in normal form, so that they stay as they are
     index_scopes: dict[tuple[Term, ...], "Scope"] = field(default_factory=dict)  # by their facts
@@ -34,7 +41,7 @@ class Background:
 class Scope:
     def __init__(self, facts: Sequence[Term], background: Background, parent: "Scope | None" = None) -> None:
         self.facts = conjuncts(and_(*facts))
-        self.background, self.context, self.log = background, background.context, background.log
+        self.background, self.log = background, background.log
         self.index = ZERO  # `inside` sets it
         self._parent = parent
         self._stated = frozenset(self.facts)
@@ -42,6 +49,10 @@ class Scope:
         self._signs: dict[Term, tuple[list[Term], list[Proof]]] = {}
         self._knowledge: dict[tuple[object, ...], list[Term]] = {}
         self._answers: dict[tuple[Term, bool], tuple[Proof, ...] | None] = {}
+
+    @property
+    def context(self) -> Context:
+        return self.background.turn.context
 
     @cached_property
     def normal(self) -> Normaliser:

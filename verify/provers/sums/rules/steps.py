@@ -6,7 +6,7 @@ from .....spec.language.algebra import build, eq, or_
 from .....spec.language.terms import COMPARISONS, TRUE, Term, operators, subterms
 from ....goals import Goal
 from ....proof import Proof
-from .links import between_ranges, through_logs
+from .links import between_ranges, logs_of_exps, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
 from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, unknowns, with_values
 from .scope import Scope
@@ -22,7 +22,9 @@ def scalar_goal(
     if not whole:
         known = relevant(known, claim, *lemmas)
     stated = [fact for fact in scope.facts if whole and fact.op in COMPARISONS]
-    return Goal((*known, *(through_logs(scope, claim, *lemmas, *stated) if logs else ())), claim)
+    if logs:
+        known += [*through_logs(scope, claim, *lemmas, *stated), *logs_of_exps(claim, *known)]
+    return Goal(tuple(known), claim)
 
 
 def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
