@@ -8,7 +8,7 @@ from .....spec.language.terms import PI, ZERO, Term, subterms
 from ....grounding import TooLarge
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
-from ..forms.quotients import Quotient, as_quotient
+from ..forms.quotients import Quotient, as_quotient, plain
 from ..region import Region
 from ..vocabulary import applications, exp, log, root_degree, sqrt
 
@@ -41,7 +41,7 @@ def _roots(term: Term, x: Term, region: Region, depth: int) -> Iterator[Term]:
             moving = [atom for atom in quotient.atoms if x in atom.free]
             if len(moving) == 1:
                 for value in _polynomial_roots(quotient.coefficients(moving[0])):
-                    yield from _inverted(moving[0], value, x, region, depth)
+                    yield from _inverted(moving[0], plain(value), x, region, depth)
             else:
                 for simpler in _simpler(quotient, moving, x, region):
                     yield from _roots(simpler, x, region, depth - 1)
