@@ -96,7 +96,7 @@ class Argument:
             return proof
         for stage in stages(self.setting, self._prove_term, lambda: self._pool, may_nest=self._nesting < _MAX_NESTING):
             known = {(lemma.statement, lemma.method) for lemma in self._pool if self._proofs.get(lemma, True)}
-            new = [lemma for lemma in stage if lemma.statement is not TRUE]
+            new = [lemma for lemma in stage if lemma.statement is not TRUE and lemma.statement not in self.scope.facts]
             if new := [lemma for lemma in new if (lemma.statement, lemma.method) not in known]:
                 self._pool = [*new, *self._pool]
                 if proof := self._refine():

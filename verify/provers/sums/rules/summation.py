@@ -66,7 +66,8 @@ def _basic(scope: Scope, inner: Scope, start: Term, stop: Term, monomial: Monomi
     index = fresh("i", "int")  # the inner scope's own index must stay out of the terms that this scope expands
     loops[0] = Loop(index, start, stop)
     factors = [substitute(factor, {inner.index: index}) for factor in factors]
-    simpler = _without_pinned_index(loops, factors) or _separated(loops, factors) or _shifted(scope, loops, factors)
+    simpler = _without_pinned_index(loops, factors) or _counted(loops, factors) or _separated(loops, factors)
+    simpler = simpler or _shifted(scope, loops, factors)
     if simpler:
         return expand(simpler[0])
     if len(loops) == 1:
@@ -120,6 +121,18 @@ def _without_pinned_index(loops: list[Loop], factors: list[Term]) -> list[Term]:
                 pinned = ite(and_(loop.start <= value, value < loop.stop), substitute(rest, {loop.variable: value}), 0)
                 only = nested([other for other in loops if other is not loop], pinned)
                 return [only if equation is condition else nested(loops, rest) - only]
+    return []
+
+
+def _counted(loops: list[Loop], factors: list[Term]) -> list[Term]:
+    """An index that only has to be below, or above, another of the same range is counted."""
+    for loop, other in permutations(loops, 2):
+        j, i = loop.variable, other.variable
+        counts = {indicator(j < i): i - loop.start, indicator(i < j): loop.stop - 1 - i}
+        own = [factor for factor in factors if j in factor.free]
+        if loop[1:] == other[1:] and len(own) == 1 and own[0] in counts:
+            rest = [factor for factor in factors if j not in factor.free]
+            return [nested([each for each in loops if each is not loop], mul(counts[own[0]], *rest))]
     return []
 
 
