@@ -11,7 +11,7 @@ from itertools import islice, product
 from math import lcm
 
 from ....spec.language.algebra import add, build, mul, ne
-from ....spec.language.terms import ONE, Term, make, num, subterms
+from ....spec.language.terms import ONE, Term, make, num
 from ...goals import Goal
 from ...polynomials import Ring, atoms, divisors, is_whole_power
 
@@ -120,6 +120,6 @@ def _weights(
         for shift in range(1, len(tops)):  # a cyclic sum may need its neighbours' denominators
             yield below[shift:] + below[:shift]
     for weights in plain[:2]:
-        own = [add(*(x for x in subterms(w) if x.op == "var")) for w in weights]
+        own = [add(*(x for x in atoms(w) if x.op == "var")) for w in weights]
         for mix in (Fraction(1), Fraction(-1), Fraction(3), Fraction(-1, 2)):
             yield [w * (everything + num(mix) * x) for w, x in zip(weights, own, strict=True)]
