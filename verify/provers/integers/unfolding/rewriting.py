@@ -11,6 +11,7 @@ from math import gcd, lcm
 from .....spec.language.algebra import add, build, fold, mul, rebuild
 from .....spec.language.binders import Fold
 from .....spec.language.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, subterms
+from ....polynomials import atoms
 from ..linear import Bounds, compares_integers, is_linear, split_offset
 from ..tools import is_variable_power, put, unused
 from .folds import JOINS, monomials, moves_with_range, opened, power_sum, reindexed, simplicity
@@ -220,7 +221,9 @@ class _Place:
         body = inside.of(body)
         if index not in body.free and self.decides(start < stop if op in ("minimum", "maximum") else start <= stop):
             return self.of(body * (stop - start) if op == "sum" else body ** (stop - start) if op == "prod" else body)
-        if op != "sum" or not (self.owner.spread or moves_with_range(core)):
+        # A double sum leaves single sums of polynomials behind, which only their closed forms can relate.
+        leftover = atoms(body) == [index] and any(term.op != "all" and term.height > 1 for term in self.owner.scope)
+        if op != "sum" or not (self.owner.spread or leftover or moves_with_range(core)):
             return fold(op, index, start, stop, body)
         parts = []
         for coefficient, factors in monomials(body, index, inside.holds):
