@@ -241,6 +241,10 @@ class Argument:
         return self.setting.claim.free.union(self.setting.written_claim.free, *(fact.free for fact in self.scope.facts))
 
 
+def _has_logs_to_take(statement: Term) -> bool:
+    return statement.op in ("le", "lt") and all(side.op not in ("add", "num") for side in statement.args)
+
+
 def _ruling_out(lemmas: Sequence[Lemma], answer: Answer, basis: Mapping[Term, Term]) -> list[Lemma]:
     """The first lemma that z3's values break, or else the first that speaks of something without a value."""
     model: Mapping[Term, Values] = {
@@ -253,7 +257,9 @@ def _ruling_out(lemmas: Sequence[Lemma], answer: Answer, basis: Mapping[Term, Te
         try:
             if not evaluate(statement, model):
                 return [lemma]
-            if _is_curved(statement, *model):  # z3's values for logs and exponentials are no guide
+            if _is_curved(statement) or (
+                _is_curved(*model) and _has_logs_to_take(statement)
+            ):  # z3's values for logs and exponentials are no guide
                 unknown.append(lemma)
         except KeyError:
             unknown.append(lemma)

@@ -77,7 +77,8 @@ class Scope:
     def inside(self, start: Term, stop: Term) -> "Scope":
         """The scope of a generic `index` in the range. Only it, and those inside it, may be asked about that index."""
         if (start, stop) not in self._children:
-            index = fresh("i", "int")
+            used = {variable.name.partition("'")[0] for fact in self.facts for variable in fact.free}
+            index = fresh(next((stem for stem in "ijlh" if stem not in used), "i"), "int")
             child = Scope((*self.facts, start <= index, index < stop), self.background, self)
             child.index = index
             self._children[start, stop] = child
