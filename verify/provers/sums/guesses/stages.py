@@ -24,6 +24,10 @@ def stages(
     atoms = [(group, atom) for group in survey.groups for monomial in group.basic for atom, _ in monomial]
     yield termwise.direct(survey, spreads)
     yield comparisons.identities(survey)
+    tangents = Tangents(survey, spreads, prover)
+    has_logs = any(atom.op == "log" for _, atom in atoms)
+    if has_logs and any(len(group.loops) > 1 and group.written for group in survey.groups):
+        yield tangents.of_logs()
     if may_nest and any(atom.op != "sum" and group.has_inner_sum(atom) for group, atom in atoms):
         yield termwise.nested(survey, spreads)
     about_pairs = any(
@@ -32,8 +36,7 @@ def stages(
     if about_pairs or any(is_indicator(atom) and sums_in(atom) for _, atom in atoms):
         yield termwise.failing_terms(survey, spreads)
     yield squares.among_summands(survey)
-    tangents = Tangents(survey, spreads, prover)
-    if any(atom.op == "log" for _, atom in atoms):
+    if has_logs:
         yield tangents.of_logs()
     yield comparisons.pairs(survey)
     yield bounds.products(survey)
