@@ -92,7 +92,9 @@ def as_text(report: Report) -> str:
     rows = [["", "this controller", "classic LQG"]]
     rows += [[label, f"{report[key]:.7g}", f"{classic[key]:.7g}" if classic else "-"] for key, label in _PARTS.items()]
     lines = [styled("Loss per step", "bold"), *_table(rows), ""]
-    if not report["attained"]:
+    if not report["attained"] and report["rank"] == size:
+        lines += ["Not attained: Cx ignores part of the state, and the best loss is only approached.", ""]
+    elif not report["attained"]:
         lines += [
             f"Not attained: u uses {report['rank']} of {size} directions. A controller whose covariance is",
             "positive definite can only approach the best loss.",

@@ -115,6 +115,15 @@ class Program:
         uses = (solve_lower(cholesky(point.S), cross), cholesky(self.slack(point)[n:, n:]).T @ act)
         return [(cross @ turn.T, act @ turn.T) for turn in (np.linalg.svd(use)[2] for use in uses)]
 
+    def dithered_directions(self, point: Point) -> tuple[Matrix, Matrix]:
+        """As `ranked_directions`, but m is the whitened action, which may hold noise that tells nothing of x.
+
+        Such dither can pay where it costs little: once forgotten it raises P, and so lowers I(x; u).
+        """
+        cross, act = np.split(cholesky(point.Z), 2)
+        turn = np.linalg.svd(act, full_matrices=False)[2]
+        return cross @ turn.T, act @ turn.T
+
     def start(self) -> tuple[Point, float]:
         """A strictly feasible point, and the barrier weight for which it is centred.
 

@@ -63,11 +63,18 @@ def best_truncation(
 ) -> Candidate | None:
     """Decide the rank by the true loss of each truncation, rather than by a threshold."""
     best: Candidate | None = None
+    collapsed: Candidate | None = None
     for cross, act in orderings:
         for rank in range(problem.size, -1, -1):
             offered = realise(problem, memory_of(problem, Sx, cross[:, :rank], act[:, :rank]), target)
+            if offered and offered.evaluation.rank < rank:
+                collapsed = better(collapsed, offered)
+                continue
             best = better(best, offered)
             reached = best is not None and best.evaluation.loss < target * (1 + 1e-8)
             if reached and offered and offered.evaluation.loss > target * (1 + 1e-4):
                 break
-    return best
+    # A direction lost in rounding can leave huge gains that cancel, and a loss that is low by rounding alone.
+    if best and collapsed and best.evaluation.loss < collapsed.evaluation.loss * (1 + 5e-8):
+        return best
+    return better(best, collapsed)

@@ -24,12 +24,13 @@ from .loop import Evaluation, action_scales, raised_cost
 from .lqg import cost_to_go, lqg_controller, nearest_greedy_gain
 from .problem import Controller, ControlProblem
 from .program import Program
-from .realise import Candidate, best_truncation, memory_of, realise
+from .realise import Candidate, best_truncation, better, memory_of, realise
 from .scalar import solve_scalar
 from .threads import one_thread
 
 _GAP_TOLERANCE = 1e-7
 _OPTIMALITY_TOLERANCE = 1e-3
+_DITHER = 1e-4  # a direction of u less correlated with x than this is noise
 
 
 class ConvergenceWarning(RuntimeWarning):
@@ -168,21 +169,28 @@ def _by_central_path(problem: ControlProblem, kalman: KalmanFilter) -> _Found:
     end = minimise(program)
     point = end.point
     value = per_unit.T @ point.value @ per_unit
-    orderings = [(unit @ cross, act / scales[:, None]) for cross, act in program.ranked_directions(point)]
-    candidate = best_truncation(problem, unit @ point.S @ unit.T, orderings, end.loss)
+
+    def realised(directions: list[tuple[Matrix, Matrix]]) -> Candidate | None:
+        orderings = [(unit @ cross, act / scales[:, None]) for cross, act in directions]
+        return best_truncation(problem, unit @ point.S @ unit.T, orderings, end.loss)
+
+    candidate = realised(program.ranked_directions(point))
+    if candidate is None or candidate.evaluation.loss > end.loss * (1 + _GAP_TOLERANCE / 10):
+        candidate = better(candidate, realised([program.dithered_directions(point)]))
     return _Found(candidate, end.loss * (1 - min(end.gap, 1)), value)
 
 
 def _optimality(problem: ControlProblem, evaluation: Evaluation, value: Matrix | None) -> float:
     """Compare u with what the regulator for the raised state cost would do with E[x | u].
 
-    At full rank this needs nothing but the controller. Where directions are off the raised cost
-    also holds their multipliers, which the method supplies through its cost to go.
+    At full rank this needs nothing but the controller. Where directions are off or dithered, the raised
+    cost also holds their multipliers, which the method supplies through its cost to go.
     """
     A, B, Cu, memory = problem.A, problem.B, problem.Cu, evaluation.memory
     if memory.rank == 0 or evaluation.loss == 0:
         return 0.0
-    if value is None or (problem.cn and memory.rank == problem.size):
+    correlations = np.linalg.svd(solve_lower(cholesky(memory.Sx), memory.cross), compute_uv=False)
+    if value is None or (problem.cn and np.count_nonzero(correlations > _DITHER) == problem.size):
         try:
             value = regulator(A, B, raised_cost(problem.Cx, problem.R, problem.kappa, memory.Sx), Cu).value
         except (UnstableError, np.linalg.LinAlgError):

@@ -75,3 +75,12 @@ def test_plot_shows_bits_traded_for_task_cost(tmp_path):
     curve = [each.evaluation for each in trade_off(solve_control(load_problem(EXAMPLES / "hover.toml")))]
     assert len(curve) == 25
     assert all(a.bits > b.bits and a.task_cost < b.task_cost for a, b in zip(curve, curve[1:], strict=False))
+
+
+def test_a_loss_only_approached_at_full_rank_is_explained(tmp_path):
+    eye = [[1, 0], [0, 1]]
+    problem = dict.fromkeys(["A", "B", "Q", "R", "Cu"], eye) | {"Cx": [[1, 0], [0, 0]], "cn": 0}
+    (tmp_path / "p.json").write_text(json.dumps(problem))
+    result = run(tmp_path / "p.json")
+    assert result.exit_code == 0
+    assert "Not attained: Cx ignores part of the state" in result.stdout

@@ -121,6 +121,59 @@ def test_an_action_that_costs_nothing_does_not_stop_convergence(effort, loss):
     assert (solution.attained, solution.converged) == (True, True)
 
 
+def loss_by_kronecker_products(solution):
+    p, Gamma, Psi, n = solution.problem, solution.Gamma, solution.Psi, solution.problem.size
+    step = np.block([[p.A, p.B], [Psi @ p.A, Gamma + Psi @ p.B]])
+    noise = np.block([[p.Q, p.Q @ Psi.T], [Psi @ p.Q, Psi @ (p.Q + p.R) @ Psi.T]])
+    S = np.linalg.solve(np.eye(4 * n * n) - np.kron(step, step), noise.ravel()).reshape(2 * n, 2 * n)
+    Sx, Su = S[:n, :n], S[n:, n:]
+    posterior = Sx - S[:n, n:] @ np.linalg.pinv(Su, rcond=1e-11) @ S[n:, :n]
+    ratio = np.linalg.det((Sx + p.R) @ Sx) / np.linalg.det(p.R @ posterior)
+    return np.vdot(p.Cx, Sx) + np.vdot(p.Cu, Su) + p.cn * np.log2(ratio) / 2
+
+
+AWKWARD = {
+    "a direction at the level of rounding": (
+        ControlProblem(
+            [[0.5, 0], [0.5, 0]], np.eye(2), [[3, -2], [-2, 5]], [[9, 8], [8, 9]], [[1, 2], [2, 5]], 5 * np.eye(2), 5
+        ),
+        36.73245317,
+    ),
+    "dither": (  # the best controller without it has 196.46
+        ControlProblem(
+            A=[[0, 0.5, -0.5], [-1, 0, 0], [-1, 1, -1]],
+            B=[[1, -1, -1], [0, 1, -1], [0, 0, 1]],
+            Q=[[13, -10, 4], [-10, 10, -3], [4, -3, 3]],
+            R=[[4, 5, -3], [5, 10, -5], [-3, -5, 6]],
+            Cx=np.outer([1, -2, 2], [1, -2, 2]),
+            Cu=np.zeros((3, 3)),
+            cn=5,
+        ),
+        190.06290785,
+    ),
+    "dither at full rank": (
+        ControlProblem(
+            A=[[-1, 1, -0.5], [-0.5, 0.5, 1], [0.5, 0, -1]],
+            B=[[1, 1, 0], [0, 1, 1], [0, 0, 1]],
+            Q=[[13, 2, -2], [2, 4, -3], [-2, -3, 4]],
+            R=[[5, -4, -4], [-4, 6, 6], [-4, 6, 9]],
+            Cx=[[4, 4, -4], [4, 4, -4], [-4, -4, 4]],
+            Cu=[[0, 0, 0], [0, 0, 0], [0, 0, 0]],
+            cn=30,
+        ),
+        377.0118,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_an_independent_solve_confirms_the_loss(name):
+    problem, loss = AWKWARD[name]
+    solution = solve_control(problem)
+    assert solution.loss == pytest.approx(loss, rel=1e-8)
+    assert loss_by_kronecker_products(solution) == pytest.approx(solution.loss, rel=1e-10)
+
+
 def test_a_masked_entry_is_refused():
     with pytest.raises(InputError, match="`A` has a masked entry"):
         ControlProblem(np.ma.array([[1.0]], mask=True), 1, 1, 1, 1, 1, 1)
