@@ -69,6 +69,9 @@ class _Printer:
                 return " != ".join(self.text(arg, SUM) for arg in args[0].args), COMPARISON
             case "not":
                 return f"not {self.text(args[0], NOT)}", NOT
+            case "or" if args[0].op == "not" and args[0].args[0].op != "eq":
+                rest = args[1] if len(args) == 2 else make("or", *args[1:])
+                return f"implies({self.listed((args[0].args[0], rest))})", ATOM
             case "and" | "or":
                 return f" {op} ".join(self.text(arg, NOT) for arg in args), AND if op == "and" else OR
             case "ite":
