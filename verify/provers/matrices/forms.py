@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ....spec.language.algebra import and_, eq, or_
 from ....spec.language.terms import ONE, Term
-from ...goals import Goal
 from ...proof import Proof
 from .certificates import roots_from, weight_pairs, with_identities
 from .coefficients import MAX_ATOMS, Ratio, constant
@@ -34,24 +33,17 @@ class Fact(NamedTuple):
 def conclude(setting: Setting, conclusion: Term, given: Sequence[Fact] = (), steps: Sequence[str] = ()) -> Proof | None:
     """Prove the goal from a scalar `conclusion` that implies it. `given` facts are tried alone first."""
     context, scalars = setting.context, setting.scalars
-    facts, tried = list(given), dict[Goal, list[Fact]]()
-    stages = [
-        _cyclic(setting),
-        _signs(setting),
-        _cauchy_schwarz(setting),
-        _at_vectors(setting),
-        _gram_determinants(setting),
-    ]
-    for stage in stages:
-        facts += islice(stage, _MAX_FACTS)
+    facts, last, thorough = list(given), None, None
+    for stage in (_cyclic, _signs, _cauchy_schwarz, _at_vectors, _gram_determinants):
+        facts += islice(stage(setting), _MAX_FACTS)
         goal = scalars.goal(conclusion, [fact.term for fact in facts])
-        if goal not in tried:
-            tried[goal] = list(facts)
-            if (proof := context.prove(goal, _QUICK_SECONDS, only=("identity", "z3"))) is not None:
-                return _proof(setting, proof, facts, steps)
-    for goal in list(tried)[:3][::-1]:  # more facts would only slow the other methods down
-        if (proof := context.prove(goal, context.left / 2)) is not None:
-            return _proof(setting, proof, tried[goal], steps)
+        if goal != last and (proof := context.prove(goal, _QUICK_SECONDS, only=("identity", "z3"))) is not None:
+            return _proof(setting, proof, facts, steps)
+        last = goal
+        if stage is _cauchy_schwarz:  # more facts than these would only slow the other methods down
+            thorough = goal, list(facts)
+    if thorough is not None and (proof := context.prove(thorough[0])) is not None:
+        return _proof(setting, proof, thorough[1], steps)
     context.stuck(f"in normal form it reads `{conclusion}`, which did not follow")
     return None
 
