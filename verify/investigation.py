@@ -20,6 +20,7 @@ from .results import Evidence, Verdict
 from .running.jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in
+from .smt.solving import isolate_short_runs
 from .verdicts import MIN_TESTED_POINTS, Findings, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
@@ -31,6 +32,7 @@ _CROSS_CHECK_SECONDS = 0.1
 def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence: None) -> Evidence:
     """Decide a statement in this process. `report` gets what is known so far, in case the process is killed."""
     restart_fresh_names()
+    isolate_short_runs(task.after_crash)
     investigation = _Investigation(task, report)
     try:
         investigation.run()

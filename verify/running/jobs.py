@@ -16,6 +16,7 @@ class Task:
     expect: str = "true"  # only chooses between the two kinds of witness, where there are both
     unproved_citations: frozenset[str] = frozenset()
     second_opinion: bool = False
+    after_crash: bool = False
 
 
 def run_procedure(job: tuple[Procedure, int], report: Callable[[Evidence], None]) -> Evidence:

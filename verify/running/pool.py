@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 GRACE_SECONDS = 0.5
+CRASHED = "its worker crashed or ran out of memory"
 _START_SECONDS = 120
 _BOOTSTRAP = "import sys; sys.path += sys.argv[1:]; from lemmata.verify.running.worker import serve; serve()"
 # One thread each, and the same hash order in every run, so that verdicts repeat.
@@ -61,7 +62,7 @@ class _Worker:
                 return Reply(answer[1], time.monotonic() - start)
             failure = answer[1]
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            failure = "its worker crashed or ran out of memory" if self.is_ready else "its worker could not start"
+            failure = CRASHED if self.is_ready else "its worker could not start"
         finally:
             timer.cancel()
         timed_out = self.is_killed

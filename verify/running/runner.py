@@ -14,7 +14,7 @@ from ...spec.language.limits import deep_recursion
 from ..procedures import Procedure
 from ..results import Evidence, Result, Verdict
 from .jobs import Task
-from .pool import Pool
+from .pool import CRASHED, Pool, Reply
 
 Checkable = Claim | Procedure
 
@@ -95,7 +95,7 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
     else:
         unproved = frozenset(other.id for other in _cited(claim) if result_of(other).verdict is not Verdict.PROVED)
         task = Task(claim.statement, settings.timeout, settings.seed, claim.expect, unproved, settings.second_opinion)
-        reply = pool.call("lemmata.verify.investigation:investigate", task, settings.timeout)
+        reply = _investigate(pool, task)
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,
         reason=reply.failure,
@@ -107,6 +107,17 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
     if reply.failure and not reply.timed_out:
         evidence = replace(evidence, faults=(*evidence.faults, reply.failure))
     return Result.of(claim, evidence, reply.seconds)
+
+
+def _investigate(pool: Pool, task: Task) -> Reply:
+    """If the worker crashes, as it does when z3 does, try once more in the time that is left."""
+    function = "lemmata.verify.investigation:investigate"
+    first = pool.call(function, task, task.timeout)
+    left = task.timeout - first.seconds
+    if first.failure != CRASHED or left <= 0:
+        return first
+    second = pool.call(function, replace(task, timeout=left, after_crash=True), left)
+    return replace(second, value=second.value or first.value, seconds=first.seconds + second.seconds)
 
 
 @cache

@@ -20,6 +20,14 @@ _IN_PROCESS_SECONDS = 0.1
 _GROWTH = 4
 _MAX_ROOT_DEGREE = 40
 
+_always_isolate = False
+
+
+def isolate_short_runs(wanted: bool) -> None:
+    """Give even short runs a process. That is slower, and survives the rare goal on which z3 crashes."""
+    global _always_isolate
+    _always_isolate = wanted
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -85,7 +93,7 @@ def _further_engines(script: Script) -> Iterator[tuple[Script, str]]:
 
 
 def _guarded(script: Script, engine: str, seconds: float) -> Answer:
-    if seconds <= _IN_PROCESS_SECONDS:
+    if seconds <= _IN_PROCESS_SECONDS and not _always_isolate:
         return _run(script, engine, seconds)
     return isolated(lambda: _run(script, engine, seconds), seconds) or Answer("timeout")
 

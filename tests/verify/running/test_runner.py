@@ -1,11 +1,13 @@
 import subprocess
 import sys
+from contextlib import closing
 
 from checking import claim
 
 import lemmata
 from lemmata.verify.procedures import Procedure
-from lemmata.verify.running.runner import Settings, check_all
+from lemmata.verify.running.pool import CRASHED, Pool, Reply
+from lemmata.verify.running.runner import Settings, check_all, check_in
 
 
 def test_a_hang_crash_or_blow_up_costs_that_check_only():
@@ -15,6 +17,16 @@ def test_a_hang_crash_or_blow_up_costs_that_check_only():
     assert [result.verdict for result in results] == ["unknown", "unknown", "unknown", "tested", "proved"]
     assert [result.timed_out for result in results[:3]] == [True, False, False]
     assert "memory" in results[2].reason
+
+
+def test_a_claim_is_tried_again_after_a_crash():
+    class CrashesOnce(Pool):
+        def call(self, function, task, seconds):
+            return super().call(function, task, seconds) if task.after_crash else Reply(None, 1.0, CRASHED)
+
+    with closing(CrashesOnce()) as pool:
+        result = check_in(pool, claim("x**2 + 1 >= 2*x", x="real"), Settings())
+    assert (result.verdict, result.seconds > 1, result.faults) == ("proved", True, ())
 
 
 def test_a_script_needs_no_main_guard_and_may_sit_beside_any_module(tmp_path):
