@@ -7,7 +7,7 @@ from dataclasses import replace
 from flint import ctx
 
 from ....spec.language.algebra import ne, swap
-from ....spec.language.terms import TRANSCENDENTAL, Term, operators, subterms
+from ....spec.language.terms import FALSE, TRANSCENDENTAL, TRUE, Term, operators, subterms
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -37,6 +37,11 @@ def run(prover: Prover, goal: Goal, context: Context, deeper: Prover) -> Proof |
     if scalar.operators.isdisjoint(TRANSCENDENTAL | {"pow"}):
         context.stuck("the assumptions with exp, log or trigonometry do not bear on it")
         return None
+    for flag in scalar.variables:
+        if flag.kind == "bool":  # the rules below move along each variable, so all must be numbers
+            cases = context.prove_all([scalar.where({flag: value}) for value in (TRUE, FALSE)])
+            step = f"Take `{flag}` true, and then false."
+            return None if cases is None else restated(Proof(scalar, "cases", (step,), cases), goal, names)
     with ctx.workprec(_PRECISION):
         region = Workspace(context, scalar, deeper).region(scalar.assumptions, scalar.variables)
         if region.samples.refute(scalar.conclusion):
