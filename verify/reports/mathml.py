@@ -43,7 +43,7 @@ def prose(text: str) -> Markup:
 
 def _quoted(text: str) -> Markup:
     names_a_key = text.startswith(("--", "uses")) or text in ("show", "let", "tested", "diff")
-    return Markup("<code>{}</code>").format(printable(text)) if names_a_key else formula(text)
+    return Markup("<code>{}</code>").format(printable(text)) if names_a_key else formula(text.replace(" = ", " == "))
 
 
 def _tag(name: str, *children: str) -> str:
