@@ -21,9 +21,7 @@ from ..papers.experiment import Settings
     help="Folder for the data file and the plot.",
 )
 @click.option("--quick", is_flag=True, help="Do less work, to finish within a minute per experiment.")
-@click.option(
-    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="Random seed.  [default: 0]"
-)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="Random seed.  [default: 0]")
 @click.option(
     "--jobs",
     "-j",

@@ -19,9 +19,7 @@ def test_trials_keep_their_order_and_are_silent_off_a_terminal(capsys):
 
 
 def test_a_terminal_gets_a_progress_bar_on_standard_error():
-    script = (
-        "from lemmata.papers.experiment import *; run_trials(abs, range(7), Settings(), 'Counting sheep')"
-    )
+    script = "from lemmata.papers.experiment import *; run_trials(abs, range(7), Settings(), 'Counting sheep')"
     screen, terminal = pty.openpty()
     process = subprocess.Popen(
         [sys.executable, "-c", script],

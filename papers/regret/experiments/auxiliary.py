@@ -101,8 +101,7 @@ def _contrasts(curves: Mapping[str, Curves]) -> list[str]:
     ]
     for name, conditions in curves.items():
         returns = {
-            condition: np.array([curve[-1].mean_return for curve in seeds])
-            for condition, seeds in conditions.items()
+            condition: np.array([curve[-1].mean_return for curve in seeds]) for condition, seeds in conditions.items()
         }
         gains = [returns[each] - [curve[0].mean_return for curve in conditions[each]] for each in conditions]
         if all(paired_interval(gain, len(gains))[0] <= 0 for gain in gains):

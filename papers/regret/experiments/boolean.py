@@ -35,8 +35,7 @@ class Score:
 def labels_of(relevant_bits: Sequence[int], truth_table: Sequence[int]) -> tuple[int, ...]:
     """Label every state by a function of some bits, the first of which is least significant."""
     return tuple(
-        truth_table[sum((state >> bit & 1) << place for place, bit in enumerate(relevant_bits))]
-        for state in STATES
+        truth_table[sum((state >> bit & 1) << place for place, bit in enumerate(relevant_bits))] for state in STATES
     )
 
 
@@ -84,8 +83,7 @@ def by_truth_sets(labels: Sequence[int], observed: Sequence[int]) -> Score:
         margin = {state: abs(chance[state] - Fraction(1, 2)) for state in STATES}
         weight = {state: mass * 2 * margin[state] / (Fraction(1, 2) + margin[state]) for state in STATES}
         retained = sum(
-            max(sum(weight[state] for state in kept) for kept in (cell & positive, cell - positive))
-            for cell in cells
+            max(sum(weight[state] for state in kept) for kept in (cell & positive, cell - positive)) for cell in cells
         )
         return Fraction(sum(weight.values()) - retained)
 

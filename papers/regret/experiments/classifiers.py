@@ -50,9 +50,7 @@ def new_recurrent(rng: np.random.Generator) -> GruClassifier:
     return GruClassifier(new_gru(rng, SYMBOLS, UNITS), new_dense(rng, UNITS, 2))
 
 
-def checkpoints(
-    network: Classifier, data: Sequences, rng: np.random.Generator, steps: int
-) -> Iterator[Classifier]:
+def checkpoints(network: Classifier, data: Sequences, rng: np.random.Generator, steps: int) -> Iterator[Classifier]:
     """Train by Adam on the cross-entropy; yield the network at the start and at every checkpoint.
 
     What the paper calls an epoch is, in the author's code, one step on one batch.
@@ -61,9 +59,7 @@ def checkpoints(
     moments = _OPTIMISER.init(network)
     yield network
     for _ in range(steps // CHECKPOINT_INTERVAL):
-        batches = np.stack(
-            [rng.choice(len(inputs), _BATCH, replace=False) for _ in range(CHECKPOINT_INTERVAL)]
-        )
+        batches = np.stack([rng.choice(len(inputs), _BATCH, replace=False) for _ in range(CHECKPOINT_INTERVAL)])
         network, moments = _descend_compiled(network, moments, inputs, classes, batches)
         yield network
 

@@ -52,9 +52,7 @@ def run(settings: Settings) -> Outcome:
     checks = TRIALS * len(SIZES)
     column = np.array([[float(score.column) for score, _ in trial] for trial in sides])
     floor = np.array([[float(score.floor) for score, _ in trial] for trial in sides])
-    told_apart = sum(
-        _tells_apart(*(by_bit_inspection(pair.labels, bits) for bits in pair.observed)) for pair in pairs
-    )
+    told_apart = sum(_tells_apart(*(by_bit_inspection(pair.labels, bits) for bits in pair.observed)) for pair in pairs)
     exact = expectation()
     comparisons = [
         Comparison("statements in the language", len(language()), 243),
@@ -117,9 +115,7 @@ def _draw(rng: random.Random, sizes: Sequence[int]) -> Trial:
 
 
 def _score_both_sides(trial: Trial) -> list[tuple[Score, Score]]:
-    return [
-        (by_bit_inspection(trial.labels, bits), by_truth_sets(trial.labels, bits)) for bits in trial.observed
-    ]
+    return [(by_bit_inspection(trial.labels, bits), by_truth_sets(trial.labels, bits)) for bits in trial.observed]
 
 
 def _tells_apart(first: Score, second: Score) -> bool:
@@ -131,9 +127,7 @@ def _tells_apart(first: Score, second: Score) -> bool:
 
 
 def _rows(name: str, samples: Floats, printed: Sequence[str], exact: Sequence[Fraction]) -> list[Comparison]:
-    return [
-        compare_mean(f"{name}, bits seen: {k}", samples[:, k], printed[k], _exactly(exact[k])) for k in SIZES
-    ]
+    return [compare_mean(f"{name}, bits seen: {k}", samples[:, k], printed[k], _exactly(exact[k])) for k in SIZES]
 
 
 def _exactly(mean: Fraction) -> str:

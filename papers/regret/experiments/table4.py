@@ -33,9 +33,7 @@ def run(settings: Settings) -> Outcome:
         for name, samples in measured.items()
         for place, bins in enumerate(BINS)
     ]
-    comparisons += [
-        compare_mean(f"held-out regret, {bins} bins", held_out[:, at]) for at, bins in enumerate(BINS)
-    ]
+    comparisons += [compare_mean(f"held-out regret, {bins} bins", held_out[:, at]) for at, bins in enumerate(BINS)]
     ratios = impurity.mean(axis=0) / floor.mean(axis=0)
     comparisons.append(Comparison("impurity / K_ρ, 6 bins", ratios[BINS.index(6)], "5.5"))
     rises = np.array([floor[:, BINS.index(many)] - floor[:, BINS.index(few)] for few, many in REFINEMENTS])

@@ -32,9 +32,7 @@ def run(settings: Settings) -> Outcome:
         for name, samples in measured.items()
         for place, architecture in enumerate(ARCHITECTURES)
     ]
-    comparisons += [
-        compare_mean(f"held-out regret, {name}", held_out[:, at]) for at, name in enumerate(ARCHITECTURES)
-    ]
+    comparisons += [compare_mean(f"held-out regret, {name}", held_out[:, at]) for at, name in enumerate(ARCHITECTURES)]
     disagreement = float(np.mean(floor.argmin(axis=1) != impurity.argmin(axis=1)))
     comparisons.append(Comparison("best K_ρ is not best accuracy", disagreement, "0.35"))
     gap = floor[:, ARCHITECTURES.index("GRU")] - floor[:, ARCHITECTURES.index("MLP")]

@@ -117,9 +117,7 @@ ENVIRONMENTS = {
     "Corridor": Environment(
         _corridor, inputs=5, choices=2, horizon=20, training_steps=200_000, episodes_per_update=100
     ),
-    "T-Maze": Environment(
-        _t_maze, inputs=3, choices=2, horizon=50, training_steps=300_000, episodes_per_update=80
-    ),
+    "T-Maze": Environment(_t_maze, inputs=3, choices=2, horizon=50, training_steps=300_000, episodes_per_update=80),
     "CartPole": Environment(
         _CartPole,
         inputs=4,
@@ -128,7 +126,5 @@ ENVIRONMENTS = {
         training_steps=300_000,
         episodes_per_update=50,
     ),
-    "Recall": Environment(
-        _recall, inputs=6, choices=4, horizon=8, training_steps=200_000, episodes_per_update=200
-    ),
+    "Recall": Environment(_recall, inputs=6, choices=4, horizon=8, training_steps=200_000, episodes_per_update=200),
 }

@@ -11,9 +11,7 @@ def test_the_filter_agrees_with_a_sum_over_paths():
     model, symbols = draw_model(np.random.default_rng(0)), [0, 5, 2]
     ending = np.zeros(STATES)
     for path in product(range(STATES), repeat=len(symbols)):
-        ending[path[-1]] += (
-            model.emission[path, symbols].prod() * model.transition[path[:-1], path[1:]].prod()
-        )
+        ending[path[-1]] += model.emission[path, symbols].prod() * model.transition[path[:-1], path[1:]].prod()
     assert model.posterior(np.array([symbols])) == pytest.approx([ending[:8].sum() / ending.sum()])
 
 
@@ -22,9 +20,7 @@ def test_the_posterior_is_calibrated_on_sampled_sequences():
     sequences = draw_model(rng).sample(rng, 60_000)
     for fifth in range(5):
         chosen = (sequences.posterior * 5).astype(int) == fifth
-        assert sequences.classes[chosen].mean() == pytest.approx(
-            sequences.posterior[chosen].mean(), abs=0.025
-        )
+        assert sequences.classes[chosen].mean() == pytest.approx(sequences.posterior[chosen].mean(), abs=0.025)
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,7 @@ def test_table4():
 
 def test_table5():
     data = table5.run(Settings()).data
-    floor, impurity, cells = (
-        means(data, name, by="architectures") for name in ("floor", "impurity", "cells")
-    )
+    floor, impurity, cells = (means(data, name, by="architectures") for name in ("floor", "impurity", "cells"))
     assert floor["GRU"] < 0.03
     assert floor["MLP"] == pytest.approx(0.008, abs=0.002)
     assert (floor["Last-obs"], 1 - impurity["Last-obs"]) == pytest.approx((0.152, 0.757), abs=0.01)
@@ -45,9 +43,7 @@ def test_table5():
 
 def test_table6():
     data = table6.run(Settings()).data
-    floor, execution, accuracy = (
-        means(data, name, by="steps") for name in ("floor", "execution", "accuracy")
-    )
+    floor, execution, accuracy = (means(data, name, by="steps") for name in ("floor", "execution", "accuracy"))
     assert (floor[0], floor[100], floor[500]) == pytest.approx((0.24, 0.05, 0.0065), rel=0.3)
     assert execution[500] == pytest.approx(0.097, abs=0.01)
     assert accuracy[500] == pytest.approx(0.85, abs=0.02)
