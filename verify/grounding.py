@@ -1,6 +1,6 @@
 """Writing out whatever has a fixed size: folds become sums of terms, and arrays become their entries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import combinations
 
@@ -12,7 +12,7 @@ from .goals import Goal
 
 _MAX_STEPS = 60_000
 _MAX_MINOR = 8
-_JOINS = {"sum": add, "prod": mul, "all": and_, "any": or_}
+_JOINS: dict[str, Callable[..., Term]] = {"sum": add, "prod": mul, "all": and_, "any": or_}
 
 
 class TooLarge(Exception):
