@@ -6,7 +6,7 @@ from itertools import chain, count
 from math import log2
 
 from ....spec.language.algebra import and_, linear_parts, substitute
-from ....spec.language.terms import Operand, Term, subterms, var, variables
+from ....spec.language.terms import FOLDS, Operand, Term, subterms, var, variables
 from ...context import Context
 from ...goals import Goal
 from ...grounding import TooLarge
@@ -45,6 +45,15 @@ def within(index: Term, start: Term, stop: Term) -> Term:
 def parts_of(terms: Iterable[Term], *ops: str) -> list[Term]:
     """The parts with one of these operators that stand outside all folds."""
     return [part for part in subterms(*terms) if part.op in ops]
+
+
+def counts_in_integers(term: Term) -> bool:
+    """Whether every index, end of a range and argument of a factorial or binomial coefficient is an integer."""
+    for part in subterms(term, into_binders=True):
+        counts = part.args if part.op in ("factorial", "binomial") else part.args[1:3]
+        if part.op in (*FOLDS, "index", "factorial", "binomial") and any(x.kind != "int" for x in counts):
+            return False
+    return True
 
 
 def is_variable_power(term: Term) -> bool:

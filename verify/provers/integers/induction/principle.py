@@ -11,7 +11,7 @@ from .....spec.language.algebra import fold
 from .....spec.language.terms import Term, variables
 from ....goals import Goal
 from ....proof import Proof
-from ..tools import put
+from ..tools import counts_in_integers, put
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class Induction:
         return Goal((*self.given, *inside, *hypotheses), self.at(following))
 
     def prove(self, settle: Callable[[Goal], Proof | None]) -> Proof | None:
+        if not counts_in_integers(self.conclusion):  # a guess may have put a real bound for an entry in an index
+            return None
         first, *others = self.bases
         proofs = []
         for goal in (first, self.step, *others):  # the order in which a wrong guess is soonest found out

@@ -142,7 +142,7 @@ class Matcher:
             patterns = positions([fact.body])
             choices = [_matches(index, fact, patterns, present, points) for index in fact.indices]
             for places in islice(product(*choices), _MAX_INSTANCES):
-                if (fact, places) not in self._tried:
+                if (fact, places) not in self._tried and all(map(self._bounds.whole, places)):
                     self._tried.add((fact, places))
                     inside, body = fact.at(places)
                     if not self._bounds.refutes(inside) and self._is_near(body, present):

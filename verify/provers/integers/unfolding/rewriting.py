@@ -129,12 +129,18 @@ class _Place:
             self._done[term] = self._rule(term)
         return self._done[term]
 
+    def _whole(self, term: Term) -> Term:
+        """An index, a count or the end of a range must stay an integer where the enclosing folds are empty."""
+        rewritten = self.of(term)
+        return term if self.indices and rewritten.kind != "int" else rewritten
+
     def _rule(self, term: Term) -> Term:
         if term.op in BINDERS:
             if term.op not in JOINS or term.args[4] is not TRUE:
                 return term
             return self._fold(opened(term, unused([*self.owner.scope, *self.indices], "ijlh")))
-        args = [self.of(arg) for arg in term.args]
+        form = self._whole if term.op in ("index", "factorial", "binomial") else self.of
+        args = [form(arg) for arg in term.args]
         if term.op == "index":
             args[1:] = [self.ordered(add(arg)) for arg in args[1:]]
         term = self.ordered(rebuild(term, args))
@@ -186,7 +192,7 @@ class _Place:
     def _fold(self, whole: Fold, *, final: bool = False) -> Term:
         """Take terms off both ends, down to the shortest range met; then rewrite what is left."""
         whole = whole if final else reindexed(whole)
-        start, stop = (self.ordered(add(self.of(end))) for end in (whole.start, whole.stop))
+        start, stop = (self.ordered(add(self._whole(end))) for end in (whole.start, whole.stop))
         join, least = JOINS[whole.op], int(whole.op in ("minimum", "maximum"))
         length = stop - start
         if length.op == "num" and least <= length.data <= _MAX_UNROLLED and length.data:

@@ -129,7 +129,7 @@ class Instances:
                 done += 1
                 used, extra = self._general[part], _ends(part, both=ends)
                 for place in (*self._matches(part, places), *extra):
-                    if place not in used and len(used) < _MAX_PLACES:
+                    if place.kind == "int" and place not in used and len(used) < _MAX_PLACES:
                         used.add(place)
                         self._add(instance(part, place))
                         self._take_in(at(part, place)[1], {"all": 1, "any": -1}.get(part.op, 0))

@@ -6,7 +6,7 @@ Each returns a `Lemma`: a statement in normal form that can be tried out at once
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .....spec.language.algebra import and_, build, eq, implies, substitute
+from .....spec.language.algebra import and_, build, eq, implies, is_integer, substitute
 from .....spec.language.binders import fresh
 from .....spec.language.terms import TRUE, Term, var
 from ....goals import Goal
@@ -39,7 +39,9 @@ class Domain:
 
     def at(self, body: Term, places: Sequence[Term]) -> tuple[Term, Term]:
         """When the places are in range, and the body there."""
-        inside = and_(*(and_(a <= place, place < b) for place, (a, b) in zip(places, self.ranges, strict=True)))
+        inside = and_(
+            *(and_(a <= place, place < b, is_integer(place)) for place, (a, b) in zip(places, self.ranges, strict=True))
+        )
         return inside, substitute(body, dict(zip(self.indices, places, strict=True)))
 
     def __str__(self) -> str:

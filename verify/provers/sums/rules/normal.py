@@ -73,6 +73,14 @@ class Normaliser:
             return build(term.op, term_of(smaller), term_of(larger))
         return self._inside(term)
 
+    def whole(self, term: Term) -> Term:
+        """The normal form of an index, a count or the end of a range, unless that would not be an integer everywhere.
+
+        The term around it may leave this scope, as `x[t]` leaves a sum in whose range `y[i] == t`.
+        """
+        normal = self.of(term)
+        return normal if normal.kind == "int" else term
+
     def expand(self, term: Term, given: Term = TRUE) -> Poly:
         """The normal form of a number. It need only be right where `given` holds, which helps to split logs."""
         if (term, given) not in self._done:
@@ -141,12 +149,15 @@ class Normaliser:
         if term.op == "var" or term.op == "diff" or (self._shallow and term.op in BINDERS):
             return term
         if term.op not in BINDERS:
-            args = [self.of(arg) for arg in term.args]
+            form = self.whole if term.op in ("index", "factorial", "binomial") else self.of
+            args = [form(arg) for arg in term.args]
             return rebuild(term, sorted(args, key=order) if term.op in ("min", "max") else args)
         inner, body = self.scope.open(term)
         keep = substitute(term.args[4], {term.args[0]: inner.index})
         body = inner.assuming(keep).normal.of(body)
-        return fold(term.op, inner.index, self.of(term.args[1]), self.of(term.args[2]), body, inner.normal.of(keep))
+        return fold(
+            term.op, inner.index, self.whole(term.args[1]), self.whole(term.args[2]), body, inner.normal.of(keep)
+        )
 
     def _tidy(self, monomial: Monomial) -> Poly:
         """Multiply out what a whole power frees from a root or from `abs`."""

@@ -47,7 +47,7 @@ def nested(loops: Sequence[Loop], body: Term, op: str = "sum") -> Term:
 
 def expand_sum(scope: Scope, term: Term) -> Poly:
     normal = scope.normal
-    start, stop = normal.of(term.args[1]), normal.of(term.args[2])
+    start, stop = normal.whole(term.args[1]), normal.whole(term.args[2])
     inner, body = scope.open(make("sum", term.args[0], start, stop, *term.args[3:]))
     parts = []
     for monomial, coefficient in inner.normal.expand(body).items():
