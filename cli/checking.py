@@ -65,7 +65,7 @@ def check_and_show(claims: Sequence[Checkable], settings: Settings, jobs: int | 
 
 
 def conclude(run: Run, *, as_json: bool) -> None:
-    print(json.dumps(data.document(run, with_proofs=False)) if as_json else "\n".join(closing_lines(run)))
+    print(json.dumps(data.document(run, in_full=False)) if as_json else "\n".join(closing_lines(run)))
     for line in github.annotations(run) if github.is_active() else ():
         print(line, file=sys.stderr if as_json else sys.stdout)
     sys.exit(int(run.status))

@@ -1,6 +1,6 @@
 """One claim's investigation: which route runs when, and for how long. `verdicts` judges what it finds."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -11,7 +11,7 @@ from ..spec.language.replay import Outcome
 from ..spec.language.terms import FALSE, Operand, Term
 from . import search
 from .clock import Deadline, OutOfTime, interrupting
-from .context import Context, Disagreement, Model, Session
+from .context import Context, Disagreement, Method, Model, Session
 from .goals import Goal, contradiction, instance, obligations
 from .ledger import Ledger, WitnessFound
 from .proof import Proof
@@ -26,7 +26,9 @@ from .verdicts import MIN_TESTED_POINTS, Findings, judge
 Stage = Callable[[Ledger, Deadline, int], None]
 
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
-_CROSS_CHECK_SECONDS = 0.1
+_PROOF_CHECK_SECONDS = 0.1
+_WITNESS_CHECK_SECONDS = 0.04
+_CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
 
 def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence: None) -> Evidence:
@@ -49,6 +51,7 @@ class _Investigation:
         self.session = Session(METHODS, self._offer_model)
         self.findings = Findings(self.ledger, self.session, unproved_citations=task.unproved_citations)
         self._fixed_sizes: Mapping[Term, Operand] = {}
+        self._methods: Sequence[Method] = METHODS
         self._cited: list[Proof] = []
         self._search_was_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
@@ -60,6 +63,7 @@ class _Investigation:
         needed_search = self.task.expect != "true" or self.ledger.passed.total() < MIN_TESTED_POINTS
         findings.timed_out |= not self.deadline.left or (self._search_was_cut and needed_search)
         self._report(judge(findings))
+        self._methods = [method for method in METHODS if method.name in _CROSS_CHECKERS]
         if self.ledger.witnesses:
             self._confirm_witness()
         elif findings.proof is not None:
@@ -108,7 +112,7 @@ class _Investigation:
         self._search_was_cut |= not deadline.left
 
     def _attempt(self, goal: Goal, seconds: float, only: Collection[str] = ()) -> Proof | None:
-        self.session.methods, self.session.open_goals = METHODS, set()
+        self.session.methods, self.session.open_goals = self._methods, set()
         cut_short = True
         with self._limit(seconds) as deadline:
             context = Context(self.session, deadline)
@@ -201,7 +205,7 @@ class _Investigation:
             used = set() if proof is None else {step.route for step in proof.walk()}
             for method, route in (("z3", "z3"), ("identity", "sympy")):
                 if proof is not None and route not in used and not obligation.is_guard:
-                    other = self._attempt(obligation.goal, _CROSS_CHECK_SECONDS, (method, "entries"))
+                    other = self._attempt(obligation.goal, _PROOF_CHECK_SECONDS, (method, "entries"))
                     findings.confirmations += [] if other is None else [other]
                     self.session.proved.pop(obligation.goal, None)
         if self.task.second_opinion and findings.proof is not None:
@@ -209,16 +213,17 @@ class _Investigation:
                 findings.second_opinion = replay_with_cvc5(findings.proof, deadline)
 
     def _confirm_witness(self) -> None:
-        """Give the provers their chance to disagree, look for the expected kind of witness, and simplify."""
+        """Give z3 and sympy their chance to disagree, look for the expected kind of witness, and simplify."""
         findings, ledger = self.findings, self.ledger
         wanted = {"false": Outcome.FALSE, "undefined": Outcome.UNDEFINED}.get(self.task.expect)
         missing = wanted is not None and wanted not in ledger.witnesses
         ledger.stops_at = {wanted} if missing and wanted else set()
+        self._methods = METHODS if missing else self._methods
         first = next(iter(ledger.witnesses.values()))
         sizes: dict[Term, Operand] = {size: int(first[size.name]) for size in self.statement.sizes}
         with suppress(WitnessFound):
             goals = [part.goal for part in obligations(self.statement)]
-            seconds = (0.2 * self.task.timeout if missing else _CROSS_CHECK_SECONDS) / len(goals)
+            seconds = (0.2 * self.task.timeout if missing else _WITNESS_CHECK_SECONDS) / len(goals)
             proofs = [self._at_sizes(goal, sizes, seconds) for goal in goals]
             if all(proof is not None for proof in proofs):
                 raise Disagreement(f"the claim was proved, and yet it fails at {dict(first)}")

@@ -34,7 +34,7 @@ def prove_anything(goal, context):
 
 
 def test_a_prover_that_contradicts_a_witness_is_a_loud_error(monkeypatch):
-    monkeypatch.setattr(investigation, "METHODS", (Method("unsound", "", lambda goal: True),))
+    monkeypatch.setattr(investigation, "METHODS", (Method("z3", "", lambda goal: True),))
     monkeypatch.setattr("lemmata.verify.context._load", lambda name: prove_anything)
     false = claim("x**2 > 0", x="real")
     evidence = investigation.investigate(Task(false.statement, 10))

@@ -13,13 +13,13 @@ FORMAT = 1
 
 
 def render(run: Run) -> str:
-    return json.dumps(document(run, with_proofs=True), indent=2) + "\n"
+    return json.dumps(document(run, in_full=True), indent=2) + "\n"
 
 
-def document(run: Run, *, with_proofs: bool) -> dict[str, Any]:
+def document(run: Run, *, in_full: bool) -> dict[str, Any]:
     results = [_result(result, run) for result in run.results]
     for row, result in zip(results, run.results, strict=True):
-        if with_proofs:
+        if in_full:
             row["proof"] = None if result.proof is None else _steps(result.proof)
     return {
         "format": FORMAT,
@@ -31,7 +31,7 @@ def document(run: Run, *, with_proofs: bool) -> dict[str, Any]:
         "exit_status": int(run.status),
         "seed": run.settings.seed,
         "timeout": run.settings.timeout,
-        "versions": versions(),
+        **({"versions": versions()} if in_full else {}),
     }
 
 

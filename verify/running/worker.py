@@ -1,5 +1,6 @@
 """A worker process: it reads jobs from standard input and writes answers to standard output, both pickled."""
 
+import gc
 import os
 import pickle
 import sys
@@ -13,6 +14,7 @@ from ...spec.language.limits import RECURSION_LIMIT
 from ..clock import die_after
 
 MEMORY_LIMIT = 4 * 2**30
+_COLLECT_AFTER = 100_000  # new objects; at the default of 700, collecting takes much of an import of sympy
 
 
 def serve() -> None:
@@ -24,7 +26,9 @@ def serve() -> None:
     # Whatever hypothesis caches would otherwise land in the user's folder.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
     _limit_memory()
+    gc.set_threshold(_COLLECT_AFTER)
     import_module("..investigation", __package__)  # start-up is not charged to the first claim
+    gc.freeze()
 
     def send(kind: str, value: Any) -> None:
         answers.write(pickle.dumps((kind, value)))
