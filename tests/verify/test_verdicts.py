@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,8 @@ TRAPS = lemmata.load(Path(__file__).parents[1] / "corpus" / "traps.toml")
 def test_no_trap_gets_a_wrong_verdict(trap):
     result = lemmata.check(trap, timeout=3)
     assert result.status is not Status.CONTRADICTED
-    assert result.verdict is not Verdict.BOUNDED or trap.expect == "true"
+    if result.verdict is Verdict.BOUNDED and trap.expect != "true":  # right only below the size that fails
+        assert result.size_limit < int(json.loads(trap.note.partition("witness: ")[2])["n"])
     assert not result.faults
 
 
