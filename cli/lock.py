@@ -36,8 +36,8 @@ def command(
     comparison = Comparison(before, claims, paths, lock)
     results = check_and_show(claims, settings, jobs, quiet=as_json)
 
-    notes = [f"{item.id} {item.message}" for item in comparison.regressions(results)]
-    notes *= len(comparison.elsewhere) < len(before)  # otherwise every entry is kept
+    keeps_every_entry = len(comparison.elsewhere) == len(before)
+    notes = [] if keeps_every_entry else [f"{item.id} {item.message}" for item in comparison.regressions(results)]
     if is_damaged:
         copy = next(path for number in count(1) if not (path := Path(f"{lock}.damaged-{number}")).exists())
         write_atomically(copy, lock.read_bytes())

@@ -167,12 +167,10 @@ class _Investigation:
             findings.size_limit += 1
             findings.size_proofs += proofs
 
-    def _at_sizes(
-        self, goal: Goal, choice: dict[Term, Operand], seconds: float, only: Collection[str] = ()
-    ) -> Proof | None:
+    def _at_sizes(self, goal: Goal, choice: dict[Term, Operand], seconds: float) -> Proof | None:
         self._fixed_sizes = choice
         try:
-            return self._attempt(goal.where(choice), seconds, only)
+            return self._attempt(goal.where(choice), seconds)
         finally:
             self._fixed_sizes = {}
 

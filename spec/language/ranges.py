@@ -14,9 +14,6 @@ class Ranges:
 
     bounds: Mapping[Term, tuple[Term, Term | None]] = field(default_factory=dict)
 
-    def with_size(self, size: Term) -> "Ranges":
-        return Ranges({**self.bounds, size: (ONE, None)})
-
     def with_index(self, index: Term, start: Term, stop: Term) -> "Ranges":
         return Ranges({**self.bounds, index: (start, stop - 1)})
 

@@ -7,12 +7,9 @@ from difflib import ndiff
 from pathlib import Path
 from typing import Any
 
-from ...spec.language.claim import Claim
-from ..procedures import Procedure
 from ..results import STRENGTH, Result, Status, Verdict
+from ..running.runner import Checkable
 from .lockfile import BUILT_IN, Locked, file_of, lies_under, statement_of
-
-Checkable = Claim | Procedure
 
 
 @dataclass(frozen=True)
@@ -37,11 +34,13 @@ class Comparison:
         self._lock, self._paths = lock, paths
         unpaired = {(file_of(claim, lock), claim.id): claim for claim in claims}
         self._files = {file for file, _ in unpaired}
-        self.elsewhere = [entry for entry in entries if not self._is_covered(entry)]
+        covered: list[Locked] = []
+        self.elsewhere: list[Locked] = []
+        for entry in entries:
+            (covered if self._is_covered(entry) else self.elsewhere).append(entry)
         # A lock that shares no file with the run must not pass by default: then all of it counts.
-        covered = [entry for entry in entries if self._is_covered(entry)] or entries
-        self.pairs = [(entry, unpaired.pop((entry.file, entry.id), None)) for entry in covered]
-        moved = {name: key for key in reversed(unpaired) for name in key[1:]}
+        self.pairs = [(entry, unpaired.pop((entry.file, entry.id), None)) for entry in covered or entries]
+        moved = {name: (file, name) for file, name in reversed(unpaired)}
         for number, (entry, claim) in enumerate(self.pairs):
             if claim is None and entry.id in moved:
                 self.pairs[number] = entry, unpaired.pop(moved.pop(entry.id))
