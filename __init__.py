@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from lemmata.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from lemmata.spec.language.claim import Claim
-    from lemmata.spec.language.errors import SpecError
-    from lemmata.spec.language.loader import load
-    from lemmata.verify.crosscheck import CrossCheck, cross_check
-    from lemmata.verify.results import Result, Verdict
-    from lemmata.verify.running.runner import check
+    from lemmata.spec.language.text.claim import Claim
+    from lemmata.spec.language.text.errors import SpecError
+    from lemmata.spec.language.text.loader import load
+    from lemmata.verify.engine.runner import check
+    from lemmata.verify.outcomes.crosscheck import CrossCheck, cross_check
+    from lemmata.verify.outcomes.results import Result, Verdict
 
 __all__ = ["Claim", "CrossCheck", "Result", "SpecError", "Verdict", "check", "cross_check", "load"]
 __version__ = "0.1.0"
@@ -24,14 +24,14 @@ __version__ = "0.1.0"
 __getattr__ = lazy_exports(
     "lemmata",
     {
-        "Claim": ".spec.language.claim",
-        "CrossCheck": ".verify.crosscheck",
-        "Result": ".verify.results",
-        "SpecError": ".spec.language.errors",
-        "Verdict": ".verify.results",
-        "check": ".verify.running.runner",
-        "cross_check": ".verify.crosscheck",
-        "load": ".spec.language.loader",
+        "Claim": ".spec.language.text.claim",
+        "CrossCheck": ".verify.outcomes.crosscheck",
+        "Result": ".verify.outcomes.results",
+        "SpecError": ".spec.language.text.errors",
+        "Verdict": ".verify.outcomes.results",
+        "check": ".verify.engine.runner",
+        "cross_check": ".verify.outcomes.crosscheck",
+        "load": ".spec.language.text.loader",
     },
 )
 

@@ -8,13 +8,13 @@ from fractions import Fraction
 from functools import cache, reduce
 from itertools import count
 
-from lemmata.spec.language.algebra import and_
-from lemmata.spec.language.replay import Outcome, replay
-from lemmata.spec.language.totality import Totality
-from lemmata.verify.goals import Goal, assumed
-from lemmata.verify.grounding import TooLarge, ground
-from lemmata.verify.search.drawing import smallest_failure
-from lemmata.verify.sizes import choices_at
+from lemmata.spec.language.core.algebra import and_
+from lemmata.spec.language.core.totality import Totality
+from lemmata.spec.language.meaning.replay import Outcome, replay
+from lemmata.verify.engine.sizes import choices_at
+from lemmata.verify.kernel.goals import Goal, assumed
+from lemmata.verify.search.hypothesis_runner import smallest_failure
+from lemmata.verify.toolkit.grounding import TooLarge, ground
 
 SMT_NAMES = {"add": "+", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "="}
 CVC5_FUNCTIONS = ("exp", "sin", "cos", "tan")
@@ -97,7 +97,7 @@ def z3(job, report):
 
 
 def cvc5(job, report):
-    from lemmata.verify.smt.solving import ask_cvc5
+    from lemmata.verify.toolkit.solvers import ask_cvc5
 
     def answers():
         for goal in instances(job[0]):

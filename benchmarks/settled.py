@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lemmata
-from lemmata.verify.results import Status
-from lemmata.verify.running.pool import Pool
-from lemmata.verify.running.runner import Settings, available_cores, check_all
+from lemmata.verify.engine.pool import Pool
+from lemmata.verify.engine.runner import Settings, available_cores, check_all
+from lemmata.verify.outcomes.results import Status
 
 PEERS = ("z3", "cvc5", "sympy", "hypothesis")
 LEMMAS = Path(__file__).parent / "corpus" / "lemmas.toml"

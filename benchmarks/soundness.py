@@ -14,8 +14,8 @@ from pathlib import Path
 from settled import LEMMAS
 
 import lemmata
-from lemmata.verify.running.pool import Pool
-from lemmata.verify.running.runner import Settings, available_cores, check_all
+from lemmata.verify.engine.pool import Pool
+from lemmata.verify.engine.runner import Settings, available_cores, check_all
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 
 from ..base.terminal import one_line
-from ..verify.audit import audit
+from ..verify.engine.audit import audit
+from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import lies_under, read_lock
 from ..verify.reports import kind_of, write_report
 from ..verify.reports.model import Run
-from ..verify.running.runner import Settings
-from .checking import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
+from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
 from .selection import gather, is_chosen, matching, shard_of
 
 

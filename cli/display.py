@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..base.terminal import one_line, styled
+from ..verify.outcomes.results import Result, Status, Verdict
 from ..verify.reports.model import Run, audit_text, explanation, location
-from ..verify.results import Result, Status, Verdict
 
 _MARKS = {Status.MET: ("ok", "green"), Status.CONTRADICTED: ("FAIL", "red"), Status.INCONCLUSIVE: ("??", "yellow")}
 _MAX_DETAIL = 600

@@ -9,11 +9,11 @@ import click
 
 from ..base.files import write_atomically
 from ..base.terminal import one_line
+from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import DamagedLock, Locked, file_of, read_lock, statement_of, write_lock
 from ..verify.reports.model import Run
-from ..verify.running.runner import Settings
-from .checking import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
+from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
 from .selection import gather
 
 

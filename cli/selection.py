@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..spec.language.claim import Claim
-from ..spec.language.errors import NoClaims, SpecError, suggest
-from ..spec.language.loader import load
+from ..spec.language.text.claim import Claim
+from ..spec.language.text.errors import NoClaims, SpecError, suggest
+from ..spec.language.text.loader import load
+from ..verify.engine.runner import Checkable
 from ..verify.reports import github
-from ..verify.running.runner import Checkable
 
 
 def gather(paths: Sequence[Path], may_be_gone: Callable[[Path], bool] = lambda path: False) -> list[Checkable]:

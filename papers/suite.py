@@ -1,8 +1,8 @@
 """The built-in suite: the claim files under `spec`, and each paper's checks in Python."""
 
-from ..spec.language.claim import Claim
-from ..spec.language.loader import BUILT_IN_FOLDER, library, load
-from ..verify.procedures import Procedure
+from ..spec.language.text.claim import Claim
+from ..spec.language.text.loader import BUILT_IN_FOLDER, library, load
+from ..verify.outcomes.procedures import Procedure
 from .control.checks import PROCEDURES as CONTROL_PROCEDURES
 from .regret.checks import PROCEDURES as REGRET_PROCEDURES
 

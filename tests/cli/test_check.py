@@ -132,7 +132,7 @@ def test_the_audit_names_needed_and_idle_assumptions_and_attained_bounds(tmp_pat
 
 
 def test_exported_obligations_replay_in_another_solver(tmp_path):
-    from lemmata.verify.smt.solving import ask_cvc5
+    from lemmata.verify.toolkit.solvers import ask_cvc5
 
     text = claim_table("../up\\n(x)", "x//2 <= x/2 and sqrt(x**2) >= x") + FALSE
     done = check(tmp_path, text, "--smtlib", "out", "--second-opinion")

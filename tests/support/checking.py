@@ -1,13 +1,13 @@
 """Short ways to state and decide claims in tests, in the test's own process."""
 
 from lemmata import Claim
-from lemmata.spec.language.limits import deep_recursion
-from lemmata.verify.clock import Deadline, OutOfTime
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import obligations
-from lemmata.verify.investigation import investigate
+from lemmata.spec.language.core.limits import deep_recursion
+from lemmata.verify.engine.investigation import investigate
+from lemmata.verify.engine.jobs import Task
+from lemmata.verify.kernel.goals import obligations
 from lemmata.verify.provers import METHODS
-from lemmata.verify.running.jobs import Task
+from lemmata.verify.toolkit.budget import Deadline, OutOfTime
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 
 def claim(show, *assume, let=None, **variables):

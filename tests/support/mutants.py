@@ -6,10 +6,10 @@ from dataclasses import replace
 from random_claims import false_proofs
 
 from lemmata import SpecError
-from lemmata.spec.language.tokens import tokenize
+from lemmata.spec.language.text.tokens import tokenize
 from lemmata.verify import search
-from lemmata.verify.clock import Deadline, OutOfTime, interrupting
-from lemmata.verify.ledger import Ledger, WitnessFound
+from lemmata.verify.search.points import Ledger, WitnessFound
+from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
 
 NUDGES = ("({} + 1)", "({} + 1/100)", "({} - 1/100)")
 
@@ -38,6 +38,6 @@ def attack(statement, seconds):
     """None if no counterexample is found; else the faults of the provers, which should be none."""
     ledger = Ledger(statement)
     with suppress(WitnessFound, OutOfTime), interrupting(seconds):
-        for stage in (search.glance, search.probe):
+        for stage in (search.quick_search, search.main_search):
             stage(ledger, Deadline(seconds), 0)
     return false_proofs(statement, seconds) if ledger.witnesses else None

@@ -4,19 +4,19 @@ from fractions import Fraction
 from random import Random
 
 from lemmata import Claim, Verdict
-from lemmata.spec.language.algebra import eq
-from lemmata.spec.language.evaluate import Evaluator
-from lemmata.spec.language.exact.reals import CannotTell, Undefined
-from lemmata.spec.language.replay import Outcome, replay
-from lemmata.spec.language.terms import num
-from lemmata.verify.clock import Deadline, OutOfTime, interrupting
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import assumed, obligations
-from lemmata.verify.grounding import entry_variable, ground
-from lemmata.verify.investigation import investigate
+from lemmata.spec.language.core.algebra import eq
+from lemmata.spec.language.core.terms import num
+from lemmata.spec.language.meaning.evaluate import Evaluator
+from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
+from lemmata.spec.language.meaning.replay import Outcome, replay
+from lemmata.verify.engine.investigation import investigate
+from lemmata.verify.engine.jobs import Task
+from lemmata.verify.kernel.goals import assumed, obligations
 from lemmata.verify.provers import METHODS
-from lemmata.verify.running.jobs import Task
-from lemmata.verify.smt.solving import ask_z3
+from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
+from lemmata.verify.toolkit.grounding import entry_variable, ground
+from lemmata.verify.toolkit.scheduler import Context, Session
+from lemmata.verify.toolkit.solvers import ask_z3
 
 TYPES = {
     "x": "real",

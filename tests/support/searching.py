@@ -5,8 +5,8 @@ from contextlib import suppress
 from checking import claim
 
 from lemmata.verify import search
-from lemmata.verify.clock import Deadline
-from lemmata.verify.ledger import Ledger, WitnessFound
+from lemmata.verify.search.points import Ledger, WitnessFound
+from lemmata.verify.toolkit.budget import Deadline
 
 # The stages stop when their work is done, so a long deadline costs nothing and keeps a busy machine from mattering.
 AMPLE = 600
@@ -21,7 +21,7 @@ def statement(variables, assumptions, show="True"):
     return claim(show, *filter(None, assumptions.split("; ")), **types).statement
 
 
-def searched(statement, stages=(search.glance, search.probe, search.dig)):
+def searched(statement, stages=(search.quick_search, search.main_search, search.deep_search)):
     ledger = Ledger(statement)
     with suppress(WitnessFound):
         for stage in stages:

@@ -5,7 +5,7 @@ from checking import claim, proves
 
 import lemmata
 from lemmata import SpecError
-from lemmata.spec.language.binders import fresh, restart_fresh_names
+from lemmata.spec.language.core.binders import fresh, restart_fresh_names
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from mutants import attack, mutants
 
 import lemmata
-from lemmata.spec.language.limits import deep_recursion
+from lemmata.spec.language.core.limits import deep_recursion
 
 LEMMAS = lemmata.load(Path(__file__).parents[2] / "benchmarks" / "corpus" / "lemmas.toml")
 

@@ -1,7 +1,7 @@
 import pytest
 from random_claims import disagreements
 
-from lemmata.spec.language.limits import deep_recursion
+from lemmata.spec.language.core.limits import deep_recursion
 
 
 @pytest.mark.parametrize("first", range(0, 80, 20))

@@ -7,8 +7,8 @@ from difflib import ndiff
 from pathlib import Path
 from typing import Any
 
-from ..results import STRENGTH, Result, Status, Verdict
-from ..running.runner import Checkable
+from ..engine.runner import Checkable
+from ..outcomes.results import STRENGTH, Result, Status, Verdict
 from .lockfile import BUILT_IN, Locked, file_of, lies_under, statement_of
 
 

@@ -13,11 +13,11 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
-from ...spec.language.claim import Claim
-from ...spec.language.loader import BUILT_IN_FOLDER, SUFFIX
-from ...spec.language.unparse import canonical
-from ..procedures import Procedure
-from ..results import Verdict
+from ...spec.language.text.claim import Claim
+from ...spec.language.text.loader import BUILT_IN_FOLDER, SUFFIX
+from ...spec.language.text.unparse import canonical
+from ..outcomes.procedures import Procedure
+from ..outcomes.results import Verdict
 
 FORMAT = 1
 BUILT_IN = "(built-in)"

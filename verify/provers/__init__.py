@@ -1,6 +1,6 @@
 """Every proof method. Each family lists its own in its `__init__`, which imports nothing heavy."""
 
-from ..context import Method
+from ..toolkit.scheduler import Method
 from . import basic, integers, matrices, polynomial, sums, transcendental
 
 METHODS: tuple[Method, ...] = tuple(

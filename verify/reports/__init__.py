@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.files import write_atomically
-from ...spec.language.limits import deep_recursion
+from ...spec.language.core.limits import deep_recursion
 from .model import Run
 
 _KINDS = {".html": "html", ".md": "markdown", ".tex": "latex", ".json": "data", ".xml": "junit"}

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from ...spec.language.claim import Claim
-from ..proof import Proof
-from ..results import Result
+from ...spec.language.text.claim import Claim
+from ..kernel.proof import Proof
+from ..outcomes.results import Result
 from .model import Run, location, versions
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...base.terminal import printable
-from ..results import Status
+from ..outcomes.results import Status
 from .model import Run, explanation, location, verdict_label
 
 

@@ -10,10 +10,10 @@ import jinja2
 from markupsafe import Markup
 
 from ...base.terminal import printable
-from ...spec.language.claim import Claim
-from ...spec.language.terms import Term
-from ..proof import Proof
-from ..results import Result
+from ...spec.language.core.terms import Term
+from ...spec.language.text.claim import Claim
+from ..kernel.proof import Proof
+from ..outcomes.results import Result
 from . import model
 from .mathml import formula, prose
 from .plot import Plot, failure_plot

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from ...base.terminal import one_line, printable
-from ..results import Status
+from ..outcomes.results import Status
 from .model import Run, explanation, location, verdict_label, versions
 
 _TAGS = {Status.CONTRADICTED: "failure", Status.INCONCLUSIVE: "error"}

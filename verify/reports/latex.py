@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from ...base.terminal import one_line
-from ..results import Result
+from ..outcomes.results import Result
 from .model import STATUS_WORDS, Run, is_erratum, verdict_label, versions, witness_text
 
 _COLUMNS = "".join(rf"p{{{width}\linewidth}}@{{\hspace{{0.015\linewidth}}}}" for width in (0.36, 0.15, 0.16, 0.27))

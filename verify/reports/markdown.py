@@ -3,7 +3,7 @@
 import re
 
 from ...base.terminal import one_line
-from ..results import Result, Status
+from ..outcomes.results import Result, Status
 from .model import STATUS_WORDS, Run, audit_text, explanation, is_erratum, location, verdict_label, versions
 
 # What CommonMark, tables, GitHub's mathematics and its links give a meaning. `_` inside a word has none.

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from markupsafe import Markup, escape
 
 from ...base.terminal import printable
-from ...spec.language import syntax
-from ...spec.language.errors import ExpressionError
-from ...spec.language.parser import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM, parse
-from ...spec.language.unparse import level
+from ...spec.language.core.precedence import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
+from ...spec.language.text import syntax
+from ...spec.language.text.errors import ExpressionError
+from ...spec.language.text.parser import parse
+from ...spec.language.text.unparse import level
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "and": "∧", "or": "∨", "not": "¬"}
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...spec.language.claim import Claim
-from ...spec.language.loader import BUILT_IN_FOLDER
-from ..audit import AuditFinding
+from ...spec.language.text.claim import Claim
+from ...spec.language.text.loader import BUILT_IN_FOLDER
+from ..engine.audit import AuditFinding
+from ..engine.runner import Settings
 from ..gate.comparison import Regression
-from ..procedures import Procedure
-from ..results import Result, Status, Verdict, overall
-from ..running.runner import Settings
+from ..outcomes.procedures import Procedure
+from ..outcomes.results import Result, Status, Verdict, overall
 
 _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothesis", "scipy", "numpy")
 

@@ -9,13 +9,13 @@ from math import isfinite
 
 from markupsafe import Markup, escape
 
-from ...spec.language.evaluate import Point, evaluate
-from ...spec.language.exact.reals import CannotTell, Undefined, to_float
-from ...spec.language.replay import Outcome, replay
-from ...spec.language.statement import Statement, Variable
-from ...spec.language.terms import Term
-from ..clock import Deadline, OutOfTime
-from ..witnesses import failing_comparison
+from ...spec.language.core.statement import Statement, Variable
+from ...spec.language.core.terms import Term
+from ...spec.language.meaning.evaluate import Point, evaluate
+from ...spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
+from ...spec.language.meaning.replay import Outcome, replay
+from ..outcomes.witnesses import failing_comparison
+from ..toolkit.budget import Deadline, OutOfTime
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
 _SAMPLES = {1: 160, 2: 48}

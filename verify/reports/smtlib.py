@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...base.files import write_atomically
-from ...spec.language.claim import Claim
-from ...spec.language.limits import deep_recursion
-from ...spec.language.terms import Operand, Term
-from ..goals import Goal, obligations
-from ..grounding import TooLarge, ground
-from ..results import Result
-from ..smt.encoding import encode
+from ...spec.language.core.limits import deep_recursion
+from ...spec.language.core.terms import Operand, Term
+from ...spec.language.text.claim import Claim
+from ..kernel.goals import Goal, obligations
+from ..kernel.smtlib import encode
+from ..outcomes.results import Result
+from ..toolkit.grounding import TooLarge, ground
 from .model import Run
 
 _MAX_COMMENT = 2_000

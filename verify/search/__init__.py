@@ -4,6 +4,6 @@ The engine calls these, each of which stops at its deadline and lets `WitnessFou
 """
 
 from .shrinking import simplest_witness
-from .stages import dig, glance, probe, spot_check
+from .stages import deep_search, main_search, quick_search, spot_check
 
-__all__ = ["dig", "glance", "probe", "simplest_witness", "spot_check"]
+__all__ = ["deep_search", "quick_search", "main_search", "simplest_witness", "spot_check"]

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from ...spec.language.evaluate import Value
-from ...spec.language.exact.matrices import dot, inverse
-from ...spec.language.exact.reals import Real
+from ...spec.language.meaning.evaluate import Value
+from ...spec.language.meaning.exact.matrices import dot, inverse
+from ...spec.language.meaning.exact.reals import Real
+from .domains import SEEDED
 from .numbers import Interval, Source, rational_near
-from .space import SEEDED
 
 Matrix = tuple[tuple[Real, ...], ...]
 

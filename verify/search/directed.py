@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ...spec.language.algebra import and_, not_
-from ...spec.language.evaluate import DEFAULT_STEPS, Point
-from ...spec.language.replay import Outcome
-from ...spec.language.terms import Term
-from ..clock import Deadline
-from .chart import Chart
-from .floats import Array
-from .hunt import ENOUGH_POINTS, Hunt
+from ...spec.language.core.algebra import and_, not_
+from ...spec.language.core.terms import Term
+from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
+from ...spec.language.meaning.replay import Outcome
+from ..toolkit.budget import Deadline
+from ..toolkit.floats import Array
+from .coordinates import Chart
+from .domains import SEEDED, interval_of
 from .margins import Scale, margin
 from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, moderated, starts
 from .rounding import closed_forms, mended, roundings
-from .sampling import Sampler, entry_count
-from .space import SEEDED, interval_of
+from .sampler import Sampler, entry_count
+from .state import ENOUGH_POINTS, Hunt
 
 _SCALES: tuple[Scale, ...] = ("sides", "bulk", "none")
 _FINE = (1e-2, 1e-4, 1e-7, 1e-11, 1e-15)

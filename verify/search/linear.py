@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ...spec.language.evaluate import Point, Value, evaluate
-from ...spec.language.exact.reals import Real, product, quotient, sign, total
-from ...spec.language.terms import Term, make
+from ...spec.language.core.terms import Term, make
+from ...spec.language.meaning.evaluate import Point, Value, evaluate
+from ...spec.language.meaning.exact.reals import Real, product, quotient, sign, total
 from .arrays import flat, lengths_of, shaped
-from .space import STEPS
+from .domains import STEPS
 
 _MAX_UNKNOWNS = 40
 

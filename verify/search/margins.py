@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...spec.language.terms import Term
-from .floats import Array, Batch, Number, definiteness
+from ...spec.language.core.terms import Term
+from ..toolkit.floats import Array, Batch, Number, definiteness
 
 # What a difference is divided by: its two sides, everything that went into it, or nothing.
 Scale = Literal["sides", "bulk", "none"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...spec.language.exact.reals import CannotTell, Real, compare, to_float
+from ...spec.language.meaning.exact.reals import CannotTell, Real, compare, to_float
 
 Choose = Callable[[int, int], int]  # an integer from a closed range; the smallest in size is the simplest
 

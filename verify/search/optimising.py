@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...spec.language.terms import Term
-from ..clock import Deadline
-from .chart import REACH, Chart
-from .floats import Array
+from ...spec.language.core.terms import Term
+from ..toolkit.budget import Deadline
+from ..toolkit.floats import Array
+from .coordinates import REACH, Chart
 from .margins import Scale, margin, residuals
 
 INFEASIBLE = 1e4  # added to the violation of the facts, so that every valid point scores less

@@ -11,16 +11,16 @@ from itertools import pairwise, zip_longest
 
 from flint import fmpz_poly
 
-from ...spec.language.algebra import add, build, mul, swap
-from ...spec.language.binders import Fold
-from ...spec.language.evaluate import Evaluator, Point, Value, evaluate
-from ...spec.language.exact import reals
-from ...spec.language.exact.balls import real_roots
-from ...spec.language.exact.reals import CannotTell, Real, Undefined
-from ...spec.language.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
-from .isolating import linear_in
+from ...spec.language.core.algebra import add, build, mul, swap
+from ...spec.language.core.binders import Fold
+from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
+from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
+from ...spec.language.meaning.exact import reals
+from ...spec.language.meaning.exact.balls import real_roots
+from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
+from .domains import STEPS
 from .numbers import rational_near, simplest_between
-from .space import STEPS
+from .solve_for import linear_in
 
 UNKNOWN = var("unknown'")
 

@@ -7,13 +7,13 @@ from fractions import Fraction
 from itertools import islice
 from random import Random
 
-from ...spec.language.evaluate import Point, Value
-from ...spec.language.exact.reals import CannotTell, Undefined, apply, product
-from ...spec.language.terms import PI, Term
+from ...spec.language.core.terms import PI, Term
+from ...spec.language.meaning.evaluate import Point, Value
+from ...spec.language.meaning.exact.reals import CannotTell, Undefined, apply, product
 from .arrays import flat, from_seed, lengths_of, shaped
-from .mending import Mender
 from .numbers import rounded
-from .sampling import Sampler
+from .repair import Mender
+from .sampler import Sampler
 
 _MENDING_STEPS = 5
 

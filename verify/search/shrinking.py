@@ -12,22 +12,22 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from ...spec.language.evaluate import Point, Value
-from ...spec.language.exact.algebraic import multiple_of_pi
-from ...spec.language.exact.reals import CannotTell, Real, Undefined, apply, product, quotient, sign, to_float
-from ...spec.language.replay import Outcome, replay
-from ...spec.language.statement import Statement
-from ...spec.language.terms import PI, Term, make
-from ..clock import Deadline, OutOfTime
-from ..goals import assumed
+from ...spec.language.core.statement import Statement
+from ...spec.language.core.terms import PI, Term, make
+from ...spec.language.meaning.evaluate import Point, Value
+from ...spec.language.meaning.exact.algebraic import multiple_of_pi
+from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined, apply, product, quotient, sign, to_float
+from ...spec.language.meaning.replay import Outcome, replay
+from ..kernel.goals import assumed
+from ..toolkit.budget import Deadline, OutOfTime
 from .arrays import flat, lengths_of, shaped
-from .hunt import targets_of
-from .mending import truth
+from .domains import SEEDED
+from .exact_search import by_size
 from .numbers import PLAIN, Style, complexity, rational_near, rounded
-from .precise import by_size
+from .repair import truth
 from .rounding import mended, roundings
-from .sampling import Sampler
-from .space import SEEDED
+from .sampler import Sampler
+from .state import targets_of
 
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "3", "-1/2", "-3", "4", "1/3", "5", "1/4")]
 _TINY = Style(("small",), 0)

@@ -11,14 +11,14 @@ from importlib import import_module
 from itertools import count, cycle, islice
 from random import Random
 
-from ...spec.language.evaluate import Point
-from ...spec.language.replay import Outcome
-from ..clock import Deadline, OutOfTime
-from ..ledger import Ledger
-from .drawing import choice_strategy, smallest_failure
-from .hunt import ENOUGH_POINTS, Hunt, hunt_for
+from ...spec.language.meaning.evaluate import Point
+from ...spec.language.meaning.replay import Outcome
+from ..toolkit.budget import Deadline, OutOfTime
+from .exact_search import count_up, magnify, neighbour, solve_for_failure
+from .hypothesis_runner import choice_strategy, smallest_failure
 from .numbers import EDGY, MODERATE, PLAIN, WILD, Style
-from .precise import count_up, magnify, neighbour, solve_for_failure
+from .points import Ledger
+from .state import ENOUGH_POINTS, Hunt, hunt_for
 
 _GLANCE_WORK = 900  # points times the size of the statement
 _GLANCE_REPAIRS = 4
@@ -27,7 +27,7 @@ _SPOT_CHECKS = 8
 _QUICK_STEPS = 5_000
 
 
-def glance(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """A few milliseconds' look, before any proof is tried."""
     hunt, choose = hunt_for(ledger), Random(seed).randint
     sampler, statement = hunt.sampler, ledger.statement
@@ -59,7 +59,7 @@ def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         smallest_failure(strategy, fails, _SPOT_CHECKS, seed=seed, shrink=False)
 
 
-def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """The main search, once a quick proof has failed. It gathers the valid points that `tested` needs."""
     hunt, random = hunt_for(ledger), Random(seed + 1)
     if not hunt.sampler.space.free:
@@ -91,7 +91,7 @@ def probe(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     _gather(hunt, random, deadline)
 
 
-def dig(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """The search for counterexamples that hide."""
     hunt, random = hunt_for(ledger), Random(seed + 2)
     if not hunt.sampler.space.free:

@@ -1,6 +1,6 @@
 """The control paper's checks that need Python. Each module loads only when its check runs."""
 
-from ....verify.procedures import Procedure
+from ....verify.outcomes.procedures import Procedure
 
 __all__ = ["PROCEDURES"]
 

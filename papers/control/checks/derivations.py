@@ -6,13 +6,13 @@ from typing import Any
 
 import sympy
 
-from ....spec.language.claim import Claim, Origin
-from ....spec.language.limits import deep_recursion
-from ....spec.language.loader import shared_scope
-from ....verify.investigation import investigate
-from ....verify.procedures import exhaustive
-from ....verify.results import Evidence
-from ....verify.running.jobs import Task
+from ....spec.language.core.limits import deep_recursion
+from ....spec.language.text.claim import Claim, Origin
+from ....spec.language.text.loader import shared_scope
+from ....verify.engine.investigation import investigate
+from ....verify.engine.jobs import Task
+from ....verify.outcomes.procedures import exhaustive
+from ....verify.outcomes.results import Evidence
 from .files import claim_file
 
 _SECONDS = 20

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ....spec.language.loader import BUILT_IN_FOLDER
+from ....spec.language.text.loader import BUILT_IN_FOLDER
 
 
 def claim_file(name: str) -> Path:

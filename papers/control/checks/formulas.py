@@ -8,8 +8,8 @@ import numpy as np
 
 from ....solvers import control
 from ....solvers.control import Controller, ControlProblem, linear
-from ....verify.crosscheck import cross_check
-from ....verify.results import Evidence
+from ....verify.outcomes.crosscheck import cross_check
+from ....verify.outcomes.results import Evidence
 from .files import claim_file
 
 _DRAWS = 50

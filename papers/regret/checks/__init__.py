@@ -1,6 +1,6 @@
 """The regret paper's checks in Python. Each module is imported only when one of its checks runs."""
 
-from ....verify.procedures import Procedure
+from ....verify.outcomes.procedures import Procedure
 
 __all__ = ["PROCEDURES"]
 

@@ -11,12 +11,12 @@ import numpy as np
 from hypothesis import strategies
 
 from ....solvers import regret
-from ....spec.language.claim import Claim, Origin
-from ....spec.language.compiler import Compiler
-from ....spec.language.evaluate import evaluate
-from ....spec.language.loader import BUILT_IN_FOLDER, shared_scope
-from ....verify.procedures import sampled
-from ....verify.results import Evidence
+from ....spec.language.meaning.evaluate import evaluate
+from ....spec.language.text.claim import Claim, Origin
+from ....spec.language.text.compiler import Compiler
+from ....spec.language.text.loader import BUILT_IN_FOLDER, shared_scope
+from ....verify.outcomes.procedures import sampled
+from ....verify.outcomes.results import Evidence
 from . import definitions as paper
 from .definitions import Bets, Partition
 from .supports import SUPPORTS

@@ -10,7 +10,7 @@ from lemmata import Verdict
 from lemmata.papers.control.checks import PROCEDURES, derivations, files
 from lemmata.solvers import control
 from lemmata.solvers.control import linear, loop, solve
-from lemmata.spec.language.loader import BUILT_IN_FOLDER, load
+from lemmata.spec.language.text.loader import BUILT_IN_FOLDER, load
 
 BY_ID = {procedure.id: procedure for procedure in PROCEDURES}
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 from checking import claim
 
-from lemmata.spec.language.exact.reals import polynomial_root, real_text
-from lemmata.spec.language.replay import Outcome, replay
+from lemmata.spec.language.meaning.exact.reals import polynomial_root, real_text
+from lemmata.spec.language.meaning.replay import Outcome, replay
 
 TRUE = """
 0.1 + 0.2 == 0.3; 0**0 == 1; 2^3^2 == 512; -2**2 == -4; 7//-2 == -4; 7 % -2 == -1; 7.5 % 2 == 1.5; 8**(2/3) == 4

@@ -5,9 +5,9 @@ import pytest
 from random_claims import random_claim
 
 from lemmata import Claim, SpecError
-from lemmata.spec.language.errors import ExpressionError
-from lemmata.spec.language.parser import parse
-from lemmata.spec.language.unparse import canonical
+from lemmata.spec.language.text.errors import ExpressionError
+from lemmata.spec.language.text.parser import parse
+from lemmata.spec.language.text.unparse import canonical
 
 PIECES = [*"xy1()[],.+-*/%@<^ ", "**", "//", "==", "<=", " and ", " or ", "not ", " if ", " else ", "2", "x", "y", "f("]
 

@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt
 import lemmata
 from lemmata import Claim, Verdict
 from lemmata.cli.display import result_lines
+from lemmata.verify.engine.runner import Settings
 from lemmata.verify.reports import github, write_report
 from lemmata.verify.reports.mathml import formula
 from lemmata.verify.reports.model import Run
-from lemmata.verify.running.runner import Settings
 
 HOSTILE = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \x1b[31m\n::error::ρ"
 SHOWN = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \\x1b[31m"

@@ -5,12 +5,12 @@ from random import Random
 import pytest
 from searching import searched, statement
 
-from lemmata.spec.language.replay import replay
+from lemmata.spec.language.meaning.replay import replay
 from lemmata.verify import search
-from lemmata.verify.search.drawing import choice_strategy, smallest_failure
+from lemmata.verify.engine.verdicts import MIN_TESTED_POINTS
+from lemmata.verify.search.hypothesis_runner import choice_strategy, smallest_failure
 from lemmata.verify.search.numbers import complexity, rounded, simplest_between
-from lemmata.verify.search.sampling import Sampler
-from lemmata.verify.verdicts import MIN_TESTED_POINTS
+from lemmata.verify.search.sampler import Sampler
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_draws_shrink_to_a_simple_failure():
     ],
 )
 def test_there_are_enough_points_for_tested(variables, assumptions, show):
-    ledger = searched(statement(variables, assumptions, show), [search.probe])
+    ledger = searched(statement(variables, assumptions, show), [search.main_search])
     assert not ledger.witnesses
     assert ledger.passed.total() >= MIN_TESTED_POINTS
 

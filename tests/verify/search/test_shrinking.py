@@ -3,10 +3,10 @@ from fractions import Fraction
 import pytest
 from searching import AMPLE, searched, statement
 
-from lemmata.spec.language.replay import Outcome, replay
-from lemmata.verify.clock import Deadline
+from lemmata.spec.language.meaning.replay import Outcome, replay
+from lemmata.verify.outcomes.witnesses import witness_json
 from lemmata.verify.search import simplest_witness
-from lemmata.verify.witnesses import witness_json
+from lemmata.verify.toolkit.budget import Deadline
 
 
 def exact(value):

@@ -7,7 +7,7 @@ import pytest
 from searching import searched, statement
 
 import lemmata
-from lemmata.spec.language.replay import Outcome
+from lemmata.spec.language.meaning.replay import Outcome
 from lemmata.verify import search
 
 TRAPS = lemmata.load(Path(__file__).parents[2] / "corpus" / "traps.toml")
@@ -50,13 +50,13 @@ def test_hidden_failures_are_found(case):
 
 
 def test_scipy_is_named_when_it_finds_the_witness():
-    ledger = searched(statement("x,y", "", "sin(x) + sin(y) + sin(x + y) <= 2.598076"), [search.dig])
+    ledger = searched(statement("x,y", "", "sin(x) + sin(y) + sin(x + y) <= 2.598076"), [search.deep_search])
     assert list(ledger.finders) == ["scipy"]
 
 
 def test_a_search_repeats():
     subject = statement("x,y", "x > 0; y > x", "log(y) - log(x) <= y/x - 1")
-    first, second = (searched(subject, [search.glance, search.spot_check, search.probe]) for _ in range(2))
+    first, second = (searched(subject, [search.quick_search, search.spot_check, search.main_search]) for _ in range(2))
     assert not first.witnesses
     assert first.passed["hypothesis"] > 0
     assert first.valid == second.valid
@@ -67,10 +67,10 @@ def test_glance_is_light_and_spot_check_leaves_no_file(tmp_path):
 import sys
 from lemmata import Claim
 from lemmata.verify import search
-from lemmata.verify.clock import Deadline
-from lemmata.verify.ledger import Ledger
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.search.points import Ledger
 ledger = Ledger(Claim(show="p[0] <= 1", vars={"n": "size", "p": "simplex[n]"}).statement)
-search.glance(ledger, Deadline(60), 0)
+search.quick_search(ledger, Deadline(60), 0)
 assert ledger.valid and not {"numpy", "scipy", "hypothesis"} & sys.modules.keys()
 search.spot_check(ledger, Deadline(60), 0)
 assert ledger.passed["hypothesis"]

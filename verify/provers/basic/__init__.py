@@ -1,10 +1,10 @@
 """The methods that all others rest on: logic, exact evaluation, identities and the SMT solvers."""
 
-from ....spec.language.terms import BINDERS
-from ...context import Method
-from ...goals import Goal
-from ...grounding import has_fixed_parts
-from ...polynomials import atoms
+from ....spec.language.core.terms import BINDERS
+from ...kernel.goals import Goal
+from ...toolkit.grounding import has_fixed_parts
+from ...toolkit.polynomials import atoms
+from ...toolkit.scheduler import Method
 
 
 def is_scalar(goal: Goal) -> bool:

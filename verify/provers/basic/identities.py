@@ -7,13 +7,13 @@ polynomial arithmetic. sympy's `simplify` and `ask`, which are wrong on some exa
 
 from collections.abc import Sequence
 
-from ....spec.language.algebra import build, ne
-from ....spec.language.terms import Term, make
-from ...context import Context, Disagreement
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Polynomial, Ring, atoms, divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import build, ne
+from ....spec.language.core.terms import Term, make
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors
+from ...toolkit.scheduler import Context, Disagreement
 
 _MAX_DERIVED_SIZE = 3_000
 _MAX_DERIVED_MONOMIALS = 1_500
@@ -110,7 +110,7 @@ def _justify(
     route = "flint"
     monomials = sum(len(part) for side in goal.conclusion.args for part in ring.fraction(side))
     if difference.size <= _MAX_DERIVED_SIZE and monomials <= _MAX_DERIVED_MONOMIALS:
-        from ...symbolic import reduces_to_zero
+        from ...toolkit.symbolic import reduces_to_zero
 
         if not reduces_to_zero(difference, used, ring.atoms):
             raise Disagreement(f"FLINT reduces `{difference}` to zero, and sympy does not")

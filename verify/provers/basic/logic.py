@@ -1,11 +1,11 @@
 """Steps that need no solver."""
 
-from ....spec.language.evaluate import evaluate
-from ....spec.language.exact.reals import CannotTell, Undefined
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge, ground
-from ...proof import Proof
+from ....spec.language.meaning.evaluate import evaluate
+from ....spec.language.meaning.exact.reals import CannotTell, Undefined
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge, ground
+from ...toolkit.scheduler import Context
 
 
 def evaluate_constant(goal: Goal, context: Context) -> Proof | None:

@@ -1,10 +1,10 @@
 """Handing a whole goal to an SMT solver."""
 
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
-from ...smt.encoding import encode
-from ...smt.solving import ask_cvc5, ask_z3
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...kernel.smtlib import encode
+from ...toolkit.scheduler import Context
+from ...toolkit.solvers import ask_cvc5, ask_z3
 
 _SATISFIABLE = "the goal does not follow from what the solver can read of it"
 

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from itertools import combinations
 
-from ....spec.language.terms import FOLDS, MINUS_ONE, Term, operators, subterms
-from ...context import Method
-from ...goals import Goal
+from ....spec.language.core.terms import FOLDS, MINUS_ONE, Term, operators, subterms
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
 
 _COUNTED = frozenset({"factorial", "binomial", "sin", "cos"})
 _INDUCTION = "integers.induction.search:prove"
@@ -112,7 +112,7 @@ METHODS = (
         order=29,
         weight=2,
     ),
-    Method("unfolding", "integers.unfolding.settling:prove", _may_unfold, order=34),
+    Method("unfolding", "integers.unfolding.direct:prove", _may_unfold, order=34),
     Method("binomial sum", "integers.binomials:prove", lambda goal: {"binomial", "sum"} <= goal.operators, order=22),
     Method("series", "integers.series:prove", _may_be_series, order=22),
     Method("induction", _INDUCTION, _needs_induction, order=23, weight=5),

@@ -2,18 +2,18 @@
 
 from math import comb, factorial
 
-from ....spec.language.algebra import add, and_, build, eq, implies, linear_parts, mul, ne
-from ....spec.language.terms import ONE, ZERO, Term
-from ...context import Context
-from ...goals import Goal
-from ...polynomials import Ring, atoms, divisors, is_whole_power
-from ...proof import Proof
+from ....spec.language.core.algebra import add, and_, build, eq, implies, linear_parts, mul, ne
+from ....spec.language.core.terms import ONE, ZERO, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
+from ...toolkit.scheduler import Context
 from .linear import Bounds
 from .tools import parts_of, put, restated, unused
+from .unfolding.direct import DirectProver, Effort, entrywise
 from .unfolding.folds import opened
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced
-from .unfolding.settling import Effort, Settler, entrywise
 
 _MAX_DEGREE = 6
 _MAX_MISSING = 3
@@ -24,7 +24,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     bounds = Bounds(plain.assumptions)
     found = [_closed_form(whole, plain, bounds) for whole in parts_of(plain.terms, "sum")]
     facts = [fact for fact in found if fact is not None]
-    proof = Settler(context).settle(plain.assuming(*(fact for fact, _ in facts)), Effort.FULL) if facts else None
+    proof = DirectProver(context).settle(plain.assuming(*(fact for fact, _ in facts)), Effort.FULL) if facts else None
     if proof is None:
         return None
     steps = tuple(f"By {name}, `{fact}`." for fact, name in facts)

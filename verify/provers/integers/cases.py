@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from ....spec.language.algebra import and_, disjuncts, not_
-from ....spec.language.evaluate import Evaluator
-from ....spec.language.exact.reals import CannotTell, Undefined
-from ....spec.language.terms import Term
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.algebra import and_, disjuncts, not_
+from ....spec.language.core.terms import Term
+from ....spec.language.meaning.evaluate import Evaluator
+from ....spec.language.meaning.exact.reals import CannotTell, Undefined
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 from .linear import Bounds
 from .tools import by_solver, restated
 from .unfolding.quantifiers import introduced

@@ -7,13 +7,13 @@ multiple of m if it is m times a polynomial with integer coefficients in integer
 from collections.abc import Iterator
 from itertools import islice
 
-from ....spec.language.algebra import build, conjuncts, disjuncts, linear_parts, ne, not_, rewrite, swap
-from ....spec.language.terms import ZERO, Term
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Ring, atoms, divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import build, conjuncts, disjuncts, linear_parts, ne, not_, rewrite, swap
+from ....spec.language.core.terms import ZERO, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Ring, atoms, divisors
+from ...toolkit.scheduler import Context
 from .linear import compares_integers
 from .tools import by_solver, parts_of, restated
 from .unfolding.powers import expanded

@@ -7,14 +7,14 @@ from math import isqrt, lcm
 
 from flint import fmpq_mat
 
-from ....spec.language.algebra import and_, eq, implies, ne, or_
-from ....spec.language.terms import TRUE, Term
-from ...clock import isolated
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Polynomial, Ring, atoms, divisors, to_fraction
-from ...proof import Proof
+from ....spec.language.core.algebra import and_, eq, implies, ne, or_
+from ....spec.language.core.terms import TRUE, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.budget import isolated
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
+from ...toolkit.scheduler import Context
 from .tools import by_solver, parts_of, restated
 from .unfolding.quantifiers import introduced
 

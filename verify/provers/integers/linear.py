@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from math import gcd
 
-from ....spec.language.algebra import add, linear_parts, not_
-from ....spec.language.terms import COMPARISONS, FALSE, ONE, ZERO, Term
+from ....spec.language.core.algebra import add, linear_parts, not_
+from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term
 
 Row = dict[Term, int]  # it says that this combination is at least 0; the constant stands under `ONE`
 

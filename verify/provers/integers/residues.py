@@ -12,11 +12,11 @@ from operator import le, lt
 
 from flint import fmpz
 
-from ....spec.language.algebra import add, and_, build, eq, linear_parts, mul, not_, or_
-from ....spec.language.terms import COMPARISONS, MINUS_ONE, TRUE, Term
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.algebra import add, and_, build, eq, linear_parts, mul, not_, or_
+from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, TRUE, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 from .linear import Bounds
 from .tools import restated
 from .unfolding.powers import expanded

@@ -5,14 +5,14 @@ from fractions import Fraction
 from itertools import combinations, product
 from math import floor, lcm, prod
 
-from ....spec.language.algebra import add, and_, build, eq, implies, linear_parts, mul, ne, or_, rewrite, swap
-from ....spec.language.binders import open_fold
-from ....spec.language.terms import MINUS_ONE, ONE, ZERO, Operand, Term, var
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Ring, atoms, divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import add, and_, build, eq, implies, linear_parts, mul, ne, or_, rewrite, swap
+from ....spec.language.core.binders import open_fold
+from ....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Operand, Term, var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Ring, atoms, divisors
+from ...toolkit.scheduler import Context
 from .tools import by_solver, parts_of, put, restated, simplified, unused
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from ....spec.language.algebra import and_, build, eq, implies, ne
-from ....spec.language.terms import ONE, PI, Term
-from ...context import Context
-from ...goals import Goal
-from ...polynomials import divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import and_, build, eq, implies, ne
+from ....spec.language.core.terms import ONE, PI, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.polynomials import divisors
+from ...toolkit.scheduler import Context
 from .tools import parts_of, restated, simplified, unused
+from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
 from .unfolding.quantifiers import introduced
-from .unfolding.settling import Effort, Settler
 
 _SHIFTS = (0, 1, -1, 2)
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    plain, settler = introduced(goal), Settler(context)
+    plain, settler = introduced(goal), DirectProver(context)
     facts, steps, premises = [], [], []
     for whole in parts_of([plain.conclusion], "sum"):
         inner = opened(whole, unused(plain.terms))

@@ -5,14 +5,14 @@ from fractions import Fraction
 from itertools import chain, count
 from math import log2
 
-from ....spec.language.algebra import and_, linear_parts, substitute
-from ....spec.language.terms import FOLDS, Operand, Term, subterms, var, variables
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Ring, atoms
-from ...proof import Proof
-from ...smt.solving import Answer, ask_z3
+from ....spec.language.core.algebra import and_, linear_parts, substitute
+from ....spec.language.core.terms import FOLDS, Operand, Term, subterms, var, variables
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Ring, atoms
+from ...toolkit.scheduler import Context
+from ...toolkit.solvers import Answer, ask_z3
 
 ROUNDING = frozenset({"floor", "ceil", "floordiv", "mod"})
 

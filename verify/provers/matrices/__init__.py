@@ -1,8 +1,8 @@
 """Methods for matrices and vectors as wholes, at any size."""
 
-from ....spec.language.terms import BINDERS, Term, subterms
-from ...context import Method
-from ...goals import Goal
+from ....spec.language.core.terms import BINDERS, Term, subterms
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
 
 _OPERATORS = frozenset({"matmul", "trace", "det", "psd", "pd", "inv", "transpose", "outer"})
 _LARGEST_FACTORED = 5

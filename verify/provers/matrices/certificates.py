@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ....spec.language.terms import ONE, Term
+from ....spec.language.core.terms import ONE, Term
+from .assumptions import Setting
 from .coefficients import HALF, Ratio
 from .parametric import Family, weighted_squares
-from .setting import Setting
 from .squares import PROBE, Bound, Multiple, Square, Weight, plain, shows_nonnegative, shows_psd
 from .words import Matrix, Terms, identity, rank
 

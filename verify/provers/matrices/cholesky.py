@@ -1,11 +1,11 @@
 """A psd matrix of fixed size is `L @ D @ L.T`, with `L` unit lower triangular and `D` diagonal and nonnegative."""
 
-from ....spec.language.algebra import add, substitute
-from ....spec.language.terms import ONE, Term, make, var
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge, ground
-from ...proof import Proof
+from ....spec.language.core.algebra import add, substitute
+from ....spec.language.core.terms import ONE, Term, make, var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge, ground
+from ...toolkit.scheduler import Context
 from . import factorable
 
 

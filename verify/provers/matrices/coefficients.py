@@ -8,13 +8,13 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ....spec.language.algebra import add, conjuncts, mul, ne
-from ....spec.language.terms import TRUE, Term, var
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Polynomial, to_fraction
-from ...proof import Proof
+from ....spec.language.core.algebra import add, conjuncts, mul, ne
+from ....spec.language.core.terms import TRUE, Term, var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Polynomial, to_fraction
+from ...toolkit.scheduler import Context
 
 MAX_ATOMS = 64
 _MAX_MONOMIALS = 3_000

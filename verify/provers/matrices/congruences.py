@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ....spec.language.terms import Term
+from ....spec.language.core.terms import Term
 from .coefficients import UNIT, Ratio
-from .reading import Reader
 from .squares import Square, Weight, plain
+from .to_words import Reader
 from .words import Matrix, identity
 
 _Factor = tuple[Term, bool]  # and whether it is transposed

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ....spec.language.algebra import add, eq, mul, rebuild
-from ....spec.language.binders import Fold, fresh, open_fold
-from ....spec.language.terms import BINDERS, ONE, ZERO, Term, make
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Ring, atoms, divisors, to_fraction
-from ...proof import Proof
+from ....spec.language.core.algebra import add, eq, mul, rebuild
+from ....spec.language.core.binders import Fold, fresh, open_fold
+from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Ring, atoms, divisors, to_fraction
+from ...toolkit.scheduler import Context
 
 _Lengths = Mapping[Term, Term]  # indices in scope, each of which runs from 0 to its length
 

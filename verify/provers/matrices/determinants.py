@@ -9,12 +9,12 @@ from collections.abc import Hashable, Iterator
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from ....spec.language.algebra import eq, implies, mul, ne, substitute
-from ....spec.language.terms import ONE, Term, make
+from ....spec.language.core.algebra import eq, implies, mul, ne, substitute
+from ....spec.language.core.terms import ONE, Term, make
+from .assumptions import Setting
 from .certificates import psd_squares, term_squares
 from .coefficients import UNIT, Ratio
-from .forms import Fact
-from .setting import Setting
+from .scalar_goals import Fact
 from .squares import Weight, forces_zero, weights_of
 from .words import Matrix, identity, rank
 

@@ -1,20 +1,20 @@
 """Goals about matrices of any size: which argument suits which kind of conclusion."""
 
-from ....spec.language.algebra import disjuncts, eq, implies, ne, not_
-from ....spec.language.binders import open_fold
-from ....spec.language.terms import FALSE, ONE, ZERO, Term, subterms
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...proof import Proof
+from ....spec.language.core.algebra import disjuncts, eq, implies, ne, not_
+from ....spec.language.core.binders import open_fold
+from ....spec.language.core.terms import FALSE, ONE, ZERO, Term, subterms
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.scheduler import Context
+from .assumptions import Setting, is_array_equation
 from .certificates import psd_squares, term_squares, weigh_inverses
 from .coefficients import UNIT
 from .determinants import determinant_facts, eliminated
-from .forms import conclude, vanishing_products
-from .linear import by_squares
-from .reading import is_form
-from .setting import Setting, is_array_equation
+from .scalar_goals import conclude, vanishing_products
 from .squares import Square, describe, forces_zero, weights_of
+from .to_words import is_form
+from .traces import by_squares
 from .words import Matrix, identity, rank
 
 _STEPS, _SLACK = 300, 12

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from ....spec.language.algebra import eq
-from ....spec.language.terms import FALSE
-from ...goals import Goal
-from ...smt.solving import ask_z3
-from ..polynomial.faces import rational_span, simplest
-from ..polynomial.gram import Block, Vector, approximate, decompose, sparsest, tabulate
+from ....spec.language.core.algebra import eq
+from ....spec.language.core.terms import FALSE
+from ...kernel.goals import Goal
+from ...toolkit.solvers import ask_z3
+from ...toolkit.sos.facial_reduction import rational_span, simplest
+from ...toolkit.sos.gram import Block, Vector, approximate, decompose, sparsest, tabulate
 from .coefficients import MAX_ATOMS, NOUGHT, UNIT, Ratio, Scalars, constant
 from .words import Terms
 

@@ -1,10 +1,10 @@
 """The definition of `psd` and `pd`, for matrices that are given by their entries."""
 
-from ....spec.language.algebra import eq
-from ....spec.language.terms import make, var
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.algebra import eq
+from ....spec.language.core.terms import make, var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:

@@ -9,8 +9,8 @@ import heapq
 from collections.abc import Callable, Iterator
 from itertools import combinations_with_replacement, product
 
-from ....spec.language.algebra import eq
-from ....spec.language.terms import ONE, Term
+from ....spec.language.core.algebra import eq
+from ....spec.language.core.terms import ONE, Term
 from .coefficients import NOUGHT, UNIT, Ratio, Scalars
 from .words import Alphabet, Matrix, Terms, collect, rank
 

@@ -10,15 +10,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ....spec.language.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
-from ....spec.language.binders import open_fold
-from ....spec.language.terms import BINDERS, ONE, ZERO, Term, make, subterms, var
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...proof import Proof
-from .reading import has_arrays
-from .setting import Setting
+from ....spec.language.core.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
+from ....spec.language.core.binders import open_fold
+from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make, subterms, var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.scheduler import Context
+from .assumptions import Setting
+from .to_words import has_arrays
 
 
 class _NotDiagonal(Exception):

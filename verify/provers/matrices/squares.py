@@ -6,10 +6,10 @@ If `G` is psd then so is `W.T @ G @ W`, and if `H` is psd too then `trace(W.T @ 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....spec.language.terms import ONE, Term, var
-from ...proof import Proof
+from ....spec.language.core.terms import ONE, Term, var
+from ...kernel.proof import Proof
 from .coefficients import NOUGHT, UNIT, Ratio
-from .reading import Reader
+from .to_words import Reader
 from .words import Matrix, Terms, collect, identity
 
 PROBE = var("#columns", "int")  # the width of a test matrix, which therefore never closes a word

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....spec.language.terms import ONE, Term
-from ...grounding import TooLarge
+from ....spec.language.core.terms import ONE, Term
+from ...toolkit.grounding import TooLarge
 from .coefficients import UNIT, Ratio
 
 Terms = dict[str, Ratio]

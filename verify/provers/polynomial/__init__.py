@@ -1,8 +1,8 @@
 """Methods for inequalities between polynomials, rational functions and radicals."""
 
-from ....spec.language.terms import Term, operators, subterms
-from ...context import Method
-from ...goals import Goal
+from ....spec.language.core.terms import Term, operators, subterms
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
 
 PIECEWISE = frozenset({"abs", "min", "max", "ite"})
 

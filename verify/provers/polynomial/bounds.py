@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from ....spec.language.algebra import add, and_, build, eq, linear_parts, mul, substitute
-from ....spec.language.calculus import derivative
-from ....spec.language.evaluate import evaluate
-from ....spec.language.exact.reals import CannotTell, Undefined
-from ....spec.language.terms import Term, variables
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import add, and_, build, eq, linear_parts, mul, substitute
+from ....spec.language.core.calculus import derivative
+from ....spec.language.core.terms import Term, variables
+from ....spec.language.meaning.evaluate import evaluate
+from ....spec.language.meaning.exact.reals import CannotTell, Undefined
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import divisors
+from ...toolkit.scheduler import Context
 from .holder import Candidate, by_holder, exponent_of, radical_index, raised
 from .inequalities import is_plausible
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial
 from .problems import Problem, Sign, variables_of
 
 

@@ -10,10 +10,10 @@ from fractions import Fraction
 from itertools import islice, product
 from math import lcm
 
-from ....spec.language.algebra import add, build, mul, ne
-from ....spec.language.terms import ONE, Term, make, num
-from ...goals import Goal
-from ...polynomials import Ring, atoms, divisors, is_whole_power
+from ....spec.language.core.algebra import add, build, mul, ne
+from ....spec.language.core.terms import ONE, Term, make, num
+from ...kernel.goals import Goal
+from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 
 Candidate = tuple[str, list[Term], Term]  # a step, its side conditions, and the inequality that is left
 _Factors = list[tuple[Term, int]]

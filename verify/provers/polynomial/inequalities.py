@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from ....spec.language.terms import FALSE
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...proof import Proof
-from .interior import Array
+from ....spec.language.core.terms import FALSE
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.scheduler import Context
+from ...toolkit.sos.sdp import Array
+from .from_goal import read
 from .orderings import by_orderings
 from .problems import Argument, Problem
-from .reading import read
 from .reductions import by_coefficients, with_low_roots, without_a_root
 from .sampling import feasible_points, seems_negative
 from .scaling import normalised

@@ -13,7 +13,7 @@ from math import factorial
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial
 from .problems import Argument, Problem, variables_of
 
 _MAX_GROUP = 6

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ....spec.language.algebra import build, conjuncts, disjuncts, not_, swap
-from ....spec.language.terms import FALSE, TRUE, Term, subterms
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.algebra import build, conjuncts, disjuncts, not_, swap
+from ....spec.language.core.terms import FALSE, TRUE, Term, subterms
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 from . import PIECEWISE
 
 _MAX_CASES = 200

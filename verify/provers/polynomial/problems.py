@@ -5,12 +5,12 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from ....spec.language.algebra import build
-from ....spec.language.terms import var
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import Polynomial, Ring
-from ...proof import Proof
+from ....spec.language.core.algebra import build
+from ....spec.language.core.terms import var
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Polynomial, Ring
 
 MAX_MONOMIALS = 30_000
 _OPERATORS = {">": "lt", ">=": "le", "==": "eq"}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial
+from ...toolkit.sos.sdp import Array
 from .constraints import coefficients_in
-from .interior import Array
 from .problems import Problem, variables_of
 
 _POINTS = 600

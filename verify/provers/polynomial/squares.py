@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from ....spec.language.algebra import add, mul
-from ...polynomials import Polynomial, to_fraction
-from .gram import Block, decompose, tabulate
+from ....spec.language.core.algebra import add, mul
+from ...toolkit.polynomials import Polynomial, to_fraction
+from ...toolkit.sos.gram import Block, decompose, tabulate
 from .problems import Argument, Problem, variables_of
 
 _Powers = tuple[int, ...]

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from ...grounding import TooLarge
-from ...polynomials import Polynomial
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import Polynomial
 from .constraints import coefficients_in, root_equations, tidied
 from .problems import MAX_MONOMIALS, Argument, Problem, Sign, variables_of
 

@@ -1,9 +1,9 @@
 """Methods for claims about every size that need no induction."""
 
-from ....spec.language.algebra import disjuncts
-from ....spec.language.terms import Term, operators
-from ...context import Method
-from ...goals import Goal
+from ....spec.language.core.algebra import disjuncts
+from ....spec.language.core.terms import Term, operators
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
 
 _SUMS = frozenset({"sum", "prod", "matmul", "trace"})
 _FOLDS = _SUMS | {"all", "any", "minimum", "maximum", "array", "index"}

@@ -9,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ....spec.language.exact.reals import to_float
-from ....spec.language.terms import TRANSCENDENTAL, TRUE, Term, subterms
-from ...clock import OutOfTime
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...proof import Proof
-from ...smt.solving import Answer
+from ....spec.language.core.terms import TRANSCENDENTAL, TRUE, Term, subterms
+from ....spec.language.meaning.exact.reals import to_float
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.budget import OutOfTime
+from ...toolkit.grounding import TooLarge
+from ...toolkit.scheduler import Context
+from ...toolkit.solvers import Answer
 from .guesses.samples import Values, evaluate, has_counterexample
 from .guesses.stages import stages
 from .rules.lemmas import Lemma

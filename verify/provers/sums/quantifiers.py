@@ -1,12 +1,12 @@
 """Taking a conclusion apart until it is about numbers: generic indices, entries, implications and zero factors."""
 
-from ....spec.language.algebra import and_, disjuncts, eq, fold, implies, not_
-from ....spec.language.binders import fresh, open_fold
-from ....spec.language.entries import by_entries
-from ....spec.language.terms import Term, subterms
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.algebra import and_, disjuncts, eq, fold, implies, not_
+from ....spec.language.core.binders import fresh, open_fold
+from ....spec.language.core.entries import by_entries
+from ....spec.language.core.terms import Term, subterms
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 from . import is_compound
 from .rules.instances import at
 

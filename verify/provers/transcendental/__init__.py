@@ -1,8 +1,8 @@
 """Methods for scalar goals with exp, log, trigonometric functions and real powers."""
 
-from ....spec.language.terms import TRANSCENDENTAL, Term, subterms
-from ...context import Method
-from ...goals import Goal
+from ....spec.language.core.terms import TRANSCENDENTAL, Term, subterms
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
 
 _OF_INTEREST = TRANSCENDENTAL | {"pow"}
 _SCALAR_FORMULAS = frozenset({"lt", "le", "eq", "not", "or", "ite", "bool"})

@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import arb
 
-from ....spec.language.exact.balls import rational_ball, whole_power
-from ....spec.language.terms import TRANSCENDENTAL, Term
+from ....spec.language.core.terms import TRANSCENDENTAL, Term
+from ....spec.language.meaning.exact.balls import rational_ball, whole_power
 
 Column = list[Any]  # a ball in each row, or for a formula True, False or None (cannot tell)
 

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from ....spec.language.terms import Term
-from ...context import Context
-from ...goals import Goal
-from ...proof import Proof
+from ....spec.language.core.terms import Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context
 from .guessing.search import Search
 from .preparation import over_the_reals, run
 from .refinement import by_bounds, by_identity

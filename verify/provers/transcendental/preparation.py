@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from flint import ctx
 
-from ....spec.language.algebra import ne, swap
-from ....spec.language.terms import FALSE, TRANSCENDENTAL, TRUE, Term, operators, subterms
-from ...context import Context
-from ...goals import Goal
-from ...grounding import TooLarge
-from ...polynomials import divisors
-from ...proof import Proof
+from ....spec.language.core.algebra import ne, swap
+from ....spec.language.core.terms import FALSE, TRANSCENDENTAL, TRUE, Term, operators, subterms
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.grounding import TooLarge
+from ...toolkit.polynomials import divisors
+from ...toolkit.scheduler import Context
 from .forms.normal import Normaliser
 from .forms.quotients import as_quotient
 from .region import Region, Workspace

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
-from ....spec.language.algebra import and_, eq, implies, not_, or_
-from ....spec.language.terms import COMPARISONS, Term, subterms
-from ...goals import Goal
-from ...proof import Proof
-from ...smt.solving import ask_z3
+from ....spec.language.core.algebra import and_, eq, implies, not_, or_
+from ....spec.language.core.terms import COMPARISONS, Term, subterms
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.solvers import ask_z3
 from .balls import Balls
 from .forms.equivalents import log_sums, sides
 from .forms.normal import Normaliser

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ....spec.language.algebra import linear_parts, ne
-from ....spec.language.terms import FALSE, ONE, TRUE, Term, variables
-from ...context import Context, Session
-from ...goals import Goal
-from ...proof import Proof
-from ...smt.solving import Answer, ask_z3
+from ....spec.language.core.algebra import linear_parts, ne
+from ....spec.language.core.terms import FALSE, ONE, TRUE, Term, variables
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.scheduler import Context, Session
+from ...toolkit.solvers import Answer, ask_z3
 from .balls import Balls, constant
 from .guessing.samples import at_model, draw
 from .rules.bounds import signs_and_ranges

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from ....spec.language.algebra import build
-from ....spec.language.terms import TRANSCENDENTAL, Operand, Term, subterms, var
+from ....spec.language.core.algebra import build
+from ....spec.language.core.terms import TRANSCENDENTAL, Operand, Term, subterms, var
 
 ARITHMETIC = frozenset({"num", "pi", "var", "add", "mul", "div", "pow", "sqrt"})
 PIECEWISE = frozenset({"abs", "min", "max", "ite"})

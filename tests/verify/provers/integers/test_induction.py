@@ -3,7 +3,7 @@
 import pytest
 from checking import proves
 
-from lemmata.spec.language.terms import ONE, var
+from lemmata.spec.language.core.terms import ONE, var
 from lemmata.verify.provers.integers.induction.principle import Induction
 
 VARIABLES = {"n": "size", "m": "int", "k": "int", "x": "real[n]", "y": "real[n]", "a": "real", "b": "real"}

@@ -3,8 +3,8 @@
 import random
 from itertools import product
 
-from lemmata.spec.language.algebra import build, substitute
-from lemmata.spec.language.terms import TRUE, var
+from lemmata.spec.language.core.algebra import build, substitute
+from lemmata.spec.language.core.terms import TRUE, var
 from lemmata.verify.provers.integers.linear import Bounds
 
 A, B = var("a", "int"), var("b", "int")

@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 from checking import claim
 
-from lemmata.spec.language.evaluate import evaluate
-from lemmata.spec.language.exact.reals import CannotTell, Undefined
-from lemmata.spec.language.terms import var
-from lemmata.verify.goals import obligations
+from lemmata.spec.language.core.terms import var
+from lemmata.spec.language.meaning.evaluate import evaluate
+from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
+from lemmata.verify.kernel.goals import obligations
 from lemmata.verify.provers.integers.linear import Bounds
 from lemmata.verify.provers.integers.unfolding.facts import row_facts, scalar_facts
 from lemmata.verify.provers.integers.unfolding.rewriting import Rewriter

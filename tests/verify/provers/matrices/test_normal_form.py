@@ -5,15 +5,15 @@ import pytest
 from checking import claim
 from flint import fmpq
 
-from lemmata.spec.language.terms import var
-from lemmata.verify.clock import Deadline
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import obligations
+from lemmata.spec.language.core.terms import var
+from lemmata.verify.kernel.goals import obligations
 from lemmata.verify.provers import METHODS
+from lemmata.verify.provers.matrices.assumptions import Setting
 from lemmata.verify.provers.matrices.coefficients import MAX_ATOMS, UNIT
-from lemmata.verify.provers.matrices.setting import Setting
 from lemmata.verify.provers.matrices.squares import Square, plain, shows_psd
 from lemmata.verify.provers.matrices.words import identity
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 
 def setting_of(show, *assume, **variables):

@@ -6,13 +6,13 @@ from itertools import product
 
 from flint import fmpq
 
-from lemmata.spec.language.terms import var
-from lemmata.verify.polynomials import Ring
-from lemmata.verify.provers.polynomial.gram import decompose, tabulate
+from lemmata.spec.language.core.terms import var
 from lemmata.verify.provers.polynomial.orderings import by_orderings
 from lemmata.verify.provers.polynomial.problems import Problem, Sign
 from lemmata.verify.provers.polynomial.squares import Summand, is_certificate
 from lemmata.verify.provers.polynomial.substitutions import simplified
+from lemmata.verify.toolkit.polynomials import Ring
+from lemmata.verify.toolkit.sos.gram import decompose, tabulate
 
 RING = Ring([var(name) for name in ("x", "y", *(f"s{k}" for k in range(8)))], "degrevlex")
 X, Y = RING.context.gens()[:2]

@@ -5,11 +5,11 @@ import re
 import pytest
 from checking import claim
 
-from lemmata.spec.language.limits import deep_recursion
-from lemmata.verify.clock import Deadline, OutOfTime
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import obligations
+from lemmata.spec.language.core.limits import deep_recursion
+from lemmata.verify.kernel.goals import obligations
 from lemmata.verify.provers import basic, sums
+from lemmata.verify.toolkit.budget import Deadline, OutOfTime
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 TYPES = {
     **dict.fromkeys("nm", "size"),

@@ -6,17 +6,17 @@ from fractions import Fraction
 import pytest
 from checking import claim
 
-from lemmata.spec.language.algebra import build
-from lemmata.spec.language.binders import fresh
-from lemmata.spec.language.evaluate import evaluate
-from lemmata.spec.language.exact.reals import CannotTell, Undefined, to_float
-from lemmata.spec.language.terms import TRUE, ZERO, make, num, var
-from lemmata.verify.clock import Deadline
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import obligations
+from lemmata.spec.language.core.algebra import build
+from lemmata.spec.language.core.binders import fresh
+from lemmata.spec.language.core.terms import TRUE, ZERO, make, num, var
+from lemmata.spec.language.meaning.evaluate import evaluate
+from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
+from lemmata.verify.kernel.goals import obligations
 from lemmata.verify.provers.sums.rules import convexity, lemmas
 from lemmata.verify.provers.sums.rules.scope import Background, Scope, Turn
 from lemmata.verify.provers.sums.rules.steps import by_normal_form
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 N = var("n", "int")
 TERMS = 40

@@ -5,7 +5,7 @@ import re
 import pytest
 from checking import proves
 
-from lemmata.spec.language.operations import BUILT_IN
+from lemmata.spec.language.text.operations import BUILT_IN
 
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 

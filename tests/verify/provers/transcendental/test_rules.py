@@ -6,11 +6,9 @@ from itertools import product
 import pytest
 from flint import arb, ctx
 
-from lemmata.spec.language.algebra import build, ne
-from lemmata.spec.language.terms import MINUS_ONE, ONE, PI, TRANSCENDENTAL, TRUE, ZERO, num, var
-from lemmata.verify.clock import Deadline
-from lemmata.verify.context import Context, Session
-from lemmata.verify.goals import Goal
+from lemmata.spec.language.core.algebra import build, ne
+from lemmata.spec.language.core.terms import MINUS_ONE, ONE, PI, TRANSCENDENTAL, TRUE, ZERO, num, var
+from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.provers.transcendental.balls import Balls
 from lemmata.verify.provers.transcendental.forms.normal import Normaliser
 from lemmata.verify.provers.transcendental.region import Workspace
@@ -21,6 +19,8 @@ from lemmata.verify.provers.transcendental.rules.limits import Limit, limit
 from lemmata.verify.provers.transcendental.rules.sections import Section
 from lemmata.verify.provers.transcendental.rules.taylor import on_interval
 from lemmata.verify.provers.transcendental.vocabulary import exp, log, sqrt
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 x, y = var("x"), var("y")
 HALF, TINY = Fraction(1, 2), Fraction(1, 10**25)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from .....spec.language.algebra import add, eq, fold, mul
-from .....spec.language.terms import Term, num
-from ....clock import isolated
-from ....goals import Goal
-from ....grounding import TooLarge
-from ....polynomials import Ring, atoms
+from .....spec.language.core.algebra import add, eq, fold, mul
+from .....spec.language.core.terms import Term, num
+from ....kernel.goals import Goal
+from ....toolkit.budget import isolated
+from ....toolkit.grounding import TooLarge
+from ....toolkit.polynomials import Ring, atoms
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter

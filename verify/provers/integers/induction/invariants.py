@@ -7,14 +7,14 @@ All candidates are assumed together, and those that do not survive a step are dr
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .....spec.language.algebra import and_, build, conjuncts, implies, swap
-from .....spec.language.terms import COMPARISONS, ONE, TRANSCENDENTAL, TRUE, ZERO, Term
-from ....goals import Goal
-from ....polynomials import atoms
-from ....proof import Proof
+from .....spec.language.core.algebra import and_, build, conjuncts, implies, swap
+from .....spec.language.core.terms import COMPARISONS, ONE, TRANSCENDENTAL, TRUE, ZERO, Term
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.polynomials import atoms
 from ..tools import parts_of, put, simplified, solved_for, unused
+from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
-from ..unfolding.settling import Effort, Settler
 from .principle import Induction
 from .statements import offsets, order, recurrences
 
@@ -22,7 +22,7 @@ _MAX_CANDIDATES = 32
 _MAX_PARAMETERS = 3
 
 
-def invariants(goal: Goal, settler: Settler) -> list[Proof]:
+def invariants(goal: Goal, settler: DirectProver) -> list[Proof]:
     """Proofs that some invariants hold along the whole recurrence, from each end of which something is assumed."""
     facts = recurrences(goal)
     if not facts:
@@ -38,7 +38,7 @@ def invariants(goal: Goal, settler: Settler) -> list[Proof]:
     return [proof for proof in proofs if proof is not None]
 
 
-def _surviving(candidates: list[Term], frame: Induction, settler: Settler) -> Proof | None:
+def _surviving(candidates: list[Term], frame: Induction, settler: DirectProver) -> Proof | None:
     def holds(part: Goal) -> bool:
         return settler.settle(part, Effort.LEAN) is not None
 

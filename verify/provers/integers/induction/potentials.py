@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from .....spec.language.algebra import swap
-from .....spec.language.terms import COMPARISONS, ZERO, Term
-from ....goals import Goal
-from ....polynomials import divisors
+from .....spec.language.core.algebra import swap
+from .....spec.language.core.terms import COMPARISONS, ZERO, Term
+from ....kernel.goals import Goal
+from ....toolkit.polynomials import divisors
 from ..linear import split_offset
 from ..tools import isolate, parts_of, put, simplified, solved_for, unused
 from ..unfolding.folds import opened

@@ -7,10 +7,10 @@ moves, so no array changes its length.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .....spec.language.algebra import fold
-from .....spec.language.terms import Term, variables
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import fold
+from .....spec.language.core.terms import Term, variables
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
 from ..tools import counts_in_integers, put
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice
 
-from .....spec.language.terms import MINUS_ONE, Term
-from ....context import Context
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.terms import MINUS_ONE, Term
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.scheduler import Context
 from ..linear import Bounds
 from ..tools import parts_of, restated
+from ..unfolding.direct import DirectProver, Effort, entrywise
 from ..unfolding.quantifiers import introduced
-from ..unfolding.settling import Effort, Settler, entrywise
 from .closed_forms import closed_forms
 from .invariants import invariants
 from .principle import Induction
@@ -30,7 +30,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
 
 class _Search:
     def __init__(self, context: Context) -> None:
-        self.context, self.settler = context, Settler(context)
+        self.context, self.settler = context, DirectProver(context)
 
     def run(self, goal: Goal) -> Proof | None:
         plain = list(islice(guesses(goal), _MAX_GUESSES))

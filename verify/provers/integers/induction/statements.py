@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .....spec.language.algebra import and_, build, fold, implies, rebuild, rewrite
-from .....spec.language.binders import map_children, open_fold
-from .....spec.language.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num, operators, subterms
-from ....goals import Goal
+from .....spec.language.core.algebra import and_, build, fold, implies, rebuild, rewrite
+from .....spec.language.core.binders import map_children, open_fold
+from .....spec.language.core.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num, operators, subterms
+from ....kernel.goals import Goal
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import ROUNDING, isolate, mentions, put, unused
 from ..unfolding.quantifiers import Universal, is_quantified, positions, universals

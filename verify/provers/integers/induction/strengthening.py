@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-from .....spec.language.algebra import and_, or_, swap
-from .....spec.language.evaluate import evaluate
-from .....spec.language.exact.reals import CannotTell, Undefined, to_float
-from .....spec.language.terms import COMPARISONS, ONE, Term
-from ....goals import Goal
+from .....spec.language.core.algebra import and_, or_, swap
+from .....spec.language.core.terms import COMPARISONS, ONE, Term
+from .....spec.language.meaning.evaluate import evaluate
+from .....spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
+from ....kernel.goals import Goal
 from ..tools import parts_of, put, solved_for, unused
 from ..unfolding.folds import opened
 from .potentials import increment, slack, with_potential

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from .....spec.language.algebra import build, fold
-from .....spec.language.terms import COMPARISONS, Term
-from ....context import Context
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import build, fold
+from .....spec.language.core.terms import COMPARISONS, Term
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.scheduler import Context
 from ..linear import Bounds
 from ..tools import parts_of, restated, unused
+from ..unfolding.direct import DirectProver, Effort, entrywise
 from ..unfolding.facts import extreme_facts
 from ..unfolding.folds import JOINS, opened
 from ..unfolding.quantifiers import Universal, introduced, universals
-from ..unfolding.settling import Effort, Settler, entrywise
 from .principle import Induction
 from .statements import general_facts, offsets, recurrences
 
@@ -20,13 +20,13 @@ _MAX_RANGES = 3
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    plain, settler = introduced(entrywise(goal)), Settler(context, spread=True)
+    plain, settler = introduced(entrywise(goal)), DirectProver(context, spread=True)
     facts, bounds = general_facts(plain), Bounds(plain.assumptions)
     for extreme in parts_of([plain.conclusion], "minimum", "maximum"):
         inner = opened(extreme, unused(plain.terms))
         facts += universals(next(extreme_facts(inner, inner.index)))
     for start, stop in list(dict.fromkeys(_ranges(plain)))[:_MAX_RANGES]:
-        for lemmas in _lemma_choices(plain, Settler(context)):
+        for lemmas in _lemma_choices(plain, DirectProver(context)):
             known = [*facts, *(part for lemma in lemmas for part in universals(lemma.goal.conclusion))]
             sums = [total for fact in known for total in _added_up(fact, start, stop, bounds)]
             if proof := settler.settle(plain.assuming(*sums), Effort.RICH, splits=1):
@@ -62,7 +62,7 @@ def _added_up(fact: Universal, start: Term, stop: Term, bounds: Bounds) -> Itera
             yield build("eq" if fact.body.op == "eq" else "le", total, 0)
 
 
-def _lemma_choices(goal: Goal, settler: Settler) -> Iterator[list[Proof]]:
+def _lemma_choices(goal: Goal, settler: DirectProver) -> Iterator[list[Proof]]:
     """No lemma; then that an entry of the conclusion is the least, or greatest, so far."""
     yield []
     index, facts = unused(goal.terms), recurrences(goal)

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from .....spec.language.algebra import build, substitute
-from .....spec.language.terms import COMPARISONS, Term
-from ....context import Context
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import build, substitute
+from .....spec.language.core.terms import COMPARISONS, Term
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.scheduler import Context
 from ..tools import by_solver, simplified, solved_for
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations, product
 
-from .....spec.language.algebra import and_, build, eq, fold, implies, ite, ne, or_
-from .....spec.language.binders import Fold
-from .....spec.language.terms import MINUS_ONE, ONE, TRUE, ZERO, Term
-from ....polynomials import divisors
-from ....smt.facts import facts_about, facts_between
+from .....spec.language.core.algebra import and_, build, eq, fold, implies, ite, ne, or_
+from .....spec.language.core.binders import Fold
+from .....spec.language.core.terms import MINUS_ONE, ONE, TRUE, ZERO, Term
+from ....toolkit.facts import facts_about, facts_between
+from ....toolkit.polynomials import divisors
 from ..linear import Bounds
 from ..tools import is_variable_power, parts_of, put, simplified, within
 

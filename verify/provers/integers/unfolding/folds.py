@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import product
 from math import comb, factorial
 
-from .....spec.language.algebra import add, mul, ne
-from .....spec.language.binders import Fold, replace
-from .....spec.language.terms import ONE, ZERO, Term
-from ....polynomials import is_whole_power
+from .....spec.language.core.algebra import add, mul, ne
+from .....spec.language.core.binders import Fold, replace
+from .....spec.language.core.terms import ONE, ZERO, Term
+from ....toolkit.polynomials import is_whole_power
 from ..linear import split_offset
 from ..tools import mentions, put
 

@@ -7,10 +7,10 @@ from typing import Protocol
 
 from flint import fmpz
 
-from .....spec.language.algebra import add, build, linear_parts, mul, ne
-from .....spec.language.terms import MINUS_ONE, ONE, ZERO, Term, num
-from ....grounding import TooLarge
-from ....polynomials import Ring, atoms, divisors, is_whole_power
+from .....spec.language.core.algebra import add, build, linear_parts, mul, ne
+from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term, num
+from ....toolkit.grounding import TooLarge
+from ....toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ..linear import Bounds, split_offset
 
 MAX_GAP = 12

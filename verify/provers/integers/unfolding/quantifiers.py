@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-from .....spec.language.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
-from .....spec.language.terms import ZERO, Term, operators, subterms
-from ....goals import Goal
+from .....spec.language.core.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
+from .....spec.language.core.terms import ZERO, Term, operators, subterms
+from ....kernel.goals import Goal
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import isolate, parts_of, put, unused, within
 from .folds import JOINS, opened

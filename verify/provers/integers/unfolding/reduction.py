@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from .....spec.language.algebra import add, and_, conjuncts, eq, or_, swap
-from .....spec.language.terms import BINDERS, FALSE, Term, subterms, var
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import add, and_, conjuncts, eq, or_, swap
+from .....spec.language.core.terms import BINDERS, FALSE, Term, subterms, var
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
 from ..linear import Bounds, compares_integers, is_linear
 from ..tools import ROUNDING, is_variable_power, isolate, parts_of, put, unused, within
 from .facts import extreme_facts, row_facts, scalar_facts, sign_facts

@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 
-from .....spec.language.algebra import add, build, fold, mul, rebuild
-from .....spec.language.binders import Fold
-from .....spec.language.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, subterms
-from ....polynomials import atoms
+from .....spec.language.core.algebra import add, build, fold, mul, rebuild
+from .....spec.language.core.binders import Fold
+from .....spec.language.core.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, subterms
+from ....toolkit.polynomials import atoms
 from ..linear import Bounds, compares_integers, is_linear, split_offset
 from ..tools import is_variable_power, put, unused
 from .folds import JOINS, monomials, moves_with_range, opened, power_sum, reindexed, simplicity

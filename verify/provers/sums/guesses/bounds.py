@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from .....spec.language.algebra import build, conjuncts, mul, not_, swap
-from .....spec.language.terms import Term, subterms
+from .....spec.language.core.algebra import build, conjuncts, mul, not_, swap
+from .....spec.language.core.terms import Term, subterms
 from ..rules.lemmas import Lemma, summed, vanishing
 from ..rules.monomials import (
     UNIT,

@@ -6,8 +6,8 @@ from itertools import permutations
 
 import numpy as np
 
-from .....spec.language.algebra import add, eq
-from .....spec.language.terms import ONE, Term
+from .....spec.language.core.algebra import add, eq
+from .....spec.language.core.terms import ONE, Term
 from ..rules.lemmas import Lemma, summed, vanishing
 from ..rules.monomials import monomial_term
 from .samples import Values, at_most, close

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .....spec.language.algebra import not_
-from .....spec.language.terms import COMPARISONS, Term, subterms
+from .....spec.language.core.algebra import not_
+from .....spec.language.core.terms import COMPARISONS, Term, subterms
 from ..rules.scalars import relevant, unknowns
 from ..rules.scope import Scope
 

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from .....spec.language.algebra import build, mul, ne
-from .....spec.language.terms import ONE, ZERO, Term
+from .....spec.language.core.algebra import build, mul, ne
+from .....spec.language.core.terms import ONE, ZERO, Term
 from ..rules.lemmas import Lemma, cauchy_schwarz
 from ..rules.monomials import Monomial, content, factor_term, indicator, merged, raised, scaled, term_of
 from .comparisons import fitted, independent

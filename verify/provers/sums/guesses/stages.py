@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from .....spec.language.terms import operators
+from .....spec.language.core.terms import operators
 from ..rules.lemmas import Lemma, Prover
 from ..rules.monomials import is_indicator
 from ..rules.scope import sums_in

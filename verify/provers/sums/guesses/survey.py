@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from .....spec.language.algebra import not_
-from .....spec.language.binders import fresh
-from .....spec.language.terms import COMPARISONS, ONE, Term
+from .....spec.language.core.algebra import not_
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.terms import COMPARISONS, ONE, Term
 from ..rules.instances import at, places_in
 from ..rules.lemmas import Domain, Range
 from ..rules.monomials import Monomial, Poly, monomial_term, moving_part, plus, scaled

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .....spec.language.algebra import add, eq, mul
-from .....spec.language.terms import Term
+from .....spec.language.core.algebra import add, eq, mul
+from .....spec.language.core.terms import Term
 from ..rules.lemmas import Lemma, symmetrised
 from ..rules.monomials import Monomial, Poly, indicator, monomial_term, parted
 from .survey import Group, Survey, ranges_of

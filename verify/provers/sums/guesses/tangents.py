@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .....spec.language.algebra import and_, build, swap
-from .....spec.language.binders import fresh
-from .....spec.language.terms import ONE, PI, TRUE, Term, num, subterms
+from .....spec.language.core.algebra import and_, build, swap
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.terms import ONE, PI, TRUE, Term, num, subterms
 from ..rules.convexity import Convex, chord, convex, derivatives, tangent
 from ..rules.lemmas import Lemma, Prover, summed, vanishing
 from ..rules.monomials import UNIT, Poly, monomial_term, moving_part, parted, product, raised, term_of

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from .....spec.language.algebra import build, not_, swap
-from .....spec.language.terms import Term, subterms
+from .....spec.language.core.algebra import build, not_, swap
+from .....spec.language.core.terms import Term, subterms
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted, plus, product, raised, scaled, sides, term_of
 from ..rules.normal import Normaliser
 from ..rules.scope import sums_in

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .....spec.language.algebra import add, build, eq, fold, ite, mul, substitute, swap
-from .....spec.language.binders import Fold, open_fold
-from .....spec.language.terms import ONE, ZERO, Term, make, variables
+from .....spec.language.core.algebra import add, build, eq, fold, ite, mul, substitute, swap
+from .....spec.language.core.binders import Fold, open_fold
+from .....spec.language.core.terms import ONE, ZERO, Term, make, variables
 from ..rules.instances import at, places_in
 from ..rules.lemmas import Lemma, negative_term, summed
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .....spec.language.algebra import and_, conjuncts, eq, not_, substitute, swap
-from .....spec.language.binders import close_diff, fresh
-from .....spec.language.ranges import Ranges
-from .....spec.language.terms import Term
-from .....spec.language.totality import Totality
-from ....proof import Proof
+from .....spec.language.core.algebra import and_, conjuncts, eq, not_, substitute, swap
+from .....spec.language.core.binders import close_diff, fresh
+from .....spec.language.core.ranges import Ranges
+from .....spec.language.core.terms import Term
+from .....spec.language.core.totality import Totality
+from ....kernel.proof import Proof
 from .lemmas import Domain, Lemma, Prover, added_up, lemma
 from .scalars import unknowns
 from .scope import Scope

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from .....spec.language.algebra import (
+from .....spec.language.core.algebra import (
     and_,
     conjuncts,
     disjuncts,
@@ -20,8 +20,8 @@ from .....spec.language.algebra import (
     or_,
     substitute,
 )
-from .....spec.language.binders import fresh, open_fold
-from .....spec.language.terms import BINDERS, TRUE, ZERO, Term
+from .....spec.language.core.binders import fresh, open_fold
+from .....spec.language.core.terms import BINDERS, TRUE, ZERO, Term
 from .scalars import unknowns
 
 QUANTIFIERS = frozenset({"all", "any"})

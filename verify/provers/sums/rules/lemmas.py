@@ -6,11 +6,11 @@ Each returns a `Lemma`: a statement in normal form that can be tried out at once
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .....spec.language.algebra import and_, build, eq, implies, is_integer, substitute
-from .....spec.language.binders import fresh
-from .....spec.language.terms import TRUE, Term, var
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import and_, build, eq, implies, is_integer, substitute
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.terms import TRUE, Term, var
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
 from .scalars import as_proof, ask, unknowns, with_values
 from .scope import Scope
 from .summation import Loop, nested

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from .....spec.language.algebra import add, and_, build, eq, implies
-from .....spec.language.terms import COMPARISONS, ZERO, Term, make, operators, subterms
+from .....spec.language.core.algebra import add, and_, build, eq, implies
+from .....spec.language.core.terms import COMPARISONS, ZERO, Term, make, operators, subterms
 from .instances import at
 from .monomials import Poly, plus, scaled, sides, term_of
 from .scope import Scope, sums_in

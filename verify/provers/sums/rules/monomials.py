@@ -11,9 +11,9 @@ from functools import lru_cache
 from math import gcd, lcm
 from typing import Any
 
-from .....spec.language.algebra import add, build, ite, mul
-from .....spec.language.terms import ONE, ZERO, Term
-from ....grounding import TooLarge
+from .....spec.language.core.algebra import add, build, ite, mul
+from .....spec.language.core.terms import ONE, ZERO, Term
+from ....toolkit.grounding import TooLarge
 
 Monomial = tuple[tuple[Term, Fraction], ...]
 Poly = dict[Monomial, Fraction]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from .....spec.language.algebra import (
+from .....spec.language.core.algebra import (
     and_,
     build,
     conjuncts,
@@ -23,8 +23,8 @@ from .....spec.language.algebra import (
     rebuild,
     substitute,
 )
-from .....spec.language.terms import BINDERS, COMPARISONS, FALSE, TRUE, ZERO, Term, num, operators
-from ....proof import Proof
+from .....spec.language.core.terms import BINDERS, COMPARISONS, FALSE, TRUE, ZERO, Term, num, operators
+from ....kernel.proof import Proof
 from .monomials import (
     UNIT,
     Monomial,

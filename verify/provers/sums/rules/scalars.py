@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
-from .....spec.language.algebra import rebuild
-from .....spec.language.terms import BINDERS, Term, var
-from ....context import Context
-from ....goals import Goal
-from ....proof import Proof
-from ....smt.solving import Answer, ask_z3
+from .....spec.language.core.algebra import rebuild
+from .....spec.language.core.terms import BINDERS, Term, var
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.scheduler import Context
+from ....toolkit.solvers import Answer, ask_z3
 
 Outline = tuple[tuple[object, ...], ...]
 

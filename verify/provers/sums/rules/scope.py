@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .....spec.language.algebra import and_, conjuncts, disjuncts, fold, implies, linear_parts, ne, not_, or_
-from .....spec.language.binders import fresh
-from .....spec.language.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
-from ....context import Context
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import and_, conjuncts, disjuncts, fold, implies, linear_parts, ne, not_, or_
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....toolkit.scheduler import Context
 from .instances import QUANTIFIERS, Instances, at, places_in, signed_folds
 from .monomials import is_indicator
 from .normal import Normaliser

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from .....spec.language.algebra import (
+from .....spec.language.core.algebra import (
     build,
     disjuncts,
     eq,
@@ -14,9 +14,9 @@ from .....spec.language.algebra import (
     substitute,
     swap,
 )
-from .....spec.language.binders import fresh, open_fold
-from .....spec.language.entries import by_entries
-from .....spec.language.terms import COMPARISONS, FALSE, ONE, ZERO, Term, operators
+from .....spec.language.core.binders import fresh, open_fold
+from .....spec.language.core.entries import by_entries
+from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term, operators
 from .instances import EXTREMES, QUANTIFIERS, Instances
 from .scalars import with_values
 from .scope import Background, Scope, sums_in, without_stated

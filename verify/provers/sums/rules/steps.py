@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from .....spec.language.algebra import build, eq, or_
-from .....spec.language.terms import COMPARISONS, TRUE, Term, operators, subterms
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.algebra import build, eq, or_
+from .....spec.language.core.terms import COMPARISONS, TRUE, Term, operators, subterms
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
 from .links import between_ranges, logs_of_exps, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
 from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, unknowns, with_values

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
-from .....spec.language.algebra import and_, build, fold, ite, linear_parts, mul, substitute, swap
-from .....spec.language.binders import fresh
-from .....spec.language.terms import ONE, Term, make, subterms
+from .....spec.language.core.algebra import and_, build, fold, ite, linear_parts, mul, substitute, swap
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.terms import ONE, Term, make, subterms
 from .instances import at, places_in
 from .monomials import (
     Monomial,

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from .....spec.language.algebra import build
-from .....spec.language.terms import ONE, PI, ZERO, Term, num
+from .....spec.language.core.algebra import build
+from .....spec.language.core.terms import ONE, PI, ZERO, Term, num
 from ..vocabulary import sqrt
 
 Turn = tuple[Term, Term]  # the cosine and sine of an angle

@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple
 
-from .....spec.language.algebra import add
-from .....spec.language.terms import Term
-from ....polynomials import to_fraction
+from .....spec.language.core.algebra import add
+from .....spec.language.core.terms import Term
+from ....toolkit.polynomials import to_fraction
 from .quotients import Quotient, product
 
 _MAX_POWER = 12

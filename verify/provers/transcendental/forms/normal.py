@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from flint import fmpz
 
-from .....spec.language.algebra import add, build, mul, ne, rebuild, split_coefficient
-from .....spec.language.terms import MINUS_ONE, PI, Term, make, num
-from ....grounding import TooLarge
-from ....polynomials import divisors
-from ....proof import Proof
+from .....spec.language.core.algebra import add, build, mul, ne, rebuild, split_coefficient
+from .....spec.language.core.terms import MINUS_ONE, PI, Term, make, num
+from ....kernel.proof import Proof
+from ....toolkit.grounding import TooLarge
+from ....toolkit.polynomials import divisors
 from ..region import Region
 from ..vocabulary import exp, log, positive, root_degree, sqrt
 from . import angles

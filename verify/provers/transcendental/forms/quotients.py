@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from .....spec.language.algebra import build, mul
-from .....spec.language.terms import ONE, Term
-from ....grounding import TooLarge
-from ....polynomials import Polynomial, Ring, atoms, divisors, to_fraction
+from .....spec.language.core.algebra import build, mul
+from .....spec.language.core.terms import ONE, Term
+from ....toolkit.grounding import TooLarge
+from ....toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ..vocabulary import rank, root_degree
 
 _MAX_MONOMIALS = 1_500

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from .....spec.language.algebra import build, ne
-from .....spec.language.terms import FALSE, TRUE, Term, subterms
+from .....spec.language.core.algebra import build, ne
+from .....spec.language.core.terms import FALSE, TRUE, Term, subterms
 from ..vocabulary import SMOOTH, positive
 
 

@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from .....spec.language.algebra import add, mul, substitute
-from .....spec.language.calculus import derivative
-from .....spec.language.terms import FALSE, ONE, ZERO, Term, num
-from ....polynomials import atoms
+from .....spec.language.core.algebra import add, mul, substitute
+from .....spec.language.core.calculus import derivative
+from .....spec.language.core.terms import FALSE, ONE, ZERO, Term, num
+from ....toolkit.polynomials import atoms
 from ..forms.equivalents import log_sums
 from ..forms.quotients import Quotient, as_quotient, plain
 from ..forms.smoothness import conditions

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
-from .....spec.language.algebra import add, eq, split_coefficient
-from .....spec.language.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
-from ....polynomials import atoms
-from ....proof import Proof
+from .....spec.language.core.algebra import add, eq, split_coefficient
+from .....spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
+from ....kernel.proof import Proof
+from ....toolkit.polynomials import atoms
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, as_quotient, plain

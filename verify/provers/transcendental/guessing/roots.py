@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .....spec.language.algebra import build, swap
-from .....spec.language.terms import PI, ZERO, Term, subterms
-from ....grounding import TooLarge
+from .....spec.language.core.algebra import build, swap
+from .....spec.language.core.terms import PI, ZERO, Term, subterms
+from ....toolkit.grounding import TooLarge
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, as_quotient, plain

@@ -7,10 +7,10 @@ from random import Random
 
 from flint import arb
 
-from .....spec.language.algebra import substitute
-from .....spec.language.evaluate import Value
-from .....spec.language.exact.balls import enclose
-from .....spec.language.terms import Term, as_term
+from .....spec.language.core.algebra import substitute
+from .....spec.language.core.terms import Term, as_term
+from .....spec.language.meaning.evaluate import Value
+from .....spec.language.meaning.exact.balls import enclose
 from ..balls import Balls, Column
 
 _DRAWS = 72

@@ -7,9 +7,9 @@ allows itself more and more departures from that choice.
 from collections.abc import Iterator
 from itertools import count, takewhile
 
-from .....spec.language.terms import Term
-from ....grounding import TooLarge
-from ....proof import Proof
+from .....spec.language.core.terms import Term
+from ....kernel.proof import Proof
+from ....toolkit.grounding import TooLarge
 from ..region import Region
 from ..rules.steps import Step, Subgoal
 from .moves import Moves

@@ -1,7 +1,7 @@
 """Rules that trade the sign of one term for the signs of others, with no calculus."""
 
-from .....spec.language.algebra import add, and_, build, eq, mul, ne, substitute, swap
-from .....spec.language.terms import PI, ZERO, Term
+from .....spec.language.core.algebra import add, and_, build, eq, mul, ne, substitute, swap
+from .....spec.language.core.terms import PI, ZERO, Term
 from ..forms.equivalents import LogSum
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient

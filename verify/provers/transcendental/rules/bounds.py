@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import factorial
 
-from .....spec.language.algebra import add, and_, build, eq, implies, ne, or_
-from .....spec.language.terms import PI, Term, num
+from .....spec.language.core.algebra import add, and_, build, eq, implies, ne, or_
+from .....spec.language.core.terms import PI, Term, num
 from ..vocabulary import exp, log
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from .....spec.language.algebra import and_, disjuncts, eq, not_, or_, swap
-from .....spec.language.terms import ZERO, Term, subterms
+from .....spec.language.core.algebra import and_, disjuncts, eq, not_, or_, swap
+from .....spec.language.core.terms import ZERO, Term, subterms
 from ..region import Region
 from ..vocabulary import PIECEWISE, applications
 from .steps import Step, Subgoal

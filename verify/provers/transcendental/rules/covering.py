@@ -2,10 +2,10 @@
 
 from flint import arb
 
-from .....spec.language.algebra import and_
-from .....spec.language.calculus import derivative
-from .....spec.language.terms import Term, num, subterms
-from ....proof import Proof
+from .....spec.language.core.algebra import and_
+from .....spec.language.core.calculus import derivative
+from .....spec.language.core.terms import Term, num, subterms
+from ....kernel.proof import Proof
 from ..balls import Balls, constant
 from ..forms.smoothness import conditions
 from ..region import Region

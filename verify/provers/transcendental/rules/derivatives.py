@@ -6,11 +6,11 @@ is at least the smaller of its values, or limits, at two points on either side.
 
 from collections.abc import Sequence
 
-from .....spec.language.algebra import ne, or_, substitute
-from .....spec.language.calculus import derivative
-from .....spec.language.terms import ONE, TRUE, Term, operators
-from ....polynomials import divisors
-from ....proof import Proof
+from .....spec.language.core.algebra import ne, or_, substitute
+from .....spec.language.core.calculus import derivative
+from .....spec.language.core.terms import ONE, TRUE, Term, operators
+from ....kernel.proof import Proof
+from ....toolkit.polynomials import divisors
 from ..forms.normal import Normaliser
 from ..forms.quotients import as_quotient
 from ..forms.smoothness import conditions

@@ -8,9 +8,9 @@ and each sign that an expansion depends on is proved.
 from fractions import Fraction
 from typing import NamedTuple
 
-from .....spec.language.algebra import build, ne, substitute
-from .....spec.language.calculus import derivative
-from .....spec.language.terms import ONE, PI, ZERO, Term, num, var
+from .....spec.language.core.algebra import build, ne, substitute
+from .....spec.language.core.calculus import derivative
+from .....spec.language.core.terms import ONE, PI, ZERO, Term, num, var
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain
 from ..forms.smoothness import conditions

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from .....spec.language.algebra import and_
-from .....spec.language.terms import Term
+from .....spec.language.core.algebra import and_
+from .....spec.language.core.terms import Term
 from ..balls import Balls, constant
 from ..forms.smoothness import conditions
 from ..vocabulary import exp, log, margin

@@ -3,9 +3,9 @@
 from copy import copy
 from typing import NamedTuple
 
-from .....spec.language.algebra import substitute
-from .....spec.language.terms import ZERO, Term
-from ....proof import Proof
+from .....spec.language.core.algebra import substitute
+from .....spec.language.core.terms import ZERO, Term
+from ....kernel.proof import Proof
 from ..guessing.roots import roots
 from ..region import Region
 from ..vocabulary import applications, margin, unused

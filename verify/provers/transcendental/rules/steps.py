@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .....spec.language.terms import Term
-from ....goals import Goal
-from ....proof import Proof
+from .....spec.language.core.terms import Term
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
 from ..region import Region, worth_printing
 
 Subgoal = tuple[Region, Term]

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx
 
-from .....spec.language.algebra import and_, ne, substitute
-from .....spec.language.calculus import derivative
-from .....spec.language.terms import PI, Term, num, subterms
-from ....proof import Proof
+from .....spec.language.core.algebra import and_, ne, substitute
+from .....spec.language.core.calculus import derivative
+from .....spec.language.core.terms import PI, Term, num, subterms
+from ....kernel.proof import Proof
 from ..balls import Balls, constant
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain

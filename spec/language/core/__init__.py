@@ -1,0 +1,1 @@
+"""The term core: typed terms, and the operations on them that the kernel trusts."""

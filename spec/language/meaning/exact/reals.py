@@ -1,0 +1,197 @@
+"""Arithmetic and comparison of exact reals. Every answer is certain, or `CannotTell` is raised."""
+
+import math
+from fractions import Fraction
+
+from flint import arb, ctx, fmpz_poly
+
+from ...core import algebra
+from ...core.printer import fraction_text, to_text
+from ...core.terms import PI, Term, as_term, make
+from .algebraic import is_algebraic_zero
+from .balls import enclose, real_roots
+from .transcendental import is_known_zero
+
+Real = Fraction | Term
+
+_QUICK_BITS = (64, 320)
+_SLOW_BITS = (2_048, 16_384)
+_MAX_RATIONAL_BITS = 400_000
+_MAX_EXACT_FACTORIAL = 20_000
+
+
+class Undefined(Exception):
+    """The value does not exist. The message says why."""
+
+
+class CannotTell(Exception):
+    """The answer is out of reach, which says nothing about what it is."""
+
+
+def sign(x: Real) -> int:
+    if isinstance(x, Fraction):
+        return (x > 0) - (x < 0)
+    for bits in _QUICK_BITS + _SLOW_BITS:
+        if bits == _SLOW_BITS[0] and (is_algebraic_zero(x) or is_known_zero(x)):
+            return 0
+        ball = enclose(x, bits)
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+    raise CannotTell("a number could not be told apart from zero")
+
+
+def compare(a: Real, b: Real) -> int:
+    """The sign of a - b."""
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return 0 if a == b else 1 if a > b else -1
+    return sign(total(a, -b))
+
+
+def total(*terms: Real) -> Real:
+    rationals = [term for term in terms if isinstance(term, Fraction)]
+    if len(rationals) < len(terms):
+        return _lowered(algebra.add(*terms))
+    return _checked(sum(rationals[1:], rationals[0]) if terms else Fraction(0))
+
+
+def product(*factors: Real) -> Real:
+    result = Fraction(1)
+    for factor in factors:
+        if not isinstance(factor, Fraction):
+            return _lowered(algebra.mul(*factors))
+        result = _checked(result * factor)
+    return result
+
+
+def quotient(a: Real, b: Real) -> Real:
+    if sign(b) == 0:
+        raise Undefined("division by zero")
+    if isinstance(b, Fraction):
+        return product(a, 1 / b)
+    return Fraction(1) if a is b else a if a == 0 else make("div", as_term(a), b)
+
+
+def floor(x: Real) -> Fraction:
+    if isinstance(x, Fraction):
+        return Fraction(math.floor(x))
+    for bits in _QUICK_BITS + _SLOW_BITS:
+        ball = enclose(x, bits)
+        if ball.is_finite() and ball.rad() < 0.25 and abs(ball) < arb(2) ** bits:
+            with ctx.workprec(bits + 8):
+                nearest = Fraction(int((ball.mid() + 0.5).floor().unique_fmpz()))
+            return nearest if compare(x, nearest) >= 0 else nearest - 1
+    raise CannotTell("a number is too large to round")
+
+
+def power(base: Real, exponent: Real) -> Real:
+    whole = isinstance(exponent, Fraction) and exponent.denominator == 1
+    if not (whole and sign(exponent) >= 0):
+        side = sign(base)
+        if side == 0:
+            if sign(exponent) < 0:
+                raise Undefined("zero to a negative power")
+            return Fraction(sign(exponent) == 0)
+        if side < 0 and not whole:
+            if compare(exponent, floor(exponent)) != 0:
+                raise Undefined("a negative base to a power that is not an integer")
+            exponent, whole = floor(exponent), True
+    if whole and isinstance(base, Term) and base.op == "sqrt" and floor(exponent) % 2 == 0:
+        return power(_lowered(base.args[0]), floor(exponent) / 2)
+    return _lowered(algebra.build("pow", base, exponent))
+
+
+def apply(function: str, x: Real) -> Real:
+    """One of `terms.FUNCTIONS`, or `factorial`."""
+    match function:
+        case "abs":
+            return -x if sign(x) < 0 else x
+        case "floor":
+            return floor(x)
+        case "ceil":
+            return -floor(-x)
+        case "tan":
+            if sign(cosine := apply("cos", x)) == 0:
+                raise Undefined("`tan` at a pole")
+            return quotient(apply("sin", x), cosine)
+        case "log" if sign(x) <= 0:
+            raise Undefined("`log` at or below zero")
+        case "sqrt" | "factorial" if sign(x) < 0:
+            raise Undefined(f"`{function}` below zero")
+        case "sqrt" if sign(x) == 0:
+            return Fraction(0)
+        case "factorial" if floor(x) <= _MAX_EXACT_FACTORIAL:
+            return Fraction(math.factorial(int(floor(x))))
+        case "asin" | "acos":
+            edge = compare(apply("abs", x), Fraction(1))
+            if edge > 0:
+                raise Undefined(f"`{function}` outside [-1, 1]")
+            if edge == 0:
+                return product(Fraction(sign(x) if function == "asin" else 1 - sign(x), 2), PI)
+        case "exp" | "log" if isinstance(x, Term) and {function, x.op} == {"exp", "log"}:
+            return _lowered(x.args[0])
+    return _lowered(algebra.build(function, x))
+
+
+def binomial(n: Real, k: Real) -> Real:
+    top, chosen = int(floor(n)), int(floor(k))
+    if top < 0:
+        raise Undefined("`binomial` of a negative number")
+    if min(chosen, top - chosen) * top.bit_length() > _MAX_RATIONAL_BITS:
+        raise CannotTell("a number is too large")
+    return Fraction(math.comb(top, chosen) if chosen >= 0 else 0)
+
+
+def polynomial_root(coefficients: list[int], place: int) -> Real:
+    """The distinct real root number `place`, from the left and from 0, in its simplest form."""
+    with ctx.workprec(128):
+        target = real_roots(tuple(coefficients))[place]
+        for factor, _ in fmpz_poly(coefficients).factor()[1]:
+            minimal = tuple(int(coefficient) for coefficient in factor.coeffs())
+            for own_place, root in enumerate(real_roots(minimal)):
+                if root.overlaps(target):
+                    return _named_root(minimal, own_place)
+    raise CannotTell("a root could not be isolated")
+
+
+def to_float(x: Real) -> float:
+    """A float near `x`, infinite if it is too large. For searching and display, never for a verdict."""
+    if isinstance(x, Fraction):
+        try:
+            return float(x)
+        except OverflowError:
+            return math.inf * sign(x)
+    return float(enclose(x, _QUICK_BITS[-1]))
+
+
+def real_text(x: Real) -> str:
+    return fraction_text(x) if isinstance(x, Fraction) else to_text(x)
+
+
+def approximate_text(x: Real, digits: int = 10) -> str:
+    ball = enclose(as_term(x), _SLOW_BITS[0])
+    return "0" if ball.is_finite() and ball.contains(0) else str(ball.str(digits, radius=False))
+
+
+def _named_root(minimal: tuple[int, ...], place: int) -> Real:
+    constant, *middle, leading = minimal
+    if not middle:
+        return Fraction(-constant, leading)
+    if len(middle) == 1:
+        centre = Fraction(-middle[0], 2 * leading)
+        offset = apply("sqrt", centre**2 - Fraction(constant, leading))
+        return total(centre, offset if place else -offset)
+    if not any(middle):
+        size = power(abs(Fraction(constant, leading)), Fraction(1, len(minimal) - 1))
+        positive = place == 1 if len(minimal) % 2 else constant * leading < 0
+        return size if positive else -size
+    return make("root", data=(minimal, place))
+
+
+def _lowered(term: Term) -> Real:
+    return term.data if term.op == "num" else term
+
+
+def _checked(value: Fraction) -> Fraction:
+    if value.numerator.bit_length() + value.denominator.bit_length() > _MAX_RATIONAL_BITS:
+        raise CannotTell("a number is too large")
+    return value

@@ -1,0 +1,1 @@
+"""From a claim file's text to typed terms."""

@@ -1,0 +1,117 @@
+"""A claim as its author wrote it. Making one checks it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from ..core.limits import deep_recursion
+from ..core.statement import Statement
+from .compiler import Compiled, Compiler
+from .declarations import Reporter, Scope, check_lengths, check_names, read_scope
+from .errors import suggest
+from .positions import Place
+
+EXPECTATIONS = ("true", "false", "undefined", "vacuous")
+ACCEPTANCES = ("proved", "bounded", "tested")
+
+
+def _library() -> Mapping[str, "Claim"]:
+    from .loader import library
+
+    return library()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file around a claim: its position, its shared declarations, and the claims that `uses` may name."""
+
+    reporter: Reporter = Reporter()
+    place: Place = ()
+    shared: Scope = Scope()
+    neighbours: Mapping[str, "Claim"] = field(default_factory=dict)
+    library: Callable[[], Mapping[str, "Claim"]] = _library
+    title: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Claim:
+    """For all `vars` that meet `assume`, `show` is defined and true. The fields are a claim file's keys.
+
+    >>> Claim(vars={"x": "real"}, assume=["x > 0"], show="x + 1/x >= 2").expect
+    'true'
+    """
+
+    show: str
+    id: str = "claim"
+    vars: Mapping[str, str] = field(default_factory=dict)
+    let: Mapping[str, str] = field(default_factory=dict)
+    assume: Sequence[str] = ()
+    expect: str = "true"
+    accept: str = "proved"
+    uses: Sequence[str] = ()
+    title: str = ""
+    source: str = ""
+    note: str = ""
+    tags: Sequence[str] = ()
+    origin: Origin = field(default=Origin(), repr=False)
+    compiled: Compiled = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        with deep_recursion():
+            self._check_fields()
+            object.__setattr__(self, "compiled", self._compile())
+
+    @property
+    def statement(self) -> Statement:
+        return self.compiled.statement
+
+    @property
+    def path(self) -> str | None:
+        source = self.origin.reporter.source
+        return source.path if source else None
+
+    @property
+    def line(self) -> int | None:
+        """The line of `show` in the file."""
+        source = self.origin.reporter.source
+        return source.line((*self.origin.place, "show")) if source else None
+
+    def _check_fields(self) -> None:
+        reporter, place = self.origin.reporter, self.origin.place
+        readers: dict[str, Callable[[Any, Place], object]] = {
+            **dict.fromkeys(("assume", "uses", "tags"), reporter.strings),
+            **dict.fromkeys(("vars", "let"), reporter.table),
+        }
+        for key in CLAIM_KEYS:
+            object.__setattr__(self, key, readers.get(key, reporter.string)(getattr(self, key), (*place, key)))
+        if not self.id.strip():
+            raise reporter.error("`id` is empty", (*place, "id"), "give the claim a name", self.id)
+        for key, value, allowed in (
+            ("expect", self.expect, EXPECTATIONS),
+            ("accept", self.accept, ACCEPTANCES),
+        ):
+            if value not in allowed:
+                hint = suggest(value, allowed, "use one of " + ", ".join(f'"{word}"' for word in allowed))
+                raise reporter.error(f"`{key}` cannot be `{value[:80]}`", (*place, key), hint, value)
+
+    def _compile(self) -> Compiled:
+        reporter, place = self.origin.reporter, self.origin.place
+        scope = read_scope(self.vars, self.let, self.origin.shared, place, reporter)
+        shared = self.origin.shared.definitions
+        own = {name: found for name, found in scope.definitions.items() if found is not shared.get(name)}
+        check_names(own, scope.variables, reporter)
+        for declaration in scope.variables.values():
+            if declaration.place[: len(place) + 1] == (*place, "vars"):
+                check_lengths(declaration, scope.variables, reporter)
+        return Compiler(self, scope).compile()
+
+
+CLAIM_KEYS = tuple(item.name for item in fields(Claim) if item.name not in ("origin", "compiled"))
+
+
+def with_statement(claim: Claim, statement: Statement) -> Claim:
+    """A copy of `claim` that stands for other mathematics. Its text no longer says what it means."""
+    varied = copy(claim)
+    object.__setattr__(varied, "compiled", replace(claim.compiled, statement=statement))
+    return varied

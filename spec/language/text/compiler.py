@@ -1,0 +1,138 @@
+"""From a claim's text to its statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..core.binders import replace
+from ..core.ranges import Ranges
+from ..core.statement import Citation, Statement, Variable
+from ..core.terms import ONE, Term, num, var
+from .declarations import Declaration, Scope, check_lengths
+from .elaborate import Definition, Elaborator
+from .errors import ExpressionError, suggest
+from .operations import Operand, alike
+from .parser import parse, parse_citation
+
+if TYPE_CHECKING:
+    from .claim import Claim
+
+_KINDS = {"size": "int", "simplex": "real"}
+
+
+@dataclass(frozen=True)
+class Compiled:
+    statement: Statement
+    definitions: tuple[Definition, ...]  # those it reaches, each after the ones that it uses
+    cited: tuple[Claim, ...]  # one for each entry of `uses`
+    scope: Scope
+
+
+def cited_id(use: str, known: Collection[str]) -> str:
+    """The id at the start of an entry of `uses`. An id may itself hold brackets or spaces."""
+    use = use.strip()
+    ends = [found.start() for found in re.finditer(r"\(| for ", use)]
+    candidates = [use[:end].strip() for end in (*ends, len(use))]
+    return next((candidate for candidate in reversed(candidates) if candidate in known), candidates[0])
+
+
+class Compiler:
+    def __init__(self, claim: Claim, scope: Scope) -> None:
+        self._claim, self._scope = claim, scope
+        self._reporter, self._place = claim.origin.reporter, claim.origin.place
+        self._mentioned: dict[str, Variable] = {}
+        sizes = [var(name, "int") for name, found in scope.variables.items() if found.base == "size"]
+        self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
+
+    def compile(self) -> Compiled:
+        claim = self._claim
+        assumptions = tuple(self._formula(text, "assume", number) for number, text in enumerate(claim.assume))
+        show = self._formula(claim.show, "show")
+        cited = [self._citation(text, number) for number, text in enumerate(claim.uses)]
+        for name, declaration in self._scope.variables.items():
+            if declaration.name in claim.vars:
+                self._variable(name)
+        variables = [self._mentioned[name] for name in self._scope.variables if name in self._mentioned]
+        variables.sort(key=lambda variable: not variable.is_size)
+        statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited))
+        return Compiled(statement, tuple(self._elaborator.used), tuple(other for _, other in cited), self._scope)
+
+    def expression(self, text: str) -> Term:
+        """Any further expression in the claim's scope. Its errors point into `text`."""
+        with type(self._reporter)().reading(text, ("expression",)):
+            return self._elaborator.operand(parse(text), self._scope.definitions).term
+
+    def _variable(self, name: str) -> Term | None:
+        if name not in self._scope.variables:
+            return None
+        if name not in self._mentioned:
+            self._mentioned[name] = self._declare(name, self._scope.variables[name])
+        return self._mentioned[name].term
+
+    def _declare(self, name: str, declaration: Declaration) -> Variable:
+        check_lengths(declaration, self._scope.variables, self._reporter)
+        for length in declaration.lengths:
+            self._variable(str(length))
+        shape = tuple(num(length) if isinstance(length, int) else var(length, "int") for length in declaration.lengths)
+        return Variable(
+            declaration.name,
+            declaration.type,
+            var(name, _KINDS.get(declaration.base, declaration.base), shape),
+        )
+
+    def _formula(self, text: str, *place: str | int) -> Term:
+        with self._reporter.reading(text, (*self._place, *place)):
+            return self._elaborator.operand(parse(text), self._scope.definitions).truth()
+
+    def _citation(self, text: str, number: int) -> tuple[Citation, Claim]:
+        place, origin = (*self._place, "uses", number), self._claim.origin
+        known: Mapping[str, Claim] = origin.neighbours
+        if cited_id(text, known) not in known:
+            known = {**origin.library(), **known}
+        name = cited_id(text, known)
+        if name not in known:
+            hint = suggest(name, known, "name a claim of this file or of the library")
+            raise self._reporter.error(f"`uses` names the unknown claim `{name}`", place, hint, text)
+        other = known[name]
+        if other.expect != "true":
+            message = f'`uses` names `{name}`, which has `expect = "{other.expect}"`'
+            raise self._reporter.error(message, place, "only a true claim can be used", text)
+        offset = text.index(name) + len(name)
+        with self._reporter.reading(text, place, offset=offset):
+            bindings, loops = parse_citation(text[offset:])
+            folds, scope = self._elaborator.loops(loops, self._scope.definitions)
+            given = {key.name: self._elaborator.operand(node, scope) for key, node in bindings.items()}
+            names = [variable.term.name for variable in other.statement.variables]
+            for key in bindings:
+                if key.name not in names:
+                    hint = suggest(key.name, names, f"its variables are: {', '.join(names)}")
+                    raise ExpressionError(f"`{name}` has no variable `{key.name}`", key.span, hint)
+            values = self._instance(other, given)
+        return Citation(text, name, other.statement, tuple(values.items()), tuple(folds)), other
+
+    def _instance(self, other: Claim, given: dict[str, Operand]) -> dict[Term, Term]:
+        """A value for each variable of `other`: as given, or a length of an array, or our variable of that name."""
+        whole = (-len(other.id), 0)
+        values: dict[Term, Term] = {}
+        for variable in reversed(other.statement.variables):  # arrays come before their sizes
+            term = variable.term
+            if term.name not in given:
+                namesake = values[term] if term in values else self._variable(term.name)
+                if namesake is None:
+                    hint = f"write `{other.id}({variable.name}=...)`"
+                    raise ExpressionError(f"`{other.id}` needs a value for `{variable.name}`", whole, hint)
+                given[term.name] = Operand(namesake, whole)
+            values[term] = given[term.name].term
+            for length, actual in zip(term.shape, values[term].shape, strict=False):
+                if length.op == "var":
+                    values.setdefault(length, actual)
+        sizes = {size: values[size] for size in other.statement.sizes}
+        for term in values:
+            operand = given[term.name]
+            alike(Operand(replace(term, sizes), operand.span), operand)
+            if term.kind == "int" and operand.term.kind != "int":
+                raise operand.wrong(f"integers for `{term.name}`", "use `//` or `floor`")
+        return values

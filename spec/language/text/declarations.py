@@ -1,0 +1,187 @@
+"""Reading `vars` and `let` tables, of a file or of one claim."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.limits import MAX_ENTRIES
+from . import syntax
+from .elaborate import Definition, unknown_name
+from .errors import ExpressionError, Span, SpecError, point_at, suggest
+from .operations import BUILT_IN, REDEFINABLE
+from .parser import parse
+from .positions import Place, Source
+from .tokens import is_name, normal_name
+
+_TYPE = re.compile(r"\s*(\w+)\s*(?:\[([^\]]*)\])?\s*")
+_DIMENSIONS = {"real": (0, 1, 2), "int": (0, 1, 2), "bool": (0, 1, 2), "size": (0,), "simplex": (1,)}
+_TYPES_HINT = "the types are real, int, bool, size, real[n], int[n], bool[n], simplex[n] and real[n,m]"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """An entry of `vars`."""
+
+    name: str  # as written, which is how a witness gives it
+    base: str
+    lengths: tuple[str | int, ...]
+    place: Place
+
+    @property
+    def type(self) -> str:
+        return f"{self.base}[{','.join(map(str, self.lengths))}]" if self.lengths else self.base
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The variables and definitions in force, by normalised name."""
+
+    variables: Mapping[str, Declaration] = field(default_factory=dict)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reporter:
+    """Builds errors that point into a file, or into the text of a claim that was made in Python."""
+
+    source: Source | None = None
+
+    def error(
+        self,
+        message: str,
+        place: Place,
+        hint: str,
+        text: object = "",
+        *,
+        key: bool = False,
+        inside: Span | None = None,
+    ) -> SpecError:
+        if self.source:
+            return self.source.error(message, place, hint, key=key, inside=inside)
+        label = ".".join(map(str, place))
+        return point_at(message, str(text), inside or (0, len(str(text))), hint, path=None, label=label)
+
+    @contextmanager
+    def reading(self, text: str, place: Place, *, key: bool = False, offset: int = 0) -> Iterator[None]:
+        """Turn a mistake in the expression `text[offset:]`, or in a `let` that it uses, into a `SpecError`."""
+        try:
+            yield
+        except ExpressionError as error:
+            message = error.message
+            if isinstance(error.place, Definition):
+                message += f", in the definition of `{error.place.name}`"
+                text, place, key, offset = error.place.text, error.place.place, False, 0
+            span = (error.span[0] + offset, error.span[1] + offset)
+            raise self.error(message, place, error.hint, text, key=key, inside=span) from None
+
+    def string(self, value: object, place: Place) -> str:
+        if not isinstance(value, str):
+            name = next(part for part in reversed(place) if isinstance(part, str))
+            hint = "put it in quotes" + ("; join statements with `and`" if isinstance(value, list) else "")
+            raise self.error(f"`{name}` must be a string", place, hint, value)
+        return value
+
+    def strings(self, value: object, place: Place) -> tuple[str, ...]:
+        if not isinstance(value, list | tuple):
+            raise self.error(f"`{place[-1]}` must be a list of strings", place, 'write `["...", "..."]`', value)
+        return tuple(self.string(item, (*place, number)) for number, item in enumerate(value))
+
+    def table(self, value: object, place: Place) -> dict[str, str]:
+        if not isinstance(value, Mapping):
+            raise self.error(f"`{place[-1]}` must be a table", place, 'write `{ name = "..." }`', value)
+        return {self.string(key, place): self.string(item, (*place, str(key))) for key, item in value.items()}
+
+
+def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: Reporter) -> Scope:
+    """The scope with a `vars` and a `let` table added to `outer`, whose names they shadow."""
+    written: dict[str, str] = {}
+    shared = {name: found.name for name, found in outer.variables.items()}
+
+    def introduce(name: str, where: Place) -> str:
+        normal = normal_name(name)
+        if not is_name(name):
+            message, hint = f"`{name}` is not a valid name", "use letters, digits and `_`, and no keyword"
+        elif normal in BUILT_IN - REDEFINABLE:
+            message, hint = f"`{name}` is a built-in name", f"choose another, such as `{name}_`"
+        elif (other := written.get(normal, shared.get(normal, name))) != name:
+            message, hint = f"`{other}` and `{name}` are one name after Unicode normalisation", "rename one"
+        elif normal in written:
+            message, hint = f"duplicate name `{name}`", "a name is either a variable or one definition"
+        else:
+            written[normal] = name
+            return normal
+        raise reporter.error(message, where, hint, where[-1], key=True)
+
+    declared = dict(outer.variables)
+    for name, text in reporter.table(variables, (*place, "vars")).items():
+        where = (*place, "vars", name)
+        declared[introduce(name, where)] = _declaration(name, text, where, reporter)
+    definitions = {name: found for name, found in outer.definitions.items() if name not in written}
+    for key, text in reporter.table(lets, (*place, "let")).items():
+        where = (*place, "let", key)
+        with reporter.reading(key, where, key=True):
+            head, parameters = _signature(key)
+        name = introduce(key[head.span[0] : head.span[1]], where)
+        with reporter.reading(text, where):
+            body = parse(text)
+        earlier = {use.name: definitions[use.name] for use in syntax.free_names(body) if use.name in definitions}
+        definitions[name] = Definition(name, parameters, body, earlier, key, text, where)
+    return Scope(declared, definitions)
+
+
+def check_names(definitions: Mapping[str, Definition], variables: Mapping[str, object], reporter: Reporter) -> None:
+    """Find unknown and circular names in definitions, even in those that no claim reaches."""
+    for definition in definitions.values():
+        with reporter.reading(definition.text, definition.place):
+            for use in syntax.free_names(definition.body, frozenset(definition.parameters or ())):
+                if use.name in definition.earlier or use.name in variables:
+                    continue
+                if use.name in definitions:
+                    what = "itself" if use.name == definition.name else f"`{use.name}`, which is defined after it"
+                    hint = "a `let` may use only earlier ones, so that none is circular"
+                    raise ExpressionError(f"`{definition.name}` uses {what}", use.span, hint)
+                if use.name not in BUILT_IN:
+                    raise unknown_name(use, [*(definition.parameters or ()), *definitions, *variables])
+
+
+def check_lengths(declaration: Declaration, variables: Mapping[str, Declaration], reporter: Reporter) -> None:
+    for length in declaration.lengths:
+        if isinstance(length, str) and (length not in variables or variables[length].base != "size"):
+            message = f"the length `{length}` of `{declaration.name}` is not a `size` variable"
+            raise reporter.error(message, declaration.place, f'declare `{length} = "size"`', declaration.type)
+
+
+def _declaration(name: str, text: str, place: Place, reporter: Reporter) -> Declaration:
+    found = _TYPE.fullmatch(text)
+    written = [length.strip() for length in found[2].split(",")] if found and found[2] is not None else []
+    if not found or len(written) not in _DIMENSIONS.get(found[1], ()):
+        hint = suggest(text, _DIMENSIONS, _TYPES_HINT) if text.isalpha() and text != "simplex" else _TYPES_HINT
+        raise reporter.error(f"unknown type `{text[:80]}`", place, hint, text)
+    lengths: list[str | int] = []
+    entries = 1
+    for length in written:
+        if re.fullmatch("0*[1-9][0-9]*", length):
+            lengths.append(int(length.lstrip("0")[:20]))
+            entries *= int(lengths[-1])
+        elif is_name(length):
+            lengths.append(normal_name(length))
+        else:
+            hint = "a length is a literal of at least 1, or a `size` variable"
+            raise reporter.error(f"`{length[:80]}` is not a length", place, hint, text)
+    if entries > MAX_ENTRIES:
+        message = f"`{name}` is past the limit of {MAX_ENTRIES:,} entries"
+        raise reporter.error(message, place, "use a `size` variable as its length", text)
+    return Declaration(name, found[1], tuple(lengths), place)
+
+
+def _signature(key: str) -> tuple[syntax.Name, tuple[str, ...] | None]:
+    node = parse(key)
+    if isinstance(node, syntax.Name):
+        return node, None
+    if isinstance(node, syntax.Call):
+        names = [argument.name for argument in node.arguments if isinstance(argument, syntax.Name)]
+        if len(set(names)) == len(node.arguments):
+            return node.function, tuple(names)
+    raise ExpressionError("a `let` defines a name, or a function of distinct names", node.span, 'write `"f(x, y)"`')

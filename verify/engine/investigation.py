@@ -1,0 +1,237 @@
+"""One claim's investigation: which route runs when, and for how long. `verdicts` judges what it finds."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from ...spec.language.core.algebra import implies
+from ...spec.language.core.binders import restart_fresh_names
+from ...spec.language.core.terms import FALSE, Operand, Term
+from ...spec.language.meaning.replay import Outcome
+from .. import search
+from ..kernel.goals import Goal, contradiction, instance, obligations
+from ..kernel.proof import Proof
+from ..outcomes.results import Evidence, Verdict
+from ..provers import METHODS
+from ..search.points import Ledger, WitnessFound
+from ..toolkit.budget import Deadline, OutOfTime, interrupting
+from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
+from ..toolkit.solvers import isolate_short_runs
+from .jobs import Task
+from .second_opinions import derivatives_by_sympy, replay_with_cvc5
+from .sizes import LARGEST_SIZE, choices_at, sizes_in
+from .verdicts import MIN_TESTED_POINTS, Findings, judge
+
+Stage = Callable[[Ledger, Deadline, int], None]
+
+_GRACE = 0.3  # before a method that ignores its deadline is interrupted
+_PROOF_CHECK_SECONDS = 0.1
+_WITNESS_CHECK_SECONDS = 0.04
+_CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
+
+
+def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence: None) -> Evidence:
+    """Decide a statement in this process. `report` gets what is known so far, in case the process is killed."""
+    restart_fresh_names()
+    isolate_short_runs(task.after_crash)
+    investigation = _Investigation(task, report)
+    try:
+        investigation.run()
+        return judge(investigation.findings)
+    except Disagreement as error:
+        return Evidence(verdict=Verdict.UNKNOWN, reason="two routes disagree", internal_error=str(error))
+
+
+class _Investigation:
+    def __init__(self, task: Task, report: Callable[[Evidence], None]) -> None:
+        self.task, self.statement, self._report = task, task.statement, report
+        self.deadline = Deadline(task.timeout * 0.95)
+        self.ledger = Ledger(task.statement)
+        self.session = Session(METHODS, self._offer_model)
+        self.findings = Findings(self.ledger, self.session, unproved_citations=task.unproved_citations)
+        self._fixed_sizes: Mapping[Term, Operand] = {}
+        self._methods: Sequence[Method] = METHODS
+        self._cited: list[Proof] = []
+        self._search_was_cut = False
+        self._cut_short = False  # whether the last failed attempt wanted more time
+
+    def run(self) -> None:
+        findings = self.findings
+        with suppress(WitnessFound):
+            self._seek()
+        needed_search = self.task.expect != "true" or self.ledger.passed.total() < MIN_TESTED_POINTS
+        findings.timed_out |= not self.deadline.left or (self._search_was_cut and needed_search)
+        self._report(judge(findings))
+        self._methods = [method for method in METHODS if method.name in _CROSS_CHECKERS]
+        if self.ledger.witnesses:
+            self._confirm_witness()
+        elif findings.proof is not None:
+            with suppress(WitnessFound):
+                self._confirm_proof()
+        with self._limit(3) as deadline:
+            findings.derivation = derivatives_by_sympy(self.statement, self.ledger.valid, deadline)
+
+    def _seek(self) -> None:
+        """Alternate search and proof, cheapest first. A witness ends it at once."""
+        findings, timeout = self.findings, self.task.timeout
+        self._search(search.quick_search, 0.5)
+        findings.obligations = obligations(self.statement, self._cited_facts())
+        findings.sizes = sizes_in([part.goal for part in findings.obligations], self.statement.sizes)
+        for stage, searching, proving in (
+            (None, 0, 0.08),
+            (search.main_search, 0.1, 0.3),
+            (search.deep_search, 0.15, 1.0),
+        ):
+            if stage is not None and findings.proof is None:
+                self._search(stage, searching * timeout)
+                self._climb_sizes(0.07 * timeout)
+                self._report(judge(replace(findings, timed_out=True)))
+            if not self.ledger.valid:
+                self._meet_assumptions(stage or search.main_search, min(proving, 0.4) * timeout / 2)
+            if findings.contradiction is not None:
+                return
+            if findings.proof is None:
+                self._prove(proving * timeout)
+            if findings.proof is not None and self.ledger.valid:
+                return
+        if findings.proof is None:
+            self._climb_sizes(0.15 * timeout)
+        else:
+            self._meet_assumptions(search.deep_search, self.deadline.left / 2)
+
+    @contextmanager
+    def _limit(self, seconds: float) -> Iterator[Deadline]:
+        deadline = self.deadline.within(seconds)
+        with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
+            yield deadline
+
+    def _search(self, stage: Stage, seconds: float, ledger: Ledger | None = None) -> None:
+        try:
+            with self._limit(seconds) as deadline:
+                stage(ledger or self.ledger, deadline, self.task.seed)
+        except Exception as error:  # a search proves nothing, so its failure need not cost the claim
+            if deadline.left:
+                self.session.faults.append(f"search: {error!r}")
+        self._search_was_cut |= not deadline.left
+
+    def _attempt(self, goal: Goal, seconds: float, only: Collection[str] = ()) -> Proof | None:
+        self.session.methods, self.session.open_goals = self._methods, set()
+        cut_short = True
+        with self._limit(seconds) as deadline:
+            context = Context(self.session, deadline)
+            if (proof := context.prove(goal, only=only)) is not None:
+                return proof
+            cut_short = context.wants_more_time
+        self._cut_short = cut_short
+        return None
+
+    def _offer_model(self, model: Model, route: str) -> None:
+        sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items() if isinstance(value, int)}
+        self.ledger.offer_model({**model, **sizes}, route)
+
+    def _cited_facts(self) -> tuple[Term, ...]:
+        facts: list[Term] = []
+        for citation in self.statement.citations:
+            if citation.claim_id not in self.task.unproved_citations:
+                need, gift = instance(citation, self.statement)
+                goal = contradiction(self.statement).assuming(*facts).showing(need)
+                met = self._attempt(goal, 0.1 * self.task.timeout)
+                facts.append(implies(need, gift) if met is None else gift)
+                step = f"This is the proved claim {citation.text.strip()}."
+                self._cited.append(Proof(goal.showing(facts[-1]), "citation", (step,), () if met is None else (met,)))
+        return tuple(facts)
+
+    def _prove(self, seconds: float) -> None:
+        findings, deadline = self.findings, self.deadline.within(seconds)
+        premises = []
+        for obligation in findings.obligations:
+            proof = self._attempt(obligation.goal, deadline.left)
+            if proof is None:
+                findings.stuck_at, findings.timed_out = obligation, self._cut_short
+                return
+            step = ("This shows that a part of the claim is defined.",) * obligation.is_guard
+            premises.append(replace(proof, steps=(*step, *proof.steps)))
+        findings.timed_out = False
+        whole = contradiction(self.statement).showing(self.statement.show)
+        step = ("The claim is defined and true because each of these holds.",)
+        single = len(premises) == 1 and not self._cited
+        findings.proof = premises[0] if single else Proof(whole, "obligations", step, (*self._cited, *premises))
+
+    def _climb_sizes(self, seconds: float) -> None:
+        findings, deadline = self.findings, self.deadline.within(seconds)
+        while findings.sizes and findings.size_limit < LARGEST_SIZE:
+            proofs = []
+            for choice in choices_at(findings.sizes, findings.size_limit + 1):
+                for obligation in findings.obligations:
+                    proof = self._at_sizes(obligation.goal, choice, deadline.left)
+                    if proof is None:
+                        return
+                    proofs.append(proof)
+            findings.size_limit += 1
+            findings.size_proofs += proofs
+
+    def _at_sizes(self, goal: Goal, choice: dict[Term, Operand], seconds: float) -> Proof | None:
+        self._fixed_sizes = choice
+        try:
+            return self._attempt(goal.where(choice), seconds)
+        finally:
+            self._fixed_sizes = {}
+
+    def _meet_assumptions(self, stage: Stage, seconds: float) -> None:
+        """Find a valid point, or prove that there is none: without either, a proof may be vacuous."""
+        goal, deadline = contradiction(self.statement), self.deadline.within(seconds)
+        self.findings.contradiction = self._attempt(goal, seconds / 4)
+        if self.findings.contradiction is not None:
+            return
+        sizes = self.statement.sizes
+        for choice in (choice for size in range(1, LARGEST_SIZE + 1) for choice in choices_at(sizes, size)):
+            if self.ledger.valid or deadline.left < seconds / 2:
+                break
+            self._at_sizes(goal, choice, seconds / 8)
+        if not self.ledger.valid:
+            scout = Ledger(replace(self.statement, show=FALSE))
+            with suppress(WitnessFound):
+                self._search(stage, deadline.left / 2, scout)
+            for point in scout.witnesses.values():
+                self.ledger.offer(point, "sampling")
+        if not self.ledger.valid:
+            self.findings.contradiction = self._attempt(goal, deadline.left)
+
+    def _confirm_proof(self) -> None:
+        """Let the routes that did not make the proof check it."""
+        findings = self.findings
+        self._search(search.spot_check, 2)
+        for obligation in findings.obligations:
+            proof = self.session.proved.pop(obligation.goal, None)
+            used = set() if proof is None else {step.route for step in proof.walk()}
+            for method, route in (("z3", "z3"), ("identity", "sympy")):
+                if proof is not None and route not in used and not obligation.is_guard:
+                    other = self._attempt(obligation.goal, _PROOF_CHECK_SECONDS, (method, "entries"))
+                    findings.confirmations += [] if other is None else [other]
+                    self.session.proved.pop(obligation.goal, None)
+        if self.task.second_opinion and findings.proof is not None:
+            with self._limit(self.deadline.left) as deadline:
+                findings.second_opinion = replay_with_cvc5(findings.proof, deadline)
+
+    def _confirm_witness(self) -> None:
+        """Give z3 and sympy their chance to disagree, look for the expected kind of witness, and simplify."""
+        findings, ledger = self.findings, self.ledger
+        wanted = {"false": Outcome.FALSE, "undefined": Outcome.UNDEFINED}.get(self.task.expect)
+        missing = wanted is not None and wanted not in ledger.witnesses
+        ledger.stops_at = {wanted} if missing and wanted else set()
+        self._methods = METHODS if missing else self._methods
+        first = next(iter(ledger.witnesses.values()))
+        sizes: dict[Term, Operand] = {size: int(first[size.name]) for size in self.statement.sizes}
+        with suppress(WitnessFound):
+            goals = [part.goal for part in obligations(self.statement)]
+            seconds = (0.2 * self.task.timeout if missing else _WITNESS_CHECK_SECONDS) / len(goals)
+            proofs = [self._at_sizes(goal, sizes, seconds) for goal in goals]
+            if all(proof is not None for proof in proofs):
+                raise Disagreement(f"the claim was proved, and yet it fails at {dict(first)}")
+            for stage in (search.quick_search, search.main_search) if missing else ():
+                self._search(stage, 0.15 * self.task.timeout)
+        outcome = wanted if wanted is not None and wanted in ledger.witnesses else next(iter(ledger.witnesses))
+        findings.witness = ledger.witnesses[outcome]
+        with self._limit(min(2, 0.2 * self.task.timeout)) as deadline:
+            findings.witness = search.simplest_witness(self.statement, findings.witness, outcome, deadline)

@@ -1,0 +1,128 @@
+"""Checking claims in workers: each cited claim first, and each claim once."""
+
+import atexit
+import math
+import os
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache
+
+from ...base.errors import InputError
+from ...spec.language.core.limits import deep_recursion
+from ...spec.language.text.claim import Claim
+from ..outcomes.procedures import Procedure
+from ..outcomes.results import Evidence, Result, Verdict
+from .jobs import Task
+from .pool import CRASHED, Pool, Reply
+
+Checkable = Claim | Procedure
+
+DEFAULT_TIMEOUT = 20.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    timeout: float = DEFAULT_TIMEOUT
+    seed: int = 0
+    second_opinion: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
+            raise InputError(f"the timeout must be a positive number of seconds, not {self.timeout!r}")
+
+
+def check(claim: Claim, timeout: float = DEFAULT_TIMEOUT, *, seed: int = 0, second_opinion: bool = False) -> Result:
+    """Decide one claim within `timeout` seconds. Each claim that it `uses` is checked first, with its own."""
+    if not isinstance(claim, Claim | Procedure):
+        raise TypeError(f"`check` takes one `Claim`, not {type(claim).__name__}; `load` returns a list of them")
+    return check_in(_shared_pool(os.getpid()), claim, Settings(timeout, seed, second_opinion))
+
+
+def check_in(pool: Pool, claim: Checkable, settings: Settings) -> Result:
+    results: dict[Checkable, Result] = {}
+    with deep_recursion():
+        for item in _cited_first([claim]):
+            results[item] = _check_one(pool, item, settings, results.__getitem__)
+    return results[claim]
+
+
+def check_all(
+    claims: Sequence[Checkable], settings: Settings, jobs: int | None = None
+) -> Generator[Result, None, None]:
+    """Results in the order of `claims`, each as soon as it is ready. Closing the iterator kills all workers."""
+    pool, futures = Pool(), dict[Checkable, Future[Result]]()
+    threads = ThreadPoolExecutor(jobs or available_cores())
+    with deep_recursion():
+        try:
+            for claim in _cited_first(claims):  # started in this order, so waiting cannot deadlock
+                futures[claim] = threads.submit(
+                    _check_one, pool, claim, settings, lambda cited: futures[cited].result()
+                )
+            for claim in claims:
+                yield futures[claim].result()
+        finally:
+            pool.close()
+            threads.shutdown(cancel_futures=True)
+            pool.close()
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cited(claim: Checkable) -> tuple[Claim, ...]:
+    return claim.compiled.cited if isinstance(claim, Claim) else ()
+
+
+def _cited_first(claims: Sequence[Checkable]) -> list[Checkable]:
+    ordered: dict[Checkable, None] = {}
+
+    def visit(claim: Checkable) -> None:
+        if claim not in ordered:
+            for other in _cited(claim):
+                visit(other)
+            ordered[claim] = None
+
+    for claim in claims:
+        visit(claim)
+    return list(ordered)
+
+
+def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Callable[[Claim], Result]) -> Result:
+    if isinstance(claim, Procedure):
+        reply = pool.call("lemmata.verify.engine.jobs:run_procedure", (claim, settings.seed), settings.timeout)
+    else:
+        unproved = frozenset(other.id for other in _cited(claim) if result_of(other).verdict is not Verdict.PROVED)
+        task = Task(claim.statement, settings.timeout, settings.seed, claim.expect, unproved, settings.second_opinion)
+        reply = _investigate(pool, task)
+    evidence = reply.value or Evidence(
+        verdict=Verdict.UNKNOWN,
+        reason=reply.failure,
+        timed_out=reply.timed_out,
+        hint="raise `--timeout`" * reply.timed_out,
+    )
+    if evidence.verdict in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN):
+        evidence = replace(evidence, timed_out=evidence.timed_out or any(result_of(x).timed_out for x in _cited(claim)))
+    if reply.failure and not reply.timed_out:
+        evidence = replace(evidence, faults=(*evidence.faults, reply.failure))
+    return Result.of(claim, evidence, reply.seconds)
+
+
+def _investigate(pool: Pool, task: Task) -> Reply:
+    """If the worker crashes, as it does when z3 does, try once more in the time that is left."""
+    function = "lemmata.verify.engine.investigation:investigate"
+    first = pool.call(function, task, task.timeout)
+    left = task.timeout - first.seconds
+    if first.failure != CRASHED or left <= 0:
+        return first
+    second = pool.call(function, replace(task, timeout=left, after_crash=True), left)
+    return replace(second, value=second.value or first.value, seconds=first.seconds + second.seconds)
+
+
+@cache
+def _shared_pool(process_id: int) -> Pool:
+    """The pool of `check`, kept between calls. A forked child gets its own."""
+    pool = Pool()
+    atexit.register(lambda: pool.close() if os.getpid() == process_id else None)
+    return pool

@@ -1,0 +1,168 @@
+"""The only place where a claim's verdict is issued."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ...spec.language.core.terms import TRANSCENDENTAL, Term
+from ...spec.language.meaning.evaluate import Point
+from ...spec.language.meaning.replay import Outcome, replay
+from ..kernel.goals import Obligation, contradiction
+from ..kernel.proof import Proof
+from ..outcomes.results import Evidence, Verdict
+from ..outcomes.witnesses import explain, witness_json
+from ..search.points import Ledger
+from ..toolkit.scheduler import Disagreement, Session
+
+MIN_TESTED_POINTS = 100
+
+
+@dataclass
+class Findings:
+    ledger: Ledger
+    session: Session
+    obligations: list[Obligation] = field(default_factory=list)
+    proof: Proof | None = None  # of all obligations
+    confirmations: list[Proof] = field(default_factory=list)  # of some of them, by other routes
+    second_opinion: tuple[int, int] | None = None  # z3 steps that cvc5 confirmed, and all z3 steps
+    contradiction: Proof | None = None
+    sizes: list[Term] = field(default_factory=list)
+    size_limit: int = 0  # all obligations are proved for all sizes up to this
+    size_proofs: list[Proof] = field(default_factory=list)
+    witness: Point | None = None  # simplified; else the ledger's first
+    derivation: tuple[str, ...] = ()
+    stuck_at: Obligation | None = None
+    unproved_citations: frozenset[str] = frozenset()
+    timed_out: bool = False
+
+
+def judge(findings: Findings) -> Evidence:
+    """The verdict that the findings support. Raises `Disagreement` if they contradict one another."""
+    ledger = findings.ledger
+    if findings.contradiction is not None and ledger.valid:
+        raise Disagreement(f"the assumptions were proved contradictory, and yet {ledger.valid[0]} meets them")
+    if ledger.witnesses:
+        evidence = _refutation(findings)
+    elif findings.contradiction is not None:
+        routes = _routes([findings.contradiction])
+        reason = "the assumptions contradict one another"
+        evidence = Evidence(verdict=Verdict.VACUOUS, reason=reason, routes=routes, proof=findings.contradiction)
+    elif findings.proof is not None and ledger.valid:
+        evidence = _proved(findings, findings.proof)
+    else:
+        evidence = _inconclusive(findings)
+    return replace(
+        evidence,
+        routes=tuple(dict.fromkeys((*evidence.routes, *(("sympy",) if findings.derivation else ())))),
+        valid_points=ledger.passed.total(),
+        derivation=findings.derivation,
+        faults=tuple(dict.fromkeys(findings.session.faults)),
+    )
+
+
+def _routes(proofs: Iterable[Proof], *others: str) -> tuple[str, ...]:
+    used = dict.fromkeys(
+        step.route for proof in proofs for step in proof.walk() if step.route != "lemmata" or not step.premises
+    )
+    return tuple(dict.fromkeys((*used, *others)))
+
+
+def _within_limit(findings: Findings, point: Point) -> bool:
+    return bool(findings.sizes) and all(point[size.name] <= findings.size_limit for size in findings.sizes)
+
+
+def _refutation(findings: Findings) -> Evidence:
+    ledger, statement = findings.ledger, findings.ledger.statement
+    point = next(iter(ledger.witnesses.values())) if findings.witness is None else findings.witness
+    outcome = replay(statement, point)
+    if not outcome.is_witness:
+        raise Disagreement(f"the witness {dict(point)} does not replay")
+    if findings.proof is not None or _within_limit(findings, point):
+        raise Disagreement(f"the claim was proved, and yet it fails at {dict(point)}")
+    reason, sides = explain(statement, point)
+    return Evidence(
+        verdict=Verdict.REFUTED if outcome is Outcome.FALSE else Verdict.UNDEFINED,
+        reason=reason,
+        routes=(*ledger.finders, "exact replay"),
+        witness=witness_json(statement, point),
+        point=point,
+        sides=sides,
+    )
+
+
+def _proved(findings: Findings, proof: Proof) -> Evidence:
+    reason = "true for all values" + (", of every size" if findings.sizes else "")
+    others = list(findings.ledger.passed)
+    if findings.second_opinion and findings.second_opinion[1]:
+        confirmed, steps = findings.second_opinion
+        reason += f"; cvc5 confirmed {confirmed} of {steps} z3 steps"
+        others += ["cvc5"] * (confirmed == steps)
+    return Evidence(
+        verdict=Verdict.PROVED,
+        reason=reason,
+        routes=_routes([proof, *findings.confirmations], *others),
+        proof=proof,
+    )
+
+
+def _inconclusive(findings: Findings) -> Evidence:
+    ledger, points = findings.ledger, findings.ledger.passed.total()
+    tried = []
+    if findings.stuck_at is not None and findings.proof is None:
+        goal = findings.stuck_at.goal
+        tried = [
+            f"stuck at `{goal.conclusion}`" + (", which makes `show` defined" if findings.stuck_at.is_guard else "")
+        ]
+        tried += [
+            f"{method}: {remark}" for (other, method), remark in findings.session.remarks.items() if other == goal
+        ]
+    tried += [f"`uses` was not applied: `{name}` is not proved" for name in sorted(findings.unproved_citations)]
+    evidence = Evidence(verdict=Verdict.UNKNOWN, tried=tuple(tried), hint=_hint(findings), timed_out=findings.timed_out)
+    if any(_within_limit(findings, point) for point in ledger.valid):
+        names = ", ".join(size.name for size in findings.sizes)
+        whole = contradiction(ledger.statement).assuming(*(size <= findings.size_limit for size in findings.sizes))
+        proof = Proof(
+            whole.showing(ledger.statement.show),
+            "size by size",
+            ("Each size is proved on its own.",),
+            tuple(findings.size_proofs),
+        )
+        reason = f"proved for {names} up to {findings.size_limit}; larger sizes were only tested"
+        routes = _routes([proof], *ledger.passed)
+        return replace(
+            evidence,
+            verdict=Verdict.BOUNDED,
+            reason=reason,
+            size_limit=findings.size_limit,
+            proof=proof,
+            routes=routes,
+        )
+    if points >= MIN_TESTED_POINTS:
+        reason = f"no proof; no counterexample among {points:,} valid points"
+        return replace(evidence, verdict=Verdict.TESTED, reason=reason, routes=tuple(ledger.passed))
+    if findings.proof is not None:
+        reason = "`show` follows from the assumptions, but no point was found that meets them, so it may be vacuous"
+        return replace(evidence, reason=reason, hint="check that the assumptions can hold together")
+    return replace(
+        evidence,
+        reason=f"no proof, and only {points} valid points could be tested; `tested` needs {MIN_TESTED_POINTS}",
+    )
+
+
+def _hint(findings: Findings) -> str:
+    advice = ["raise `--timeout`"] if findings.timed_out else []
+    stuck = findings.stuck_at
+    if not findings.ledger.valid:
+        advice.append("check that the assumptions can hold together, and turn equations among them into `let`")
+    elif stuck is not None and stuck.is_guard:
+        advice.append(f"assume `{stuck.goal.conclusion}`, or prove it as a claim and cite it in `uses`")
+    elif findings.sizes:
+        advice.append(
+            'prove the step for one term as a claim, and cite it with `uses = ["step(x=x[i]) for i in range(n)"]`'
+        )
+    elif stuck is not None and stuck.goal.operators & TRANSCENDENTAL:
+        advice.append(
+            "cite a polynomial bound for each exp, log or angle function in `uses`, or remove a variable by scaling"
+        )
+    else:
+        advice.append("prove the key step as a claim of its own, and cite it in `uses`")
+    return ", or ".join(advice)

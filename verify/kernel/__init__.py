@@ -1,0 +1,1 @@
+"""The kernel: it checks proofs, and is the only maker of a theorem."""

@@ -1,0 +1,107 @@
+"""The result model, from which the terminal output, every report and the lock file are made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from enum import IntEnum, StrEnum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ...spec.language.meaning.evaluate import Point
+    from ...spec.language.text.claim import Claim
+    from ..kernel.proof import Proof
+    from .procedures import Procedure
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    BOUNDED = "bounded"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    UNDEFINED = "undefined"
+    VACUOUS = "vacuous"
+    UNKNOWN = "unknown"
+
+
+class Status(IntEnum):
+    """How a verdict stands to what its claim expects. The values are the command's exit statuses."""
+
+    MET = 0
+    CONTRADICTED = 1
+    INCONCLUSIVE = 3
+
+
+STRENGTH = {Verdict.TESTED: 1, Verdict.BOUNDED: 2, Verdict.PROVED: 3}
+_EXPECTED = {"false": Verdict.REFUTED, "undefined": Verdict.UNDEFINED, "vacuous": Verdict.VACUOUS}
+
+
+@dataclass(frozen=True)
+class Side:
+    """A part of a statement and its value at the witness."""
+
+    expression: str
+    value: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What was found about a statement."""
+
+    verdict: Verdict
+    reason: str = ""  # one sentence: what the verdict rests on, or why there is no better one
+    routes: tuple[str, ...] = ()  # those that ran and agreed
+    witness: Mapping[str, Any] | None = None  # by declared name: strings, bools and lists of them
+    point: Point | None = None  # the witness as exact values, for a claim
+    sides: tuple[Side, ...] = ()
+    proof: Proof | None = None
+    derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
+    valid_points: int = 0  # distinct points that met the assumptions and where `show` was found true
+    size_limit: int | None = None  # for `bounded`
+    tried: tuple[str, ...] = ()  # for an inconclusive verdict: each method, and where it stuck
+    hint: str = ""  # and what could help
+    timed_out: bool = False  # more time might give a stronger verdict
+    internal_error: str = ""  # routes disagreed; the verdict is then `unknown`
+    faults: tuple[str, ...] = ()  # methods that raised an exception, and so proved nothing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Evidence):
+    claim: Claim | Procedure
+    seconds: float
+
+    @classmethod
+    def of(cls, claim: Claim | Procedure, evidence: Evidence, seconds: float) -> Result:
+        return cls(
+            claim=claim,
+            seconds=seconds,
+            **{item.name: getattr(evidence, item.name) for item in fields(Evidence)},
+        )
+
+    @property
+    def id(self) -> str:
+        return self.claim.id
+
+    @property
+    def status(self) -> Status:
+        expect, verdict = self.claim.expect, self.verdict
+        if self.internal_error:
+            return Status.CONTRADICTED
+        if verdict is Verdict.UNKNOWN:
+            return Status.INCONCLUSIVE
+        if expect == "true" and verdict in STRENGTH:
+            return Status.MET if STRENGTH[verdict] >= STRENGTH[Verdict(self.claim.accept)] else Status.INCONCLUSIVE
+        if verdict is _EXPECTED.get(expect):
+            return Status.MET
+        # Finding no counterexample does not contradict there being one, but valid points do rule out vacuity.
+        unsettled = verdict in (Verdict.BOUNDED, Verdict.TESTED) and expect != "vacuous"
+        return Status.INCONCLUSIVE if unsettled else Status.CONTRADICTED
+
+    @property
+    def ok(self) -> bool:
+        return self.status is Status.MET
+
+
+def overall(statuses: Iterable[Status]) -> Status:
+    found = set(statuses)
+    return next((status for status in (Status.CONTRADICTED, Status.INCONCLUSIVE) if status in found), Status.MET)

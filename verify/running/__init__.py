@@ -1,1 +1,0 @@
-"""Running checks side by side, in worker processes that can be killed."""

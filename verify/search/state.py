@@ -1,0 +1,126 @@
+"""What the stages share about one claim: its sampler, the ways in which it could fail, and how to offer a point."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, ref
+
+from ...spec.language.core.algebra import conjuncts, eq, not_, or_
+from ...spec.language.core.statement import Statement
+from ...spec.language.core.terms import TRUE, ZERO, Term, subterms
+from ...spec.language.core.totality import Totality
+from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
+from ...spec.language.meaning.exact.reals import CannotTell, Undefined
+from ...spec.language.meaning.replay import Outcome
+from ..kernel.goals import assumed
+from .points import Ledger
+from .sampler import Sampler
+
+ENOUGH_POINTS = 150  # comfortably more than `tested` needs
+
+_MAX_LEADS = 24
+_STEPS = 30_000
+
+
+class Target(NamedTuple):
+    """A part of the claim that fails at any point where the premises hold and the conclusion does not."""
+
+    premises: tuple[Term, ...]
+    conclusion: Term
+    is_guard: bool
+
+    @property
+    def failure(self) -> tuple[Term, ...]:
+        return (*self.premises, not_(self.conclusion))
+
+
+class Hunt:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ref(ledger)
+        self.statement = ledger.statement
+        self.facts = assumed(self.statement)
+        self._samplers: dict[tuple[Term, ...], Sampler] = {}
+        self.sampler = self.sampler_with()
+
+    @property
+    def ledger(self) -> Ledger:
+        ledger = self._ledger()
+        if ledger is None:
+            raise ReferenceError("a hunt does not outlive its ledger")
+        return ledger
+
+    def sampler_with(self, *more: Term) -> Sampler:
+        if more not in self._samplers:
+            self._samplers[more] = Sampler(self.statement, (*self.facts, *more))
+        return self._samplers[more]
+
+    def offer(self, sampler: Sampler, point: Point | None, route: str, steps: int | None = None) -> Outcome:
+        """Offer the ledger a point that is given by the sampler's free variables."""
+        with suppress(Undefined, CannotTell):
+            if point is not None:
+                ledger = self.ledger
+                if steps is None:  # a claim with long literal loops needs all its steps at every point
+                    steps = _STEPS if ledger.passed else DEFAULT_STEPS
+                return ledger.offer(sampler.space.declared_point(point), route, steps)
+        return Outcome.EXCLUDED
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return [target for target in targets_of(self.statement) if target.conclusion not in self.facts][:_MAX_LEADS]
+
+    @cached_property
+    def kinks(self) -> list[Term]:
+        """Equations for the places where something in `show` switches, peaks or vanishes."""
+        return list(dict.fromkeys(_kinks([target.conclusion for target in self.targets])))[:_MAX_LEADS]
+
+
+_hunts: WeakKeyDictionary[Ledger, Hunt] = WeakKeyDictionary()
+
+
+def hunt_for(ledger: Ledger) -> Hunt:
+    if ledger not in _hunts:
+        _hunts[ledger] = Hunt(ledger)
+    return _hunts[ledger]
+
+
+def targets_of(statement: Statement) -> list[Target]:
+    """The parts of `show`, and then its guards."""
+    parts = Totality(statement.ranges).obligations(statement.show)
+    found = [Target(*case, False) for _, part in parts for case in _cases((), part)]
+    found += [Target(*case, True) for guards, _ in parts for guard in guards for case in _cases((), guard)]
+    return list(dict.fromkeys(found))
+
+
+def _cases(premises: tuple[Term, ...], formula: Term) -> Iterator[tuple[tuple[Term, ...], Term]]:
+    op, args = formula.op, formula.args
+    if op == "and":
+        for part in conjuncts(formula):
+            yield from _cases(premises, part)
+    elif op == "or":
+        yield from _cases((*premises, *map(not_, args[:-1])), args[-1])
+    elif op == "not" and args[0].op == "and":
+        yield from _cases(premises, or_(*map(not_, args[0].args)))
+    elif op == "ite":
+        yield from _cases((*premises, args[0]), args[1])
+        yield from _cases((*premises, not_(args[0])), args[2])
+    elif op == "eq" and args[0].kind == "bool" and not args[0].shape:
+        yield from _cases((*premises, args[0]), args[1])
+        yield from _cases((*premises, args[1]), args[0])
+    elif formula is not TRUE:
+        yield premises, formula
+
+
+def _kinks(conclusions: Sequence[Term]) -> Iterator[Term]:
+    for part in subterms(*conclusions):
+        op, args = part.op, part.args
+        if part.shape or not part.free or not args or args[0].shape:
+            continue
+        if op in ("abs", "sqrt", "exp", "tanh", "atan") or (op == "pow" and args[0].op == "add"):
+            yield eq(args[0], ZERO)
+        elif op in ("floor", "ceil"):
+            yield eq(args[0], 1)
+        elif op in ("min", "max"):
+            yield eq(args[0], args[1])
+        elif op == "ite" and args[0].op in ("lt", "le", "eq"):
+            yield eq(*args[0].args)

@@ -1,1 +1,0 @@
-"""Goals as SMT-LIB scripts, and the solvers that read them."""

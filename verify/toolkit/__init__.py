@@ -1,0 +1,1 @@
+"""What the provers share. None of it is trusted."""

@@ -1,0 +1,179 @@
+"""The proof search: it offers a goal to each method that applies, for longer and longer."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+
+from ...spec.language.core.terms import FALSE, TRUE, Term
+from ...spec.language.meaning.evaluate import Value
+from ..kernel.goals import Goal
+from ..kernel.proof import Proof
+from .budget import Deadline, OutOfTime
+
+Model = Mapping[Term, Value]
+
+_FIRST_SLICE = 0.3
+_GROWTH = 4
+_MAX_DEPTH = 14
+
+
+class Disagreement(Exception):
+    """Two routes contradict each other. That is a fault in lemmata or a library, and is never hidden."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to prove goals.
+
+    `function` is "module:name" under `verify.provers`, imported on first use. It takes a `Goal` and a
+    `Context`, and returns a `Proof` of that very goal, or None. `applies` must be quick.
+    """
+
+    name: str
+    function: str
+    applies: Callable[[Goal], bool]
+    order: int = 50  # lower goes first
+    weight: float = 1.0  # its share of time, beside the others
+    exclusive: bool = False  # it loses nothing, so where it applies no other method need be tried
+
+
+@dataclass
+class Session:
+    """What all attempts on one claim share."""
+
+    methods: Sequence[Method]
+    on_model: Callable[[Model, str], None] = lambda model, route: None
+    proved: dict[Goal, Proof] = field(default_factory=dict)
+    given_up: set[tuple[Goal, str]] = field(default_factory=set)
+    open_goals: set[Goal] = field(default_factory=set)
+    remarks: dict[tuple[Goal, str], str] = field(default_factory=dict)  # why each method stopped
+    faults: list[str] = field(default_factory=list)  # methods that raised: bugs, which prove nothing
+
+
+class Context:
+    """A method's time, and its way to prove subgoals."""
+
+    def __init__(self, session: Session, deadline: Deadline, depth: int = 0) -> None:
+        self.session, self.deadline, self.depth = session, deadline, depth
+        self.wants_more_time = False  # set when anything below was cut short: the method is then tried again
+        self._remark = ""
+
+    @property
+    def left(self) -> float:
+        return self.deadline.left
+
+    def check(self) -> None:
+        """Call in every loop: it unwinds the method when its time is up."""
+        self.deadline.check()
+
+    def stuck(self, reason: str) -> None:
+        """Say where the method stuck, for the reader of an inconclusive result."""
+        self._remark = reason
+
+    def suggest(self, model: Model, route: str = "lemmata") -> None:
+        """Offer values that may refute the claim. They are replayed; a real witness ends the search."""
+        self.session.on_model(model, route)
+
+    def quickly(self, goal: Goal, seconds: float = 0.5) -> Proof | None:
+        """Prove a side condition by z3 alone."""
+        return self.prove(goal, seconds, only=("z3",))
+
+    def prove_all(self, goals: Sequence[Goal], *, without: Collection[str] = ()) -> tuple[Proof, ...] | None:
+        proofs = []
+        for goal in goals:
+            proof = self.prove(goal, without=without)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return tuple(proofs)
+
+    def prove(
+        self,
+        goal: Goal,
+        seconds: float | None = None,
+        *,
+        only: Collection[str] = (),
+        without: Collection[str] = (),
+    ) -> Proof | None:
+        """Prove a subgoal within `seconds`, by default all that is left.
+
+        `only` names the methods for this goal; `without` bars methods for it and for all goals below it.
+        """
+        session = self.session
+        if goal.conclusion is TRUE:
+            return Proof(goal, "arithmetic", ("It holds once constants are worked out and like terms collected.",))
+        if goal.conclusion in goal.assumptions or FALSE in goal.assumptions:
+            return Proof(goal, "assumption", ("It is assumed." if goal.assumptions != (FALSE,) else "No such case.",))
+        if goal in session.proved:
+            return session.proved[goal]
+        self.check()
+        if not only and (goal in session.open_goals or self.depth >= _MAX_DEPTH):
+            return None
+        methods, was_open = session.methods, goal in session.open_goals
+        session.methods = [method for method in methods if method.name not in without]
+        session.open_goals.add(goal)
+        try:
+            return self._rounds(goal, self.deadline if seconds is None else self.deadline.within(seconds), only)
+        finally:
+            session.methods = methods
+            if not was_open:
+                session.open_goals.discard(goal)
+
+    def _rounds(self, goal: Goal, deadline: Deadline, only: Collection[str]) -> Proof | None:
+        session = self.session
+        allowed = [method for method in session.methods if not only or method.name in only]
+        waiting = [method for method in allowed if method.applies(goal)]
+        waiting = [method for method in waiting if method.exclusive][:1] or waiting
+        seconds = _FIRST_SLICE
+        while waiting := [method for method in waiting if (goal, method.name) not in session.given_up]:
+            # When this is surely the last round, what is left is shared out instead.
+            last = deadline.left < (1 + _GROWTH) * seconds * sum(method.weight for method in waiting) / 2
+            for number, method in enumerate(waiting):
+                if not deadline.left:
+                    break
+                share = deadline.left * method.weight / sum(other.weight for other in waiting[number:])
+                alone = all((goal, other.name) in session.given_up for other in waiting if other is not method)
+                limit = deadline.left if alone else share if last else seconds * method.weight
+                proof = self._attempt(method, goal, deadline.within(limit))
+                if proof is not None:
+                    session.proved[goal] = proof
+                    return proof
+                last = last or alone
+            if last:
+                self.wants_more_time |= any((goal, method.name) not in session.given_up for method in waiting)
+                return None
+            seconds *= _GROWTH
+        return None
+
+    def _attempt(self, method: Method, goal: Goal, deadline: Deadline) -> Proof | None:
+        function, left = _load(method.function), deadline.left
+        inner = Context(self.session, self.deadline.within(left), self.depth + 1)
+        try:
+            proof = function(goal, inner)
+        except OutOfTime:
+            proof, inner.wants_more_time = None, True
+        except Disagreement:
+            raise
+        except (RecursionError, MemoryError):
+            proof, inner._remark = None, "the goal is too large"
+        except Exception as error:
+            proof, inner._remark = None, f"it failed with {error!r}"
+            if inner.left:  # otherwise this is an interruption that a library dressed up
+                self.session.faults.append(f"{method.name}: {error!r}")
+        if proof is not None:
+            if proof.goal != goal:
+                raise Disagreement(f"`{method.name}` answered a goal that it was not asked")
+            return proof
+        unfinished = inner.wants_more_time or not inner.left
+        if not unfinished:
+            self.session.given_up.add((goal, method.name))
+        self.session.remarks[goal, method.name] = inner._remark or ("out of time" if unfinished else "no proof found")
+        return None
+
+
+@cache
+def _load(function: str) -> Callable[[Goal, Context], Proof | None]:
+    module, _, name = function.partition(":")
+    found: Callable[[Goal, Context], Proof | None] = getattr(import_module(f"..provers.{module}", __package__), name)
+    return found
