@@ -43,8 +43,7 @@ class ClaimTest(pytest.Item):
         from lemmata.base.terminal import one_line
         from lemmata.verify.reports.model import explanation, verdict_label
 
-        timeout = self.config.getoption("lemmata_timeout")
-        result = lemmata.check(self.claim) if timeout is None else lemmata.check(self.claim, timeout)
+        result = lemmata.check(self.claim, self.config.getoption("lemmata_timeout"))
         self.user_properties.append(("verdict", str(result.verdict)))
         if not result.ok:
             headline = f"{verdict_label(result)}, but expected {self.claim.expect}"

@@ -37,7 +37,7 @@ from .selection import gather, is_chosen, matching, shard_of
 @click.option("--second-opinion", is_flag=True, help="Have cvc5 repeat each z3 step of each proof.")
 def command(
     paths: tuple[Path, ...],
-    timeout: float,
+    timeout: float | None,
     jobs: int | None,
     seed: int,
     as_json: bool,

@@ -20,7 +20,7 @@ from .selection import gather
 @click.command("lock")
 @common_options
 def command(
-    paths: tuple[Path, ...], timeout: float, jobs: int | None, seed: int, as_json: bool, lock: Path | None
+    paths: tuple[Path, ...], timeout: float | None, jobs: int | None, seed: int, as_json: bool, lock: Path | None
 ) -> None:
     """Check the claims and record their statements and verdicts, for `lemmata check --locked`.
 

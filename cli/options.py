@@ -23,7 +23,12 @@ _MAX_ID_WIDTH = 48
 
 _COMMON = (
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)),
-    click.option("--timeout", default=DEFAULT_TIMEOUT, show_default=True, metavar="SECONDS", help="For each claim."),
+    click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help=f"A wall-clock limit for each claim.  [default: none, but {DEFAULT_TIMEOUT:g} of processor time]",
+    ),
     click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Claims at a time.  [default: one per core]"),
     click.option("--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Of the random search."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."),

@@ -11,7 +11,7 @@ from ..outcomes.results import Evidence
 @dataclass(frozen=True)
 class Task:
     statement: Statement
-    timeout: float
+    timeout: float  # in seconds of processor time
     seed: int = 0
     expect: str = "true"  # only chooses between the two kinds of witness, where there are both
     unproved_citations: frozenset[str] = frozenset()

@@ -1,5 +1,6 @@
 """Long-lived worker processes. They are started afresh, not forked, so a script needs no `__main__` guard."""
 
+import math
 import os
 import pickle
 import signal
@@ -11,9 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..toolkit.budget import backstop
+
 GRACE_SECONDS = 0.5
 CRASHED = "its worker crashed or ran out of memory"
-_START_SECONDS = 120
+_START_SECONDS = 10  # of work
 _BOOTSTRAP = "import sys; sys.path += sys.argv[1:]; from lemmata.verify.engine.worker import serve; serve()"
 # One thread each, and the same hash order in every run, so that verdicts repeat.
 _ENVIRONMENT = {
@@ -27,7 +30,7 @@ _ENVIRONMENT = {
 @dataclass(frozen=True)
 class Reply:
     value: Any  # the job's result; after a failure its last partial one, or None
-    seconds: float
+    seconds: float  # on the wall clock
     failure: str = ""
     timed_out: bool = False
 
@@ -44,17 +47,17 @@ class _Worker:
         )
         self.is_ready = self.is_killed = False
 
-    def call(self, function: str, argument: Any, seconds: float) -> Reply:
+    def call(self, function: str, argument: Any, seconds: float, wall_seconds: float) -> Reply:
         jobs, answers = self.process.stdin, self.process.stdout
         if jobs is None or answers is None:
             raise RuntimeError("the worker has no pipes")
-        value, start, timer = None, time.monotonic(), self._kill_after(_START_SECONDS)
+        value, start, timer = None, time.monotonic(), self._kill_after(backstop(_START_SECONDS))
         try:
             if not self.is_ready:
                 self.is_ready = pickle.load(answers)[0] == "ready"
             timer.cancel()
-            start, timer = time.monotonic(), self._kill_after(seconds + GRACE_SECONDS)
-            jobs.write(pickle.dumps((function, argument, seconds)))
+            start, timer = time.monotonic(), self._kill_after(min(wall_seconds + GRACE_SECONDS, backstop(seconds)))
+            jobs.write(pickle.dumps((function, argument, seconds, wall_seconds)))
             jobs.flush()
             while (answer := pickle.load(answers))[0] == "partial":
                 value = answer[1]
@@ -67,6 +70,7 @@ class _Worker:
             timer.cancel()
         timed_out = self.is_killed
         self.kill()
+        timed_out |= hasattr(signal, "SIGPROF") and self.process.wait() == -signal.SIGPROF  # by `die_after`
         return Reply(value, time.monotonic() - start, "it ran out of time" if timed_out else failure, timed_out)
 
     def _kill_after(self, seconds: float) -> threading.Timer:
@@ -99,8 +103,11 @@ class Pool:
         self._busy: set[_Worker] = set()
         self._closed = False
 
-    def call(self, function: str, argument: Any, seconds: float) -> Reply:
-        """Run "module:function" on `argument` and a callback for partial results, for at most `seconds`."""
+    def call(self, function: str, argument: Any, seconds: float, wall_seconds: float = math.inf) -> Reply:
+        """Run "module:function" on `argument` and a callback for partial results.
+
+        It may use `seconds` of processor time, and `wall_seconds` on the wall clock.
+        """
         with self._lock:
             if self._closed:
                 return Reply(None, 0.0, "the run was stopped")
@@ -109,7 +116,7 @@ class Pool:
             worker = self._idle.pop() if self._idle else _Worker()
             self._busy.add(worker)
         try:
-            return worker.call(function, argument, seconds)
+            return worker.call(function, argument, seconds, wall_seconds)
         except BaseException:
             worker.kill()
             raise

@@ -18,22 +18,35 @@ from .pool import CRASHED, Pool, Reply
 
 Checkable = Claim | Procedure
 
-DEFAULT_TIMEOUT = 20.0
+DEFAULT_TIMEOUT = 20.0  # seconds of processor time
 
 
 @dataclass(frozen=True)
 class Settings:
-    timeout: float = DEFAULT_TIMEOUT
+    timeout: float | None = None  # for each claim: of processor time, and also on the wall clock
     seed: int = 0
     second_opinion: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.timeout, int | float) or not 0 < self.timeout < math.inf:
+        if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
             raise InputError(f"the timeout must be a positive number of seconds, not {self.timeout!r}")
 
+    @property
+    def budget(self) -> float:
+        """The processor time of a claim that sets no `timeout`."""
+        return self.timeout or DEFAULT_TIMEOUT
 
-def check(claim: Claim, timeout: float = DEFAULT_TIMEOUT, *, seed: int = 0, second_opinion: bool = False) -> Result:
-    """Decide one claim within `timeout` seconds. Each claim that it `uses` is checked first, with its own."""
+    @property
+    def wall_seconds(self) -> float:
+        return self.timeout or math.inf
+
+
+def check(claim: Claim, timeout: float | None = None, *, seed: int = 0, second_opinion: bool = False) -> Result:
+    """Decide one claim. Each claim that it `uses` is checked first, with time of its own.
+
+    `timeout` is a hard limit in seconds on the wall clock. Without it a claim gets its own `timeout`, or
+    else 20 seconds, of processor time, so that a busy machine does not change the verdict.
+    """
     if not isinstance(claim, Claim | Procedure):
         raise TypeError(f"`check` takes one `Claim`, not {type(claim).__name__}; `load` returns a list of them")
     return check_in(_shared_pool(os.getpid()), claim, Settings(timeout, seed, second_opinion))
@@ -91,17 +104,21 @@ def _cited_first(claims: Sequence[Checkable]) -> list[Checkable]:
 
 def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Callable[[Claim], Result]) -> Result:
     if isinstance(claim, Procedure):
-        reply = pool.call("lemmata.verify.engine.jobs:run_procedure", (claim, settings.seed), settings.timeout)
+        function = "lemmata.verify.engine.jobs:run_procedure"
+        reply = pool.call(function, (claim, settings.seed), settings.budget, settings.wall_seconds)
     else:
         unproved = frozenset(other.id for other in _cited(claim) if result_of(other).verdict is not Verdict.PROVED)
-        task = Task(claim.statement, settings.timeout, settings.seed, claim.expect, unproved, settings.second_opinion)
-        reply = _investigate(pool, task)
+        budget = min(claim.timeout or settings.budget, settings.wall_seconds)
+        task = Task(claim.statement, budget, settings.seed, claim.expect, unproved, settings.second_opinion)
+        reply = _investigate(pool, task, settings.wall_seconds)
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,
         reason=reply.failure,
         timed_out=reply.timed_out,
         hint="raise `--timeout`" * reply.timed_out,
     )
+    if isinstance(claim, Claim) and claim.timeout and claim.timeout < settings.wall_seconds:
+        evidence = replace(evidence, hint=evidence.hint.replace("`--timeout`", "the claim's `timeout`"))
     if evidence.verdict in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN):
         evidence = replace(evidence, timed_out=evidence.timed_out or any(result_of(x).timed_out for x in _cited(claim)))
     if reply.failure and not reply.timed_out:
@@ -109,14 +126,15 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
     return Result.of(claim, evidence, reply.seconds)
 
 
-def _investigate(pool: Pool, task: Task) -> Reply:
-    """If the worker crashes, as it does when z3 does, try once more in the time that is left."""
+def _investigate(pool: Pool, task: Task, wall_seconds: float) -> Reply:
+    """If the worker crashes, as it does when z3 does, try once more, within the same wall-clock limit."""
     function = "lemmata.verify.engine.investigation:investigate"
-    first = pool.call(function, task, task.timeout)
-    left = task.timeout - first.seconds
+    first = pool.call(function, task, task.timeout, wall_seconds)
+    left = wall_seconds - first.seconds
     if first.failure != CRASHED or left <= 0:
         return first
-    second = pool.call(function, replace(task, timeout=left, after_crash=True), left)
+    task = replace(task, timeout=min(task.timeout, left), after_crash=True)
+    second = pool.call(function, task, task.timeout, left)
     return replace(second, value=second.value or first.value, seconds=first.seconds + second.seconds)
 
 

@@ -11,9 +11,11 @@ from importlib import import_module
 from typing import Any
 
 from ...spec.language.core.limits import RECURSION_LIMIT
-from ..toolkit.budget import die_after
+from ..toolkit.budget import die_after, wall_clock_limit
 
 MEMORY_LIMIT = 4 * 2**30
+_GRACE_SECONDS = 1.0  # of work beyond the budget
+_WORKING_SHARE = 0.95  # of a wall-clock limit; the rest is for winding down
 _COLLECT_AFTER = 100_000  # new objects; at the default of 700, collecting takes much of an import of sympy
 
 
@@ -37,14 +39,13 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         send("ready", None)
         while True:
-            function, argument, seconds = pickle.load(sys.stdin.buffer)
-            die_after(seconds + 5)
+            function, argument, seconds, wall_seconds = pickle.load(sys.stdin.buffer)
+            die_after(seconds + _GRACE_SECONDS)
             module, _, name = function.partition(":")
             try:
-                send(
-                    "done",
-                    getattr(import_module(module), name)(argument, lambda value: send("partial", value)),
-                )
+                with wall_clock_limit(_WORKING_SHARE * wall_seconds):
+                    result = getattr(import_module(module), name)(argument, lambda value: send("partial", value))
+                send("done", result)
             except Exception as error:
                 send(
                     "failed",

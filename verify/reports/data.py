@@ -30,7 +30,7 @@ def document(run: Run, *, in_full: bool) -> dict[str, Any]:
         ],
         "exit_status": int(run.status),
         "seed": run.settings.seed,
-        "timeout": run.settings.timeout,
+        "timeout": run.settings.budget,
         **({"versions": versions()} if in_full else {}),
     }
 

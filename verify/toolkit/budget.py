@@ -1,5 +1,10 @@
-"""Keeping to a time limit, even when a library does not."""
+"""Keeping to a budget of processor time, even when a library does not.
 
+All seconds here are those that this process and its solver processes spend working, so other programs
+on the machine change no result. The wall clock counts only inside `wall_clock_limit`.
+"""
+
+import math
 import os
 import pickle
 import select
@@ -8,32 +13,65 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import FrameType
 from typing import TypeVar
 
 T = TypeVar("T")
 
-_REPEAT_SECONDS = 0.1
+_REPEAT_SECONDS = 0.05
+_INSTANT = 1e-3  # a timer that is set to 0 is cancelled
+_FOREVER = 1e8  # timers overflow not far beyond this
 
 
 class OutOfTime(BaseException):
     """Unwinds an attempt whose time is up. Not an `Exception`, so that no library swallows it."""
 
 
+@dataclass
+class _Clock:
+    elsewhere: float = 0.0  # processor time of solver processes that have ended
+    wall_end: float = math.inf
+
+    def spent(self) -> float:
+        return time.process_time() + self.elsewhere
+
+    def wall_left(self) -> float:
+        return max(0.0, self.wall_end - time.monotonic())
+
+
+_clock = _Clock()
+
+
 class Deadline:
     def __init__(self, seconds: float) -> None:
-        self.end = time.monotonic() + seconds
+        self.end = _clock.spent() + seconds
 
     @property
     def left(self) -> float:
-        return max(0.0, self.end - time.monotonic())
+        return max(0.0, min(self.end - _clock.spent(), _clock.wall_left()))
 
     def check(self) -> None:
-        if time.monotonic() >= self.end:
+        if not self.left:
             raise OutOfTime
 
     def within(self, seconds: float) -> "Deadline":
         return Deadline(min(seconds, self.left))
+
+
+@contextmanager
+def wall_clock_limit(seconds: float) -> Iterator[None]:
+    """End every deadline when so many seconds have passed, however little work was done in them."""
+    previous, _clock.wall_end = _clock.wall_end, min(_clock.wall_end, time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _clock.wall_end = previous
+
+
+def backstop(seconds: float) -> float:
+    """How long to wait for so much work before taking it that the process hangs without working."""
+    return min(60 + 20 * seconds, _FOREVER)
 
 
 @contextmanager
@@ -42,16 +80,21 @@ def interrupting(seconds: float) -> Iterator[None]:
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield
         return
-    armed = True
+    armed, deadline = True, Deadline(seconds)
+    # Even past the wall-clock limit, the block gets the time to start and to notice that by itself.
+    earliest = _clock.spent() + min(seconds, _REPEAT_SECONDS)
 
     def interrupt(_: int, frame: FrameType | None) -> None:
+        if deadline.left or _clock.spent() < earliest:
+            return
         while frame is not None and not _must_finish(frame):
             frame = frame.f_back
         if armed and frame is None:
             raise OutOfTime
 
     previous = signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-3), _REPEAT_SECONDS)
+    # Work takes at least its own length on the wall clock, so this timer is never late.
+    signal.setitimer(signal.ITIMER_REAL, _for_timer(deadline.left), _REPEAT_SECONDS)
     try:
         yield
     finally:
@@ -61,15 +104,43 @@ def interrupting(seconds: float) -> Iterator[None]:
 
 
 def _must_finish(frame: FrameType) -> bool:
-    """A library whose import is cut short may never load again, and a finaliser swallows the exception."""
+    """An import that is cut short may never work again, nor may a lock, and a finaliser swallows the exception."""
     file = frame.f_code.co_filename
-    return "importlib._bootstrap" in file or file.endswith("weakref.py") or frame.f_code.co_name == "__del__"
+    return (
+        "importlib._bootstrap" in file
+        or file.endswith(("weakref.py", "threading.py"))
+        or frame.f_code.co_name == "__del__"
+    )
 
 
-def die_after(cpu_seconds: float) -> None:
+def _for_timer(seconds: float) -> float:
+    return min(max(seconds, _INSTANT), _FOREVER)
+
+
+@contextmanager
+def watchdog(deadline: Deadline, stop: Callable[[], None]) -> Iterator[None]:
+    """Call `stop` from another thread, again and again, once the deadline has passed: for native code."""
+    running = threading.Lock()
+
+    def watch() -> None:
+        while not running.acquire(timeout=_for_timer(deadline.left)):
+            if not deadline.left:
+                stop()
+
+    thread = threading.Thread(target=watch, daemon=True)
+    try:
+        with running:
+            thread.start()
+            yield
+    finally:
+        if thread.is_alive():
+            thread.join()
+
+
+def die_after(seconds: float) -> None:
     """Have the system end this process after so much work, even if whoever watches it is gone. 0 cancels."""
     if hasattr(signal, "setitimer"):
-        signal.setitimer(signal.ITIMER_PROF, min(cpu_seconds, 1e8))
+        signal.setitimer(signal.ITIMER_PROF, seconds and _for_timer(seconds))
 
 
 def isolated(work: Callable[[], T], seconds: float) -> T | None:
@@ -77,10 +148,11 @@ def isolated(work: Callable[[], T], seconds: float) -> T | None:
     if not hasattr(os, "fork"):
         return work()
     reading, writing = os.pipe()
-    child = os.fork()
+    spent, child = _clock.spent(), os.fork()
     if child == 0:
         try:
-            die_after(seconds + 1)
+            _clock.elsewhere = spent  # a child's own clock starts at 0, and the deadlines that it inherits go on
+            die_after(max(seconds, _INSTANT))
             with open(writing, "wb") as pipe:
                 pickle.dump(work(), pipe)
         finally:
@@ -88,7 +160,7 @@ def isolated(work: Callable[[], T], seconds: float) -> T | None:
     try:
         os.close(writing)
         with open(reading, "rb") as pipe:
-            if not select.select([pipe], [], [], seconds)[0]:
+            if not select.select([pipe], [], [], min(backstop(seconds), _clock.wall_left()))[0]:
                 return None
             result: T = pickle.load(pipe)
             return result
@@ -96,4 +168,12 @@ def isolated(work: Callable[[], T], seconds: float) -> T | None:
         return None
     finally:
         os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        usage = os.wait4(child, 0)[2]
+        _charge(usage.ru_utime + usage.ru_stime)
+
+
+def _charge(seconds: float) -> None:
+    """Count a child's work as this process's own, for deadlines and for `die_after`."""
+    _clock.elsewhere += seconds
+    if life := signal.getitimer(signal.ITIMER_PROF)[0]:
+        die_after(max(life - seconds, _INSTANT))

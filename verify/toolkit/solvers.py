@@ -1,4 +1,8 @@
-"""Asking z3 or cvc5 about a script. Both can overrun their own limits, so long runs get a process."""
+"""Asking z3 or cvc5 about a script.
+
+Their own time limits follow the wall clock, so none is set: a watchdog stops a short run, and a long
+one gets a process, since a solver may not heed being stopped.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +17,7 @@ from ...spec.language.meaning.evaluate import Value
 from ...spec.language.meaning.exact.reals import CannotTell, polynomial_root
 from ..kernel.goals import Goal
 from ..kernel.smtlib import Script, encode
-from .budget import Deadline, isolated
+from .budget import Deadline, isolated, watchdog
 
 _FIRST_SLICE = 0.08
 _IN_PROCESS_SECONDS = 0.1
@@ -72,7 +76,6 @@ def ask_cvc5(text: str, seconds: float) -> str:
     def solve() -> str:
         terms = cvc5.TermManager()
         solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-        solver.setOption("tlimit-per", str(max(1, int(1000 * seconds))))
         parser = cvc5.InputParser(solver, symbols)
         parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "goal")
         output = ""
@@ -105,11 +108,16 @@ def _run(script: Script, engine: str, seconds: float) -> Answer:
         solver = tactic.solver()
     else:
         solver = z3.SimpleSolver(ctx=context) if engine == "core" else z3.Solver(ctx=context)
-    solver.set(timeout=max(1, int(1000 * seconds)))
-    deadline = Deadline(0.9 * seconds)
+    deadline = Deadline(seconds)
+
+    def stop() -> None:
+        with suppress(z3.Z3Exception):  # the solver's own, which its caller also gets
+            solver.interrupt()
+
     try:
         solver.from_string(script.text)
-        status = str(solver.check())
+        with watchdog(deadline, stop):
+            status = str(solver.check())
         if status == "unknown":
             return Answer("unknown" if deadline.left else "timeout")
         return Answer(status, script, _model(solver.model(), script) if status == "sat" else {})

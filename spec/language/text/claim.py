@@ -1,5 +1,6 @@
 """A claim as its author wrote it. Making one checks it."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
@@ -54,6 +55,7 @@ class Claim:
     source: str = ""
     note: str = ""
     tags: Sequence[str] = ()
+    timeout: float | None = None  # seconds of processor time, in place of the default
     origin: Origin = field(default=Origin(), repr=False)
     compiled: Compiled = field(init=False, repr=False)
 
@@ -82,6 +84,7 @@ class Claim:
         readers: dict[str, Callable[[Any, Place], object]] = {
             **dict.fromkeys(("assume", "uses", "tags"), reporter.strings),
             **dict.fromkeys(("vars", "let"), reporter.table),
+            "timeout": self._seconds,
         }
         for key in CLAIM_KEYS:
             object.__setattr__(self, key, readers.get(key, reporter.string)(getattr(self, key), (*place, key)))
@@ -94,6 +97,14 @@ class Claim:
             if value not in allowed:
                 hint = suggest(value, allowed, "use one of " + ", ".join(f'"{word}"' for word in allowed))
                 raise reporter.error(f"`{key}` cannot be `{value[:80]}`", (*place, key), hint, value)
+
+    def _seconds(self, value: object, place: Place) -> float | None:
+        if value is None:
+            return None
+        if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value <= sys.float_info.max:
+            return float(value)
+        hint = "as in `timeout = 60`"
+        raise self.origin.reporter.error("`timeout` must be a positive number of seconds", place, hint, value)
 
     def _compile(self) -> Compiled:
         reporter, place = self.origin.reporter, self.origin.place

@@ -21,8 +21,8 @@ def test_a_hang_crash_or_blow_up_costs_that_check_only():
 
 def test_a_claim_is_tried_again_after_a_crash():
     class CrashesOnce(Pool):
-        def call(self, function, task, seconds):
-            return super().call(function, task, seconds) if task.after_crash else Reply(None, 1.0, CRASHED)
+        def call(self, function, task, *limits):
+            return super().call(function, task, *limits) if task.after_crash else Reply(None, 1.0, CRASHED)
 
     with closing(CrashesOnce()) as pool:
         result = check_in(pool, claim("x**2 + 1 >= 2*x", x="real"), Settings())
