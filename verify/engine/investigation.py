@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import cycle, islice, takewhile
 
 from ...spec.language.core.algebra import implies
 from ...spec.language.core.binders import restart_fresh_names
-from ...spec.language.core.terms import FALSE, Operand, Term
+from ...spec.language.core.terms import FALSE, Term
 from ...spec.language.meaning.replay import Outcome
 from .. import search
 from ..kernel.goals import Goal, contradiction, instance, obligations
@@ -20,7 +22,7 @@ from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
 from ..toolkit.solvers import isolate_short_runs
 from .jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
-from .sizes import LARGEST_SIZE, choices_at, sizes_in
+from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
 from .verdicts import MIN_TESTED_POINTS, Findings, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
@@ -28,6 +30,7 @@ Stage = Callable[[Ledger, Deadline, int], None]
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
+_DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
 
@@ -50,10 +53,10 @@ class _Investigation:
         self.ledger = Ledger(task.statement)
         self.session = Session(METHODS, self._offer_model)
         self.findings = Findings(self.ledger, self.session, unproved_citations=task.unproved_citations)
-        self._fixed_sizes: Mapping[Term, Operand] = {}
+        self._fixed_sizes: Mapping[Term, int] = {}
         self._methods: Sequence[Method] = METHODS
         self._cited: list[Proof] = []
-        self._search_was_cut = False
+        self._search_was_cut = self._sizes_were_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
 
     def run(self) -> None:
@@ -62,6 +65,7 @@ class _Investigation:
             self._seek()
         needed_search = self.task.expect != "true" or self.ledger.passed.total() < MIN_TESTED_POINTS
         findings.timed_out |= not self.deadline.left or (self._search_was_cut and needed_search)
+        findings.timed_out |= self._sizes_were_cut and not findings.is_bounded
         self._report(judge(findings))
         self._methods = [method for method in METHODS if method.name in _CROSS_CHECKERS]
         if self.ledger.witnesses:
@@ -86,6 +90,8 @@ class _Investigation:
             if stage is not None and findings.proof is None:
                 self._search(stage, searching * timeout)
                 self._climb_sizes(0.07 * timeout)
+                if stage is search.deep_search:  # the last proof attempt may take all the time that is left
+                    self._support_size_limit(0.04 * timeout)
                 self._report(judge(replace(findings, timed_out=True)))
             if not self.ledger.valid:
                 self._meet_assumptions(stage or search.main_search, min(proving, 0.4) * timeout / 2)
@@ -96,7 +102,8 @@ class _Investigation:
             if findings.proof is not None and self.ledger.valid:
                 return
         if findings.proof is None:
-            self._climb_sizes(0.15 * timeout)
+            self._climb_sizes(min(0.15 * timeout, 0.8 * self.deadline.left))
+            self._support_size_limit(0.1 * timeout)
         else:
             self._meet_assumptions(search.deep_search, self.deadline.left / 2)
 
@@ -127,7 +134,7 @@ class _Investigation:
         return None
 
     def _offer_model(self, model: Model, route: str) -> None:
-        sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items() if isinstance(value, int)}
+        sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items()}
         self.ledger.offer_model({**model, **sizes}, route)
 
     def _cited_facts(self) -> tuple[Term, ...]:
@@ -165,16 +172,36 @@ class _Investigation:
             for choice in choices_at(findings.sizes, findings.size_limit + 1):
                 for obligation in findings.obligations:
                     proof = self._at_sizes(obligation.goal, choice, deadline.left)
+                    self._sizes_were_cut = proof is None and self._cut_short
                     if proof is None:
                         return
                     proofs.append(proof)
             findings.size_limit += 1
             findings.size_proofs += proofs
 
-    def _at_sizes(self, goal: Goal, choice: dict[Term, Operand], seconds: float) -> Proof | None:
+    def _support_size_limit(self, seconds: float) -> None:
+        """Look for the valid point within the limit that `bounded` needs, and then test larger sizes."""
+        findings, deadline = self.findings, self.deadline.within(seconds)
+        sizes, limit = findings.sizes, findings.size_limit
+
+        def sample(first: int, last: int, wanted: Callable[[], bool], seconds: float) -> None:
+            choices = takewhile(lambda _: wanted(), islice(cycle(telling_choices(sizes, first, last)), _DRAWS_AT_SIZES))
+            was_cut = self._search_was_cut
+            self._search(partial(search.sample_sizes, choices=choices), seconds)
+            self._search_was_cut = was_cut
+
+        sample(1, limit, lambda: not findings.is_bounded, deadline.left / 3)
+        for choice in telling_choices(sizes, 1, limit):
+            if findings.is_bounded or not deadline.left:
+                break
+            self._at_sizes(contradiction(self.statement), choice, deadline.left / 2)  # a solver's model is offered
+        if findings.is_bounded:
+            sample(limit + 1, limit + 3, lambda: findings.larger_points < MIN_TESTED_POINTS, deadline.left)
+
+    def _at_sizes(self, goal: Goal, choice: Mapping[Term, int], seconds: float) -> Proof | None:
         self._fixed_sizes = choice
         try:
-            return self._attempt(goal.where(choice), seconds)
+            return self._attempt(goal.where({**choice}), seconds)
         finally:
             self._fixed_sizes = {}
 
@@ -197,6 +224,7 @@ class _Investigation:
                 self.ledger.offer(point, "sampling")
         if not self.ledger.valid:
             self.findings.contradiction = self._attempt(goal, deadline.left)
+            self._search_was_cut |= self._cut_short
 
     def _confirm_proof(self) -> None:
         """Let the routes that did not make the proof check it."""
@@ -222,7 +250,7 @@ class _Investigation:
         ledger.stops_at = {wanted} if missing and wanted else set()
         self._methods = METHODS if missing else self._methods
         first = next(iter(ledger.witnesses.values()))
-        sizes: dict[Term, Operand] = {size: int(first[size.name]) for size in self.statement.sizes}
+        sizes = {size: int(first[size.name]) for size in self.statement.sizes}
         with suppress(WitnessFound):
             goals = [part.goal for part in obligations(self.statement)]
             seconds = (0.2 * self.task.timeout if missing else _WITNESS_CHECK_SECONDS) / len(goals)

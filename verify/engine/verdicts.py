@@ -12,6 +12,7 @@ from ..outcomes.results import Evidence, Verdict
 from ..outcomes.witnesses import explain, witness_json
 from ..search.points import Ledger
 from ..toolkit.scheduler import Disagreement, Session
+from .sizes import SMALLEST_TELLING_SIZE
 
 MIN_TESTED_POINTS = 100
 
@@ -33,6 +34,18 @@ class Findings:
     stuck_at: Obligation | None = None
     unproved_citations: frozenset[str] = frozenset()
     timed_out: bool = False
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether the sizes that are proved cover a valid point at which no size is trivial."""
+        return any(
+            _within_limit(self, point) and all(point[size.name] >= SMALLEST_TELLING_SIZE for size in self.sizes)
+            for point in self.ledger.valid
+        )
+
+    @property
+    def larger_points(self) -> int:
+        return sum(not _within_limit(self, point) for point in self.ledger.held)
 
 
 def judge(findings: Findings) -> Evidence:
@@ -116,9 +129,19 @@ def _inconclusive(findings: Findings) -> Evidence:
             f"{method}: {remark}" for (other, method), remark in findings.session.remarks.items() if other == goal
         ]
     tried += [f"`uses` was not applied: `{name}` is not proved" for name in sorted(findings.unproved_citations)]
-    evidence = Evidence(verdict=Verdict.UNKNOWN, tried=tuple(tried), hint=_hint(findings), timed_out=findings.timed_out)
-    if any(_within_limit(findings, point) for point in ledger.valid):
-        names = ", ".join(size.name for size in findings.sizes)
+    proved_sizes = f"proved for {', '.join(size.name for size in findings.sizes)} up to {findings.size_limit}"
+    trivial = not findings.is_bounded and any(_within_limit(findings, point) for point in ledger.valid)
+    if trivial:
+        need = f"a valid point there with every size at {SMALLEST_TELLING_SIZE} or more"
+        tried.append(f"size by size: {proved_sizes}, but `bounded` needs {need}")
+    evidence = Evidence(
+        verdict=Verdict.UNKNOWN,
+        tried=tuple(tried),
+        hint=_hint(findings),
+        timed_out=findings.timed_out,
+        trivially_bounded=trivial,
+    )
+    if findings.is_bounded:
         whole = contradiction(ledger.statement).assuming(*(size <= findings.size_limit for size in findings.sizes))
         proof = Proof(
             whole.showing(ledger.statement.show),
@@ -126,13 +149,17 @@ def _inconclusive(findings: Findings) -> Evidence:
             ("Each size is proved on its own.",),
             tuple(findings.size_proofs),
         )
-        reason = f"proved for {names} up to {findings.size_limit}; larger sizes were only tested"
+        larger = findings.larger_points
+        reason = f"{proved_sizes}; larger sizes were " + (
+            f"only tested, at {larger:,} valid point{'s' * (larger > 1)}" if larger else "tested at no valid point"
+        )
         routes = _routes([proof], *ledger.passed)
         return replace(
             evidence,
             verdict=Verdict.BOUNDED,
             reason=reason,
             size_limit=findings.size_limit,
+            larger_points=larger,
             proof=proof,
             routes=routes,
         )

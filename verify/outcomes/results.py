@@ -58,6 +58,8 @@ class Evidence:
     derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
     valid_points: int = 0  # distinct points that met the assumptions and where `show` was found true
     size_limit: int | None = None  # for `bounded`
+    larger_points: int | None = None  # for a `bounded` claim: the valid points with a size beyond the limit
+    trivially_bounded: bool = False  # not `bounded`, only because each valid point that is proved has a size of 1
     tried: tuple[str, ...] = ()  # for an inconclusive verdict: each method, and where it stuck
     hint: str = ""  # and what could help
     timed_out: bool = False  # more time might give a stronger verdict

@@ -53,6 +53,7 @@ def _result(result: Result, run: Run) -> dict[str, Any]:
     }
     for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
         row[key] = getattr(result, key)
+    row["larger_points"] = result.larger_points
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if claim in run.audits:
         row["audit"] = [asdict(finding) for finding in run.audits[claim]]

@@ -3,7 +3,8 @@
 The engine calls these, each of which stops at its deadline and lets `WitnessFound` through.
 """
 
+from .by_size import sample_sizes
 from .shrinking import simplest_witness
 from .stages import deep_search, main_search, quick_search, spot_check
 
-__all__ = ["deep_search", "quick_search", "main_search", "simplest_witness", "spot_check"]
+__all__ = ["deep_search", "quick_search", "main_search", "sample_sizes", "simplest_witness", "spot_check"]

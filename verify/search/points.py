@@ -24,7 +24,8 @@ class Ledger:
         self.witnesses: dict[Outcome, Point] = {}  # the first of each kind
         self.finders: dict[str, None] = {}  # the routes that found one
         self.valid: list[Point] = []  # distinct points that meet the assumptions
-        self.passed: Counter[str] = Counter()  # by route, those of them where `show` is true
+        self.held: list[Point] = []  # those of them where `show` is true
+        self.passed: Counter[str] = Counter()  # how many of those each route found
         self._outcomes: dict[tuple[Value, ...], tuple[Outcome, int]] = {}  # with the steps allowed
 
     def offer(self, point: Point, route: str, steps: int = DEFAULT_STEPS) -> Outcome:
@@ -37,6 +38,7 @@ class Ledger:
             if outcome.is_valid and not was_valid:
                 self.valid.append(dict(point))
             if outcome is Outcome.HOLDS:
+                self.held.append(dict(point))
                 self.passed[route] += 1
         if outcome.is_witness:
             self.witnesses.setdefault(outcome, dict(point))

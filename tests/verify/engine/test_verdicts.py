@@ -58,6 +58,46 @@ def test_sizes_one_at_a_time_give_bounded_and_never_proved(monkeypatch):
     assert (evidence.verdict, evidence.size_limit >= 3) == (Verdict.BOUNDED, True)
 
 
+def decide_sizes_up_to(limit, monkeypatch, show, *assume, **variables):
+    basic = tuple(method for method in investigation.METHODS if method.name in ("z3", "entries"))
+    monkeypatch.setattr(investigation, "METHODS", basic)
+    monkeypatch.setattr(investigation, "LARGEST_SIZE", limit)
+    monkeypatch.setattr(investigation.search, "deep_search", lambda *arguments: None)
+    return decide(show, *assume, **variables)
+
+
+@pytest.mark.parametrize(
+    ("limit", "assume", "verdict"),
+    [(1, [], "tested"), (2, [], "bounded"), (2, ["m < n"], "tested"), (3, ["m < n"], "bounded"),
+     (2, ["n >= 3"], "tested"), (3, ["m == 1 or n > 3"], "tested")],
+)  # fmt: skip
+def test_bounded_needs_a_valid_point_with_no_trivial_size(limit, assume, verdict, monkeypatch):
+    show = "sum(abs(v[i]) for i in range(n)) + sum(abs(w[j]) for j in range(m)) >= v[0]"
+    evidence = decide_sizes_up_to(limit, monkeypatch, show, *assume, n="size", m="size", v="real[n]", w="real[m]")
+    assert (evidence.verdict, evidence.size_limit) == (verdict, limit if verdict == "bounded" else None)
+    explained = any("`bounded` needs a valid point" in line for line in evidence.tried)
+    assert explained == evidence.trivially_bounded == (verdict == "tested" and assume != ["n >= 3"])
+
+
+@pytest.mark.parametrize(
+    ("assume", "larger", "ending"),
+    [("n <= 3", 0, "tested at no valid point"), ("n <= 4", 1, "at 1 valid point"), ("n <= 6", 3, "at 3 valid points")],
+)
+def test_bounded_counts_the_larger_points(assume, larger, ending, monkeypatch):
+    evidence = decide_sizes_up_to(3, monkeypatch, "sum(k*k for k in range(n)) <= n**3", assume, n="size")
+    assert (evidence.verdict, evidence.size_limit, evidence.larger_points) == ("bounded", 3, larger)
+    assert evidence.reason.endswith(ending)
+
+
+@pytest.mark.parametrize("sampling", [True, False], ids=["by sampling", "by a solver"])
+def test_the_points_for_bounded_are_looked_for(sampling, monkeypatch):
+    for stage in ("quick_search", "main_search", *["sample_sizes"] * (not sampling)):
+        monkeypatch.setattr(investigation.search, stage, lambda *arguments, **more: None)
+    show = "sum(abs(v[i]) for i in range(n)) >= v[0]"
+    evidence = decide_sizes_up_to(2, monkeypatch, show, n="size", v="real[n]")
+    assert (evidence.verdict, evidence.larger_points) == ("bounded", 100 if sampling else 0)
+
+
 @pytest.mark.parametrize(("expect", "verdict"), [("false", "refuted"), ("undefined", "undefined")])
 def test_with_both_kinds_of_witness_the_expected_one_is_given(expect, verdict):
     assert lemmata.check(Claim(vars={"x": "real"}, show="1/(7*x - 3) > 0", expect=expect)).verdict == verdict
