@@ -60,6 +60,16 @@ def to_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
+def coefficients_in(polynomial: Polynomial, place: int) -> list[Polynomial]:
+    """The coefficients of the powers of one variable, lowest first."""
+    context, found = polynomial.context(), []
+    generator = context.gen(place)
+    while not polynomial.is_zero():
+        polynomial, rest = divmod(polynomial, generator)
+        found.append(rest)
+    return found or [polynomial]
+
+
 class Ring:
     """Polynomials over the rationals in the given atoms. In the `lex` order the first is the largest."""
 

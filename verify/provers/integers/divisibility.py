@@ -7,13 +7,14 @@ multiple of m if it is m times a polynomial with integer coefficients in integer
 from collections.abc import Iterator
 from itertools import islice
 
-from ....spec.language.core.algebra import build, conjuncts, disjuncts, linear_parts, ne, not_, rewrite, swap
+from ....spec.language.core.algebra import build, conjuncts, disjuncts, ne, not_, rewrite, swap
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.solve_for import unit_solutions
 from .linear import compares_integers
 from .tools import by_solver, parts_of, restated
 from .unfolding.powers import expanded
@@ -77,9 +78,8 @@ def _solved(top: Term, bottom: Term, zeros: list[Term]) -> Iterator[tuple[Term, 
         yield top, bottom
         return
     zero = expanded(zeros[0])
-    for atom, sign in linear_parts(zero).items():
-        value = atom - sign * zero
-        if abs(sign) == 1 and atom in atoms(zero) and atom not in atoms(value):
+    for atom, _, value in unit_solutions(zero):
+        if atom in atoms(zero) and atom not in atoms(value):
             first, second, *rest = (_put_atom(term, atom, value) for term in (top, bottom, *zeros[1:]))
             yield from _solved(first, second, rest)
     yield from _solved(top, bottom, zeros[1:])

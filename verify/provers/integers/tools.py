@@ -1,11 +1,10 @@
 """Small operations on terms and goals that the methods of this family share."""
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from itertools import chain, count
 from math import log2
 
-from ....spec.language.core.algebra import and_, linear_parts, substitute
+from ....spec.language.core.algebra import and_, substitute
 from ....spec.language.core.terms import FOLDS, Operand, Term, subterms, var, variables
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -31,13 +30,6 @@ def put(term: Term, values: Mapping[Term, Operand]) -> Term:
     return substitute(term, {**{array: array for array in term.free if array.shape}, **values})
 
 
-def mentions(term: Term, variable: Term) -> bool:
-    """Whether the variable occurs other than as the length of an array."""
-    return variable in term.free and (
-        term is variable or (term.op != "var" and any(mentions(arg, variable) for arg in term.args))
-    )
-
-
 def within(index: Term, start: Term, stop: Term) -> Term:
     return and_(start <= index, index < stop)
 
@@ -59,29 +51,6 @@ def counts_in_integers(term: Term) -> bool:
 def is_variable_power(term: Term) -> bool:
     """Whether it is a power whose exponent depends on an integer variable."""
     return term.op == "pow" and any(x.kind == "int" for x in term.args[1].free)
-
-
-def solved_for(difference: Term, unknown: Term) -> Term | None:
-    """A guess at the `unknown` that makes `difference` zero, if it is linear. Divisors are not checked."""
-    found = atoms(difference)
-    if unknown not in found or any(unknown in subterms(atom) for atom in found if atom is not unknown):
-        return None
-    ring = Ring([unknown, *found])
-    try:
-        top, bottom = ring.fraction(difference)
-    except TooLarge:
-        return None
-    if top.degrees()[0] != 1 or bottom.degrees()[0]:
-        return None
-    slope = top.derivative(0)
-    return ring.term(slope * ring.generators[unknown] - top) / ring.factored(slope)
-
-
-def isolate(difference: Term, variable: Term) -> tuple[Fraction, Term] | None:
-    """The sign of `variable` in `difference` and the value that makes it zero, if its coefficient is 1 or -1."""
-    sign = linear_parts(difference).get(variable, Fraction(0))
-    value = variable - sign * difference
-    return (sign, value) if abs(sign) == 1 and not mentions(value, variable) else None
 
 
 def simplified(term: Term) -> Term:

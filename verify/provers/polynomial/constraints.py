@@ -3,18 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...toolkit.polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial, coefficients_in
 from .problems import Problem, Sign, variables_of
-
-
-def coefficients_in(polynomial: Polynomial, place: int) -> list[Polynomial]:
-    """The coefficients of the powers of one variable, lowest first."""
-    context, found = polynomial.context(), []
-    generator = context.gen(place)
-    while not polynomial.is_zero():
-        polynomial, rest = divmod(polynomial, generator)
-        found.append(rest)
-    return found or [polynomial]
 
 
 def tidied(problem: Problem) -> Problem:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...toolkit.polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sos.sdp import Array
-from .constraints import coefficients_in, root_equations
+from .constraints import root_equations
 from .problems import Problem, Sign, variables_of
 from .sampling import seems_negative
 

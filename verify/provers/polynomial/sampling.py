@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...toolkit.polynomials import Polynomial
+from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sos.sdp import Array
-from .constraints import coefficients_in
 from .problems import Problem, variables_of
 
 _POINTS = 600

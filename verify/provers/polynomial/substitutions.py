@@ -9,8 +9,8 @@ from dataclasses import replace
 from itertools import permutations
 
 from ...toolkit.grounding import TooLarge
-from ...toolkit.polynomials import Polynomial
-from .constraints import coefficients_in, root_equations, tidied
+from ...toolkit.polynomials import Polynomial, coefficients_in
+from .constraints import root_equations, tidied
 from .problems import MAX_MONOMIALS, Argument, Problem, Sign, variables_of
 
 Change = tuple[Problem, str]

@@ -15,9 +15,9 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.budget import OutOfTime
 from ...toolkit.grounding import TooLarge
+from ...toolkit.samples import Values, evaluate, has_counterexample
 from ...toolkit.scheduler import Context
 from ...toolkit.solvers import Answer
-from .guesses.samples import Values, evaluate, has_counterexample
 from .guesses.stages import stages
 from .rules.lemmas import Lemma
 from .rules.scalars import as_proof, ask, with_values

@@ -1,24 +1,22 @@
 """From any goal to scalar ones: unreadable parts become variables, equations are solved, and cases are split."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from flint import ctx
 
-from ....spec.language.core.algebra import ne, swap
+from ....spec.language.core.algebra import swap
 from ....spec.language.core.terms import FALSE, TRANSCENDENTAL, TRUE, Term, operators, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.grounding import TooLarge
-from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.solve_for import linear_solution
 from .forms.normal import Normaliser
-from .forms.quotients import as_quotient
 from .region import Region, Workspace
 from .rules.sections import beyond, section_of
 from .rules.steps import Step
-from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, unused
+from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, rank, unused
 
 Prover = Callable[[Region, Term], Proof | None]
 
@@ -171,12 +169,7 @@ def _solutions(fact: Term, region: Region) -> Iterator[tuple[Term, Term, list[Pr
     for variable, value in (fact.args, fact.args[::-1]):
         if variable.op == "var" and variable not in value.free and variable.kind in ("real", value.kind):
             yield variable, value, []
-    with suppress(TooLarge):
-        quotient = as_quotient(margin(fact))
-        for variable in reversed(quotient.atoms):
-            parts = quotient.coefficients(variable)
-            is_linear = max(parts) == 1 and not any(variable in part.free for part in parts.values())
-            if variable.op == "var" and variable.kind == "real" and is_linear:
-                premises = region.all_hold(ne(part, 0) for part in (parts[1], *divisors(margin(fact))))
-                if premises is not None:
-                    yield variable, -parts.get(0, 0) / parts[1], premises
+    for variable in sorted((x for x in fact.free if x.kind == "real"), key=rank, reverse=True):
+        solution = linear_solution(margin(fact), variable)
+        if solution is not None and (premises := region.all_hold(solution.conditions)) is not None:
+            yield variable, solution.value, premises

@@ -12,7 +12,8 @@ from .....spec.language.core.terms import COMPARISONS, ONE, TRANSCENDENTAL, TRUE
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.polynomials import atoms
-from ..tools import parts_of, put, simplified, solved_for, unused
+from ....toolkit.solve_for import solved_for
+from ..tools import parts_of, put, simplified, unused
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
 from .principle import Induction

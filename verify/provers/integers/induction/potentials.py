@@ -8,8 +8,9 @@ from .....spec.language.core.algebra import swap
 from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
 from ....toolkit.polynomials import divisors
+from ....toolkit.solve_for import isolate, solved_for
 from ..linear import split_offset
-from ..tools import isolate, parts_of, put, simplified, solved_for, unused
+from ..tools import parts_of, put, simplified, unused
 from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter
 from .principle import Induction

@@ -7,8 +7,9 @@ from .....spec.language.core.algebra import and_, build, fold, implies, rebuild,
 from .....spec.language.core.binders import map_children, open_fold
 from .....spec.language.core.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num, operators, subterms
 from ....kernel.goals import Goal
+from ....toolkit.solve_for import isolate, mentions
 from ..linear import Bounds, is_linear, split_offset
-from ..tools import ROUNDING, isolate, mentions, put, unused
+from ..tools import ROUNDING, put, unused
 from ..unfolding.quantifiers import Universal, is_quantified, positions, universals
 from .principle import Induction
 

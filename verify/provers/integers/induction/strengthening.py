@@ -10,7 +10,8 @@ from .....spec.language.core.terms import COMPARISONS, ONE, Term
 from .....spec.language.meaning.evaluate import evaluate
 from .....spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from ....kernel.goals import Goal
-from ..tools import parts_of, put, solved_for, unused
+from ....toolkit.solve_for import solved_for
+from ..tools import parts_of, put, unused
 from ..unfolding.folds import opened
 from .potentials import increment, slack, with_potential
 from .principle import Induction

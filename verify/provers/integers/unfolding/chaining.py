@@ -7,7 +7,8 @@ from .....spec.language.core.terms import COMPARISONS, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
-from ..tools import by_solver, simplified, solved_for
+from ....toolkit.solve_for import solved_for
+from ..tools import by_solver, simplified
 
 
 def by_chaining(

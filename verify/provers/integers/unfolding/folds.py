@@ -8,8 +8,9 @@ from .....spec.language.core.algebra import add, mul, ne
 from .....spec.language.core.binders import Fold, replace
 from .....spec.language.core.terms import ONE, ZERO, Term
 from ....toolkit.polynomials import is_whole_power
+from ....toolkit.solve_for import mentions
 from ..linear import split_offset
-from ..tools import mentions, put
+from ..tools import put
 
 JOINS = {"sum": "add", "prod": "mul", "minimum": "min", "maximum": "max"}
 

@@ -8,8 +8,9 @@ from itertools import islice, product
 from .....spec.language.core.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
 from .....spec.language.core.terms import ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
+from ....toolkit.solve_for import isolate
 from ..linear import Bounds, is_linear, split_offset
-from ..tools import isolate, parts_of, put, unused, within
+from ..tools import parts_of, put, unused, within
 from .folds import JOINS, opened
 
 _MAX_INSTANCES = 64

@@ -8,8 +8,9 @@ from .....spec.language.core.algebra import add, and_, conjuncts, eq, or_, swap
 from .....spec.language.core.terms import BINDERS, FALSE, Term, subterms, var
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.solve_for import isolate
 from ..linear import Bounds, compares_integers, is_linear
-from ..tools import ROUNDING, is_variable_power, isolate, parts_of, put, unused, within
+from ..tools import ROUNDING, is_variable_power, parts_of, put, unused, within
 from .facts import extreme_facts, row_facts, scalar_facts, sign_facts
 from .folds import opened
 from .quantifiers import Matcher, introduced, is_quantified, universals

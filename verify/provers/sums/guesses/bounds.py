@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .....spec.language.core.algebra import build, conjuncts, mul, not_, swap
 from .....spec.language.core.terms import Term, subterms
+from ....toolkit.samples import at_most, close
 from ..rules.lemmas import Lemma, summed, vanishing
 from ..rules.monomials import (
     UNIT,
@@ -18,7 +19,6 @@ from ..rules.monomials import (
     raised,
     term_of,
 )
-from .samples import at_most, close
 from .survey import Group, Survey, comparisons_in, gap_of
 
 _MAX_BOUNDS = 20

@@ -8,9 +8,9 @@ import numpy as np
 
 from .....spec.language.core.algebra import add, eq
 from .....spec.language.core.terms import ONE, Term
+from ....toolkit.samples import Values, at_most, close
 from ..rules.lemmas import Lemma, summed, vanishing
 from ..rules.monomials import monomial_term
-from .samples import Values, at_most, close
 from .survey import Group, Survey
 
 _RATIOS = tuple(map(Fraction, ("1/4", "1/2", "1", "2", "4")))

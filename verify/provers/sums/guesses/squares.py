@@ -8,10 +8,10 @@ import numpy as np
 
 from .....spec.language.core.algebra import build, mul, ne
 from .....spec.language.core.terms import ONE, ZERO, Term
+from ....toolkit.samples import at_most, close
 from ..rules.lemmas import Lemma, cauchy_schwarz
 from ..rules.monomials import Monomial, content, factor_term, indicator, merged, raised, scaled, term_of
 from .comparisons import fitted, independent
-from .samples import at_most, close
 from .survey import Group, Survey
 
 Triple = tuple[Term, Term, Term]

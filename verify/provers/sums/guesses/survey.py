@@ -6,15 +6,15 @@ from functools import cached_property
 from .....spec.language.core.algebra import not_
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, ONE, Term
+from ....toolkit.samples import Values, unknowns
 from ..rules.instances import at, places_in
 from ..rules.lemmas import Domain, Range
 from ..rules.monomials import Monomial, Poly, monomial_term, moving_part, plus, scaled
 from ..rules.normal import Normaliser
-from ..rules.scalars import unknowns
 from ..rules.scope import Scope, sums_in
 from ..rules.setting import Setting
 from ..rules.summation import Loop, nested
-from .samples import Samples, Values
+from .samples import Samples
 
 _MAX_SUMMANDS = 18
 

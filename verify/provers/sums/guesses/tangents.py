@@ -1,7 +1,6 @@
 """Summands of the form `weight*curve(moment/weight)`, for tangents and chords."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,12 +9,12 @@ import numpy as np
 from .....spec.language.core.algebra import and_, build, swap
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import ONE, PI, TRUE, Term, num, subterms
+from ....toolkit.samples import Values, at_most, close, evaluate, unknowns
+from ....toolkit.solve_for import solutions
 from ..rules.convexity import Convex, chord, convex, derivatives, tangent
 from ..rules.lemmas import Lemma, Prover, summed, vanishing
 from ..rules.monomials import UNIT, Poly, monomial_term, moving_part, parted, product, raised, term_of
-from ..rules.scalars import unknowns
 from .bounds import Bound, known_bounds
-from .samples import Values, at_most, close, evaluate
 from .survey import Group, Survey
 from .termwise import Spread
 
@@ -96,9 +95,9 @@ class Tangents:
     def _solved(self, group: Group, ratio: Term) -> dict[Term, Term]:
         entries = [part for part in unknowns(ratio) if group.moves(part)]
         for entry in entries:
-            value = _inverse(swap(ratio, {other: ONE for other in entries if other is not entry}), entry, self.ratio)
-            if value is not None and entry.kind == "real":
-                return {entry: value}
+            alone = swap(ratio, {other: ONE for other in entries if other is not entry})
+            if entry.kind == "real" and (solution := next(solutions(alone - self.ratio, entry), None)):
+                return {entry: solution.value}
         return {}
 
     def _at_samples(self, group: Group, term: Term, ratios: Values) -> Values:
@@ -197,31 +196,3 @@ def _ends(group: Group, bounds: list[Bound], ratio: Term) -> tuple[list[Term], l
         if bound.op != "eq" and not group.moves(high := group.scope.normal.of(ratio + bound.term)):
             highs.append(high)
     return sorted(lows, key=lambda end: end.height), sorted(highs, key=lambda end: end.height)
-
-
-def _inverse(term: Term, entry: Term, value: Term) -> Term | None:
-    """A value of the entry at which the term has the given value, if the entry occurs once."""
-    while term is not entry:
-        holders = [arg for arg in term.args if entry in unknowns(arg)]
-        if len(holders) != 1:
-            return None
-        inner, others = holders[0], [arg for arg in term.args if arg is not holders[0]]
-        match term.op:
-            case "add":
-                value = value - build("add", *others)
-            case "mul":
-                value = value / build("mul", *others)
-            case "div":
-                value = value * others[0] if inner is term.args[0] else others[0] / value
-            case "pow" if inner is term.args[0]:
-                value = value ** (Fraction(1) / others[0])
-            case "sqrt":
-                value = value**2
-            case "exp" | "log":
-                value = build("log" if term.op == "exp" else "exp", value)
-            case "abs":
-                pass
-            case _:
-                return None
-        term = inner
-    return value

@@ -14,11 +14,11 @@ import numpy as np
 from .....spec.language.core.algebra import add, build, eq, fold, ite, mul, substitute, swap
 from .....spec.language.core.binders import Fold, open_fold
 from .....spec.language.core.terms import ONE, ZERO, Term, make, variables
+from ....toolkit.samples import TOLERANCE, Values, at_most
 from ..rules.instances import at, places_in
 from ..rules.lemmas import Lemma, negative_term, summed
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted
 from ..rules.scope import sums_in
-from .samples import TOLERANCE, Values, at_most
 from .survey import Group, Survey, comparisons_in, gap_of
 from .targets import is_sum, targets
 

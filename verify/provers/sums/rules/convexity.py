@@ -10,8 +10,8 @@ from .....spec.language.core.ranges import Ranges
 from .....spec.language.core.terms import Term
 from .....spec.language.core.totality import Totality
 from ....kernel.proof import Proof
+from ....toolkit.samples import unknowns
 from .lemmas import Domain, Lemma, Prover, added_up, lemma
-from .scalars import unknowns
 from .scope import Scope
 
 

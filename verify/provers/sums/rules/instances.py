@@ -22,7 +22,7 @@ from .....spec.language.core.algebra import (
 )
 from .....spec.language.core.binders import fresh, open_fold
 from .....spec.language.core.terms import BINDERS, TRUE, ZERO, Term
-from .scalars import unknowns
+from ....toolkit.samples import unknowns
 
 QUANTIFIERS = frozenset({"all", "any"})
 EXTREMES = frozenset({"minimum", "maximum"})

@@ -11,7 +11,8 @@ from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import TRUE, Term, var
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
-from .scalars import as_proof, ask, unknowns, with_values
+from ....toolkit.samples import unknowns
+from .scalars import as_proof, ask, with_values
 from .scope import Scope
 from .summation import Loop, nested
 

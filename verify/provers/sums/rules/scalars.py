@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 
 from .....spec.language.core.algebra import rebuild
 from .....spec.language.core.terms import BINDERS, Term, var
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.samples import unknowns
 from ....toolkit.scheduler import Context
 from ....toolkit.solvers import Answer, ask_z3
 
@@ -57,14 +57,6 @@ def as_proof(goal: Goal, answer: Answer) -> Proof | None:
         return None
     step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
     return Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
-
-
-@lru_cache(maxsize=16384)
-def unknowns(term: Term) -> tuple[Term, ...]:
-    """The scalar variables, entries and folds that the term is built from."""
-    if term.op == "var" or term.op in BINDERS or any(arg.shape for arg in term.args):
-        return (term,)
-    return tuple(dict.fromkeys(part for arg in term.args for part in unknowns(arg)))
 
 
 def with_values(term: Term, values: Mapping[Term, Term]) -> Term:

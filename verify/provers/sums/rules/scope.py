@@ -10,11 +10,12 @@ from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.samples import unknowns
 from ....toolkit.scheduler import Context
 from .instances import QUANTIFIERS, Instances, at, places_in, signed_folds
 from .monomials import is_indicator
 from .normal import Normaliser
-from .scalars import as_proof, ask, own_facts, relevant, unknowns
+from .scalars import as_proof, ask, own_facts, relevant
 
 _SIDE_CONDITION_SHARE = 0.06  # of the time left
 

@@ -6,9 +6,10 @@ from .....spec.language.core.algebra import build, eq, or_
 from .....spec.language.core.terms import COMPARISONS, TRUE, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.samples import unknowns
 from .links import between_ranges, logs_of_exps, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
-from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, unknowns, with_values
+from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, with_values
 from .scope import Scope
 
 
