@@ -12,7 +12,7 @@ from itertools import pairwise, zip_longest
 from flint import fmpz_poly
 
 from ...spec.language.core.algebra import add, build, mul, swap
-from ...spec.language.core.binders import Fold
+from ...spec.language.core.operators import floats_of
 from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
@@ -49,8 +49,7 @@ class Along(Evaluator):
     def _compute(self, term: Term) -> Value:
         op = term.op
         if op in ("minimum", "maximum"):
-            fold = Fold(op, *term.args)
-            values = list(self._iterations(fold, range(self._integer(fold.start), self._integer(fold.stop))))
+            values = list(self.iterations(term))
             return build(op[:3], *values) if any(map(_moves, values)) else super()._compute(term)
         if op in ("det", "inv"):
             rows = [list(map(as_term, row)) for row in self.value(term.args[0])]
@@ -282,25 +281,11 @@ def _bisected(term: Term, now: float) -> Iterator[Real]:
         yield _lowered(_as_angle(near)) if periodic else near
 
 
-_FLOAT_OPERATIONS: dict[str, Callable[..., float]] = {
-    "add": lambda *terms: sum(terms),
-    "mul": lambda *factors: math.prod(factors),
-    "div": lambda a, b: a / b,
-    "floordiv": lambda a, b: a // b,
-    "mod": lambda a, b: a % b,
-    "abs": abs,
-    "min": min,
-    "max": max,
-}
-
-
 def _float_function(term: Term) -> Callable[[float], float]:
     parts = [part for part in subterms(term) if part.free and part is not UNKNOWN]
     constants = {arg: reals.to_float(_lowered(arg)) for part in parts for arg in part.args if not arg.free}
     place = {part: number for number, part in enumerate([*constants, UNKNOWN, *parts])}
-    program = [
-        (_FLOAT_OPERATIONS.get(part.op) or getattr(math, part.op), [place[arg] for arg in part.args]) for part in parts
-    ]
+    program = [(floats_of(part.op).one, [place[arg] for arg in part.args]) for part in parts]
 
     def function(x: float) -> float:
         values = [*constants.values(), x]

@@ -9,7 +9,7 @@ from random import Random
 
 from ...spec.language.core.terms import PI, Term
 from ...spec.language.meaning.evaluate import Point, Value
-from ...spec.language.meaning.exact.reals import CannotTell, Undefined, apply, product
+from ...spec.language.meaning.exact.reals import CannotTell, Undefined, product, square_root
 from .arrays import flat, from_seed, lengths_of, shaped
 from .numbers import rounded
 from .repair import Mender
@@ -52,7 +52,7 @@ def closed_forms(sampler: Sampler, rough: Point) -> list[Point]:
         simple = [core.limit_denominator(12) for core in cores]
         if all(abs(a - b) < 2e-3 for a, b in zip(cores, simple, strict=True)):
             exact = (
-                product(q, PI) if angles else product(Fraction(1 if x > 0 else -1), apply("sqrt", q))
+                product(q, PI) if angles else product(Fraction(1 if x > 0 else -1), square_root(q))
                 for x, q in zip(numbers, simple, strict=True)
             )
             point = {size.name: rough[size.name] for size in space.lengths}

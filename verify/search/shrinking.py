@@ -16,7 +16,16 @@ from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import PI, Term, make
 from ...spec.language.meaning.evaluate import Point, Value
 from ...spec.language.meaning.exact.algebraic import multiple_of_pi
-from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined, apply, product, quotient, sign, to_float
+from ...spec.language.meaning.exact.reals import (
+    CannotTell,
+    Real,
+    Undefined,
+    product,
+    quotient,
+    sign,
+    square_root,
+    to_float,
+)
 from ...spec.language.meaning.replay import Outcome, replay
 from ..kernel.goals import assumed
 from ..toolkit.budget import Deadline, OutOfTime
@@ -286,7 +295,7 @@ def _on_sphere(entries: Sequence[Real], error: float) -> list[Real]:
 
 def _root_near(x: Real, error: float) -> Real:
     square = rational_near(x) ** 2
-    return product(Fraction(sign(x)), apply("sqrt", rounded(square, square * Fraction(error))))
+    return product(Fraction(sign(x)), square_root(rounded(square, square * Fraction(error))))
 
 
 def _kept_indices(weights: Sequence[float], kept: int) -> Iterator[Sequence[int]]:

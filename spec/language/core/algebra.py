@@ -5,28 +5,15 @@ These rules keep a term's value wherever it is defined, but may make it defined 
 They never give a value to an undefined operation: `x/x` and `1/0` stay as they are.
 """
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 from .binders import Fold, map_children, replace, verbatim
+from .table import OPERATORS
 from .terms import BINDERS, FALSE, FOLDS, ONE, TRUE, ZERO, Operand, Term, as_term, make, num
 
 _REMEMBERED = 1 << 14  # provers build the same small sums and products over and over
-_MAX_FOLDED_BITS = 40_000
-_MAX_FOLDED_FACTORIAL = 1_000
-_VALUES_AT_ZERO = {
-    "exp": 1,
-    "cos": 1,
-    "cosh": 1,
-    "sin": 0,
-    "tan": 0,
-    "asin": 0,
-    "atan": 0,
-    "sinh": 0,
-    "tanh": 0,
-}
 
 
 def build(op: str, *operands: Operand) -> Term:
@@ -61,8 +48,9 @@ def build(op: str, *operands: Operand) -> Term:
             return args[0]
         case "transpose" if args[0].op == "transpose":
             return args[0].args[0]
-    if args and all(arg.op == "num" for arg in args):
-        value = rational_value(op, [arg.data for arg in args])
+    rational = OPERATORS[op].rational
+    if rational is not None and all(arg.op == "num" for arg in args):
+        value = rational(*(arg.data for arg in args))
         if value is not None:
             return num(value)
     return make(op, *args)
@@ -179,7 +167,7 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """`term` with other arguments, simplified."""
     if term.op in FOLDS:
         return _trivial_fold(verbatim(term, args))
-    return verbatim(term, args) if term.op in BINDERS or term.op == "var" or not args else build(term.op, *args)
+    return verbatim(term, args) if term.op in BINDERS or term.data != () or not args else build(term.op, *args)
 
 
 def substitute(term: Term, values: Mapping[Term, Operand]) -> Term:
@@ -218,54 +206,8 @@ def swap(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 def rational_value(op: str, args: Sequence[Fraction]) -> Fraction | None:
     """The value of `op` at rationals, where that is defined, rational and not enormous."""
-    a, b = args[0], args[-1]
-    match op:
-        case "abs":
-            return abs(a)
-        case "min" | "max":
-            return min(args) if op == "min" else max(args)
-        case "floor" | "ceil":
-            return Fraction(math.floor(a) if op == "floor" else math.ceil(a))
-        case "floordiv" if b:
-            return Fraction(a // b)
-        case "mod" if b:
-            return a % b
-        case "sqrt":
-            return _rational_power(a, Fraction(1, 2))
-        case "pow":
-            return _rational_power(a, b)
-        case "log" | "acos" if a == 1:
-            return Fraction(0)
-        case "factorial" if 0 <= a <= _MAX_FOLDED_FACTORIAL:
-            return Fraction(math.factorial(int(a)))
-        case "binomial" if 0 <= a <= _MAX_FOLDED_FACTORIAL:
-            return Fraction(math.comb(int(a), int(b)) if b >= 0 else 0)
-    return Fraction(_VALUES_AT_ZERO[op]) if a == 0 and op in _VALUES_AT_ZERO else None
-
-
-def _rational_power(base: Fraction, exponent: Fraction) -> Fraction | None:
-    if (base == 0 and exponent < 0) or (base < 0 and exponent.denominator != 1):
-        return None
-    if base == 0 or abs(base) == 1:
-        return Fraction(1) if exponent == 0 or (base and exponent.numerator % 2 == 0) else base
-    bits = max(base.numerator.bit_length(), base.denominator.bit_length())
-    if abs(exponent) > 1 and bits * abs(exponent) > _MAX_FOLDED_BITS:
-        return None
-    if exponent.denominator != 1:
-        if exponent.denominator > bits:
-            return None
-        top, bottom = (_integer_root(part, exponent.denominator) for part in base.as_integer_ratio())
-        if top is None or bottom is None:
-            return None
-        base = Fraction(top, bottom)
-    return base**exponent.numerator
-
-
-def _integer_root(value: int, degree: int) -> int | None:
-    root = 1 << -(-value.bit_length() // degree)  # Newton's iteration falls from above to the floor
-    while (better := ((degree - 1) * root + value // root ** (degree - 1)) // degree) < root:
-        root = better
-    return root if root**degree == value else None
+    rational = OPERATORS[op].rational
+    return None if rational is None else rational(*args)
 
 
 def _join(op: str, parts: Sequence[Term], empty: Term) -> Term:

@@ -1,21 +1,25 @@
-"""Terms as text in the claim language, with no more brackets than needed."""
+"""Terms as text in the claim language, with no more brackets than needed.
+
+The functions `as_...` and `between` are the layouts from which an operator's record chooses.
+"""
 
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
 from .precedence import AND, ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
+from .table import OPERATORS
 from .terms import ONE, TRUE, ZERO, Term, make, num
 
 _MAX_PRINTED_PARTS = 3_000
-_RELATIONS = {"lt": ("<", ">"), "le": ("<=", ">="), "eq": ("==", "==")}
-_PRODUCT_SIGNS = {"div": "/", "floordiv": "//", "mod": " % ", "matmul": " @ "}
-_FOLD_NAMES = {"minimum": "min", "maximum": "max"}
+
+Layout = tuple[str, int]  # a text, and how tightly it binds
 
 
 def to_text(term: Term) -> str:
     """The text of `term`. Past a few thousand parts the rest is `...`."""
-    return _Printer(term).text(term)
+    return Printer(term).text(term)
 
 
 def fraction_text(value: Fraction) -> str:
@@ -24,7 +28,9 @@ def fraction_text(value: Fraction) -> str:
     return top if value.denominator == 1 else f"{top}/{format(Decimal(value.denominator), 'f')}"
 
 
-class _Printer:
+class Printer:
+    """Prints the parts of one term, with one name for each variable."""
+
     def __init__(self, root: Term) -> None:
         self.parts_left = _MAX_PRINTED_PARTS
         stems = {variable: variable.name.partition("'")[0].replace("#", "i_") for variable in root.free}
@@ -40,78 +46,11 @@ class _Printer:
         text, level = self.layout(term)
         return text if level >= weakest else f"({text})"
 
-    def layout(self, term: Term) -> tuple[str, int]:
-        op, args = term.op, term.args
-        match op:
-            case "num":
-                return fraction_text(term.data), PRODUCT if term.kind == "real" else SIGN if term.data < 0 else ATOM
-            case "bool":
-                return str(term.data), ATOM
-            case "pi":
-                return op, ATOM
-            case "root":
-                return _root_text(*term.data), ATOM
-            case "var":
-                return self.names[term], ATOM
-            case "add":
-                return self.summands(args), SUM
-            case "mul" | "scale":
-                return self.product(args), PRODUCT
-            case "div" | "floordiv" | "mod" | "matmul":
-                return self.text(args[0], PRODUCT) + _PRODUCT_SIGNS[op] + self.text(args[1], SIGN), PRODUCT
-            case "pow":
-                return f"{self.text(args[0], ATOM)}**{self.text(args[1], POWER)}", POWER
-            case "lt" | "le" | "eq":
-                flipped = args[0].op == "num" and args[1].op != "num"
-                left, right = (self.text(arg, SUM) for arg in (args[::-1] if flipped else args))
-                return f"{left} {_RELATIONS[op][flipped]} {right}", COMPARISON
-            case "not" if args[0].op == "eq":
-                return " != ".join(self.text(arg, SUM) for arg in args[0].args), COMPARISON
-            case "not":
-                return f"not {self.text(args[0], NOT)}", NOT
-            case "or" if args[0].op == "not" and args[0].args[0].op != "eq":
-                rest = args[1] if len(args) == 2 else make("or", *args[1:])
-                return f"implies({self.listed((args[0].args[0], rest))})", ATOM
-            case "and" | "or":
-                return f" {op} ".join(self.text(arg, NOT) for arg in args), AND if op == "and" else OR
-            case "ite":
-                condition, then = self.text(args[0], OR), self.text(args[1], OR)
-                return f"{then} if {condition} else {self.text(args[2])}", CONDITIONAL
-            case "guard":
-                return self.layout(args[1])
-            case "index":
-                return f"{self.text(args[0], ATOM)}[{self.listed(args[1:])}]", ATOM
-            case "transpose":
-                return f"{self.text(args[0], ATOM)}.T", ATOM
-            case "vector":
-                return f"[{self.listed(args)}]", ATOM
-            case "diff":
-                return self.derivative(*args), ATOM
-            case "array":
-                return f"[{self.comprehension(*args)}]", ATOM
-            case "sum" | "prod" | "all" | "any" | "minimum" | "maximum":
-                return f"{_FOLD_NAMES.get(op, op)}({self.comprehension(*args)})", ATOM
-        return f"{op}({self.listed(args)})", ATOM
+    def layout(self, term: Term) -> Layout:
+        return OPERATORS[term.op].text(self, term)
 
     def listed(self, args: tuple[Term, ...]) -> str:
         return ", ".join(self.text(arg) for arg in args[:_MAX_PRINTED_PARTS])
-
-    def summands(self, args: tuple[Term, ...]) -> str:
-        lead = next((place for place, arg in enumerate(args) if _negated(arg) is None), 0)
-        args = (args[lead], *args[:lead], *args[lead + 1 :])  # 1 - x reads better than -x + 1
-        text = self.text(args[0], SUM)
-        for arg in args[1:_MAX_PRINTED_PARTS]:
-            positive = _negated(arg)
-            text += f" + {self.text(arg, PRODUCT)}" if positive is None else f" - {self.text(positive, PRODUCT)}"
-        return text
-
-    def product(self, args: tuple[Term, ...]) -> str:
-        if args[0].op != "num":
-            return "*".join(self.text(arg, SIGN if place else PRODUCT) for place, arg in enumerate(args))
-        top, bottom = args[0].data.as_integer_ratio()
-        prefix = {1: "", -1: "-"}.get(top, fraction_text(Fraction(top)) + "*")
-        suffix = "" if bottom == 1 else f"/{fraction_text(Fraction(bottom))}"
-        return prefix + "*".join(self.text(arg, SIGN) for arg in args[1:]) + suffix
 
     def comprehension(self, index: Term, start: Term, stop: Term, body: Term, keep: Term) -> str:
         bounds = self.listed((stop,) if start is ZERO else (start, stop))
@@ -138,6 +77,87 @@ class _Printer:
         return next(name for name in candidates if name not in taken)
 
 
+def as_call(out: Printer, term: Term) -> Layout:
+    return f"{term.op}({out.listed(term.args)})", ATOM
+
+
+def as_number(out: Printer, term: Term) -> Layout:
+    return fraction_text(term.data), PRODUCT if term.kind == "real" else SIGN if term.data < 0 else ATOM
+
+
+def as_root(out: Printer, term: Term) -> Layout:
+    coefficients, place = term.data
+    monomials = [
+        fraction_text(Fraction(coefficient)) + ("" if power == 0 else "*x" if power == 1 else f"*x**{power}")
+        for power, coefficient in enumerate(coefficients)
+        if coefficient
+    ]
+    polynomial = " + ".join(reversed(monomials)).replace("+ -", "- ").replace(" 1*", " ").removeprefix("1*")
+    return f"CRootOf({polynomial}, {place})", ATOM
+
+
+def as_sum(out: Printer, term: Term) -> Layout:
+    args = term.args
+    lead = next((place for place, arg in enumerate(args) if _negated(arg) is None), 0)
+    args = (args[lead], *args[:lead], *args[lead + 1 :])  # 1 - x reads better than -x + 1
+    text = out.text(args[0], SUM)
+    for arg in args[1:_MAX_PRINTED_PARTS]:
+        positive = _negated(arg)
+        text += f" + {out.text(arg, PRODUCT)}" if positive is None else f" - {out.text(positive, PRODUCT)}"
+    return text, SUM
+
+
+def as_product(out: Printer, term: Term) -> Layout:
+    args = term.args
+    if args[0].op != "num":
+        return "*".join(out.text(arg, SIGN if place else PRODUCT) for place, arg in enumerate(args)), PRODUCT
+    top, bottom = args[0].data.as_integer_ratio()
+    prefix = {1: "", -1: "-"}.get(top, fraction_text(Fraction(top)) + "*")
+    suffix = "" if bottom == 1 else f"/{fraction_text(Fraction(bottom))}"
+    return prefix + "*".join(out.text(arg, SIGN) for arg in args[1:]) + suffix, PRODUCT
+
+
+def between(sign: str) -> Callable[[Printer, Term], Layout]:
+    """A sign that binds like `*`."""
+    return lambda out, term: (out.text(term.args[0], PRODUCT) + sign + out.text(term.args[1], SIGN), PRODUCT)
+
+
+def as_power(out: Printer, term: Term) -> Layout:
+    return f"{out.text(term.args[0], ATOM)}**{out.text(term.args[1], POWER)}", POWER
+
+
+def as_comparison(sign: str, flipped_sign: str) -> Callable[[Printer, Term], Layout]:
+    def layout(out: Printer, term: Term) -> Layout:
+        flipped = term.args[0].op == "num" and term.args[1].op != "num"
+        left, right = (out.text(arg, SUM) for arg in (term.args[::-1] if flipped else term.args))
+        return f"{left} {flipped_sign if flipped else sign} {right}", COMPARISON
+
+    return layout
+
+
+def as_negation(out: Printer, term: Term) -> Layout:
+    (inner,) = term.args
+    if inner.op == "eq":
+        return " != ".join(out.text(arg, SUM) for arg in inner.args), COMPARISON
+    return f"not {out.text(inner, NOT)}", NOT
+
+
+def as_conjunction(out: Printer, term: Term) -> Layout:
+    return " and ".join(out.text(arg, NOT) for arg in term.args), AND
+
+
+def as_disjunction(out: Printer, term: Term) -> Layout:
+    first, *rest = term.args
+    if first.op == "not" and first.args[0].op != "eq":
+        return f"implies({out.listed((first.args[0], rest[0] if len(rest) == 1 else make('or', *rest)))})", ATOM
+    return " or ".join(out.text(arg, NOT) for arg in term.args), OR
+
+
+def as_conditional(out: Printer, term: Term) -> Layout:
+    condition, then = out.text(term.args[0], OR), out.text(term.args[1], OR)
+    return f"{then} if {condition} else {out.text(term.args[2])}", CONDITIONAL
+
+
 def _negated(term: Term) -> Term | None:
     """The opposite of a term that would print with a leading minus."""
     if term.op == "num" and term.data < 0:
@@ -146,13 +166,3 @@ def _negated(term: Term) -> Term | None:
         rest = term.args[1:] if factor is ONE else (factor, *term.args[1:])
         return rest[0] if len(rest) == 1 else make(term.op, *rest)
     return None
-
-
-def _root_text(coefficients: tuple[int, ...], place: int) -> str:
-    monomials = [
-        fraction_text(Fraction(coefficient)) + ("" if power == 0 else "*x" if power == 1 else f"*x**{power}")
-        for power, coefficient in enumerate(coefficients)
-        if coefficient
-    ]
-    polynomial = " + ".join(reversed(monomials)).replace("+ -", "- ").replace(" 1*", " ").removeprefix("1*")
-    return f"CRootOf({polynomial}, {place})"

@@ -1,6 +1,7 @@
 """The typed tree that everything else works on: immutable, interned, with `let` written out.
 
-Equal terms are the same object, so `is` and `==` both compare structure. The operators:
+Equal terms are the same object, so `is` and `==` both compare structure. Each operator has its record in
+`operators`; this is how their arguments are laid out:
 
 | op | args | notes |
 | --- | --- | --- |
@@ -19,7 +20,7 @@ Equal terms are the same object, so `is` and `==` both compare structure. The op
 | index | array, i or array, i, j | |
 | scale, matmul, outer | a, b | scale is (number, array) |
 | transpose, inv, det, trace, eye, diag, psd, pd | a | diag makes a matrix from a vector |
-| guard | condition, value | undefined unless the condition is true; see `calculus` for a third argument |
+| guard | condition, value | undefined unless the condition is true; see its record for a third argument |
 | diff | z, at, body | the derivative of body in z, where z = at |
 
 Fold, array and diff terms bind their first argument: go into them with `binders.open_fold`.
@@ -27,20 +28,31 @@ Fold, array and diff terms bind their first argument: go into them with `binders
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-TRANSCENDENTAL = frozenset({"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"})
-FUNCTIONS = TRANSCENDENTAL | {"abs", "floor", "ceil", "sqrt"}
+# These two are filled from the records.
+FUNCTIONS: set[str] = set()  # of one number
+TRANSCENDENTAL: set[str] = set()
 FOLDS = frozenset({"sum", "prod", "all", "any", "minimum", "maximum"})
 BINDERS = FOLDS | {"array", "diff"}
 COMPARISONS = frozenset({"lt", "le", "eq"})
 
-_TRUTH_VALUED = COMPARISONS | {"bool", "not", "and", "or", "all", "any", "psd", "pd"}
-_INTEGER_VALUED = frozenset({"floor", "ceil", "floordiv", "factorial", "binomial", "eye"})
-_REAL_VALUED = TRANSCENDENTAL | {"pi", "root", "div", "sqrt", "inv", "diff"}
+_Entry = TypeVar("_Entry")
+
+
+class UnknownOperator(Exception):
+    """An operator has no record, or whoever met it has no rule for it. It is never given a default."""
+
+    def __init__(self, op: str) -> None:
+        super().__init__(f"unknown operator `{op}`")
+
+
+class ByOperator(dict[str, _Entry]):
+    def __missing__(self, op: str) -> _Entry:
+        raise UnknownOperator(op)
 
 
 class Term:
@@ -90,55 +102,71 @@ class Term:
         raise TypeError("a term has no truth value: compare with `is`, or prove it")
 
     def __repr__(self) -> str:
-        from .printer import to_text
-
-        return to_text(self)
+        return _text(self)
 
     def __add__(self, other: Operand) -> Term:
-        return _algebra("add", self, other)
+        return _build("add", self, other)
 
     def __radd__(self, other: Operand) -> Term:
-        return _algebra("add", other, self)
+        return _build("add", other, self)
 
     def __sub__(self, other: Operand) -> Term:
-        return _algebra("add", self, -other)
+        return _build("add", self, -other)
 
     def __rsub__(self, other: Operand) -> Term:
-        return _algebra("add", other, -self)
+        return _build("add", other, -self)
 
     def __neg__(self) -> Term:
-        return _algebra("scale" if self.shape else "mul", -1, self)
+        return _build("scale" if self.shape else "mul", -1, self)
 
     def __mul__(self, other: Operand) -> Term:
-        return _algebra("mul", self, other)
+        return _build("mul", self, other)
 
     def __rmul__(self, other: Operand) -> Term:
-        return _algebra("mul", other, self)
+        return _build("mul", other, self)
 
     def __truediv__(self, other: Operand) -> Term:
-        return _algebra("div", self, other)
+        return _build("div", self, other)
 
     def __rtruediv__(self, other: Operand) -> Term:
-        return _algebra("div", other, self)
+        return _build("div", other, self)
 
     def __pow__(self, other: Operand) -> Term:
-        return _algebra("pow", self, other)
+        return _build("pow", self, other)
 
     def __lt__(self, other: Operand) -> Term:
-        return _algebra("lt", self, other)
+        return _build("lt", self, other)
 
     def __le__(self, other: Operand) -> Term:
-        return _algebra("le", self, other)
+        return _build("le", self, other)
 
     def __gt__(self, other: Operand) -> Term:
-        return _algebra("lt", other, self)
+        return _build("lt", other, self)
 
     def __ge__(self, other: Operand) -> Term:
-        return _algebra("le", other, self)
+        return _build("le", other, self)
 
 
 Operand = Term | int | Fraction
 
+
+class Typing(NamedTuple):
+    """The type of an application, from its arguments and, for the kind, its `data`."""
+
+    kind: Callable[[tuple[Term, ...], Any], str]
+    shape: Callable[[tuple[Term, ...]], tuple[Term, ...]]
+
+
+# The constants below need these; every other entry comes from a record.
+TYPINGS: ByOperator[Typing] = ByOperator(
+    num=Typing(lambda args, data: "int" if data.denominator == 1 else "real", lambda args: ()),
+    bool=Typing(lambda args, data: "bool", lambda args: ()),
+    pi=Typing(lambda args, data: "real", lambda args: ()),
+    var=Typing(lambda args, data: str(data[1]), lambda args: args),
+)
+
+_build: Callable[..., Term]
+_text: Callable[[Term], str]
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
 
@@ -149,6 +177,7 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
     term = _interned.get(key)
     if term is not None:
         return term
+    kind, shape = TYPINGS[op]
     term = Term()
     term.op, term.args, term.data = op, args, data
     term._hash = hash((op, args, data[:2]) if op == "var" else key)  # blind to the origin of a fresh variable
@@ -164,7 +193,7 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
         free = (free - {args[0]}).union(*(limit.free for limit in limits))
         height += 1
     term.free, term.height, term.depth, term.size = free, height, depth + 1, size
-    term.kind, term.shape = _kind(op, args, data), _shape(op, args)
+    term.kind, term.shape = kind(args, data), shape(args)
     _interned[key] = term
     return term
 
@@ -209,58 +238,14 @@ def variables(*roots: Term) -> list[Term]:
     return sorted(_NO_VARIABLES.union(*(root.free for root in roots)), key=lambda variable: variable.name)
 
 
+def connect(*, build: Callable[..., Term], text: Callable[[Term], str]) -> None:
+    """Give terms their arithmetic and their text, both of which are built on this module."""
+    global _build, _text
+    _build, _text = build, text
+
+
 def _restore(op: str, args: tuple[Term, ...], data: Any) -> Term:
     return make(op, *args, data=data)
-
-
-def _algebra(op: str, *operands: Operand) -> Term:
-    from .algebra import build
-
-    return build(op, *operands)
-
-
-def _kind(op: str, args: tuple[Term, ...], data: Any) -> str:
-    if op == "num":
-        return "int" if data.denominator == 1 else "real"
-    if op == "var":
-        return str(data[1])
-    if op in _TRUTH_VALUED:
-        return "bool"
-    if op in _INTEGER_VALUED:
-        return "int"
-    if op in _REAL_VALUED:
-        return "real"
-    if op == "pow":
-        natural = args[1].op == "num" and args[1].kind == "int" and args[1].data >= 0
-        return args[0].kind if natural else "real"
-    values = args[3:4] if op in BINDERS else args[1:] if op in ("ite", "guard") else args
-    kinds = {value.kind for value in (args[:1] if op == "index" else values)}
-    return kinds.pop() if len(kinds) == 1 else "real"
-
-
-def _shape(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
-    match op:
-        case "var":
-            return args
-        case "add" | "inv":
-            return args[0].shape
-        case "ite" | "guard" | "scale":
-            return args[1].shape
-        case "vector":
-            return (num(len(args)), *(args[0].shape if args else ()))
-        case "array":
-            return (args[2], *args[3].shape)
-        case "matmul":
-            return args[0].shape[:-1] + args[1].shape[1:]
-        case "outer":
-            return args[0].shape + args[1].shape
-        case "transpose":
-            return args[0].shape[::-1]
-        case "eye":
-            return args * 2
-        case "diag":
-            return args[0].shape * 2
-    return ()
 
 
 TRUE, FALSE = make("bool", data=True), make("bool", data=False)

@@ -4,11 +4,12 @@ In a *total* term every undefined operation, such as `1/0`, `log(-1)` or `x[-1]`
 `Totality` gives total formulas that say exactly when a partial term is defined or true.
 """
 
-from .algebra import and_, build, conjuncts, fold, implies, is_integer, ne, not_, or_, rebuild
-from .binders import Fold, map_children, open_fold
+from .algebra import and_, conjuncts, fold, implies, not_, or_, rebuild
+from .binders import Fold, map_children, open_fold, verbatim
 from .calculus import expand_diff
 from .entries import entry, lists_entries
 from .ranges import Ranges
+from .table import OPERATORS
 from .terms import BINDERS, TRUE, Term
 
 
@@ -58,7 +59,7 @@ class Totality:
 
     def defined(self, term: Term) -> Term:
         """When `term` is defined. Each conjunct makes sense given those before it."""
-        if not term.args or term.op == "var":
+        if term.op in ("num", "var"):
             return TRUE
         if term not in self._defined:
             self._defined[term] = self._when_defined(term)
@@ -82,36 +83,10 @@ class Totality:
             condition = self.total(args[0])
             branches = implies(condition, self.defined(args[1])), or_(condition, self.defined(args[2]))
             return and_(self.defined(args[0]), *branches)
-        return and_(*map(self.defined, args), self._in_domain(op, [self.total(arg) for arg in args]))
+        return and_(*map(self.defined, args), self._in_domain(verbatim(term, [self.total(arg) for arg in args])))
 
-    def _in_domain(self, op: str, args: list[Term]) -> Term:
-        x = args[0]
-        match op:
-            case "div" | "floordiv" | "mod":
-                return TRUE if self._at_least(args[1], 1) is TRUE else ne(args[1], 0)
-            case "log":
-                return TRUE if self._at_least(x, 1) is TRUE else x > 0
-            case "sqrt" | "factorial" | "binomial":
-                return self._at_least(x, 0)
-            case "tan":
-                return ne(build("cos", x), 0)
-            case "asin" | "acos":
-                return and_(x >= -1, x <= 1)
-            case "inv":
-                return ne(build("det", x), 0)
-            case "pow":
-                exponent = args[1]
-                return and_(or_(is_integer(exponent), x >= 0), or_(self._at_least(exponent, 0), ne(x, 0)))
-            case "index":
-                checks = []
-                for place, length in zip(args[1:], map(self.total, x.shape), strict=True):
-                    fits = self._ranges.nonnegative(length - 1 - place)
-                    checks += [self._at_least(place, 0), TRUE if fits else place < length]
-                return and_(*checks)
-        return TRUE
-
-    def _at_least(self, term: Term, bound: int) -> Term:
-        return TRUE if term.kind == "int" and self._ranges.nonnegative(term - bound) else term >= bound
+    def _in_domain(self, total: Term) -> Term:
+        return OPERATORS[total.op].domain(total, self._ranges.nonnegative)
 
     def _fold_defined(self, term: Term) -> Term:
         opened = open_fold(term)
@@ -121,14 +96,8 @@ class Totality:
         if term.op in ("all", "any") and each is not TRUE:
             stopped = self.total(open_fold(term)._replace(stop=opened.index).close())
             each = or_(stopped if term.op == "any" else not_(stopped), each)
-        conditions = [*self._bounds_defined(opened), self._every(opened, each)]
-        if term.op in ("minimum", "maximum"):
-            start, stop = self.total(opened.start), self.total(opened.stop)
-            if keep is not TRUE:
-                conditions.append(fold("any", opened.index, start, stop, keep))
-            elif not self._ranges.nonnegative(stop - start - 1):
-                conditions.append(start < stop)
-        return and_(*conditions)
+        own = self._in_domain(self.total(term))  # only a fold that is defined everywhere simplifies to a constant
+        return and_(*self._bounds_defined(opened), self._every(opened, each), own)
 
     def _bounds_defined(self, opened: Fold) -> tuple[Term, Term]:
         return self.defined(opened.start), self.defined(opened.stop)

@@ -1,24 +1,39 @@
 """The type and shape rules of operators and functions. Each checks its operands and builds a term."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..core.binders import Fold, fresh
 from ..core.limits import MAX_LITERAL_POWER
 from ..core.printer import to_text
 from ..core.ranges import same_length
-from ..core.terms import FOLDS, FUNCTIONS, MINUS_ONE, ONE, ZERO, Term, make, num
+from ..core.sorts import are_alike
+from ..core.table import OPERATORS, Sort
+from ..core.terms import FOLDS, MINUS_ONE, ONE, ZERO, Term, make, num
 from .errors import ExpressionError, Span
 
-FOLD_OPS = {"sum": "sum", "prod": "prod", "all": "all", "any": "any", "min": "minimum", "max": "maximum"}
-_SQUARE = ("inv", "det", "trace", "psd", "pd")
+_SPELLINGS = {op: record.spelling for op, record in OPERATORS.items() if record.spelling}
+FOLD_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if op in FOLDS}
+_FUNCTION_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if spelling.name not in FOLD_OPS}
+# These are written out in terms of operators, so they have no record.
+_ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2}
 _ARITY = {
-    **dict.fromkeys((*FUNCTIONS, *_SQUARE, "log2", "len", "eye", "norm", "diag", "factorial"), 1),
-    **dict.fromkeys(("implies", "diff", "iff", "xlogy", "outer", "binomial"), 2),
+    **{name: len(OPERATORS[op].signature.operands) for name, op in _FUNCTION_OPS.items()},
+    **_ABBREVIATIONS,
+    "diff": 2,  # its variable is also its point
 }
 BUILT_IN = frozenset({*_ARITY, *FOLD_OPS, "pi", "range", "True", "False"})
 # These came after the first format, so a file may still give them its own meaning.
-REDEFINABLE = frozenset({"norm", "diag", "factorial", "iff", "xlogy", "outer", "binomial", "True", "False"})
+REDEFINABLE = frozenset(
+    {
+        "norm",
+        "iff",
+        "xlogy",
+        "True",
+        "False",
+        *(spelling.name for spelling in _SPELLINGS.values() if spelling.redefinable),
+    }
+)
 
 
 class Operand(NamedTuple):
@@ -66,6 +81,16 @@ class Operand(NamedTuple):
         return self.term
 
 
+_AS_SORT: dict[Sort, Callable[[Operand], Term]] = {
+    "truth": Operand.truth,
+    "number": Operand.number,
+    "integer": Operand.integer,
+    "numeric": Operand.numeric,
+    "vector": lambda operand: Operand(operand.numeric(), operand.span).vector(),
+    "square": Operand.square,
+}
+
+
 def describe(term: Term) -> str:
     if not term.shape:
         return {"bool": "a truth value", "int": "an integer", "real": "a real number"}[term.kind]
@@ -83,8 +108,7 @@ def check_arity(name: str, count: int, span: Span, wanted: int | None = None) ->
 def alike(first: Operand, second: Operand) -> None:
     """Require the same shape, and either two truth values or two numbers."""
     a, b = first.term, second.term
-    same_shape = len(a.shape) == len(b.shape) and all(map(same_length, a.shape, b.shape))
-    if not same_shape or (a.kind == "bool") != (b.kind == "bool"):
+    if not are_alike(a, b):
         hint = "both sides need the same type and shape"
         if len(a.shape) != len(b.shape):
             hint += "; a number is never spread over entries, so write `c*eye(n)` or loop over indices"
@@ -182,10 +206,6 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make("or", make("not", first.truth()), last.truth())
         case "iff":
             return make("eq", first.truth(), last.truth())
-        case "factorial" | "binomial":
-            return make(name, *(operand.integer() for operand in operands))
-        case "outer":
-            return make(name, *(Operand(operand.numeric(), operand.span).vector() for operand in operands))
         case "len":
             array = first.term if first.term.shape else first.vector()
             return _needing(array, array.shape[0])
@@ -200,7 +220,9 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             place, matrix = fresh("i", "int"), first.square()
             diagonal = Fold("array", place, ZERO, matrix.shape[0], make("index", matrix, place, place))
             return _needing(matrix, diagonal.close())
-    return make(name, first.square() if name in _SQUARE else first.number())
+    op = _FUNCTION_OPS[name]
+    sorts = OPERATORS[op].signature.operands
+    return make(op, *(_AS_SORT[sort](operand) for sort, operand in zip(sorts, operands, strict=True)))
 
 
 def _whole_but_for_powers(term: Term) -> bool:

@@ -4,51 +4,17 @@ A ball that is not finite says nothing. That is also the value of an operation t
 """
 
 import operator
-from collections.abc import Callable, Collection, Mapping
-from functools import reduce
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from flint import arb
 
-from ....spec.language.core.terms import TRANSCENDENTAL, Term
-from ....spec.language.meaning.exact.balls import rational_ball, whole_power
+from ....spec.language.core.table import OPERATORS
+from ....spec.language.core.terms import Term
 
 Column = list[Any]  # a ball in each row, or for a formula True, False or None (cannot tell)
 
 _NAN = arb("nan")
-
-
-def _power(base: arb, exponent: arb) -> arb:
-    return base**exponent if base.is_finite() and exponent.is_finite() else _NAN
-
-
-def _truth(yes: bool, no: bool) -> bool | None:
-    return True if yes else False if no else None
-
-
-def _choice(test: bool | None, then: Any, otherwise: Any) -> Any:
-    if test is None:
-        return then.union(otherwise) if isinstance(then, arb) else None
-    return then if test else otherwise
-
-
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(arb, name) for name in (*TRANSCENDENTAL, "sqrt", "floor", "ceil", "min", "max")},
-    "add": operator.add,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": _power,
-    "abs": abs,
-    "mod": lambda a, b: a - b * (a / b).floor(),
-    "floordiv": lambda a, b: (a / b).floor(),
-    "lt": lambda a, b: _truth(a < b, a >= b),
-    "le": lambda a, b: _truth(a <= b, a > b),
-    "eq": lambda a, b: None if a is None or b is None else _truth(a == b, a != b),
-    "not": lambda a: None if a is None else not a,
-    "and": lambda a, b: _truth(a is True and b is True, a is False or b is False),
-    "or": lambda a, b: _truth(a is True or b is True, a is False and b is False),
-    "ite": _choice,
-}
 
 
 class Balls:
@@ -65,20 +31,14 @@ class Balls:
 
     def _evaluate(self, term: Term) -> Column:
         op, args = term.op, term.args
-        operation = _OPERATIONS.get(op)
-        if operation is None:
-            if term.kind == "bool":
-                return [term.data if op == "bool" else None] * self.size
-            return [rational_ball(term.data) if op == "num" else arb.pi() if op == "pi" else _NAN] * self.size
-        columns = [self[arg] for arg in args]
-        if op == "pow" and args[1].op == "num" and args[1].kind == "int":
-            power = int(args[1].data)
-            return [whole_power(x, power) if x.mid().is_zero() else x**power for x in columns[0]]
+        ball = OPERATORS[op].ball
+        if ball is None:
+            return [None if term.kind == "bool" else _NAN] * self.size
+        if not args:
+            return [ball(term.data)] * self.size
         if op == "sqrt" and args[0] in self._nonnegative:
-            return [x.nonnegative_part().sqrt() for x in columns[0]]
-        if len(columns) == 1 or op == "ite":
-            return list(map(operation, *columns))
-        return reduce(lambda left, right: list(map(operation, left, right)), columns)
+            return [x.nonnegative_part().sqrt() for x in self[args[0]]]
+        return list(map(ball, *[self[arg] for arg in args]))
 
     def refute(self, formula: Term) -> bool:
         return False in self[formula]

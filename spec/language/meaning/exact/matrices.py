@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from ...core.table import Matrix
 from .reals import Real, Undefined, compare, product, quotient, sign, total
-
-Matrix = Sequence[Sequence[Real]]
 
 
 def dot(left: Sequence[Real], right: Sequence[Real]) -> Real:

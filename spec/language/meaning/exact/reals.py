@@ -6,26 +6,19 @@ from fractions import Fraction
 from flint import arb, ctx, fmpz_poly
 
 from ...core import algebra
+from ...core.operators.common import constant, lowered
 from ...core.printer import fraction_text, to_text
-from ...core.terms import PI, Term, as_term, make
+from ...core.table import CannotTell as CannotTell
+from ...core.table import Real as Real
+from ...core.table import Undefined as Undefined
+from ...core.terms import Term, as_term, make
 from .algebraic import is_algebraic_zero
 from .balls import enclose, real_roots
 from .transcendental import is_known_zero
 
-Real = Fraction | Term
-
 _QUICK_BITS = (64, 320)
 _SLOW_BITS = (2_048, 16_384)
 _MAX_RATIONAL_BITS = 400_000
-_MAX_EXACT_FACTORIAL = 20_000
-
-
-class Undefined(Exception):
-    """The value does not exist. The message says why."""
-
-
-class CannotTell(Exception):
-    """The answer is out of reach, which says nothing about what it is."""
 
 
 def sign(x: Real) -> int:
@@ -50,7 +43,7 @@ def compare(a: Real, b: Real) -> int:
 def total(*terms: Real) -> Real:
     rationals = [term for term in terms if isinstance(term, Fraction)]
     if len(rationals) < len(terms):
-        return _lowered(algebra.add(*terms))
+        return lowered(algebra.add(*terms))
     return _checked(sum(rationals[1:], rationals[0]) if terms else Fraction(0))
 
 
@@ -58,7 +51,7 @@ def product(*factors: Real) -> Real:
     result = Fraction(1)
     for factor in factors:
         if not isinstance(factor, Fraction):
-            return _lowered(algebra.mul(*factors))
+            return lowered(algebra.mul(*factors))
         result = _checked(result * factor)
     return result
 
@@ -96,49 +89,13 @@ def power(base: Real, exponent: Real) -> Real:
                 raise Undefined("a negative base to a power that is not an integer")
             exponent, whole = floor(exponent), True
     if whole and isinstance(base, Term) and base.op == "sqrt" and floor(exponent) % 2 == 0:
-        return power(_lowered(base.args[0]), floor(exponent) / 2)
-    return _lowered(algebra.build("pow", base, exponent))
+        return power(lowered(base.args[0]), floor(exponent) / 2)
+    return lowered(algebra.build("pow", base, exponent))
 
 
-def apply(function: str, x: Real) -> Real:
-    """One of `terms.FUNCTIONS`, or `factorial`."""
-    match function:
-        case "abs":
-            return -x if sign(x) < 0 else x
-        case "floor":
-            return floor(x)
-        case "ceil":
-            return -floor(-x)
-        case "tan":
-            if sign(cosine := apply("cos", x)) == 0:
-                raise Undefined("`tan` at a pole")
-            return quotient(apply("sin", x), cosine)
-        case "log" if sign(x) <= 0:
-            raise Undefined("`log` at or below zero")
-        case "sqrt" | "factorial" if sign(x) < 0:
-            raise Undefined(f"`{function}` below zero")
-        case "sqrt" if sign(x) == 0:
-            return Fraction(0)
-        case "factorial" if floor(x) <= _MAX_EXACT_FACTORIAL:
-            return Fraction(math.factorial(int(floor(x))))
-        case "asin" | "acos":
-            edge = compare(apply("abs", x), Fraction(1))
-            if edge > 0:
-                raise Undefined(f"`{function}` outside [-1, 1]")
-            if edge == 0:
-                return product(Fraction(sign(x) if function == "asin" else 1 - sign(x), 2), PI)
-        case "exp" | "log" if isinstance(x, Term) and {function, x.op} == {"exp", "log"}:
-            return _lowered(x.args[0])
-    return _lowered(algebra.build(function, x))
-
-
-def binomial(n: Real, k: Real) -> Real:
-    top, chosen = int(floor(n)), int(floor(k))
-    if top < 0:
-        raise Undefined("`binomial` of a negative number")
-    if min(chosen, top - chosen) * top.bit_length() > _MAX_RATIONAL_BITS:
-        raise CannotTell("a number is too large")
-    return Fraction(math.comb(top, chosen) if chosen >= 0 else 0)
+def square_root(x: Fraction) -> Real:
+    """Of a rational that is not negative."""
+    return constant("sqrt", x)
 
 
 def polynomial_root(coefficients: list[int], place: int) -> Real:
@@ -173,22 +130,18 @@ def approximate_text(x: Real, digits: int = 10) -> str:
 
 
 def _named_root(minimal: tuple[int, ...], place: int) -> Real:
-    constant, *middle, leading = minimal
+    lowest, *middle, leading = minimal
     if not middle:
-        return Fraction(-constant, leading)
+        return Fraction(-lowest, leading)
     if len(middle) == 1:
         centre = Fraction(-middle[0], 2 * leading)
-        offset = apply("sqrt", centre**2 - Fraction(constant, leading))
+        offset = square_root(centre**2 - Fraction(lowest, leading))
         return total(centre, offset if place else -offset)
     if not any(middle):
-        size = power(abs(Fraction(constant, leading)), Fraction(1, len(minimal) - 1))
-        positive = place == 1 if len(minimal) % 2 else constant * leading < 0
+        size = power(abs(Fraction(lowest, leading)), Fraction(1, len(minimal) - 1))
+        positive = place == 1 if len(minimal) % 2 else lowest * leading < 0
         return size if positive else -size
     return make("root", data=(minimal, place))
-
-
-def _lowered(term: Term) -> Real:
-    return term.data if term.op == "num" else term
 
 
 def _checked(value: Fraction) -> Fraction:

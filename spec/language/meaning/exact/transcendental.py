@@ -95,13 +95,16 @@ class _Expansion:
         return self.atom(term)
 
     def atom(self, term: Term, exponent: Fraction = Fraction(1)) -> _Quotient:
-        """`term**exponent`, under the name of an earlier atom that has an equal argument."""
+        """`term**exponent`, under the name of an earlier atom that has equal arguments."""
         if term not in self.atoms:
-            twins = (atom for atom in list(self.atoms) if atom.op == term.op and atom.args)
-            term = next((atom for atom in twins if self.is_zero(atom.args[0] - term.args[0])), term)
+            term = next((atom for atom in list(self.atoms) if self.are_twins(atom, term)), term)
         if term not in self.atoms:
             self.atoms.append(term)
         return {frozenset({(term, exponent)}): ONE}, _UNIT
+
+    def are_twins(self, first: Term, second: Term) -> bool:
+        alike = (first.op, first.data, len(first.args)) == (second.op, second.data, len(second.args))
+        return alike and all(self.is_zero(a - b) for a, b in zip(first.args, second.args, strict=True))
 
     def exponential(self, argument: Term) -> _Quotient:
         top, bottom = self.of(argument)

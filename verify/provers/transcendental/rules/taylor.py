@@ -5,7 +5,6 @@ Taylor coefficient at a point between c and x. Arb encloses that coefficient on 
 """
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -16,6 +15,7 @@ from flint import arb, arb_series, ctx
 
 from .....spec.language.core.algebra import and_, ne, substitute
 from .....spec.language.core.calculus import derivative
+from .....spec.language.core.table import OPERATORS
 from .....spec.language.core.terms import PI, Term, num, subterms
 from ....kernel.proof import Proof
 from ..balls import Balls, constant
@@ -158,20 +158,10 @@ class _Interval:
 
 
 def _applied(part: Term, args: list[arb_series]) -> arb_series:
-    x = args[0]
-    match part.op:
-        case "add" | "mul":
-            return reduce(operator.add if part.op == "add" else operator.mul, args)
-        case "div":
-            return x * args[1].inv()
-        case "pow" if part.args[1].op == "num" and part.args[1].kind == "int":
-            power = int(part.args[1].data)
-            return reduce(operator.mul, [x if power > 0 else x.inv()] * abs(power), x * 0 + 1)
-        case "pow":
-            return (x.log() * args[1]).exp()
-        case "exp" | "log" | "sqrt" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan":
-            return getattr(x, part.op)()
-    raise ValueError(f"no series for `{part.op}`")
+    series = OPERATORS[part.op].series
+    if series is None:
+        raise ValueError(f"no series for `{part.op}`")
+    return series(part, *args)
 
 
 def _simple_numbers(ball: arb) -> list[Term]:

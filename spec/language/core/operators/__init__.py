@@ -1,0 +1,31 @@
+"""The records of the operators. To add an operator, add one record; `table.Operator` explains its fields."""
+
+from ..table import OPERATORS, Floats, register
+from ..terms import Term, UnknownOperator
+from . import arithmetic, arrays, elementary, folds, leaves, logic, partial, piecewise, special
+
+for _family in (leaves, arithmetic, piecewise, elementary, special, logic, arrays, folds, partial):
+    register(*_family.RECORDS)
+
+
+def facts_about(term: Term) -> tuple[Term, ...]:
+    """Total formulas that are true of the outermost operation for all values, inside its domain and outside."""
+    return tuple(OPERATORS[term.op].facts(term))
+
+
+def is_increasing(op: str) -> bool:
+    """Whether `op` takes one number, and `a < b` gives `op(a) < op(b)` wherever both are defined."""
+    return OPERATORS[op].increasing
+
+
+def domain(term: Term) -> Term:
+    """A total formula that says exactly where the outermost operation of a total term is defined."""
+    return OPERATORS[term.op].domain(term, lambda _: False)
+
+
+def floats_of(op: str) -> Floats:
+    """The float values of an operator that must have them."""
+    floats = OPERATORS[op].floats
+    if floats is None:
+        raise UnknownOperator(op)
+    return floats
