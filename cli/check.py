@@ -1,19 +1,20 @@
 """`lemmata check`."""
 
-import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from ..base.terminal import one_line
 from ..verify.engine.audit import audit
 from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import lies_under, read_lock
+from ..verify.gate.statements import may_hide_rebinding
+from ..verify.outcomes.results import Result
 from ..verify.reports import kind_of, write_report
 from ..verify.reports.model import Run
-from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
+from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, note, refuse_to_write
 from .selection import gather, is_chosen, matching, shard_of
 
 
@@ -73,7 +74,7 @@ def command(
     regressions = [item for item in comparison.regressions(results) if is_chosen(item.id, only)] if comparison else []
     run = Run(results, settings, time.monotonic() - start, regressions, audits)
     if comparison is not None:
-        _note_what_the_lock_misses(comparison)
+        _note_what_the_lock_misses(comparison, results)
     for report in reports:
         write_report(run, report)
     if smtlib is not None:
@@ -83,9 +84,17 @@ def command(
     conclude(run, as_json=as_json)
 
 
-def _note_what_the_lock_misses(comparison: Comparison) -> None:
+def _note_what_the_lock_misses(comparison: Comparison, results: Sequence[Result]) -> None:
     unlocked = [claim.id for claim in comparison.unlocked]
     unread = sorted({entry.file for entry in comparison.elsewhere})
-    for remark, names in (("not in the lock yet", unlocked), ("locked, but not among the paths given", unread)):
+    unsure = [entry.id for entry, claim in comparison.pairs if claim and may_hide_rebinding(entry.statement)]
+    for remark, names in (
+        ("not in the lock yet", unlocked),
+        ("locked, but not among the paths given", unread),
+        ("locked without the meaning of each shadowed name, which `lemmata lock` now records", unsure),
+    ):
         if names:
-            print(one_line(f"note: {remark}: {', '.join(names[:10])}{', ...' * (len(names) > 10)}"), file=sys.stderr)
+            note(f"{remark}: {', '.join(names[:10])}{', ...' * (len(names) > 10)}")
+    for fall in comparison.falls(results):
+        if fall.met_older_rule:
+            note(fall.older_rule_note())

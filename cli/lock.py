@@ -1,19 +1,19 @@
 """`lemmata lock`."""
 
-import sys
 import time
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import click
 
 from ..base.files import write_atomically
-from ..base.terminal import one_line
 from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
-from ..verify.gate.lockfile import DamagedLock, Locked, file_of, read_lock, statement_of, write_lock
+from ..verify.gate.lockfile import DamagedLock, Locked, file_of, read_lock, write_lock
+from ..verify.gate.statements import statement_of
 from ..verify.reports.model import Run
-from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, refuse_to_write
+from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, note, refuse_to_write
 from .selection import gather
 
 
@@ -24,7 +24,8 @@ def command(
 ) -> None:
     """Check the claims and record their statements and verdicts, for `lemmata check --locked`.
 
-    Entries of claim files that still exist, and are not among the paths, are kept. Exits as `check` does.
+    Entries of claim files that still exist, and are not among the paths, are kept. So is an entry whose
+    verdict was not reached again for lack of time, which exits with 3. Otherwise it exits as `check` does.
     """
     start, settings, lock = time.monotonic(), Settings(timeout, seed), lock or DEFAULT_LOCK
     claims = gather(paths)
@@ -36,14 +37,23 @@ def command(
     comparison = Comparison(before, claims, paths, lock)
     results = check_and_show(claims, settings, jobs, quiet=as_json)
 
-    keeps_every_entry = len(comparison.elsewhere) == len(before)
-    notes = [] if keeps_every_entry else [f"{item.id} {item.message}" for item in comparison.regressions(results)]
+    entries = {r.claim: Locked(file_of(r.claim, lock), r.id, statement_of(r.claim), r.verdict) for r in results}
+    notes, cut_short = [], []
+    if len(comparison.elsewhere) < len(before):  # otherwise no entry is replaced
+        notes = [f"{item.id} {item.message}" for item in comparison.regressions(results) if item.kind != "timeout"]
+        for fall in comparison.falls(results):
+            if fall.met_older_rule:
+                notes.append(fall.older_rule_note())
+            if fall.wants_time:
+                entry, claim = fall.entry, fall.result.claim
+                entries[claim] = replace(entry, file=file_of(claim, lock))
+                kept = f"The lock keeps {entry.verdict}. To accept the weaker verdict, delete its entry and lock again."
+                cut_short.append(replace(fall.regression(), details=(kept,)))
     if is_damaged:
         copy = next(path for number in count(1) if not (path := Path(f"{lock}.damaged-{number}")).exists())
         write_atomically(copy, lock.read_bytes())
         notes.append(f"{lock} was damaged; a copy is kept as {copy}")
-    entries = [Locked(file_of(r.claim, lock), r.id, statement_of(r.claim), r.verdict) for r in results]
-    write_lock(lock, [*comparison.elsewhere, *entries])
-    for note in (*notes, f"wrote {lock}"):
-        print(one_line(f"note: {note}"), file=sys.stderr)
-    conclude(Run(results, settings, time.monotonic() - start), as_json=as_json)
+    write_lock(lock, [*comparison.elsewhere, *entries.values()])
+    for text in (*notes, f"wrote {lock}"):
+        note(text)
+    conclude(Run(results, settings, time.monotonic() - start, cut_short), as_json=as_json)

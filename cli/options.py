@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ..base.errors import InputError
-from ..base.terminal import progress
+from ..base.terminal import one_line, progress
 from ..verify.engine.runner import DEFAULT_TIMEOUT, Checkable, Settings, check_all
 from ..verify.outcomes.results import Result
 from ..verify.reports import data, github
@@ -67,6 +67,10 @@ def check_and_show(claims: Sequence[Checkable], settings: Settings, jobs: int | 
             elif result.internal_error:
                 print("\n".join(result_lines(result, id_width)), file=sys.stderr)
     return results
+
+
+def note(text: str) -> None:
+    print(one_line(f"note: {text}"), file=sys.stderr)
 
 
 def conclude(run: Run, *, as_json: bool) -> None:

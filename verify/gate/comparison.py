@@ -1,15 +1,23 @@
 """Comparing a run with its lock."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import ndiff
 from pathlib import Path
-from typing import Any
 
 from ..engine.runner import Checkable
 from ..outcomes.results import STRENGTH, Result, Status, Verdict
-from .lockfile import BUILT_IN, Locked, file_of, lies_under, statement_of
+from .lockfile import BUILT_IN, Locked, file_of, lies_under
+from .statements import comparable
+
+_PARTS = {
+    "show": "its statement",
+    "assume": "its assumptions",
+    "let": "a definition that it uses",
+    "vars": "its variables",
+    "names": "what a name stands for",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,44 @@ class Regression:
     @property
     def status(self) -> Status:
         return Status.INCONCLUSIVE if self.kind == "timeout" else Status.CONTRADICTED
+
+
+@dataclass(frozen=True)
+class Fall:
+    """A claim whose statement is as it was locked, and whose verdict is weaker or of another kind."""
+
+    entry: Locked
+    result: Result
+
+    @property
+    def wants_time(self) -> bool:
+        """Whether more time might give the locked verdict again."""
+        now = self.result.verdict
+        is_other_witness = {now, self.entry.verdict} == {Verdict.REFUTED, Verdict.UNDEFINED}
+        return self.result.timed_out and (is_other_witness or now in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN))
+
+    @property
+    def met_older_rule(self) -> bool:
+        """Entries without `names` date from when any valid point within the limit made a claim `bounded`."""
+        is_older = "names" not in self.entry.statement
+        return is_older and self.entry.verdict is Verdict.BOUNDED and self.result.trivially_bounded
+
+    def regression(self) -> Regression:
+        if self.wants_time:
+            kind, message = "timeout", f"{self._verdicts} after a timeout; raise `--timeout`, or the claim's `timeout`"
+        else:
+            kind, message = "weaker", f"has a weaker verdict: it {self._verdicts}"
+        return Regression(self.entry.id, kind, message, (), self.result.claim)
+
+    def older_rule_note(self) -> str:
+        return (
+            f"{self.entry.id} {self._verdicts}: since this lock was written, `bounded` has come to need a valid point "
+            "with every size at 2 or more, and the sizes that are proved have none"
+        )
+
+    @property
+    def _verdicts(self) -> str:
+        return f"was locked as {self.entry.verdict} and is now {self.result.verdict}"
 
 
 class Comparison:
@@ -54,18 +100,19 @@ class Comparison:
         return is_named or not os.path.isfile(self._lock.parent / entry.file)
 
     def regressions(self, results: Sequence[Result]) -> Iterator[Regression]:
-        by_claim = {result.claim: result for result in results}
         for entry, claim in self.pairs:
             if claim is None:
                 yield Regression(entry.id, "gone", f"is gone: it was locked as {entry.verdict} in {entry.file}")
-            elif (statement := statement_of(claim)) != entry.statement:
-                yield _change(entry, statement, claim)
-            elif claim in by_claim and _is_weaker((result := by_claim[claim]).verdict, entry.verdict):
-                message = f"was locked as {entry.verdict} and is now {result.verdict}"
-                if result.timed_out and result.verdict in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN):
-                    yield Regression(entry.id, "timeout", f"{message} after a timeout; raise `--timeout`", (), claim)
-                else:
-                    yield Regression(entry.id, "weaker", f"has a weaker verdict: it {message}", (), claim)
+            elif change := _change(entry, claim):
+                yield change
+        yield from (fall.regression() for fall in self.falls(results) if not fall.met_older_rule)
+
+    def falls(self, results: Sequence[Result]) -> Iterator[Fall]:
+        entries = {claim: entry for entry, claim in self.pairs}
+        for result in results:
+            entry = entries.get(result.claim)
+            if entry and _is_weaker(result.verdict, entry.verdict) and not _change(entry, result.claim):
+                yield Fall(entry, result)
 
 
 def _is_weaker(now: Verdict, locked: Verdict) -> bool:
@@ -74,18 +121,15 @@ def _is_weaker(now: Verdict, locked: Verdict) -> bool:
     return locked not in (Verdict.UNKNOWN, now)
 
 
-def _change(entry: Locked, statement: Mapping[str, Any], claim: Checkable) -> Regression:
-    nouns = {
-        "show": "its statement",
-        "assume": "its assumptions",
-        "let": "a definition that it uses",
-        "vars": "its variables",
-    }
-    changed = [key for key in nouns if statement[key] != entry.statement[key]]
+def _change(entry: Locked, claim: Checkable) -> Regression | None:
+    locked, today = comparable(entry.statement, claim)
+    changed = [key for key in _PARTS if locked[key] != today[key]]
+    if not changed:
+        return None
+    changed = [key for key in changed if key != "names"] or changed  # its lines quote the definitions
     details = []
     for key in changed:
-        old, new = ([side[key]] if key == "show" else side[key] for side in (entry.statement, statement))
+        old, new = ([side[key]] if key == "show" else side[key] for side in (locked, today))
         details += [f"{line[0]} {key}: {line[2:]}" for line in ndiff(old, new) if line[0] in "-+"]
-    return Regression(
-        entry.id, "changed", f"has changed: {', '.join(nouns[key] for key in changed)}", tuple(details), claim
-    )
+    message = f"has changed: {', '.join(_PARTS[key] for key in changed)}"
+    return Regression(entry.id, "changed", message, tuple(details), claim)

@@ -1,12 +1,8 @@
-"""The lock file: for each claim its statement, in one spelling, and its verdict.
-
-Statements are kept as text and not as a hash, so that the gate can show what changed, and so that a
-lock does not depend on how a release represents terms. Nothing that varies between runs is kept.
-"""
+"""The lock file: for each claim its statement and its verdict. Nothing that varies between runs is kept."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,14 +11,14 @@ from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.loader import BUILT_IN_FOLDER, SUFFIX
-from ...spec.language.text.unparse import canonical
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Verdict
+from .statements import Written
 
 FORMAT = 1
 BUILT_IN = "(built-in)"
 _MAX_BYTES = 64 * 2**20
-_LISTS = ("vars", "let", "assume")
+_LISTS = ("vars", "let", "names", "assume")
 _REPAIR = "restore it from version control, or write it again with `lemmata lock`"
 
 
@@ -34,19 +30,8 @@ class DamagedLock(InputError):
 class Locked:
     file: str  # relative to the lock file's folder, with forward slashes
     id: str
-    statement: Mapping[str, Any]  # `vars`, `let` and `assume` as lists of text, and `show`
+    statement: Written
     verdict: Verdict
-
-
-def statement_of(claim: Claim | Procedure) -> dict[str, Any]:
-    if isinstance(claim, Procedure):
-        return {"vars": [], "let": [], "assume": [], "show": " ".join(claim.show.split())}
-    return {
-        "vars": sorted(f"{variable.term.name}: {variable.type}" for variable in claim.statement.variables),
-        "let": [f"{canonical(found.key)} = {canonical(found.text)}" for found in claim.compiled.definitions],
-        "assume": [canonical(text) for text in claim.assume],
-        "show": canonical(claim.show),
-    }
 
 
 def file_of(claim: Claim | Procedure, lock: Path) -> str:
@@ -104,13 +89,14 @@ def read_lock(path: Path) -> list[Locked]:
 
 def _entry(item: Any, path: Path, number: int) -> Locked:
     fields = item if isinstance(item, dict) else {}
-    for key in ("file", "id", "show", "verdict", *_LISTS):
+    lists = [key for key in _LISTS if key != "names" or key in fields]
+    for key in ("file", "id", "show", "verdict", *lists):
         parts = fields.get(key) if key in _LISTS else [fields.get(key)]
         if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
             raise _damaged(path, f"claim {number} has no proper `{key}`")
     if fields["verdict"] not in list(Verdict):
         raise _damaged(path, f"claim {number} has the unknown verdict `{fields['verdict'][:40]}`")
-    statement = {key: fields[key] for key in (*_LISTS, "show")}
+    statement = {key: fields[key] for key in (*lists, "show")}
     return Locked(fields["file"], fields["id"], statement, Verdict(fields["verdict"]))
 
 
