@@ -8,14 +8,19 @@ from markupsafe import Markup, escape
 
 from ...base.terminal import printable
 from ...spec.language.core.precedence import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
+from ...spec.language.core.table import OPERATORS, Spelling
 from ...spec.language.text import syntax
 from ...spec.language.text.errors import ExpressionError
 from ...spec.language.text.parser import parse
 from ...spec.language.text.unparse import level
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "and": "∧", "or": "∨", "not": "¬"}
-_FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
-_BIG = {"sum": "∑", "prod": "∏", "min": "min", "max": "max"}
+# Every other name is shown as a call, since it may be a file's own function.
+_SPELLINGS = {
+    "norm": Spelling("norm", True, "fence", "‖‖"),
+    **{s.name: s for record in OPERATORS.values() if (s := record.spelling) and s.form != "call"},
+}
+_LEVELS = {"quantifier": CONDITIONAL, "relation": COMPARISON, "power": POWER, "postfix": POWER}
 _RELATIONS = {"implies": "⟹", "iff": "⟺"}
 _GREEK = {
     unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda"): chr(code)
@@ -82,14 +87,14 @@ def _name(name: str) -> str:
 
 def _level(node: syntax.Node) -> int:
     """As typeset, which for a few forms differs from as written."""
-    if isinstance(node, syntax.Call) and node.function.name in (*_RELATIONS, "all", "any"):
-        return CONDITIONAL
-    if isinstance(node, syntax.Call) and node.arguments and isinstance(node.arguments[0], syntax.Comprehension):
-        return PRODUCT
-    if isinstance(node, syntax.Call) and node.function.name in ("psd", "pd"):
-        return COMPARISON
-    if isinstance(node, syntax.Call) and node.function.name in ("inv", "factorial"):
-        return POWER
+    if isinstance(node, syntax.Call):
+        name = node.function.name
+        if name in _RELATIONS:
+            return CONDITIONAL
+        if name in _SPELLINGS and _SPELLINGS[name].form in _LEVELS:
+            return _LEVELS[_SPELLINGS[name].form]
+        if node.arguments and isinstance(node.arguments[0], syntax.Comprehension):
+            return PRODUCT
     if isinstance(node, syntax.Chain) and "%" in node.operators:
         return SUM
     if isinstance(node, syntax.Number) and "e" in node.text.lower():
@@ -186,29 +191,28 @@ def _range(loop: syntax.Loop) -> str:
 
 
 def _call(name: str, arguments: Sequence[syntax.Node]) -> str:
-    first = arguments[0] if len(arguments) == 1 else None
-    if isinstance(first, syntax.Comprehension) and name in _BIG:
-        signs = [_tag("munder", f'<mo movablelimits="false">{_BIG[name]}</mo>', _range(loop)) for loop in first.loops]
-        return _row(*signs, _node(first.body, PRODUCT))
-    if isinstance(first, syntax.Comprehension) and name in ("all", "any"):
-        ranges = _sign(",").join(map(_range, first.loops))
-        return _row(_node(first.body, OR), _word("&#160;for all" if name == "all" else "&#160;for some"), ranges)
-    if first is not None:
-        if name in _FENCES:
-            return _fenced(_node(first), _FENCES[name])
-        if name == "sqrt":
-            return _tag("msqrt", _node(first))
-        if name == "inv":
-            return _tag("msup", _node(first, ATOM), _tag("mn", "−1"))
-        if name in ("psd", "pd"):
-            return _row(_node(first, SUM), _sign("⪰" if name == "psd" else "≻"), _tag("mn", "0"))
-        if name == "eye":
-            return _tag("msub", _tag("mi", "𝐈"), _node(first))
-        if name == "factorial":
-            return _row(_node(first, ATOM), _sign("!"))
-    if len(arguments) == 2 and name in _RELATIONS:
-        return _row(_node(arguments[0], OR), _sign(_RELATIONS[name]), _node(arguments[1], OR))
-    if len(arguments) == 2 and name == "diff":
-        operator = _tag("mfrac", _tag("mi", "∂"), _row(_tag("mi", "∂"), _node(arguments[1])))
-        return _fenced(_row(operator, _node(arguments[0], ATOM)), "[]")
+    form, marks = (spelling.form, spelling.marks) if (spelling := _SPELLINGS.get(name)) else ("call", "")
+    match form, arguments:
+        case "big", [syntax.Comprehension() as fold]:
+            signs = [_tag("munder", f'<mo movablelimits="false">{marks}</mo>', _range(loop)) for loop in fold.loops]
+            return _row(*signs, _node(fold.body, PRODUCT))
+        case "quantifier", [syntax.Comprehension() as fold]:
+            return _row(_node(fold.body, OR), _word(f"&#160;{marks}"), _sign(",").join(map(_range, fold.loops)))
+        case "fence", [x]:
+            return _fenced(_node(x), marks)
+        case "radical", [x]:
+            return _tag("msqrt", _node(x))
+        case "power", [x]:
+            return _tag("msup", _node(x, ATOM), _tag("mn", marks))
+        case "relation", [x]:
+            return _row(_node(x, SUM), _sign(marks), _tag("mn", "0"))
+        case "subscript", [x]:
+            return _tag("msub", _tag("mi", marks), _node(x))
+        case "postfix", [x]:
+            return _row(_node(x, ATOM), _sign(marks))
+        case "slope", [body, x]:
+            operator = _tag("mfrac", _tag("mi", marks), _row(_tag("mi", marks), _node(x)))
+            return _fenced(_row(operator, _node(body, ATOM)), "[]")
+        case "call", [left, right] if name in _RELATIONS:
+            return _row(_node(left, OR), _sign(_RELATIONS[name]), _node(right, OR))
     return _row(_name(name), _fenced(_listed(arguments)))

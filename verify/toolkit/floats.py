@@ -5,7 +5,6 @@ more axis in front, so that numpy's broadcasting lines up whatever was computed 
 stands for undefined and for out of reach alike.
 """
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache, reduce
@@ -13,35 +12,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...spec.language.core.terms import BINDERS, Term, subterms
+from ...spec.language.core.operators import floats_of
+from ...spec.language.core.operators.special import log_factorials
+from ...spec.language.core.terms import BINDERS, ByOperator, Term, UnknownOperator, subterms
 from ...spec.language.meaning.exact.reals import to_float
 
 Array = Any
 
 _MAX_CELLS = 1_500_000
 _EXACT_WHOLE = 2.0**53
-_FUNCTIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array, Array], Array]]] = {
-    # The function, and its slope from its argument and value.
-    "exp": (np.exp, lambda x, y: y),
-    "log": (lambda x: np.log(np.where(x > 0, x, np.nan)), lambda x, y: 1 / x),
-    "sqrt": (np.sqrt, lambda x, y: 1 / (2 * y + 1e-300)),
-    "sin": (np.sin, lambda x, y: 1.0),
-    "cos": (np.cos, lambda x, y: 1.0),
-    "tan": (np.tan, lambda x, y: 1 + y * y),
-    "asin": (np.arcsin, lambda x, y: 1 / np.sqrt(1 - x * x + 1e-16)),
-    "acos": (np.arccos, lambda x, y: 1 / np.sqrt(1 - x * x + 1e-16)),
-    "atan": (np.arctan, lambda x, y: 1 / (1 + x * x)),
-    "sinh": (np.sinh, lambda x, y: np.cosh(x)),
-    "cosh": (np.cosh, lambda x, y: y),
-    "tanh": (np.tanh, lambda x, y: 1 - y * y),
-}
-_FACTORIALS = np.array([*(float(math.factorial(k)) for k in range(171)), np.nan])
-_REDUCTIONS: dict[str, tuple[Any, float]] = {
-    "sum": (np.add, 0.0),
-    "prod": (np.multiply, 1.0),
-    "minimum": (np.minimum, np.inf),
-    "maximum": (np.maximum, -np.inf),
-}
+_REDUCTIONS: ByOperator[tuple[Any, float]] = ByOperator(
+    sum=(np.add, 0.0),
+    prod=(np.multiply, 1.0),
+    minimum=(np.minimum, np.inf),
+    maximum=(np.maximum, -np.inf),
+)
 
 
 class Number(NamedTuple):
@@ -204,8 +189,10 @@ def _truth(term: Term, args: list[Number]) -> Array:
         case "eq":
             close = abs(a.value - b.value) <= (0 if term.args[0].kind != "real" else 4e-16 * (a.bulk + b.bulk))
             return np.all(close, axis=tuple(range(-len(term.args[0].shape), 0)))
-    least, skew, bulk = definiteness(a)
-    return (skew <= 1e-14 * bulk) & (least > bulk * (1e-14 if term.op == "pd" else -1e-14))
+        case "psd" | "pd":
+            least, skew, bulk = definiteness(a)
+            return (skew <= 1e-14 * bulk) & (least > bulk * (1e-14 if term.op == "pd" else -1e-14))
+    raise UnknownOperator(term.op)
 
 
 def definiteness(matrix: Number) -> tuple[Array, Array, Array]:
@@ -222,8 +209,9 @@ def _finite(matrices: Array) -> tuple[Array, Array]:
 
 
 def _scalar_operation(term: Term, args: list[Number]) -> Number:
-    op, (x, x_bulk), (y, y_bulk) = term.op, args[0], args[-1]
-    match op:
+    """The value is the record's. So is the error estimate, but for the operators that have a finer one here."""
+    floats, (x, x_bulk), (y, y_bulk) = floats_of(term.op), args[0], args[-1]
+    match term.op:
         case "mul":
             for y, y_bulk in args[1:]:
                 product = x * y
@@ -233,7 +221,7 @@ def _scalar_operation(term: Term, args: list[Number]) -> Number:
             y = np.where(abs(y) > 1e-14 * y_bulk, y, np.nan)
             return Number(value := x / y, (x_bulk + abs(value) * y_bulk) / abs(y) + 1e-290)
         case "pow":
-            value = x**y
+            value = floats.many(np, x, y)
             growth = 0 if term.args[1].op == "num" else abs(value * np.log(abs(x) + 1e-300)) * y_bulk
             blurred = abs(x) + 1e-15 * x_bulk + 1e-300
             return Number(value, abs(value) + abs(y) * blurred ** (y - 1) * x_bulk + growth + 1e-290)
@@ -241,31 +229,20 @@ def _scalar_operation(term: Term, args: list[Number]) -> Number:
             return Number(abs(x), x_bulk)
         case "min" | "max":
             for y, y_bulk in args[1:]:
-                best = np.minimum(x, y) if op == "min" else np.maximum(x, y)
+                best = floats.many(np, x, y)
                 x, x_bulk = best, np.where(best == x, x_bulk, y_bulk)
             return Number(x, x_bulk)
         case "floor" | "ceil" | "floordiv" | "mod":
-            value = {"floor": np.floor, "ceil": np.ceil}[op](x) if len(args) == 1 else x % y if op == "mod" else x // y
+            value = floats.many(np, *(arg.value for arg in args))
             value = np.where((x_bulk < _EXACT_WHOLE) & np.isfinite(value), value, np.nan)
             return _exact(value) if term.kind == "int" else Number(value, x_bulk + abs(value))
-        case "factorial":
-            return _exact(_factorial(x))
         case "binomial":
-            ways = np.round(np.exp(_log_factorial(x) - _log_factorial(y) - _log_factorial(x - y)))
-            ways = np.where((x >= 0) & ((y < 0) | (y > x)), 0, ways)
-            return Number(ways, ways * (1 + 8 * _log_factorial(x)))
-    function, slope = _FUNCTIONS[op]
-    value = function(x)
-    return Number(value, abs(value) + abs(slope(x, value)) * x_bulk + 1e-290)
-
-
-def _factorial(x: Array) -> Array:
-    return _FACTORIALS[np.where((x >= 0) & (x < len(_FACTORIALS)), x, -1).astype(int)]
-
-
-def _log_factorial(x: Array) -> Array:
-    stirling = (x + 0.5) * np.log(x) - x + math.log(math.tau) / 2 + 1 / (12 * x) - 1 / (360 * x**3)
-    return np.where(x < len(_FACTORIALS) - 1, np.log(_factorial(x)), stirling)
+            ways = floats.many(np, x, y)
+            return Number(ways, ways * (1 + 8 * log_factorials(np, x)))
+    if floats.slope is None:
+        raise UnknownOperator(term.op)
+    value = floats.many(np, x)
+    return Number(value, abs(value) + abs(floats.slope(np, x, value)) * x_bulk + 1e-290)
 
 
 def _array_operation(term: Term, args: list[Number]) -> Number:
@@ -299,11 +276,17 @@ def _array_operation(term: Term, args: list[Number]) -> Number:
                 return bilinear(np.matmul)
             axes = f"...{'ij'[2 - left :]},...{'jk'[:right]}->...{'i' * (left - 1)}{'k' * (right - 1)}"
             return bilinear(lambda x, y: np.einsum(axes, x, y))
+        case "det":
+            usable, entries = _finite(a.value)
+            return Number(np.where(usable, np.linalg.det(entries), np.nan), a.bulk.sum(axis=-1).prod(axis=-1))
+        case "inv":
+            return _inverse(a)
+    raise UnknownOperator(term.op)
+
+
+def _inverse(a: Number) -> Number:
     usable, entries = _finite(a.value)
-    determinant = np.linalg.det(entries)
-    if term.op == "det":
-        return Number(np.where(usable, determinant, np.nan), a.bulk.sum(axis=-1).prod(axis=-1))
-    usable = _spread(usable & (abs(determinant) > 0), 2)
+    usable = _spread(usable & (abs(np.linalg.det(entries)) > 0), 2)
     inverse = np.where(usable, np.linalg.inv(np.where(usable, entries, np.eye(entries.shape[-1]))), np.nan)
     bulk = abs(inverse) @ a.bulk @ abs(inverse)
     return Number(

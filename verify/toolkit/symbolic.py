@@ -1,23 +1,37 @@
 """The sympy route: normal forms and derivatives, derived independently of our own rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, reduce
-from operator import add, mul
+from operator import add, mul, truediv
 from typing import Any
 
 import sympy
 from sympy.polys.fields import field
 
+from ...spec.language.core.balls import enclose
 from ...spec.language.core.binders import open_diff
-from ...spec.language.core.terms import TRANSCENDENTAL, Term, operators, variables
+from ...spec.language.core.table import OPERATORS, CannotTell, Undefined
+from ...spec.language.core.terms import (
+    ONE,
+    PI,
+    ByOperator,
+    Term,
+    UnknownOperator,
+    as_term,
+    make,
+    num,
+    operators,
+    variables,
+)
 from ...spec.language.meaning.evaluate import Point, evaluate
-from ...spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from .scheduler import Disagreement
 
-_SMOOTH = TRANSCENDENTAL | {"num", "pi", "var", "add", "mul", "div", "pow", "sqrt", "diff"}
+_FROM_SYMPY = {record.sympy: op for op, record in OPERATORS.items() if record.sympy}
+_SMOOTH = {*_FROM_SYMPY.values(), "num", "pi", "var", "div", "diff"}
+_FIELD_OPERATIONS: ByOperator[Callable[[Any, Any], Any]] = ByOperator(add=add, mul=mul, div=truediv)
 _MAX_DIFFERENTIATED_SIZE = 200
-_TOLERANCE = 1e-9
+_BITS = 2_048
 
 
 def reduces_to_zero(difference: Term, relations: Sequence[Term], atoms: Sequence[Term]) -> bool:
@@ -34,7 +48,7 @@ def reduces_to_zero(difference: Term, relations: Sequence[Term], atoms: Sequence
         if term.op == "pow":
             return convert(term.args[0]) ** int(term.args[1].data)
         parts = [convert(arg) for arg in term.args]
-        return parts[0] / parts[1] if term.op == "div" else reduce(add if term.op == "add" else mul, parts)
+        return reduce(_FIELD_OPERATIONS[term.op], parts)
 
     rest = convert(difference).numer
     for relation in relations:
@@ -47,23 +61,34 @@ def can_differentiate(term: Term) -> bool:
 
 
 def derive(term: Term, points: Sequence[Point]) -> str:
-    """sympy's value of a `diff` term, as a step for the report, checked against ours at `points`."""
+    """sympy's value of a `diff` term, as a step for the report, checked against ours at `points`.
+
+    The two disagree only if their rigorous enclosures are apart, so no rounding can raise a false alarm.
+    """
     expression = _expression(term)
     for point in points:
-        values = [point[variable.name] for variable in variables(term)]
-        if not all(isinstance(value, Fraction) and abs(value) < 100 and value.denominator < 10**4 for value in values):
-            continue
+        values = {variable.name: as_term(point[variable.name]) for variable in variables(term)}
         try:
-            ours = to_float(evaluate(term, point))
+            ours, theirs = as_term(evaluate(term, point)), _constant(expression, values)
         except (Undefined, CannotTell):
             continue
-        exact = {
-            _expression(x): sympy.Rational(*v.as_integer_ratio()) for x, v in zip(variables(term), values, strict=True)
-        }
-        theirs = expression.subs(exact).evalf(40) if abs(ours) < 1e100 else sympy.nan
-        if theirs.is_Float and abs(float(theirs) - ours) > _TOLERANCE * (1 + abs(ours)):
-            raise Disagreement(f"`{term}` is {ours} by our rules and {theirs} by sympy at {dict(point)}")
+        a, b = enclose(ours, {}, _BITS), enclose(theirs, {}, _BITS)
+        if a < b or a > b:
+            raise Disagreement(f"`{term}` is {a.str(17)} by our rules and {b.str(17)} by sympy at {dict(point)}")
     return f"`{term}` is `{expression}`."
+
+
+def _constant(expression: Any, values: Mapping[str, Term]) -> Term:
+    """A sympy expression at a point. Nothing is simplified, so what has no real value has no finite enclosure."""
+    if expression.is_Symbol:
+        return values[expression.name]
+    if expression.is_Rational:
+        return num(Fraction(int(expression.p), int(expression.q)))
+    if expression in (sympy.pi, sympy.E):
+        return PI if expression is sympy.pi else make("exp", ONE)
+    if (op := _FROM_SYMPY.get(type(expression).__name__)) is None:
+        raise CannotTell(f"the language has no `{type(expression).__name__}`")
+    return make(op, *(_constant(arg, values) for arg in expression.args))
 
 
 def _expression(term: Term) -> Any:
@@ -77,7 +102,8 @@ def _expression(term: Term) -> Any:
         case "diff":
             variable, point, body = open_diff(term)
             return sympy.diff(_expression(body), _expression(variable)).subs(_expression(variable), _expression(point))
-    args = [_expression(arg) for arg in term.args]
-    if term.op == "div":
-        return args[0] / args[1]
-    return getattr(sympy, term.op.capitalize() if term.op in ("add", "mul", "pow") else term.op)(*args)
+        case "div":
+            return _expression(term.args[0]) / _expression(term.args[1])
+    if (name := OPERATORS[term.op].sympy) is None:
+        raise UnknownOperator(term.op)
+    return getattr(sympy, name)(*map(_expression, term.args))

@@ -16,7 +16,7 @@ _NAN = arb.nan()
 def enclose(term: Term, values: Mapping[Term, arb], bits: int) -> arb:
     """A ball that holds the value of a scalar wherever each key of `values` lies in its ball.
 
-    It is not finite if a part that is reached may be undefined, or is not understood.
+    It is not finite if it needs the value of a part that may be undefined, or that has no ball rule.
     """
     return _NAN if term.kind == "bool" else _evaluated(term, values, bits)
 

@@ -8,12 +8,11 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from .....spec.language.core.algebra import add, mul, substitute
-from .....spec.language.core.calculus import derivative
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import FALSE, ONE, ZERO, Term, num
 from ....toolkit.polynomials import atoms
 from ..forms.equivalents import log_sums
 from ..forms.quotients import Quotient, as_quotient, plain
-from ..forms.smoothness import conditions
 from ..region import Region
 from ..rules import cases
 from ..rules.derivatives import concave_between, rising_from
@@ -43,7 +42,7 @@ def forms(region: Region, claim: Term, quotient: Quotient, variables: list[Term]
     """Easiest derivative first. Dividing by the coefficient of a logarithm lets the derivative lose it."""
     found, f = [], margin(claim)
     for x in variables:
-        if FALSE in conditions(f, [x], smooth=True):
+        if FALSE in regularity(f, [x], smooth=True):
             continue
         options: dict[tuple[Term, ...], None] = {(): None}
         for atom in quotient.atoms:

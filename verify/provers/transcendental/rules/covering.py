@@ -3,11 +3,10 @@
 from flint import arb
 
 from .....spec.language.core.algebra import and_
-from .....spec.language.core.calculus import derivative
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import Term, num, subterms
 from ....kernel.proof import Proof
 from ..balls import Balls, constant
-from ..forms.smoothness import conditions
 from ..region import Region
 from ..vocabulary import margin
 from .sections import Section, beyond, section_of
@@ -72,7 +71,7 @@ class _Cover:
         self.assumed = and_(*region.assumptions)
         self.slopes: list[Term] = []
         if claim.op in ("lt", "le"):
-            self.smooth = and_(*conditions(margin(claim), self.variables, smooth=True))
+            self.smooth = and_(*regularity(margin(claim), self.variables, smooth=True))
             if self.smooth.op != "bool" or self.smooth.data:
                 self.slopes = [derivative(margin(claim), x) for x in self.variables]
 

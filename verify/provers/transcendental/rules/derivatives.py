@@ -7,13 +7,12 @@ is at least the smaller of its values, or limits, at two points on either side.
 from collections.abc import Sequence
 
 from .....spec.language.core.algebra import ne, or_, substitute
-from .....spec.language.core.calculus import derivative
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import ONE, TRUE, Term, operators
 from ....kernel.proof import Proof
 from ....toolkit.polynomials import divisors
 from ..forms.normal import Normaliser
 from ..forms.quotients import as_quotient
-from ..forms.smoothness import conditions
 from ..region import Region, worth_printing
 from ..vocabulary import margin, positive
 from .limits import limit
@@ -99,7 +98,7 @@ def _is_nowhere_constant(segment: Region, slope: Term, x: Term) -> Proof | None:
 def _is_regular(region: Region, segment: Region, f: Term, x: Term, premises: list[Proof]) -> bool:
     """Whether f is smooth inside the segment, and continuous up to a point of the region that ends it."""
     for where, smooth in ((segment, True), (region, False)):
-        proofs = where.all_hold(conditions(f, [x], smooth=smooth))
+        proofs = where.all_hold(regularity(f, [x], smooth=smooth))
         if proofs is None:
             return False
         premises += proofs
@@ -110,7 +109,7 @@ def _end(section: Section, f: Term, point: Term | None, side: int, premises: lis
     """A term without x that f tends to, or in the end exceeds, as x nears the point; and where it lives."""
     x, shadow = section.x, section.shadow(point)
     if point is not None:
-        proofs = shadow.all_hold(substitute(need, {x: point}) for need in conditions(f, [x], smooth=False))
+        proofs = shadow.all_hold(substitute(need, {x: point}) for need in regularity(f, [x], smooth=False))
         if proofs is not None:
             premises += proofs
             return shadow, substitute(f, {x: point})

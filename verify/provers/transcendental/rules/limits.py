@@ -9,11 +9,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .....spec.language.core.algebra import build, ne, substitute
-from .....spec.language.core.calculus import derivative
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import ONE, PI, ZERO, Term, num, var
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain
-from ..forms.smoothness import conditions
 from ..vocabulary import log, sqrt
 
 Order = tuple[Fraction | int, Fraction | int, Fraction | int]
@@ -176,7 +175,7 @@ class _Expansion:
         small = _Series({order: x for order, x in series.terms.items() if order != _CONSTANT}, series.error)
         if small.size is not None and small.size <= _CONSTANT:
             raise _NoExpansion
-        for condition in conditions(function, [_Z], smooth=True):
+        for condition in regularity(function, [_Z], smooth=True):
             self.require(substitute(condition, {_Z: point}))
         parts, power = [], self.constant(ONE)
         for k in range(1, self.length + 1):

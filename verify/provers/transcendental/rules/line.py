@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from .....spec.language.core.algebra import and_
+from .....spec.language.core.calculus import regularity
 from .....spec.language.core.terms import Term
 from ..balls import Balls, constant
-from ..forms.smoothness import conditions
 from ..vocabulary import exp, log, margin
 from .cases import by_cases
 from .covering import constant_edge
@@ -26,7 +26,7 @@ def by_taylor(section: Section, claim: Term) -> Step | None:
 
 
 def _is_regular(f: Term, x: Term, end: Term | None) -> bool:
-    return end is not None and bool(Balls({x: [constant(end)]}, 1)[and_(*conditions(f, [x], smooth=True))][0])
+    return end is not None and bool(Balls({x: [constant(end)]}, 1)[and_(*regularity(f, [x], smooth=True))][0])
 
 
 def by_cutting_ends(section: Section, claim: Term) -> Step | None:

@@ -14,14 +14,13 @@ from typing import NamedTuple
 from flint import arb, arb_series, ctx
 
 from .....spec.language.core.algebra import and_, ne, substitute
-from .....spec.language.core.calculus import derivative
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.table import OPERATORS
 from .....spec.language.core.terms import PI, Term, num, subterms
 from ....kernel.proof import Proof
 from ..balls import Balls, constant
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain
-from ..forms.smoothness import conditions
 from ..region import Region
 from ..vocabulary import positive
 from .steps import Step
@@ -60,7 +59,7 @@ class _Interval:
     def __init__(self, region: Region, f: Term, strict: bool) -> None:
         (self.x,) = region.variables
         self.region, self.f, self.strict = region, f, strict
-        self.assumed, self.smooth = and_(*region.assumptions), and_(*conditions(f, [self.x], smooth=True))
+        self.assumed, self.smooth = and_(*region.assumptions), and_(*regularity(f, [self.x], smooth=True))
         self.parts = list(subterms(f))
         self.constants = Balls({}, 1)
         self.contacts: dict[Term, _Contact | None] = {}
