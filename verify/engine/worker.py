@@ -6,12 +6,14 @@ import pickle
 import sys
 import tempfile
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from ...spec.language.core.limits import RECURSION_LIMIT
 from ..toolkit.budget import die_after, wall_clock_limit
+from .independence import forget, stop_charging_for_imports
 
 MEMORY_LIMIT = 4 * 2**30
 _GRACE_SECONDS = 1.0  # of work beyond the budget
@@ -29,6 +31,7 @@ def serve() -> None:
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
     _limit_memory()
     gc.set_threshold(_COLLECT_AFTER)
+    stop_charging_for_imports()
     import_module(".investigation", __package__)  # start-up is not charged to the first claim
     gc.freeze()
 
@@ -39,19 +42,20 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         send("ready", None)
         while True:
-            function, argument, seconds, wall_seconds = pickle.load(sys.stdin.buffer)
-            die_after(seconds + _GRACE_SECONDS)
-            module, _, name = function.partition(":")
-            try:
-                with wall_clock_limit(_WORKING_SHARE * wall_seconds):
-                    result = getattr(import_module(module), name)(argument, lambda value: send("partial", value))
-                send("done", result)
-            except Exception as error:
-                send(
-                    "failed",
-                    "it ran out of memory" if isinstance(error, MemoryError) else f"it failed with {error!r}",
-                )
-            die_after(0)
+            forget()
+            _run(send, *pickle.load(sys.stdin.buffer))
+
+
+def _run(send: Callable[[str, Any], None], function: str, argument: Any, seconds: float, wall_seconds: float) -> None:
+    die_after(seconds + _GRACE_SECONDS)
+    module, _, name = function.partition(":")
+    try:
+        with wall_clock_limit(_WORKING_SHARE * wall_seconds):
+            result = getattr(import_module(module), name)(argument, lambda value: send("partial", value))
+        send("done", result)
+    except Exception as error:
+        send("failed", "it ran out of memory" if isinstance(error, MemoryError) else f"it failed with {error!r}")
+    die_after(0)
 
 
 def _limit_memory() -> None:

@@ -30,11 +30,11 @@ class OutOfTime(BaseException):
 
 @dataclass
 class _Clock:
-    elsewhere: float = 0.0  # processor time of solver processes that have ended
+    adjustment: float = 0.0  # the work of solver processes that have ended, less what was off the clock
     wall_end: float = math.inf
 
     def spent(self) -> float:
-        return time.process_time() + self.elsewhere
+        return time.process_time() + self.adjustment
 
     def wall_left(self) -> float:
         return max(0.0, self.wall_end - time.monotonic())
@@ -67,6 +67,18 @@ def wall_clock_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         _clock.wall_end = previous
+
+
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """Count this work neither for deadlines nor for `die_after`. A wall-clock limit runs on."""
+    spent, life = _clock.spent(), _life_left()
+    die_after(0)
+    try:
+        yield
+    finally:
+        _clock.adjustment -= _clock.spent() - spent
+        die_after(life)
 
 
 def backstop(seconds: float) -> float:
@@ -143,6 +155,10 @@ def die_after(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds and _for_timer(seconds))
 
 
+def _life_left() -> float:
+    return signal.getitimer(signal.ITIMER_PROF)[0] if hasattr(signal, "getitimer") else 0.0
+
+
 def isolated(work: Callable[[], T], seconds: float) -> T | None:
     """Run native code that may hang or crash in a child process. None if it does either, or fails."""
     if not hasattr(os, "fork"):
@@ -151,7 +167,7 @@ def isolated(work: Callable[[], T], seconds: float) -> T | None:
     spent, child = _clock.spent(), os.fork()
     if child == 0:
         try:
-            _clock.elsewhere = spent  # a child's own clock starts at 0, and the deadlines that it inherits go on
+            _clock.adjustment = spent  # a child's own clock starts at 0, and the deadlines that it inherits go on
             die_after(max(seconds, _INSTANT))
             with open(writing, "wb") as pipe:
                 pickle.dump(work(), pipe)
@@ -174,6 +190,6 @@ def isolated(work: Callable[[], T], seconds: float) -> T | None:
 
 def _charge(seconds: float) -> None:
     """Count a child's work as this process's own, for deadlines and for `die_after`."""
-    _clock.elsewhere += seconds
-    if life := signal.getitimer(signal.ITIMER_PROF)[0]:
+    _clock.adjustment += seconds
+    if life := _life_left():
         die_after(max(life - seconds, _INSTANT))

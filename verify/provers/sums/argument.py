@@ -5,7 +5,7 @@ them out is added. Once it finds none, the lemmas that it needs are proved, and 
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -32,11 +32,13 @@ _SOLVER_SHARE = 0.08  # of the time left, for one question
 _SCALAR_SHARE = 0.5
 
 
-_unfinished: dict[Goal, "Argument"] = {}
+@cache
+def _unfinished() -> dict[Goal, "Argument"]:
+    return {}
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    argument = _unfinished.pop(goal, None)
+    argument = _unfinished().pop(goal, None)
     try:
         with np.errstate(all="ignore"):
             if argument is None or argument.context.session is not context.session:
@@ -56,9 +58,9 @@ def _keeping(argument: "Argument", goal: Goal) -> Proof | None:
     try:
         return argument.search()
     except OutOfTime:
-        if len(_unfinished) >= _MAX_UNFINISHED:
-            _unfinished.clear()
-        _unfinished[goal] = argument
+        if len(_unfinished()) >= _MAX_UNFINISHED:
+            _unfinished().clear()
+        _unfinished()[goal] = argument
         raise
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
 from .....spec.language.core.algebra import rebuild
@@ -15,20 +16,24 @@ from ....toolkit.solvers import Answer, ask_z3
 Outline = tuple[tuple[object, ...], ...]
 
 _MAX_REMEMBERED = 4000
-# By outline, so that a second attempt with other fresh names costs nothing. With the seconds and unknowns it had.
-_answers: dict[Outline, tuple[Answer, float, list[Term]]] = {}
+
+
+@cache
+def _answers() -> dict[Outline, tuple[Answer, float, list[Term]]]:
+    """By outline, so that a second attempt with other fresh names costs nothing. With its seconds and unknowns."""
+    return {}
 
 
 def ask(goal: Goal, context: Context, seconds: float) -> Answer:
     """z3 on a goal as it stands. Its model only guides the search, so it is not offered as a witness."""
     context.check()
     seconds, (key, unknown) = min(seconds, context.left), _outline(goal)
-    answer, allowed, symbols = _answers.get(key, (Answer("timeout"), 0.0, []))
+    answer, allowed, symbols = _answers().get(key, (Answer("timeout"), 0.0, []))
     if answer.status == "timeout" and seconds > 1.5 * allowed:
-        if len(_answers) > _MAX_REMEMBERED:
-            _answers.clear()
+        if len(_answers()) > _MAX_REMEMBERED:
+            _answers().clear()
         answer, symbols = ask_z3(goal, seconds, rough=True), unknown
-        _answers[key] = answer, seconds, symbols
+        _answers()[key] = answer, seconds, symbols
     context.wants_more_time |= answer.status == "timeout"
     renamed = dict(zip(symbols, unknown, strict=False))
     return replace(answer, model={renamed[term]: value for term, value in answer.model.items() if term in renamed})
