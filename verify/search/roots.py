@@ -12,7 +12,7 @@ from itertools import pairwise, zip_longest
 from flint import fmpz_poly
 
 from ...spec.language.core.algebra import add, build, mul, swap
-from ...spec.language.core.operators import floats_of
+from ...spec.language.core.operators import floats_of, is_periodic, preimages
 from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
@@ -30,7 +30,6 @@ _MAX_DEGREE = 24
 _MAX_CASES = 3
 _MAX_COFACTOR_SIZE = 4
 _MAX_FACTORED_BITS = 2_000
-_INVERSES = {"exp": "log", "log": "exp", "asin": "sin", "acos": "cos", "atan": "tan"}
 _SCALAR_OPERATIONS = FUNCTIONS | {"div", "pow", "floordiv", "mod", "min", "max"}
 _OFFSETS = sorted({side * 10 ** (k / 2) for side in (1, -1) for k in (-18, -12, -8, *range(-5, 7), 8, 12, 20, 40, 80)})
 _ONE = Fraction(1)
@@ -141,29 +140,21 @@ class _Solver:
                 return [y]
             case "abs":
                 return [y, -y]
-            case "sqrt":
-                return [y**2]
             case "pow" if args[0].free:
                 size = build("abs", y) ** (1 / args[1])
                 return [size, -size]
             case "pow":
                 return [build("log", y) / build("log", args[0])]
-            case "sinh" | "cosh":
-                size = build("log", y + build("sqrt", y**2 + (1 if op == "sinh" else -1)))
-                return [size, -size]
-            case "tanh":
-                return [build("log", (1 + y) / (1 - y)) / 2]
             case "floordiv" if args[0].free:
                 return [y * args[1]]
             case "mod" if args[0].free:
                 turns = math.floor(self.at_present(args[0] / args[1]))
                 return [y + (turns + k) * args[1] for k in range(-1, 7)]
-            case "sin" | "cos" | "tan":
-                angle = _as_angle(evaluate(build(f"a{op}", y), {}))
-                twin = {"sin": PI - angle, "cos": -angle, "tan": angle + PI}[op]
-                turns = round(self.at_present(args[0]) / math.tau)
-                return [base + 2 * (turns + k) * PI for base in (angle, twin) for k in (-1, 0, 1)]
-        return [build(_INVERSES[op], y)] if op in _INVERSES else []
+        points = [x for x, _ in preimages(op, y)]
+        if not is_periodic(op):
+            return points
+        turns = round(self.at_present(args[0]) / math.tau)
+        return [_as_angle(evaluate(x, {})) + 2 * (turns + k) * PI for x in points for k in (-1, 0, 1)]
 
     def at_present(self, term: Term) -> Fraction:
         return rational_near(evaluate(term, {UNKNOWN.name: self.now}))
@@ -268,7 +259,7 @@ def _polynomial_zeros(p: _Polynomial) -> list[Real] | None:
 
 def _bisected(term: Term, now: float) -> Iterator[Real]:
     """Simple fractions next to the changes of sign nearest to `now`."""
-    function, periodic = _float_function(term), not operators(term).isdisjoint({"sin", "cos", "tan"})
+    function, periodic = _float_function(term), any(map(is_periodic, operators(term)))
     grid = sorted({0.0, now, *_OFFSETS, *(now + offset for offset in _OFFSETS if 1e-3 < abs(offset) < 1e2)})
     samples = [(x, function(x)) for x in grid]
     changes = [(a, b, y) for (a, y), (b, z) in pairwise(samples) if y < 0 <= z or y > 0 >= z]

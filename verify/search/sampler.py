@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import prod
 from random import Random
 
+from ...spec.language.core.operators import is_periodic
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import PI, Term, num, operators, subterms
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
@@ -209,7 +210,7 @@ def _special_values(*terms: Term) -> list[Real]:
     parts = list(subterms(*terms, into_binders=True))
     sizes = [abs(part.data) for part in parts if part.op == "num" and part.data]
     values: list[Real] = list(dict.fromkeys([Fraction(1, 2), *sizes, *(1 / size for size in sizes)]))[:_MAX_SPECIALS]
-    if any(part.op in ("sin", "cos", "tan") for part in parts):
+    if any(is_periodic(part.op) for part in parts):
         values += [num(Fraction(k, 12)) * PI for k in (6, 12, 3, 4, 18, 24)]
     return values
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
-from ...spec.language.core.algebra import conjuncts, eq, not_, or_
+from ...spec.language.core.algebra import conjuncts, eq, not_, or_, rational_value
 from ...spec.language.core.statement import Statement
-from ...spec.language.core.terms import TRUE, ZERO, Term, subterms
+from ...spec.language.core.table import OPERATORS
+from ...spec.language.core.terms import FUNCTIONS, TRUE, ZERO, Term, subterms
 from ...spec.language.core.totality import Totality
 from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined
@@ -111,15 +113,23 @@ def _cases(premises: tuple[Term, ...], formula: Term) -> Iterator[tuple[tuple[Te
         yield premises, formula
 
 
+def _turns_at_zero(op: str) -> bool:
+    """Whether it is a function with a kink or a jump, or an increasing one that has a value at 0."""
+    record = OPERATORS[op]
+    if record.increasing:
+        return rational_value(op, [Fraction(0)]) is not None
+    return op in FUNCTIONS and record.regular is None
+
+
 def _kinks(conclusions: Sequence[Term]) -> Iterator[Term]:
     for part in subterms(*conclusions):
         op, args = part.op, part.args
         if part.shape or not part.free or not args or args[0].shape:
             continue
-        if op in ("abs", "sqrt", "exp", "tanh", "atan") or (op == "pow" and args[0].op == "add"):
-            yield eq(args[0], ZERO)
-        elif op in ("floor", "ceil"):
+        if op in ("floor", "ceil"):
             yield eq(args[0], 1)
+        elif _turns_at_zero(op) or (op == "pow" and args[0].op == "add"):
+            yield eq(args[0], ZERO)
         elif op in ("min", "max"):
             yield eq(args[0], args[1])
         elif op == "ite" and args[0].op in ("lt", "le", "eq"):

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ...spec.language.core.algebra import and_, build, conjuncts, eq, linear_parts, ne, not_, swap
-from ...spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, subterms
+from ...spec.language.core.operators import is_periodic, preimages
+from ...spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, num, subterms
 from .grounding import TooLarge
 from .polynomials import Polynomial, Ring, atoms, coefficients_in, divisors
 
@@ -175,34 +176,11 @@ class Solver:
         """Values of the one argument with the unknown at which the atom is y."""
         first, last = atom.args[0], atom.args[-1]
         match atom.op:
-            case "sqrt":
-                return [(y**2, y >= 0)]
             case "pow" if self.moves(first):
                 return _radicals(y, last)
             case "pow":
                 return [(build("log", y) / build("log", first), and_(y > 0, first > 0, ne(first, 1)))]
-            case "exp":
-                return [(build("log", y), y > 0)]
-            case "log":
-                return [(build("exp", y), TRUE)]
-            case "sin" | "cos":
-                angle = PI / 2 if atom.op == "cos" and y is ZERO else build(f"a{atom.op}", y)
-                return [(angle, build("abs", y) <= 1)]
-            case "tan":
-                return [(build("atan", y), TRUE)]
-            case "asin":
-                return [(build("sin", y), build("abs", y) <= PI / 2)]
-            case "acos":
-                return [(build("cos", y), and_(y >= 0, y <= PI))]
-            case "atan":
-                return [(build("tan", y), build("abs", y) < PI / 2)]
-            case "sinh":
-                return [(build("log", y + build("sqrt", y**2 + 1)), TRUE)]
-            case "cosh":
-                return [(side * build("log", y + build("sqrt", y**2 - 1)), y >= 1) for side in (1, -1)]
-            case "tanh":
-                return [(build("log", (1 + y) / (1 - y)) / 2, build("abs", y) < 1)]
-        return []
+        return preimages(atom.op, y)[: 1 if is_periodic(atom.op) else None]
 
     def simpler(self, ring: Ring, factor: Polynomial, moving: Sequence[Term]) -> Iterator[Guarded]:
         """Terms that vanish only where the factor does, and may have the unknown in fewer atoms."""

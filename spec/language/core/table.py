@@ -82,6 +82,14 @@ class Floats(NamedTuple):
     slope: Callable[[Any, Any, Any], Any] | None
 
 
+class Inverse(NamedTuple):
+    """How to undo a function of one number."""
+
+    # Of a value: arguments that give it, the principal one first, each with the condition on which it does.
+    preimages: Callable[[Term], list[tuple[Term, Term]]]
+    periodic: bool  # it repeats after 2*pi, and the preimages are those of one turn
+
+
 class Operator(NamedTuple):
     """One operator. `None` says that it has no such thing, so that whoever needs one gives up or raises.
 
@@ -102,6 +110,7 @@ class Operator(NamedTuple):
     derivative: Callable[[Walk, Term], Term] | None  # None if its values are never real, and so locally constant
     facts: Callable[[Term], Iterable[Term]]  # true of one application, for all values
     increasing: bool  # strictly, on its whole domain, as a function of one number
+    inverse: Inverse | None  # None unless it has one in closed form
     transcendental: bool
 
     exact: Callable[[Exact, Term], Value]  # its meaning

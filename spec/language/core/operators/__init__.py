@@ -18,6 +18,18 @@ def is_increasing(op: str) -> bool:
     return OPERATORS[op].increasing
 
 
+def is_periodic(op: str) -> bool:
+    """Whether `op` takes an angle."""
+    inverse = OPERATORS[op].inverse
+    return inverse is not None and inverse.periodic
+
+
+def preimages(op: str, value: Term) -> list[tuple[Term, Term]]:
+    """The arguments known in closed form at which `op` has this value, each with its condition. See `Inverse`."""
+    inverse = OPERATORS[op].inverse
+    return [] if inverse is None else inverse.preimages(value)
+
+
 def domain(term: Term) -> Term:
     """A total formula that says exactly where the outermost operation of a total term is defined."""
     return OPERATORS[term.op].domain(term, lambda _: False)

@@ -30,6 +30,7 @@ from .common import (
     smooth_if,
     strict,
     to_scalar,
+    undone_by,
 )
 
 _MAX_FOLDED_BITS = 40_000
@@ -220,6 +221,7 @@ RECORDS = (
         derivative=lambda walk, term: build("add", *map(walk.of, term.args)),
         facts=no_facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=_exact_sum,
         rational=None,
@@ -239,6 +241,7 @@ RECORDS = (
         derivative=_product_rule,
         facts=no_facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(lambda exact, *factors: exact.product(*factors)),
         rational=None,
@@ -258,6 +261,7 @@ RECORDS = (
         derivative=_quotient_rule,
         facts=lambda term: [implies(ne(term.args[1], 0), eq(term * term.args[1], term.args[0]))],
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(lambda exact, a, b: exact.quotient(a, b)),
         rational=None,
@@ -277,6 +281,7 @@ RECORDS = (
         derivative=_power_rule,
         facts=_power_facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(lambda exact, base, exponent: exact.power(base, exponent)),
         rational=_rational_power,
@@ -296,6 +301,7 @@ RECORDS = (
         derivative=chain_rule(lambda x, y: 1 / (2 * y)),
         facts=lambda term: [_root_fact(term, 2)],
         increasing=True,
+        inverse=undone_by(lambda y: (y**2, y >= 0)),
         transcendental=False,
         exact=strict(_exact_sqrt),
         rational=lambda x: _rational_power(x, Fraction(1, 2)),

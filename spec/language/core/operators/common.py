@@ -7,7 +7,7 @@ from typing import Any
 from ..algebra import build, mul, ne
 from ..calculus import both
 from ..printer import as_call
-from ..table import Exact, Floats, Operator, Real, Signature, Sort, Spelling, Value, Walk
+from ..table import Exact, Floats, Inverse, Operator, Real, Signature, Sort, Spelling, Value, Walk
 from ..terms import TRUE, Term, Typing
 
 Known = Callable[[Term], bool]  # true only if an integer term is surely at least 0
@@ -97,6 +97,11 @@ def only_at(point: int, value: int) -> Callable[[Fraction], Fraction | None]:
     return lambda x: Fraction(value) if x == point else None
 
 
+def undone_by(preimage: Callable[[Term], tuple[Term, Term]]) -> Inverse:
+    """For a function that takes no value twice."""
+    return Inverse(lambda y: [preimage(y)], periodic=False)
+
+
 def analytic_function(
     name: str,
     *,
@@ -107,6 +112,7 @@ def analytic_function(
     slope: Callable[[Term, Term], Term],
     facts: Callable[[Term, Term], Iterable[Term]],
     increasing: bool,
+    inverse: Inverse | None,
     exact: Callable[[Exact, Real], Real],
     rational: Callable[[Fraction], Fraction | None],
     ball: Callable[[Any], Any],
@@ -126,6 +132,7 @@ def analytic_function(
         derivative=chain_rule(slope),
         facts=lambda term: facts(term.args[0], term),
         increasing=increasing,
+        inverse=inverse,
         transcendental=True,
         exact=strict(exact),
         rational=rational,
@@ -161,6 +168,7 @@ def structural(
         derivative=derivative,
         facts=facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=exact,
         rational=None,

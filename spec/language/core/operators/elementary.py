@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from ..algebra import and_, build, eq, implies, ne
 from ..calculus import differ
-from ..table import Exact, Floats, Real, Undefined
-from ..terms import ONE, PI, TRUE, Term, make
+from ..table import Exact, Floats, Inverse, Real, Undefined
+from ..terms import ONE, PI, TRUE, ZERO, Term, make
 from .common import (
     Known,
     analytic_function,
@@ -19,6 +19,7 @@ from .common import (
     only_at,
     positive,
     smooth_if,
+    undone_by,
 )
 
 
@@ -50,6 +51,16 @@ def _exact_angle(name: str, exact: Exact, x: Real) -> Real:
     return constant(name, x) if edge else exact.product(Fraction(side if name == "asin" else 1 - side, 2), PI)
 
 
+def _angles_with_sine(y: Term) -> list[tuple[Term, Term]]:
+    angle = build("asin", y)
+    return [(x, build("abs", y) <= 1) for x in (angle, PI - angle)]
+
+
+def _angles_with_cosine(y: Term) -> list[tuple[Term, Term]]:
+    angle = PI / 2 if y is ZERO else build("acos", y)
+    return [(x, build("abs", y) <= 1) for x in (angle, -angle)]
+
+
 def _off_the_poles(x: Term) -> Term:
     return ne(build("cos", x), 0)
 
@@ -74,6 +85,7 @@ RECORDS = (
         slope=lambda x, y: y,
         facts=lambda x, y: (y > 0, y >= 1 + x, eq(y > 1, x > 0), eq(y < 1, x < 0)),
         increasing=True,
+        inverse=undone_by(lambda y: (build("log", y), y > 0)),
         exact=_exact_exp,
         rational=only_at(0, 1),
         ball=lambda x: x.exp(),
@@ -90,6 +102,7 @@ RECORDS = (
         slope=lambda x, y: 1 / x,
         facts=lambda x, y: [implies(x > 0, and_(y <= x - 1, eq(y > 0, x > 1), eq(y < 0, x < 1)))],
         increasing=True,
+        inverse=undone_by(lambda y: (build("exp", y), TRUE)),
         exact=_exact_log,
         rational=only_at(1, 0),
         ball=lambda x: x.log(),
@@ -106,6 +119,7 @@ RECORDS = (
         slope=lambda x, y: make("cos", x),
         facts=lambda x, y: (y >= -1, y <= 1, implies(eq(x, 0), eq(y, 0))),
         increasing=False,
+        inverse=Inverse(_angles_with_sine, periodic=True),
         exact=lambda exact, x: constant("sin", x),
         rational=only_at(0, 0),
         ball=lambda x: x.sin(),
@@ -122,6 +136,7 @@ RECORDS = (
         slope=lambda x, y: -make("sin", x),
         facts=lambda x, y: (y >= -1, y <= 1, implies(eq(x, 0), eq(y, 1))),
         increasing=False,
+        inverse=Inverse(_angles_with_cosine, periodic=True),
         exact=lambda exact, x: constant("cos", x),
         rational=only_at(0, 1),
         ball=lambda x: x.cos(),
@@ -138,6 +153,7 @@ RECORDS = (
         slope=lambda x, y: 1 + y**2,
         facts=lambda x, y: [implies(_off_the_poles(x), eq(y * build("cos", x), build("sin", x)))],
         increasing=False,
+        inverse=Inverse(lambda y: [(build("atan", y) + turn, TRUE) for turn in (ZERO, PI)], periodic=True),
         exact=_exact_tan,
         rational=only_at(0, 0),
         ball=lambda x: x.tan(),
@@ -154,6 +170,7 @@ RECORDS = (
         slope=lambda x, y: 1 / make("sqrt", 1 - x**2),
         facts=lambda x, y: [implies(build("abs", x) <= 1, build("abs", y) <= PI / 2)],
         increasing=True,
+        inverse=undone_by(lambda y: (build("sin", y), build("abs", y) <= PI / 2)),
         exact=lambda exact, x: _exact_angle("asin", exact, x),
         rational=only_at(0, 0),
         ball=lambda x: x.asin(),
@@ -170,6 +187,7 @@ RECORDS = (
         slope=lambda x, y: -1 / make("sqrt", 1 - x**2),
         facts=lambda x, y: [implies(build("abs", x) <= 1, build("abs", y - PI / 2) <= PI / 2)],
         increasing=False,
+        inverse=undone_by(lambda y: (build("cos", y), and_(y >= 0, y <= PI))),
         exact=lambda exact, x: _exact_angle("acos", exact, x),
         rational=only_at(1, 0),
         ball=lambda x: x.acos(),
@@ -186,6 +204,7 @@ RECORDS = (
         slope=lambda x, y: 1 / (1 + x**2),
         facts=lambda x, y: (*keeps_sign(x, y), build("abs", y) < PI / 2),
         increasing=True,
+        inverse=undone_by(lambda y: (build("tan", y), build("abs", y) < PI / 2)),
         exact=lambda exact, x: constant("atan", x),
         rational=only_at(0, 0),
         ball=lambda x: x.atan(),
@@ -202,6 +221,7 @@ RECORDS = (
         slope=lambda x, y: make("cosh", x),
         facts=keeps_sign,
         increasing=True,
+        inverse=undone_by(lambda y: (build("log", y + build("sqrt", y**2 + 1)), TRUE)),
         exact=lambda exact, x: constant("sinh", x),
         rational=only_at(0, 0),
         ball=lambda x: x.sinh(),
@@ -218,6 +238,9 @@ RECORDS = (
         slope=lambda x, y: make("sinh", x),
         facts=lambda x, y: (y >= 1, eq(eq(y, 1), eq(x, 0))),
         increasing=False,
+        inverse=Inverse(
+            lambda y: [(side * build("log", y + build("sqrt", y**2 - 1)), y >= 1) for side in (1, -1)], periodic=False
+        ),
         exact=lambda exact, x: constant("cosh", x),
         rational=only_at(0, 1),
         ball=lambda x: x.cosh(),
@@ -234,6 +257,7 @@ RECORDS = (
         slope=lambda x, y: 1 - y**2,
         facts=lambda x, y: (*keeps_sign(x, y), build("abs", y) < 1),
         increasing=True,
+        inverse=undone_by(lambda y: (build("log", (1 + y) / (1 - y)) / 2, build("abs", y) < 1)),
         exact=lambda exact, x: constant("tanh", x),
         rational=only_at(0, 0),
         ball=lambda x: x.tanh(),

@@ -63,6 +63,7 @@ def _leaf(
         derivative=lambda walk, term: ONE,  # the only leaf that varies is the variable itself
         facts=no_facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=exact,
         rational=None,

@@ -58,6 +58,7 @@ def _piecewise(
         derivative=derivative,
         facts=lambda term: facts(term, *term.args),
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(exact),
         rational=rational,

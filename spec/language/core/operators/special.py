@@ -5,10 +5,10 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from ..algebra import and_, build, eq, implies, or_
+from ..algebra import and_, build, eq, implies, or_, split_coefficient
 from ..printer import as_call
 from ..table import CannotTell, Exact, Floats, Operator, Real, Spelling, Undefined
-from ..terms import PI, Term, make
+from ..terms import PI, Term, as_term, make
 from .common import (
     always,
     analytic_function,
@@ -77,6 +77,12 @@ def _binomial_facts(term: Term) -> list[Term]:
     return [implies(n >= 0, and_(implies(inside, term >= 1), or_(inside, eq(term, 0))))]
 
 
+def _exact_erf(exact: Exact, x: Real) -> Real:
+    """A minus sign moves outside, so that `erf(x) + erf(-x)` is seen to be zero."""
+    coefficient, _ = split_coefficient(as_term(x))
+    return -constant("erf", -x) if coefficient < 0 else constant("erf", x)
+
+
 def _erfs(np: Any, x: Any) -> Any:
     from scipy.special import erf
 
@@ -95,6 +101,7 @@ RECORDS = (
         derivative=None,
         facts=lambda term: [implies(term.args[0] >= 0, and_(term >= 1, term >= term.args[0]))],
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(_exact_factorial),
         rational=lambda n: Fraction(math.factorial(int(n))) if 0 <= n <= _MAX_FOLDED_FACTORIAL else None,
@@ -114,6 +121,7 @@ RECORDS = (
         derivative=None,
         facts=_binomial_facts,
         increasing=False,
+        inverse=None,
         transcendental=False,
         exact=strict(_exact_binomial),
         rational=lambda n, k: Fraction(_ways(n, k)) if 0 <= n <= _MAX_FOLDED_FACTORIAL else None,
@@ -131,7 +139,8 @@ RECORDS = (
         slope=lambda x, y: 2 / make("sqrt", PI) * make("exp", -(x**2)),
         facts=lambda x, y: (*keeps_sign(x, y), y > -1, y < 1, eq(y, -build("erf", -x))),
         increasing=True,
-        exact=lambda exact, x: -constant("erf", -x) if isinstance(x, Fraction) and x < 0 else constant("erf", x),
+        inverse=None,
+        exact=_exact_erf,
         rational=only_at(0, 0),
         ball=lambda x: x.erf(),
         series=lambda x: x.erf(),
