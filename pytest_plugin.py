@@ -5,19 +5,53 @@ pytest loads this in every project, so nothing else of lemmata is imported until
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 import lemmata
 
+if TYPE_CHECKING:
+    from lemmata.verify.engine.runner import Checker
+
+_CHECKER = pytest.StashKey["Checker"]()
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("lemmata").addoption("--lemmata-timeout", type=float, metavar="SECONDS", help="for each claim")
+    parser.getgroup("lemmata").addoption(
+        "--lemmata-timeout", type=float, metavar="SECONDS", help="a wall-clock limit for each claim"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("lemmata_timeout") is not None:
+        _checker(config)  # rejects a bad value before any test runs
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     return ClaimFile.from_parent(parent, path=file_path) if file_path.name.endswith(".claims.toml") else None
+
+
+def _checker(config: pytest.Config) -> "Checker":
+    """One for the whole run, so that a claim is checked once however many others cite it."""
+    from lemmata.base.errors import InputError
+    from lemmata.verify.engine.pool import Pool
+    from lemmata.verify.engine.runner import Checker, Settings
+
+    if _CHECKER not in config.stash:
+        try:
+            config.stash[_CHECKER] = Checker(Pool(), Settings(config.getoption("lemmata_timeout")))
+        except InputError as error:
+            raise pytest.UsageError(f"--lemmata-timeout: {error}") from None
+        config.add_cleanup(config.stash[_CHECKER].pool.close)
+    return config.stash[_CHECKER]
+
+
+def _claims_in(path: Path) -> list["lemmata.Claim"]:
+    """A file of the standard library gives the very claims that other files cite, and not copies of them."""
+    from lemmata.spec.language.text.loader import library
+
+    return [claim for claim in library().values() if path.samefile(str(claim.path))] or lemmata.load(path)
 
 
 class ClaimFile(pytest.File):
@@ -25,7 +59,7 @@ class ClaimFile(pytest.File):
         from lemmata.base.terminal import one_line
 
         try:
-            claims = lemmata.load(self.path)
+            claims = _claims_in(self.path)
         except lemmata.SpecError as error:
             raise self.CollectError(f"error: {error}") from None
         for claim in claims:
@@ -43,7 +77,7 @@ class ClaimTest(pytest.Item):
         from lemmata.base.terminal import one_line
         from lemmata.verify.reports.model import explanation, verdict_label
 
-        result = lemmata.check(self.claim, self.config.getoption("lemmata_timeout"))
+        result = _checker(self.config).check(self.claim)
         self.user_properties.append(("verdict", str(result.verdict)))
         if not result.ok:
             headline = f"{verdict_label(result)}, but expected {self.claim.expect}"

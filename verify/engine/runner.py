@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from ...base.errors import InputError
@@ -49,15 +49,23 @@ def check(claim: Claim, timeout: float | None = None, *, seed: int = 0, second_o
     """
     if not isinstance(claim, Claim | Procedure):
         raise TypeError(f"`check` takes one `Claim`, not {type(claim).__name__}; `load` returns a list of them")
-    return check_in(_shared_pool(os.getpid()), claim, Settings(timeout, seed, second_opinion))
+    return Checker(_shared_pool(os.getpid()), Settings(timeout, seed, second_opinion)).check(claim)
 
 
-def check_in(pool: Pool, claim: Checkable, settings: Settings) -> Result:
-    results: dict[Checkable, Result] = {}
-    with deep_recursion():
-        for item in _cited_first([claim]):
-            results[item] = _check_one(pool, item, settings, results.__getitem__)
-    return results[claim]
+@dataclass
+class Checker:
+    """Checks claims as they are asked for, and none twice."""
+
+    pool: Pool
+    settings: Settings
+    _results: dict[Checkable, Result] = field(default_factory=dict, init=False)
+
+    def check(self, claim: Checkable) -> Result:
+        with deep_recursion():
+            for item in _cited_first([claim]):
+                if item not in self._results:
+                    self._results[item] = _check_one(self.pool, item, self.settings, self._results.__getitem__)
+        return self._results[claim]
 
 
 def check_all(

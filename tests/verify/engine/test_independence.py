@@ -4,7 +4,7 @@ import pytest
 from checking import claim
 
 from lemmata.verify.engine.pool import Pool
-from lemmata.verify.engine.runner import Settings, check_in
+from lemmata.verify.engine.runner import Checker, Settings
 
 VECTOR = {"n": "size", "v": "real[n]"}
 ONE_OF_EACH_KIND = [
@@ -28,7 +28,7 @@ def test_claims_leave_nothing_behind_in_their_worker(pool):
     before = pool.call("probes:module_state", None, 20).value
     assert before
     for example, verdict in ONE_OF_EACH_KIND:
-        assert check_in(pool, example, Settings()).verdict == verdict
+        assert Checker(pool, Settings()).check(example).verdict == verdict
         assert pool.call("probes:module_state", None, 20).value == before
 
 

@@ -6,7 +6,7 @@ from checking import claim
 
 import lemmata
 from lemmata.verify.engine.pool import CRASHED, Pool, Reply
-from lemmata.verify.engine.runner import Settings, check_all, check_in
+from lemmata.verify.engine.runner import Checker, Settings, check_all
 from lemmata.verify.outcomes.procedures import Procedure
 
 
@@ -25,7 +25,7 @@ def test_a_claim_is_tried_again_after_a_crash():
             return super().call(function, task, *limits) if task.after_crash else Reply(None, 1.0, CRASHED)
 
     with closing(CrashesOnce()) as pool:
-        result = check_in(pool, claim("x**2 + 1 >= 2*x", x="real"), Settings())
+        result = Checker(pool, Settings()).check(claim("x**2 + 1 >= 2*x", x="real"))
     assert (result.verdict, result.seconds > 1, result.faults) == ("proved", True, ())
 
 
