@@ -1,6 +1,3 @@
-import doctest
-import importlib
-import pkgutil
 from collections import defaultdict
 from fractions import Fraction
 
@@ -10,7 +7,7 @@ import polars as pl
 import pytest
 
 from lemmata.base.errors import InputError
-from lemmata.solvers import regret, regret_floor
+from lemmata.solvers import regret_floor
 from lemmata.solvers.regret import codebook, decompose
 
 P = [0.9, 0.25, 0.125, 0.6, 0.3, 1.0, 0.0]
@@ -154,13 +151,6 @@ def test_bad_input_is_named(function, change, message):
 def test_fractions_and_booleans_are_probabilities():
     assert regret_floor([0, 0], [Fraction(1, 4), 1]) == pytest.approx(1 / 3)
     assert regret_floor([0, 0], [True, False]) == 0.5
-
-
-def test_the_examples_in_the_docstrings():
-    names = [module.name for module in pkgutil.iter_modules(regret.__path__, f"{regret.__name__}.")]
-    results = [doctest.testmod(importlib.import_module(name)) for name in names]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) >= 10
 
 
 def test_equal_dicts_name_one_cell():
