@@ -39,6 +39,12 @@ def has_time_after_importing(path, report):
 
 def has_time_after_sleeping(seconds, report):
     deadline = Deadline(0.5)
-    report("asleep")
     time.sleep(seconds)
     return bool(deadline.left)
+
+
+def work_for(seconds, report):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+    return "finished"
