@@ -164,5 +164,7 @@ def hypothesis(job, report):
             point[term.name] = draw(strategy)
         return point
 
-    found = smallest_failure(points(), lambda point: replay(statement, point) is Outcome.FALSE, 1000, shrink=False)
+    found = smallest_failure(
+        points(), lambda point: replay(statement, point) is Outcome.FALSE, 1000, shrink=False, stock=True
+    )
     return "false" if found else None

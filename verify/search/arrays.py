@@ -106,7 +106,7 @@ def structured(source: Source, structure: str, rows: int, columns: int, whole: b
 
 
 def from_seed(structure: str, seed: Sequence[Sequence[Fraction]], rows: int, columns: int) -> Matrix:
-    """The structured matrix that any square matrix stands for. `chart` has the same maps in floats."""
+    """The structured matrix that any square matrix stands for. `coordinates` has the same maps in floats."""
     places = range(len(seed))
     if structure == "symmetric":
         return tuple(tuple(seed[min(i, j)][max(i, j)] for j in places) for i in places)

@@ -9,14 +9,14 @@ from ...spec.language.core.terms import Term
 from ..toolkit.budget import Deadline
 from .numbers import EDGY, MODERATE, PLAIN
 from .points import Ledger
-from .state import hunt_for
+from .state import SearchState
 
 
 def sample_sizes(ledger: Ledger, deadline: Deadline, seed: int, choices: Iterable[Mapping[Term, int]]) -> None:
     """Try for one valid point at each choice of sizes."""
-    hunt, choose = hunt_for(ledger), Random(seed + 3).randint
-    sampler = hunt.sampler
+    state, choose = SearchState(ledger), Random(seed + 3).randint
+    sampler = state.sampler
     for style, choice in zip(cycle((MODERATE, PLAIN, EDGY)), choices):
         deadline.check()
         given = sampler.sizes(choose, 2) | {size.name: Fraction(value) for size, value in choice.items()}
-        hunt.offer(sampler, sampler.attempt(choose, style, max(choice.values()), given), "sampling")
+        state.offer(sampler, sampler.attempt(choose, style, max(choice.values()), given), "sampling")

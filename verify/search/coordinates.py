@@ -16,7 +16,7 @@ from ...spec.language.core.terms import TRUE, ZERO, Term, make, variables
 from ...spec.language.meaning.evaluate import Point, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined
 from ..toolkit.floats import Array, Batch
-from .domains import SEEDED, Bound, Space, loop_indices
+from .domains import SEEDED, Bound, Domains, loop_indices
 from .margins import margin
 from .sampler import lengths_at
 
@@ -29,16 +29,16 @@ _LOOP_SPAN = 64
 _MAX_STEPWISE_BOUNDS = 300
 
 
-class Chart:
-    def __init__(self, space: Space, sizes: Point, random: np.random.Generator) -> None:
-        self.space, self.sizes = space, sizes
-        self.shapes = {term: tuple(lengths_at(term, sizes)) for term in space.free if term not in space.lengths}
+class Coordinates:
+    def __init__(self, domains: Domains, sizes: Point, random: np.random.Generator) -> None:
+        self.domains, self.sizes = domains, sizes
+        self.shapes = {term: tuple(lengths_at(term, sizes)) for term in domains.free if term not in domains.lengths}
         self.blocks: dict[Term, slice] = {}
         self.dimension = 0
         for term in self.shapes:
             start, self.dimension = self.dimension, self.dimension + prod(self._seed_shape(term))
             self.blocks[term] = slice(start, self.dimension)
-        self.facts = [fact for fact in space.facts if fact not in space.structural]
+        self.facts = [fact for fact in domains.facts if fact not in domains.structural]
         self._stepwise = {term: sorted(self._instances(term), key=lambda item: item[0]) for term in self.shapes}
         self._projections: list[_Projection] = []
         for fact in self.facts:
@@ -55,8 +55,8 @@ class Chart:
             own = z[:, block].reshape(len(z), *self._seed_shape(term))
             if fixed and term in fixed:
                 values[term.name] = fixed[term]
-            elif term in self.space.structure:
-                values[term.name] = _structured(self.space.structure[term], np.sinh(own))
+            elif term in self.domains.structure:
+                values[term.name] = _structured(self.domains.structure[term], np.sinh(own))
                 values[term.name] = values[term.name][:, : self.shapes[term][0], : self.shapes[term][1]]
             else:
                 values[term.name] = 1.0 * (own > 0) if term.kind == "bool" else self._bounded(term, own, batch)
@@ -79,7 +79,7 @@ class Chart:
         for term, block in self.blocks.items():
             if len(self.shapes[term]) == 1 and (length := self.shapes[term][0]) > 2:
                 shapes = _patterns(random, count, length) * np.exp(np.clip(z[:, block][:, :1], -20, 20))
-                one_signed = any(bound.uniform for bound in self.space.bounds[term])
+                one_signed = any(bound.uniform for bound in self.domains.bounds[term])
                 coordinates = np.log(abs(shapes) + 1e-30) if one_signed else np.arcsinh(shapes)
                 patterned = random.random((count, 1)) < (0.5 if length < 10 else 0.9)
                 z[:, block] = np.where(patterned, coordinates, z[:, block])
@@ -91,19 +91,21 @@ class Chart:
         for term, block in self.blocks.items():
             shape = (count, block.stop - block.start)
             steps = np.round(random.normal(size=shape) * random.choice([0.6, 1, 2], (count, 1)))
-            bounds = [b for b in self.space.bounds[term] if _is_parallel(term, b) and term not in self.space.structure]
+            bounds = [
+                b for b in self.domains.bounds[term] if _is_parallel(term, b) and term not in self.domains.structure
+            ]
             sides = {bound.slope.op == "num" and bound.slope.data > 0 for bound in bounds}
             choices = np.arcsinh(steps), np.log(abs(steps) + 1e-30), np.sign(steps) * np.where(abs(steps) > 1, 0.7, 40)
             z[:, block] = choices[len(sides)]
         return z
 
     def _seed_shape(self, term: Term) -> tuple[int, ...]:
-        return (max(self.shapes[term]),) * 2 if term in self.space.structure else self.shapes[term]
+        return (max(self.shapes[term]),) * 2 if term in self.domains.structure else self.shapes[term]
 
     def _bounded(self, term: Term, z: Array, batch: Batch) -> Array:
         low: Array = -np.inf
         high: Array = np.inf
-        for bound in filter(partial(_is_parallel, term), self.space.bounds[term]):
+        for bound in filter(partial(_is_parallel, term), self.domains.bounds[term]):
             slope, limit = (batch.value(_across(part, bound)) for part in (bound.slope, bound.limit))
             if bound.uniform:
                 slope, limit = (np.reshape(x, np.shape(x) + (1,) * len(term.shape)) for x in (slope, limit))
@@ -114,7 +116,7 @@ class Chart:
         if term.kind == "int":
             low, high = np.ceil(low) - 0.499, np.floor(high) + 0.499
         step = np.exp(z)
-        if term.kind == "int" and term in self.space.loop_limits:
+        if term.kind == "int" and term in self.domains.loop_limits:
             step, z = np.minimum(4 * step, _LOOP_SPAN), np.clip(2 * z, -5, 5)
             high = np.where(np.isfinite(low), np.minimum(high, np.maximum(low, 0) + _LOOP_SPAN), high)
         value = np.where(
@@ -122,14 +124,14 @@ class Chart:
             np.where(np.isfinite(high), low + (high - low) / (1 + np.exp(-z)), low + step),
             np.where(np.isfinite(high), high - step, np.sinh(z)),
         )
-        if term in self.space.sorted:
-            value = np.sort(value)[:, :: self.space.sorted[term]]
+        if term in self.domains.sorted:
+            value = np.sort(value)[:, :: self.domains.sorted[term]]
         return np.round(value) if term.kind == "int" else value
 
     def _instances(self, term: Term) -> Iterator[tuple[tuple[int, ...], Bound, Values]]:
         """The bounds that must be applied one entry at a time, such as recurrences."""
-        for bound in self.space.bounds[term] if term.shape else ():
-            ordering = term in self.space.sorted and bound.limit.op == "index" and bound.limit.args[0] is term
+        for bound in self.domains.bounds[term] if term.shape else ():
+            ordering = term in self.domains.sorted and bound.limit.op == "index" and bound.limit.args[0] is term
             if not ordering and not _is_parallel(term, bound):
                 with suppress(KeyError, Undefined, CannotTell):
                     for indices in islice(loop_indices(bound.loops, self.sizes), _MAX_STEPWISE_BOUNDS):
@@ -162,7 +164,7 @@ class Chart:
             ways = [partial(_project, fact, group, way) for group in groups for way in ("power", "scale", "shift")]
         elif fact.op == "all" and fact.args[3].op == "eq":
             ways = [partial(_normalise, term, axis) for term in movable if len(term.shape) == 2 for axis in (-1, -2)]
-            ways += [partial(_correlate, term) for term in movable if self.space.structure.get(term) in ("psd", "pd")]
+            ways += [partial(_correlate, term) for term in movable if self.domains.structure.get(term) in ("psd", "pd")]
         if ways:
             z, earlier = random.normal(size=(24, self.dimension)), self._projections
             trials = [earlier, *([*earlier, way] for way in ways), *([way, *earlier] for way in ways if earlier)]

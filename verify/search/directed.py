@@ -14,13 +14,13 @@ from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
 from ...spec.language.meaning.replay import Outcome
 from ..toolkit.budget import Deadline
 from ..toolkit.floats import Array
-from .coordinates import Chart
+from .coordinates import Coordinates
 from .domains import SEEDED, interval_of
 from .margins import Scale, margin
 from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, moderated, starts
-from .rounding import closed_forms, mended, roundings
+from .rounding import closed_forms, repaired, roundings
 from .sampler import Sampler, entry_count
-from .state import ENOUGH_POINTS, Hunt
+from .state import ENOUGH_POINTS, SearchState
 
 _SCALES: tuple[Scale, ...] = ("sides", "bulk", "none")
 _FINE = (1e-2, 1e-4, 1e-7, 1e-11, 1e-15)
@@ -33,17 +33,17 @@ _MAX_DESCENT_DIMENSION = 130
 
 
 class Directed:
-    def __init__(self, hunt: Hunt, seed: int) -> None:
-        self._hunt, self._choose = hunt, Random(seed).randint
+    def __init__(self, state: SearchState, seed: int) -> None:
+        self._state, self._choose = state, Random(seed).randint
         self._random = np.random.default_rng(abs(seed))
-        self._charts: dict[tuple[Any, ...], Chart] = {}
+        self._coordinates: dict[tuple[Any, ...], Coordinates] = {}
         self.tight: list[tuple[Sampler, Term, Point]] = []  # exact points where a conclusion nearly fails
         # Each part of `show` is searched alone, and all guards together.
-        guards = and_(*(target.conclusion for target in hunt.targets if target.is_guard and not target.premises))
-        aims = [(premises, part) for premises, part, is_guard in hunt.targets if premises or not is_guard]
-        samplers = [(hunt.sampler_with(*premises), part) for premises, part in aims[:8]]
-        self._aims = [(sampler, sampler.space.reduced(part)) for sampler, part in samplers]
-        self._guards = [(hunt.sampler, hunt.sampler.space.reduced(guards))] if guards.free else []
+        guards = and_(*(target.conclusion for target in state.targets if target.is_guard and not target.premises))
+        aims = [(premises, part) for premises, part, is_guard in state.targets if premises or not is_guard]
+        samplers = [(state.sampler_with(*premises), part) for premises, part in aims[:8]]
+        self._aims = [(sampler, sampler.domains.reduced(part)) for sampler, part in samplers]
+        self._guards = [(state.sampler, state.sampler.domains.reduced(guards))] if guards.free else []
 
     def walk(self, sizes: Sequence[int], rounds: int, deadline: Deadline) -> None:
         """Scatter points and let the best walk downhill, at each size in turn."""
@@ -51,7 +51,7 @@ class Directed:
             for sampler, conclusion in self._aims + self._guards * (number % 3 == 1):
                 with self._landscape(sampler, conclusion, size, scale, deadline) as landscape:
                     if landscape is not None:
-                        width = max(landscape.chart.dimension // 8, 1)
+                        width = max(landscape.coordinates.dimension // 8, 1)
                         walkers = max(48 // width, 4)
                         z, scores = starts(landscape, self._random, max(1_500 // width, 64), walkers)
                         z, scores = evolved(landscape, z, scores, self._random, rounds, deadline)
@@ -64,11 +64,11 @@ class Directed:
         for number, (size, scale) in enumerate(zip(sizes, cycle(_SCALES))):
             for sampler, conclusion in self._aims + self._guards * (number % 6 == 1):
                 with self._landscape(sampler, conclusion, size, scale, deadline) as landscape:
-                    if landscape is None or landscape.chart.dimension > _MAX_DESCENT_DIMENSION:
+                    if landscape is None or landscape.coordinates.dimension > _MAX_DESCENT_DIMENSION:
                         continue
                     z, scores = starts(landscape, self._random, 400, 24)
                     z, scores = evolved(landscape, z, scores, self._random, 4, deadline)
-                    more = 3 if landscape.chart.dimension > 5 and not sampler.space.lengths else 1
+                    more = 3 if landscape.coordinates.dimension > 5 and not sampler.domains.lengths else 1
                     for start in z[[int(scores.argmin()), *range(1, 2 * runs * more - 1, 2)]]:
                         if deadline.left:
                             end = descended(landscape, start, 60, deadline)[None]
@@ -76,36 +76,40 @@ class Directed:
 
     def seek_spikes(self, deadline: Deadline) -> None:
         """Drive inner arguments to zero. Beside a narrow spike the margin itself is flat, and they are not."""
-        sampler = self._hunt.sampler
-        for kink in self._hunt.kinks[-4:]:
-            with self._landscape(sampler, not_(sampler.space.reduced(kink)), 2, "none", deadline) as landscape:
-                if landscape is not None and landscape.chart.dimension <= 8:
+        sampler = self._state.sampler
+        for kink in self._state.kinks[-4:]:
+            with self._landscape(sampler, not_(sampler.domains.reduced(kink)), 2, "none", deadline) as landscape:
+                if landscape is not None and landscape.coordinates.dimension <= 8:
                     z, scores = starts(landscape, self._random, 200, 6)
                     z, scores = evolved(landscape, z, scores, self._random, 80, deadline)
-                    self._offer_failing(sampler, _rough(landscape.chart, z[scores.argmin()]), "sampling", deadline)
+                    self._offer_failing(
+                        sampler, _rough(landscape.coordinates, z[scores.argmin()]), "sampling", deadline
+                    )
 
     def sweep(self, limit: int, deadline: Deadline) -> None:
         """Try every value of the integer variables, from the smallest up, to about `limit` in all."""
         for sampler, conclusion in self._aims + self._guards:
-            space = sampler.space
-            counters = [t for t in space.free if t.kind == "int" and not t.shape and t not in space.lengths][:4]
+            domains = sampler.domains
+            counters = [t for t in domains.free if t.kind == "int" and not t.shape and t not in domains.lengths][:4]
             with self._landscape(sampler, conclusion, 2, "bulk", deadline) as landscape:
                 if landscape is None or not counters:
                     continue
                 for fixed in _grids(sampler, counters, limit):
-                    z = landscape.chart.scatter(self._random, len(fixed[counters[0]]))
-                    batch = landscape.chart.batch(z, fixed)
-                    valid = landscape.chart.violation(batch) == 0
+                    z = landscape.coordinates.scatter(self._random, len(fixed[counters[0]]))
+                    batch = landscape.coordinates.batch(z, fixed)
+                    valid = landscape.coordinates.violation(batch) == 0
                     scores = np.where(valid, margin(batch, conclusion, "bulk"), 1)
-                    if len(self._hunt.ledger.valid) < ENOUGH_POINTS:  # integer equations have few solutions to draw
+                    if len(self._state.ledger.valid) < ENOUGH_POINTS:  # integer equations have few solutions to draw
                         for row in np.flatnonzero(valid)[:ENOUGH_POINTS]:
                             rough = _rough(
-                                landscape.chart, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()}
+                                landscape.coordinates, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()}
                             )
                             for point in roundings(sampler, rough, _FINE[:1], False) if deadline.left else ():
-                                self._hunt.offer(sampler, point, "sampling")
+                                self._state.offer(sampler, point, "sampling")
                     for row in np.flatnonzero(scores < (_ZERO if _is_strict(conclusion) else FAILING))[:3]:
-                        rough = _rough(landscape.chart, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()})
+                        rough = _rough(
+                            landscape.coordinates, z[row], {term: xs[row : row + 1] for term, xs in fixed.items()}
+                        )
                         self._offer_failing(sampler, rough, "sampling", deadline)
                     if not deadline.left:
                         return
@@ -120,51 +124,53 @@ class Directed:
         # Shapes that depend on an index, or on a drawn integer, do not fit into arrays.
         with np.errstate(all="ignore"), suppress(ValueError, np.linalg.LinAlgError):
             landscape = None
-            if deadline.left and 0 < entry_count(sampler.space, sizes) <= _MAX_DIMENSION:
+            if deadline.left and 0 < entry_count(sampler.domains, sizes) <= _MAX_DIMENSION:
                 key = (sampler, *sizes.values())
                 with suppress(ValueError):
-                    self._charts[key] = self._charts.get(key) or Chart(sampler.space, sizes, self._random)
-                    landscape = Landscape(self._charts[key], conclusion, scale)
+                    self._coordinates[key] = self._coordinates.get(key) or Coordinates(
+                        sampler.domains, sizes, self._random
+                    )
+                    landscape = Landscape(self._coordinates[key], conclusion, scale)
             yield landscape
 
     def _offer_best(
         self, sampler: Sampler, landscape: Landscape, z: Array, scores: Array, route: str, deadline: Deadline
     ) -> None:
-        chart, failure = landscape.chart, not_(landscape.conclusion)
+        coordinates, failure = landscape.coordinates, not_(landscape.conclusion)
         if scores.min() < FAILING:
             rows = np.flatnonzero(scores < FAILING)
             for row in rows[np.argsort(abs(z[rows]).max(axis=1), kind="stable")][:2]:
                 if abs(z[row]).max() > _MODERATE_REACH:
-                    self._offer_failing(sampler, _rough(chart, moderated(landscape, z[row])), route, deadline)
-                self._offer_failing(sampler, _rough(chart, z[row]), route, deadline)
-        elif scores.min() < INFEASIBLE / 2 and chart.dimension <= 40:
+                    self._offer_failing(sampler, _rough(coordinates, moderated(landscape, z[row])), route, deadline)
+                self._offer_failing(sampler, _rough(coordinates, z[row]), route, deadline)
+        elif scores.min() < INFEASIBLE / 2 and coordinates.dimension <= 40:
             # A claim that is tight may fail with no margin at all: on an edge, or at a single point.
             rows = np.argsort(np.maximum(scores, _TIGHT) + _TIGHT * abs(z).max(axis=1), kind="stable")[:2]
             for row in rows[: 1 + int(scores[rows[-1]] < _TIGHT)]:
                 tight = scores[row] < 1e3 * _TIGHT
-                rough = _rough(chart, z[row])
+                rough = _rough(coordinates, z[row])
                 points = list(roundings(sampler, rough, _COARSE if tight else _COARSE[1:2], True))
                 for point in points + closed_forms(sampler, rough) if tight else points:
-                    if deadline.left and (valid := mended(sampler, point)) is not None:
-                        self._hunt.offer(sampler, valid, route)
+                    if deadline.left and (valid := repaired(sampler, point)) is not None:
+                        self._state.offer(sampler, valid, route)
                         if tight and _is_strict(landscape.conclusion):
-                            self._hunt.offer(sampler, mended(sampler, valid, failure), route)
+                            self._state.offer(sampler, repaired(sampler, valid, failure), route)
                         if tight:
                             self.tight.append((sampler, landscape.conclusion, valid))
 
     def _try_lattice(self, sampler: Sampler, landscape: Landscape, deadline: Deadline) -> None:
-        chart = landscape.chart
-        z = np.unique(chart.lattice(self._random, 4_000), axis=0)
+        coordinates = landscape.coordinates
+        z = np.unique(coordinates.lattice(self._random, 4_000), axis=0)
         rows = np.flatnonzero(landscape._replace(scale="bulk").scores(z) < _ZERO)
         for row in self._random.permutation(rows)[:40]:
-            for point in roundings(sampler, _rough(chart, z[row]), _COARSE[1:2], True) if deadline.left else ():
-                self._hunt.offer(sampler, point, "sampling")
+            for point in roundings(sampler, _rough(coordinates, z[row]), _COARSE[1:2], True) if deadline.left else ():
+                self._state.offer(sampler, point, "sampling")
 
     def _offer_failing(self, sampler: Sampler, rough: Point, route: str, deadline: Deadline) -> None:
         for point in roundings(sampler, rough, _FINE, False):
             if not deadline.left:
                 return
-            if self._hunt.offer(sampler, mended(sampler, point), route, DEFAULT_STEPS) is Outcome.UNDECIDED:
+            if self._state.offer(sampler, repaired(sampler, point), route, DEFAULT_STEPS) is Outcome.UNDECIDED:
                 return
 
 
@@ -178,29 +184,29 @@ def _is_strict(conclusion: Term) -> bool:
 
 
 def _lenient(landscape: Landscape, z: Array) -> Array:
-    """Scores that forgive the slight violations which a constrained optimiser leaves and mending removes."""
-    batch = landscape.chart.batch(z)
+    """Scores that forgive the slight violations which a constrained optimiser leaves and repair removes."""
+    batch = landscape.coordinates.batch(z)
     own = np.nan_to_num(margin(batch, landscape.conclusion, landscape.scale), nan=INFEASIBLE)
-    return np.where(landscape.chart.violation(batch) < 1e-7, own, INFEASIBLE)
+    return np.where(landscape.coordinates.violation(batch) < 1e-7, own, INFEASIBLE)
 
 
-def _rough(chart: Chart, z: Array, fixed: Mapping[Term, Array] | None = None) -> Point:
-    values, rough = chart.values(z[None], fixed), dict(chart.sizes)
-    for term, shape in chart.shapes.items():
+def _rough(coordinates: Coordinates, z: Array, fixed: Mapping[Term, Array] | None = None) -> Point:
+    values, rough = coordinates.values(z[None], fixed), dict(coordinates.sizes)
+    for term, shape in coordinates.shapes.items():
         value = values[term.name][0]
-        if chart.space.structure.get(term) in SEEDED:
-            value = np.sinh(z[chart.blocks[term]]).reshape(max(shape), -1)
+        if coordinates.domains.structure.get(term) in SEEDED:
+            value = np.sinh(z[coordinates.blocks[term]]).reshape(max(shape), -1)
         listed = value.tolist()
         rough[term.name] = tuple(map(tuple, listed)) if len(shape) == 2 else tuple(listed) if shape else listed
     return rough
 
 
 def _grids(sampler: Sampler, counters: Sequence[Term], limit: int) -> Iterator[dict[Term, Array]]:
-    looping = not sampler.space.loop_limits.isdisjoint(counters)
+    looping = not sampler.domains.loop_limits.isdisjoint(counters)
     side = int((limit // 8 if looping else limit) ** (1 / len(counters)))
     axes = []
     for counter in counters:
-        low, high = interval_of(sampler.space.bounds[counter], {}).ends(whole=True)
+        low, high = interval_of(sampler.domains.bounds[counter], {}).ends(whole=True)
         steps = np.arange(side, dtype=float)
         if low is not None and low >= 0:
             axis = float(low) + steps

@@ -10,15 +10,15 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from ...spec.language.core.algebra import and_, not_, substitute
+from ...spec.language.core.algebra import and_, build, conjuncts, not_, split_coefficient, substitute
 from ...spec.language.core.binders import Fold
 from ...spec.language.core.statement import Statement
-from ...spec.language.core.terms import BINDERS, COMPARISONS, TRUE, ZERO, Term, make, subterms, var, variables
+from ...spec.language.core.terms import BINDERS, COMPARISONS, TRUE, ZERO, Term, make, num, subterms, var, variables
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, floor, sign, total
 from ..kernel.goals import assumed
+from ..toolkit.solve_for import forced_value, linear_in
 from .numbers import Interval
-from .solve_for import linear_in, requirements, solved, unfolded
 
 STEPS = 100_000  # for any one evaluation that the search makes for itself
 
@@ -44,7 +44,7 @@ class Bound(NamedTuple):
     uniform: bool  # it says the same of every entry
 
 
-class Space:
+class Domains:
     """Every point that meets the facts comes from values of `free`, through `definitions`."""
 
     def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
@@ -52,7 +52,7 @@ class Space:
         declared = [variable.term for variable in statement.variables]
         self.lengths = [size for size in statement.sizes if any(size in term.shape for term in declared)]
         self.free = declared
-        self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in requirements(fact)]
+        self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _requirements(fact)]
         self.definitions: dict[Term, Term] = {}
         self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
         while self._eliminate_one():
@@ -95,7 +95,7 @@ class Space:
         for fact in self.facts:
             if fact.op == "eq" and fact.args[0].kind != "bool" and fact.size < _MAX_DEFINITION_SIZE:
                 for unknown in reversed(self.free):
-                    value = None if unknown in self.lengths else solved(fact.args[0], fact.args[1], unknown)
+                    value = None if unknown in self.lengths else forced_value(fact.args[0], fact.args[1], unknown)
                     if value is not None and unknown.kind in ("real", value.kind):
                         self.facts.remove(fact)
                         self._define(unknown, value)
@@ -115,7 +115,7 @@ class Space:
         for unknown in sorted(self.free, key=lambda term: term not in matrix.args):
             bounded_above = unknown not in matrix.args and unknown in definite
             if unknown.kind == "real" and unknown not in self.slacks and not bounded_above:
-                value = solved(matrix, slack, unknown) if unknown.shape == matrix.shape else None
+                value = forced_value(matrix, slack, unknown) if unknown.shape == matrix.shape else None
                 if value is not None:
                     self.facts[self.facts.index(fact)] = make(fact.op, slack)
                     self.slacks[slack] = substitute(matrix, dict(self.slacks))
@@ -128,17 +128,17 @@ class Space:
         self.free.remove(unknown)
         self.definitions = {name: substitute(old, {unknown: value}) for name, old in self.definitions.items()}
         self.definitions[unknown] = value
-        self.facts = [part for fact in self.facts for part in requirements(substitute(fact, {unknown: value}))]
+        self.facts = [part for fact in self.facts for part in _requirements(substitute(fact, {unknown: value}))]
 
     def _read(self, fact: Term, loops: tuple[Fold, ...], condition: Term) -> None:
         if fact.op == "all":
             loop = Fold(fact.op, *fact.args)
-            for part in requirements(loop.body):
+            for part in _requirements(loop.body):
                 self._read(part, (*loops, loop), condition)
         elif fact.op == "or" and loops:
             self._read(fact.args[-1], loops, and_(condition, *map(not_, fact.args[:-1])))
         elif fact.op in COMPARISONS and not fact.args[0].shape and fact.args[0].kind != "bool":
-            for left, right in unfolded(*fact.args) if fact.op != "eq" else [fact.args]:
+            for left, right in _unfolded(*fact.args) if fact.op != "eq" else [fact.args]:
                 if fact.op != "eq" and (left.op == "maximum" or right.op == "minimum"):
                     loop = Fold("all", *(left if left.op == "maximum" else right).args)
                     sides = (loop.body, right) if left.op == "maximum" else (left, loop.body)
@@ -242,3 +242,24 @@ def _structure(fact: Term) -> tuple[Term, str] | None:
             if (one in products and other.op == "eye") or (one is turned and other is make("inv", matrix)):
                 return matrix, "orthogonal"
     return None
+
+
+def _requirements(fact: Term) -> Iterable[Term]:
+    """The formulas that must all hold for `fact` to."""
+    if fact.op == "not" and fact.args[0].op == "or":
+        return [part for arg in fact.args[0].args for part in _requirements(not_(arg))]
+    return [part for arg in conjuncts(fact) for part in (_requirements(arg) if arg is not fact else [arg])]
+
+
+def _unfolded(left: Term, right: Term) -> list[tuple[Term, Term]]:
+    """Simpler inequalities that `left <= right` comes to."""
+    weight, core = split_coefficient(left)
+    if core.op == "abs" and weight > 0:
+        return [*_unfolded(weight * core.args[0], right), *_unfolded(-weight * core.args[0], right)]
+    if left.op == "pow" and left.args[1] is num(2) and right.op == "num" and right.data >= 0:
+        return _unfolded(make("abs", left.args[0]), build("sqrt", right))
+    if left.op == "max":
+        return [pair for arg in left.args for pair in _unfolded(arg, right)]
+    if right.op == "min":
+        return [pair for arg in right.args for pair in _unfolded(left, arg)]
+    return [(left, right)]

@@ -16,39 +16,41 @@ from ..toolkit.budget import Deadline
 from .arrays import flat, lengths_of, shaped
 from .domains import SEEDED, STEPS, interval_of
 from .numbers import EDGY, MODERATE, PLAIN, WILD, rational_near, rounded
-from .repair import Mender
-from .rounding import mended
+from .repair import Repairer
+from .rounding import repaired
 from .sampler import Sampler
-from .state import Hunt
+from .state import SearchState
 
 _NUDGES = (3, 6, 12, 25, 60)  # decades
 _NEWTON_DIGITS = (6, 12, 24, 48)
 
 
-def solve_for_failure(hunt: Hunt, random: Random, rounds: int, deadline: Deadline) -> None:
+def solve_for_failure(state: SearchState, random: Random, rounds: int, deadline: Deadline) -> None:
     """Take a part of the claim to be false, or a kink to be reached, and solve for that like any assumption."""
-    leads = [target.failure for target in hunt.targets]
-    kinks = [(kink,) for kink in hunt.kinks]
-    leads += kinks + [tuple(hunt.kinks[:last]) for last in range(2, min(len(kinks), 4))]
+    leads = [target.failure for target in state.targets]
+    kinks = [(kink,) for kink in state.kinks]
+    leads += kinks + [tuple(state.kinks[:last]) for last in range(2, min(len(kinks), 4))]
     for number in range(rounds):
         for lead in leads:
             if not deadline.left:
                 return
-            sampler = hunt.sampler_with(*lead)
-            if FALSE not in sampler.space.facts:
+            sampler = state.sampler_with(*lead)
+            if FALSE not in sampler.domains.facts:
                 style = (PLAIN, EDGY, PLAIN, MODERATE)[number % 4]
-                hunt.offer(sampler, sampler.attempt(random.randint, style, 2 + number % 2, effort=2), "sampling")
+                state.offer(sampler, sampler.attempt(random.randint, style, 2 + number % 2, effort=2), "sampling")
                 for _ in range(3 if lead in kinks and number > 3 else 0):  # a narrow valley may run very far
-                    hunt.offer(sampler, sampler.attempt(random.randint, WILD, 2, effort=0), "sampling")
+                    state.offer(sampler, sampler.attempt(random.randint, WILD, 2, effort=0), "sampling")
 
 
 def neighbour(sampler: Sampler, valid: Point, random: Random) -> Point | None:
     """Another point that meets the assumptions, a random step from a valid one."""
-    space = sampler.space
+    domains = sampler.domains
     with suppress(Undefined, CannotTell):
-        point = space.free_point(valid)
+        point = domains.free_point(valid)
         terms = [
-            t for t in space.free[len(space.lengths) :] if t.kind != "bool" and space.structure.get(t) not in SEEDED
+            t
+            for t in domains.free[len(domains.lengths) :]
+            if t.kind != "bool" and domains.structure.get(t) not in SEEDED
         ]
         if random.random() < 0.25:  # many assumptions are homogeneous
             factor = Fraction(random.randint(2, 30))
@@ -62,26 +64,26 @@ def neighbour(sampler: Sampler, valid: Point, random: Random) -> Point | None:
             for k in random.sample(range(len(values)), random.randint(len(terms) == 1, min(3, len(values)))):
                 step = Fraction(random.randint(-100, 100), 100) * reach
                 values[k] = values[k] + (math.ceil(step) if term.kind == "int" else step)
-                if term in space.structure:
+                if term in domains.structure:
                     values[k % lengths[0] * lengths[0] + k // lengths[0]] = values[k]
             point[term.name] = shaped(
                 [x if x.denominator < 10**6 else rounded(x, reach / 1000) for x in values], lengths
             )
-        return Mender(space, random).mend(sampler.settle(point), space.facts, 4)
+        return Repairer(domains, random).repair(sampler.settle(point), domains.facts, 4)
     return None
 
 
-def count_up(hunt: Hunt, random: Random, limit: int, deadline: Deadline) -> None:
+def count_up(state: SearchState, random: Random, limit: int, deadline: Deadline) -> None:
     """Try the integer variables in order of size, with the others drawn."""
-    sampler, space = hunt.sampler, hunt.sampler.space
-    counters = [term for term in space.free if term.kind == "int" and not term.shape and term not in space.lengths]
-    ranges = [interval_of(space.bounds[term], {}).ends(whole=True) for term in counters]
+    sampler, domains = state.sampler, state.sampler.domains
+    counters = [term for term in domains.free if term.kind == "int" and not term.shape and term not in domains.lengths]
+    ranges = [interval_of(domains.bounds[term], {}).ends(whole=True) for term in counters]
     undecided = 0
     for values in islice(by_size([list(islice(_integers(*ends), limit)) for ends in ranges]), limit if counters else 0):
         point: Point | None = {term.name: value for term, value in zip(counters, values, strict=True)}
-        if len(counters) < len(space.free):
+        if len(counters) < len(domains.free):
             point = sampler.attempt(random.randint, MODERATE, 3, given=point, effort=1)
-        undecided += hunt.offer(sampler, point, "sampling") is Outcome.UNDECIDED
+        undecided += state.offer(sampler, point, "sampling") is Outcome.UNDECIDED
         if not deadline.left or undecided > 3:
             return
 
@@ -108,9 +110,11 @@ def by_size(choices: Sequence[Sequence[Fraction]]) -> Iterator[tuple[Fraction, .
                 yield from product(*before, [own[last]], *after)
 
 
-def magnify(hunt: Hunt, sampler: Sampler, conclusion: Term, point: Point, random: Random, deadline: Deadline) -> None:
+def magnify(
+    state: SearchState, sampler: Sampler, conclusion: Term, point: Point, random: Random, deadline: Deadline
+) -> None:
     """Look around a point where the conclusion is tight, at distances where floating point cancels."""
-    moving = [term for term in sampler.space.free if term.kind == "real" and term not in sampler.space.structure]
+    moving = [term for term in sampler.domains.free if term.kind == "real" and term not in sampler.domains.structure]
     for decades, _ in product(_NUDGES if moving else (), range(2)):
         chosen = [term for term in moving if random.random() < 0.6] or moving
         nudges = {term: [random.choice((1, 1, -1, 2)) for _ in flat(point[term.name])] for term in chosen}
@@ -122,16 +126,16 @@ def magnify(hunt: Hunt, sampler: Sampler, conclusion: Term, point: Point, random
                 pairs = zip(flat(point[term.name]), steps, strict=True)
                 entries = [total(x, Fraction(side * step, 10**decades)) for x, step in pairs]
                 near[term.name] = shaped(entries, lengths_of(point[term.name]))
-            equations = any(fact.op == "eq" for fact in sampler.space.facts)
-            hunt.offer(sampler, mended(sampler, near) if equations else near, "sampling")
+            equations = any(fact.op == "eq" for fact in sampler.domains.facts)
+            state.offer(sampler, repaired(sampler, near) if equations else near, "sampling")
     if conclusion.op in ("lt", "le"):
         with suppress(Undefined, CannotTell):
-            _polish(hunt, sampler, conclusion.args[1] - conclusion.args[0], point, deadline)
+            _polish(state, sampler, conclusion.args[1] - conclusion.args[0], point, deadline)
 
 
-def _polish(hunt: Hunt, sampler: Sampler, gap: Term, point: Point, deadline: Deadline) -> None:
+def _polish(state: SearchState, sampler: Sampler, gap: Term, point: Point, deadline: Deadline) -> None:
     """Newton's method for a minimum of `gap`, one variable at a time, with differences taken exactly."""
-    scalars = [term for term in sampler.space.free if term.kind == "real" and not term.shape][:3]
+    scalars = [term for term in sampler.domains.free if term.kind == "real" and not term.shape][:3]
     for digits, term in product(_NEWTON_DIGITS, scalars):
         if not deadline.left:
             return
@@ -141,5 +145,5 @@ def _polish(hunt: Hunt, sampler: Sampler, gap: Term, point: Point, deadline: Dea
         slope, bend = rational_near(total(above, -below)), rational_near(total(above, below, -here, -here))
         if bend > 0:
             moved = {**point, term.name: rounded(x - step * slope / (2 * bend), step / 1000)}
-            if hunt.offer(sampler, moved, "sampling").is_valid:
+            if state.offer(sampler, moved, "sampling").is_valid:
                 point = moved

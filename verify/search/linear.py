@@ -29,7 +29,7 @@ def _affine(term: Term, array: Term) -> bool:
     return all(_affine(arg, array) for arg in moving)
 
 
-def solved_for(array: Term, equations: Sequence[Term], point: Point, order: Sequence[int]) -> Value | None:
+def affine_solution(array: Term, equations: Sequence[Term], point: Point, order: Sequence[int]) -> Value | None:
     """A value of `array` that meets the equations. It differs only at the first few flat positions of `order`."""
     entries, lengths = flat(point[array.name]), lengths_of(point[array.name])
     order = order[:_MAX_UNKNOWNS]

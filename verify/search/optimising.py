@@ -8,7 +8,7 @@ import numpy as np
 from ...spec.language.core.terms import Term
 from ..toolkit.budget import Deadline
 from ..toolkit.floats import Array
-from .coordinates import REACH, Chart
+from .coordinates import REACH, Coordinates
 from .margins import Scale, margin, residuals
 
 INFEASIBLE = 1e4  # added to the violation of the facts, so that every valid point scores less
@@ -19,20 +19,20 @@ _DIFFERENCE_STEP = 1e-6
 
 
 class Landscape(NamedTuple):
-    chart: Chart
+    coordinates: Coordinates
     conclusion: Term
     scale: Scale
 
     def scores(self, z: Array) -> Array:
-        batch = self.chart.batch(z)
-        violation = self.chart.violation(batch)
+        batch = self.coordinates.batch(z)
+        violation = self.coordinates.violation(batch)
         own = np.nan_to_num(margin(batch, self.conclusion, self.scale), nan=INFEASIBLE / 2)
         return np.where(violation > 0, INFEASIBLE + violation, own)
 
 
 def starts(landscape: Landscape, random: np.random.Generator, tries: int, count: int) -> tuple[Array, Array]:
     """The best of `tries` scattered points, and the best of each of several groups, which keeps them varied."""
-    z = landscape.chart.scatter(random, tries)
+    z = landscape.coordinates.scatter(random, tries)
     scores = landscape.scores(z)
     # Nearly tight points are mostly degenerate ones, at an extreme scale. They would crowd out the rest.
     handicap = np.where(scores < FAILING, 0, abs(z).max(axis=1) * (np.arange(tries) % 2) * 0.3)
@@ -91,7 +91,7 @@ def descended(landscape: Landscape, start: Array, iterations: int, deadline: Dea
     """A local minimum under the facts, by sequential quadratic programming."""
     from scipy.optimize import minimize
 
-    chart, dimension = landscape.chart, len(start)
+    coordinates, dimension = landscape.coordinates, len(start)
     offsets = _DIFFERENCE_STEP * np.concatenate([np.zeros((1, dimension)), np.eye(dimension), -np.eye(dimension)])
     last: dict[bytes, list[Array]] = {}
 
@@ -99,8 +99,8 @@ def descended(landscape: Landscape, start: Array, iterations: int, deadline: Dea
         """The margin, the equations and the inequalities, at z and on each side of it along every axis."""
         if z.tobytes() not in last:
             deadline.check()
-            batch = chart.batch(z + offsets)
-            parts = [residuals(batch, fact) for fact in chart.facts]
+            batch = coordinates.batch(z + offsets)
+            parts = [residuals(batch, fact) for fact in coordinates.facts]
             own = np.broadcast_to(margin(batch, landscape.conclusion, landscape.scale), (1, batch.count))
             empty = np.zeros((0, batch.count))
             last.clear()

@@ -9,6 +9,7 @@ from ...spec.language.core.terms import Term, make, num
 from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Value
 from ...spec.language.meaning.replay import Outcome, replay
 from ..toolkit.grounding import entry_variable
+from .sampler import Sampler
 
 _MAX_MODEL_ENTRIES = 20_000
 
@@ -26,6 +27,7 @@ class Ledger:
         self.valid: list[Point] = []  # distinct points that meet the assumptions
         self.held: list[Point] = []  # those of them where `show` is true
         self.passed: Counter[str] = Counter()  # how many of those each route found
+        self.samplers: dict[tuple[Term, ...], Sampler] = {}  # by their facts, for later stages to use again
         self._outcomes: dict[tuple[Value, ...], tuple[Outcome, int]] = {}  # with the steps allowed
 
     def offer(self, point: Point, route: str, steps: int = DEFAULT_STEPS) -> Outcome:

@@ -13,8 +13,8 @@ from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
 from .arrays import flat, lengths_of, shaped
-from .domains import SEEDED, STEPS, Space, interval_of, loop_indices
-from .linear import is_affine, solved_for
+from .domains import SEEDED, STEPS, Domains, interval_of, loop_indices
+from .linear import affine_solution, is_affine
 from .numbers import MODERATE, Interval, Source, rational_near
 from .roots import UNKNOWN, Along, roots
 
@@ -57,16 +57,16 @@ def _truth(formula: Term, evaluator: Evaluator) -> bool | None:
         return None
 
 
-class Mender:
+class Repairer:
     """`gentle` moves the point as little as it can, and never the entries that are `fixed`."""
 
     def __init__(
-        self, space: Space, random: Random, *, gentle: bool = False, fixed: Sequence[tuple[Term, int]] = ()
+        self, domains: Domains, random: Random, *, gentle: bool = False, fixed: Sequence[tuple[Term, int]] = ()
     ) -> None:
-        self._space, self._random, self._gentle, self._fixed = space, random, gentle, set(fixed)
+        self._domains, self._random, self._gentle, self._fixed = domains, random, gentle, set(fixed)
         self._source = Source(random.randint, MODERATE)
 
-    def mend(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
+    def repair(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
         """A point that meets all of `facts`, if at most `steps` moves lead to one."""
         facts = sorted(facts, key=_brings_radicals)
         broken = list(unmet(facts, point))
@@ -79,7 +79,7 @@ class Mender:
             best, least = None, len(facts)
             for candidate in islice(self._repairs(flaw, point, facts), _MAX_REPAIRS):
                 if truth(flaw.atom, {**candidate, **flaw.indices}) is flaw.wanted:
-                    moved = {term for term in self._space.free if candidate[term.name] is not point[term.name]}
+                    moved = {term for term in self._domains.free if candidate[term.name] is not point[term.name]}
                     at_risk = (fact for fact in held if not moved.isdisjoint(fact.free))
                     damage = len(list(islice(unmet(at_risk, candidate), least)))
                     if damage < least:
@@ -143,15 +143,15 @@ class Mender:
         held = {term for term, _ in self._fixed}
         arrays = [term for term in variables(atom) if term.shape and term.kind == "real" and is_affine(atom, term)]
         self._random.shuffle(arrays)
-        for array in sorted(arrays, key=lambda term: (term in held, term in self._space.structure)):
-            system = [atom] if atom.free <= set(self._space.free) else []
+        for array in sorted(arrays, key=lambda term: (term in held, term in self._domains.structure)):
+            system = [atom] if atom.free <= set(self._domains.free) else []
             system += [fact for fact in facts if array in fact.free and fact is not atom and is_affine(fact, array)]
-            if self._space.structure.get(array) in ("psd", "pd"):
+            if self._domains.structure.get(array) in ("psd", "pd"):
                 system.append(make("eq", array, make("transpose", array)))
             order = [k for k in range(len(flat(point[array.name]))) if (array, k) not in self._fixed]
             self._random.shuffle(order)
             with suppress(Undefined, CannotTell):
-                if (value := solved_for(array, system, point, order)) is not None:
+                if (value := affine_solution(array, system, point, order)) is not None:
                     yield {**point, array.name: value}
 
     def _moves(self, flaw: _Flaw, point: Point) -> list[_Move]:
@@ -161,9 +161,9 @@ class Mender:
         together: list[list[_Move]] = []
         alone: list[_Move] = []
         scaled: dict[Term, Mapping[int, Real]] = {}
-        for term in self._space.free:
-            structure = self._space.structure.get(term)
-            if term not in flaw.atom.free or term in self._space.lengths or structure in SEEDED:
+        for term in self._domains.free:
+            structure = self._domains.structure.get(term)
+            if term not in flaw.atom.free or term in self._domains.lengths or structure in SEEDED:
                 continue
             entries, lengths = flat(point[term.name]), lengths_of(point[term.name])
             read = sorted(reader.read.get(term, ())) if term not in reader.whole else []
@@ -189,21 +189,21 @@ class Mender:
     def _array_moves(self, array: Term, entries: Mapping[int, Real], by_entries: bool, point: Point) -> list[_Move]:
         """Stretch the entries away from a bound or from zero, or shift them; a square matrix, along its diagonal."""
         lengths = lengths_of(point[array.name])
-        interval = interval_of((bound for bound in self._space.bounds[array] if bound.uniform), point)
+        interval = interval_of((bound for bound in self._domains.bounds[array] if bound.uniform), point)
         centres = [end for end in interval[:2] if end is not None]
         centres = centres if centres and not interval.holds(Fraction(0)) else [Fraction(0), *centres]
         lines = [_stretched(entries, centre) for centre in dict.fromkeys(centres)]
         shifting = entries
         if len(lengths) == 2 and lengths[0] == lengths[1] and not by_entries:
             shifting = {k: x for k, x in entries.items() if k % (lengths[0] + 1) == 0}
-            if array in self._space.structure:
+            if array in self._domains.structure:
                 lines.append(_stretched({k: x for k, x in entries.items() if k not in shifting}, Fraction(0)))
         moves = [_Move({array: line}, Fraction(1)) for line in lines]
         shift = _Move({array: {k: reals.total(x, UNKNOWN) for k, x in shifting.items()}}, Fraction(0))
         return [*moves[:2], shift, *moves[2:]]
 
     def _values(self, flaw: _Flaw, move: _Move, point: Point, facts: Sequence[Term]) -> Iterator[Value]:
-        """Values of the move's unknown that may mend the flaw."""
+        """Values of the move's unknown that may repair the flaw."""
         if isinstance(move.now, bool):
             yield not move.now
             return
@@ -286,7 +286,7 @@ class _Reader(Evaluator):
 
 
 def _brings_radicals(fact: Term) -> bool:
-    """Such a fact is mended last, since each later repair would nest its radicals one deeper."""
+    """Such a fact is repaired last, since each later repair would nest its radicals one deeper."""
     return fact.op == "eq" and not any(is_affine(fact, term) for term in fact.free if term.kind == "real")
 
 

@@ -18,9 +18,9 @@ from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.balls import real_roots
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
+from ..toolkit.solve_for import linear_in
 from .domains import STEPS
 from .numbers import rational_near, simplest_between
-from .solve_for import linear_in
 
 UNKNOWN = var("unknown'")
 

@@ -12,10 +12,10 @@ from ...spec.language.meaning.evaluate import Point, Value
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, product, square_root
 from .arrays import flat, from_seed, lengths_of, shaped
 from .numbers import rounded
-from .repair import Mender
+from .repair import Repairer
 from .sampler import Sampler
 
-_MENDING_STEPS = 5
+_REPAIR_STEPS = 5
 
 
 def roundings(sampler: Sampler, rough: Point, errors: Sequence[float], snapping: bool) -> Iterator[Point]:
@@ -23,17 +23,17 @@ def roundings(sampler: Sampler, rough: Point, errors: Sequence[float], snapping:
 
     `rough` holds floats; for an orthogonal matrix it holds the seed that `arrays.from_seed` takes.
     """
-    space = sampler.space
-    terms = space.free[len(space.lengths) :]
+    domains = sampler.domains
+    terms = domains.free[len(domains.lengths) :]
     numbers = [abs(x) for term in terms for x in flat(rough[term.name])]
     if not all(map(math.isfinite, numbers)):
         return
     seen: list[Point] = []
     for error in errors:
-        point = {size.name: Fraction(rough[size.name]) for size in space.lengths}
+        point = {size.name: Fraction(rough[size.name]) for size in domains.lengths}
         for term in terms:
             floor = min(max(numbers), max(1, *map(abs, flat(rough[term.name])))) if snapping else 0
-            point[term.name] = _exact(term, rough, space.structure.get(term), error, floor)
+            point[term.name] = _exact(term, rough, domains.structure.get(term), error, floor)
         if point not in seen:
             seen.append(point)
             with suppress(Undefined, CannotTell):
@@ -42,9 +42,9 @@ def roundings(sampler: Sampler, rough: Point, errors: Sequence[float], snapping:
 
 def closed_forms(sampler: Sampler, rough: Point) -> list[Point]:
     """The point with all its reals as simple multiples of pi, or as square roots, if it is near to being so."""
-    space, found = sampler.space, []
-    terms = space.free[len(space.lengths) :]
-    if space.structure or any(term.kind != "real" for term in terms):
+    domains, found = sampler.domains, []
+    terms = domains.free[len(domains.lengths) :]
+    if domains.structure or any(term.kind != "real" for term in terms):
         return []
     numbers = [x for term in terms for x in flat(rough[term.name])]
     for angles in (True, False) if all(abs(x) < 100 for x in numbers) else ():
@@ -55,7 +55,7 @@ def closed_forms(sampler: Sampler, rough: Point) -> list[Point]:
                 product(q, PI) if angles else product(Fraction(1 if x > 0 else -1), square_root(q))
                 for x, q in zip(numbers, simple, strict=True)
             )
-            point = {size.name: rough[size.name] for size in space.lengths}
+            point = {size.name: rough[size.name] for size in domains.lengths}
             for term in terms:
                 value = rough[term.name]
                 point[term.name] = shaped(list(islice(exact, len(flat(value)))), lengths_of(value))
@@ -63,10 +63,10 @@ def closed_forms(sampler: Sampler, rough: Point) -> list[Point]:
     return list(found)
 
 
-def mended(sampler: Sampler, point: Point, *more: Term, fixed: Sequence[tuple[Term, int]] = ()) -> Point | None:
+def repaired(sampler: Sampler, point: Point, *more: Term, fixed: Sequence[tuple[Term, int]] = ()) -> Point | None:
     """A point near this one that meets the sampler's facts and some more."""
-    mender = Mender(sampler.space, Random(0), gentle=True, fixed=fixed)
-    return mender.mend(point, [*sampler.space.facts, *more], _MENDING_STEPS)
+    repairer = Repairer(sampler.domains, Random(0), gentle=True, fixed=fixed)
+    return repairer.repair(point, [*sampler.domains.facts, *more], _REPAIR_STEPS)
 
 
 def _exact(term: Term, rough: Point, structure: str | None, error: float, floor: float) -> Value:

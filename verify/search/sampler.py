@@ -1,4 +1,4 @@
-"""Drawing points that meet the assumptions: each variable within its bounds, and the rest by mending."""
+"""Drawing points that meet the assumptions: each variable within its bounds, and the rest by repair."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,9 +13,9 @@ from ...spec.language.core.terms import PI, Term, num, operators, subterms
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined, floor, to_float
 from . import arrays
-from .domains import STEPS, Bound, Space, interval_of, loop_indices, narrowed
+from .domains import STEPS, Bound, Domains, interval_of, loop_indices, narrowed
 from .numbers import MODERATE, Choose, Interval, Source, Style
-from .repair import Mender, unmet
+from .repair import Repairer, unmet
 
 _MAX_ENTRIES = 20_000
 _MAX_SPECIALS = 24
@@ -25,29 +25,29 @@ class Sampler:
     """Draws points that meet the statement's assumptions, or else the given `facts`."""
 
     def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
-        self.space = space = Space(statement, facts)
+        self.domains = domains = Domains(statement, facts)
         self.specials = _special_values(statement.show, *statement.assumptions)
-        self.repairs = 0  # draws that needed mending, which is what makes one dear
-        self.has_matrices = any(len(term.shape) == 2 and not term.free <= {term} for term in space.free)
-        self._size_facts = [fact for fact in space.facts if fact.free <= set(space.lengths)]
+        self.repairs = 0  # draws that needed repair, which is what makes one dear
+        self.has_matrices = any(len(term.shape) == 2 and not term.free <= {term} for term in domains.free)
+        self._size_facts = [fact for fact in domains.facts if fact.free <= set(domains.lengths)]
         # Square matrices that may have to be stable, and whether that looks like stability in discrete time.
         self._dynamics = {
             term: any(part.op == "matmul" and all(term in arg.free for arg in part.args) for part in subterms(fact))
-            for fact in space.facts
+            for fact in domains.facts
             if fact.op in ("psd", "pd")
-            or (fact.op == "eq" and fact.args[0].shape and not fact.free.isdisjoint(space.structure))
+            or (fact.op == "eq" and fact.args[0].shape and not fact.free.isdisjoint(domains.structure))
             for term in fact.free
             if len(term.shape) == 2
             and term.shape[0] is term.shape[1]
             and term.kind == "real"
-            and not space.bounds[term]
+            and not domains.bounds[term]
         }
         self._normed = {
             array
-            for fact in space.facts
+            for fact in domains.facts
             if fact.op == "eq" and not fact.args[0].shape and operators(fact) & {"pow", "matmul", "sqrt"}
             for array in fact.free
-            if len(array.shape) == 1 and fact.free - set(space.lengths) == {array}
+            if len(array.shape) == 1 and fact.free - set(domains.lengths) == {array}
         }
 
     def draw(self, choose: Choose, largest_size: int = 4) -> Point:
@@ -57,7 +57,7 @@ class Sampler:
             point = self.attempt(choose, MODERATE, max(1, int(largest_size * factor)))
             if point is not None:
                 with suppress(Undefined, CannotTell):
-                    return self.space.declared_point(point)
+                    return self.domains.declared_point(point)
         return {}
 
     def attempt(
@@ -68,35 +68,35 @@ class Sampler:
         given: Point | None = None,
         effort: int = 6,
     ) -> Point | None:
-        """Values of the space's free variables that meet its facts, after at most about `effort` repairs."""
-        space = self.space
+        """Values of the free variables that meet the facts, after at most about `effort` repairs."""
+        domains = self.domains
         source = Source(choose, style, self.specials if style is not MODERATE else _moderate(self.specials))
         point = dict(given or {})
-        if space.lengths and space.lengths[0].name not in point:
+        if domains.lengths and domains.lengths[0].name not in point:
             point |= self.sizes(choose, largest_size)
-        if entry_count(space, point) > _MAX_ENTRIES:
+        if entry_count(domains, point) > _MAX_ENTRIES:
             return None
         try:
-            for term in space.free[len(space.lengths) :]:
+            for term in domains.free[len(domains.lengths) :]:
                 if term.name not in point:
                     point[term.name] = self._value(term, point, source)
         except (Undefined, CannotTell, OverflowError):
             return None
-        if next(unmet(space.facts, point), None) is None:
+        if next(unmet(domains.facts, point), None) is None:
             return point
         if not effort:
             return None
         self.repairs += 1
-        steps = effort + min(entry_count(space, point), 2 * effort) * any(fact.op == "all" for fact in space.facts)
-        return Mender(space, Random(choose(0, 255))).mend(point, space.facts, steps)
+        steps = effort + min(entry_count(domains, point), 2 * effort) * any(fact.op == "all" for fact in domains.facts)
+        return Repairer(domains, Random(choose(0, 255))).repair(point, domains.facts, steps)
 
     def sizes(self, choose: Choose, largest: int, least: int = 1) -> dict[str, Value]:
         """Lengths for the arrays, in the given range unless the assumptions rule that out."""
         point: dict[str, Value] = {}
         for attempt in range(12):
             point = {}
-            for size in self.space.lengths:
-                low, high = interval_of(self.space.bounds[size], point).ends(whole=True)
+            for size in self.domains.lengths:
+                low, high = interval_of(self.domains.bounds[size], point).ends(whole=True)
                 start = max(int(low or 1), least if high is None else min(least, int(high)), 1)
                 stop = max(largest, start + min(2, largest - least)) + attempt
                 point[size.name] = Fraction(choose(start, max(start, stop if high is None else min(stop, int(high)))))
@@ -106,7 +106,7 @@ class Sampler:
 
     def settle(self, wish: Point, error: float = 0.0) -> Point:
         """`wish`, with each value put on a closed bound that it crosses or comes within `error` of, relatively."""
-        point: dict[str, Value] = {size.name: wish[size.name] for size in self.space.lengths}
+        point: dict[str, Value] = {size.name: wish[size.name] for size in self.domains.lengths}
 
         def clipped(x: Real, interval: Interval, whole: bool) -> Real:
             low, high = interval.ends(whole) if whole else interval[:2]
@@ -117,23 +117,25 @@ class Sampler:
                         return end
             return x
 
-        for term in self.space.free[len(point) :]:
+        for term in self.domains.free[len(point) :]:
             value = wish[term.name]
-            if self.space.bounds[term]:
+            if self.domains.bounds[term]:
                 value = self._within_bounds(term, arrays.flat(value), arrays.lengths_of(value), point, clipped, True)
             point[term.name] = value
         return point
 
     def _value(self, term: Term, point: Point, source: Source) -> Value:
         lengths = lengths_at(term, point)
-        whole, bounds = term.kind == "int", self.space.bounds[term]
+        whole, bounds = term.kind == "int", self.domains.bounds[term]
         if term.kind == "bool":
             return arrays.shaped([bool(source.pick(2)) for _ in range(prod(lengths))], lengths)
         if not lengths:
-            return source.number(_scalar_interval(bounds, point), whole, term in self.space.tame)
+            return source.number(_scalar_interval(bounds, point), whole, term in self.domains.tame)
         interval = interval_of((bound for bound in bounds if bound.uniform), point)
-        if term in self.space.structure:
-            entries = arrays.flat(arrays.structured(source, self.space.structure[term], lengths[0], lengths[1], whole))
+        if term in self.domains.structure:
+            entries = arrays.flat(
+                arrays.structured(source, self.domains.structure[term], lengths[0], lengths[1], whole)
+            )
         elif len(lengths) == 2:
             matrix = arrays.matrix(source, lengths[0], lengths[1], interval, whole)
             if term in self._dynamics and (form := source.pick(6)):
@@ -143,9 +145,9 @@ class Sampler:
             entries = arrays.vector(source, lengths[0], interval, whole)
             if term in self._normed and not whole:
                 entries = arrays.with_rational_norm(entries)
-            if term in self.space.sorted:
-                entries.sort(key=to_float, reverse=self.space.sorted[term] < 0)
-        if all(bound.uniform for bound in bounds) or term in self.space.structure:
+            if term in self.domains.sorted:
+                entries.sort(key=to_float, reverse=self.domains.sorted[term] < 0)
+        if all(bound.uniform for bound in bounds) or term in self.domains.structure:
             return arrays.shaped(entries, lengths)
         tightness = source.pick(6)  # 4 and 5 put every entry on its bound, where recurrences are sharp
 
@@ -168,7 +170,7 @@ class Sampler:
         start: Interval = Interval(),  # noqa: B008
     ) -> Value:
         """Pass each entry through `fit`, with the interval that the bounds and the earlier entries leave it."""
-        bounds = self.space.bounds[term]
+        bounds = self.domains.bounds[term]
         if uniform_too:
             start = interval_of((bound for bound in bounds if bound.uniform), point)
         by_place: dict[int, list[tuple[Bound, Point]]] = defaultdict(list)
@@ -193,8 +195,8 @@ def lengths_at(term: Term, point: Point) -> list[int]:
     return [int(length.data if length.op == "num" else point[length.name]) for length in term.shape]
 
 
-def entry_count(space: Space, sizes: Point) -> int:
-    return sum(prod(lengths_at(term, sizes)) for term in space.free if term not in space.lengths)
+def entry_count(domains: Domains, sizes: Point) -> int:
+    return sum(prod(lengths_at(term, sizes)) for term in domains.free if term not in domains.lengths)
 
 
 def _scalar_interval(bounds: Sequence[Bound], point: Point) -> Interval:

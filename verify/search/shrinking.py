@@ -1,6 +1,6 @@
 """Making a witness as simple as it can be: the smallest sizes first, and then the simplest numbers.
 
-Changes are made to the free variables of the assumptions' `Space` and then mended, so that equations,
+Changes are made to the free variables of the assumptions' `Domains` and then repaired, so that equations,
 symmetry and definiteness survive them.
 """
 
@@ -34,7 +34,7 @@ from .domains import SEEDED
 from .exact_search import by_size
 from .numbers import PLAIN, Style, complexity, rational_near, rounded
 from .repair import truth
-from .rounding import mended, roundings
+from .rounding import repaired, roundings
 from .sampler import Sampler
 from .state import targets_of
 
@@ -43,7 +43,7 @@ _TINY = Style(("small",), 0)
 _ERRORS = (0.5, 0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12)
 _LEVELS = (1, 2, 3, 4, 6, 10, 16, 30, 100)
 _MAX_TRIALS = 900
-_MAX_MENDINGS = 150
+_MAX_REPAIRS = 150
 _FRESH_DRAWS = 30
 _MAX_SINGLE_ENTRIES = 40
 _PLAIN_ENOUGH = 6
@@ -53,31 +53,31 @@ def simplest_witness(statement: Statement, witness: Point, outcome: Outcome, dea
     """A witness with the same outcome. It returns its best so far at the deadline."""
     witness = _Shrinker(Sampler(statement), witness, outcome, deadline).simplest()
     if deadline.left and len(witness) > 1 and not _is_plain(witness):
-        # If the claim fails only on a curve or a surface, any change must be mended to stay on it.
+        # If the claim fails only on a curve or a surface, any change must be repaired to stay on it.
         failures = (target.failure for target in targets_of(statement))
         failure = next((facts for facts in failures if all(truth(fact, witness) for fact in facts)), ())
         if any(fact.op in ("eq", "le") and truth(make("eq", *fact.args), witness) for fact in failure):
             sampler = Sampler(statement, (*assumed(statement), *failure))
-            witness = _Shrinker(sampler, witness, outcome, deadline, mends_always=True).simplest()
+            witness = _Shrinker(sampler, witness, outcome, deadline, repairs_always=True).simplest()
     return witness
 
 
 class _Shrinker:
     def __init__(
-        self, sampler: Sampler, witness: Point, outcome: Outcome, deadline: Deadline, mends_always: bool = False
+        self, sampler: Sampler, witness: Point, outcome: Outcome, deadline: Deadline, repairs_always: bool = False
     ) -> None:
         self.best = witness
         self._sampler, self._outcome, self._deadline = sampler, outcome, deadline
-        self._space, self._statement = sampler.space, sampler.space.statement
-        self._mends_at = (Outcome.EXCLUDED, Outcome.HOLDS) if mends_always else (Outcome.EXCLUDED,)
-        self._terms = self._space.free[len(self._space.lengths) :]
+        self._domains, self._statement = sampler.domains, sampler.domains.statement
+        self._repairs_at = (Outcome.EXCLUDED, Outcome.HOLDS) if repairs_always else (Outcome.EXCLUDED,)
+        self._terms = self._domains.free[len(self._domains.lengths) :]
         self._cost = self._cost_of(witness)
         self._point: Point = {}
         self._tried: set[tuple[Value, ...]] = set()
         self._choose = Random(0).randint
-        coupled = any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._space.facts)
-        self._mendings = _MAX_MENDINGS if coupled else 0
-        self._mendings_left = self._mendings // 2  # for the sizes; the numbers get an allowance of their own
+        coupled = any(len(fact.free) > 1 or any(term.shape for term in fact.free) for fact in self._domains.facts)
+        self._repairs = _MAX_REPAIRS if coupled else 0
+        self._repairs_left = self._repairs // 2  # for the sizes; the numbers get an allowance of their own
 
     def simplest(self) -> Point:
         with suppress(OutOfTime, Undefined, CannotTell):
@@ -85,11 +85,11 @@ class _Shrinker:
         return self.best
 
     def _run(self) -> None:
-        self._point = self._space.free_point(self.best)
-        if self._space.lengths and not _is_plain(self.best):
+        self._point = self._domains.free_point(self.best)
+        if self._domains.lengths and not _is_plain(self.best):
             self._round_together()  # short numbers make every later trial quicker
         self._shorten()
-        self._mendings_left = self._mendings
+        self._repairs_left = self._repairs
         self._start_afresh()
         while True:
             before = self._cost
@@ -104,18 +104,18 @@ class _Shrinker:
         for term in (variable.term for variable in self._statement.variables):
             own = map(complexity, flat(point[term.name]))
             # The length of what an equation forces varies wildly, and must not block gains elsewhere.
-            costs += (min(cost, _PLAIN_ENOUGH + cost / 8) for cost in own) if term in self._space.definitions else own
+            costs += (min(cost, _PLAIN_ENOUGH + cost / 8) for cost in own) if term in self._domains.definitions else own
         # Among equals, the simpler numbers go last in a vector, as in [1, 0, 0].
         weights = sum(cost * (1 + 1e-4 * place / len(costs)) for place, cost in enumerate(costs))
         return sum((point[size.name] for size in self._statement.sizes), Fraction(0)), weights
 
     def _accept(self, point: Point | None, fixed: Sequence[tuple[Term, int]] | None = None) -> bool:
-        """Keep the point if it is a simpler witness. Unless `fixed` is None, it may be mended first."""
+        """Keep the point if it is a simpler witness. Unless `fixed` is None, it may be repaired first."""
         self._deadline.check()
         if point is None:
             return False
         try:
-            declared = self._space.declared_point(point)
+            declared = self._domains.declared_point(point)
         except (Undefined, CannotTell):
             return False
         key, cost = tuple(declared.values()), self._cost_of(declared)
@@ -128,22 +128,22 @@ class _Shrinker:
         if outcome is self._outcome:
             self.best, self._point, self._cost = declared, point, cost
             return True
-        if outcome in self._mends_at and fixed is not None and self._mendings_left:
-            self._mendings_left -= 1
+        if outcome in self._repairs_at and fixed is not None and self._repairs_left:
+            self._repairs_left -= 1
             with suppress(Undefined, CannotTell):
                 settled, held = self._sampler.settle(point), self._plain_cells(fixed)
-                return self._accept(mended(self._sampler, settled, fixed=[*fixed, *held]))
+                return self._accept(repaired(self._sampler, settled, fixed=[*fixed, *held]))
         return False
 
     def _plain_cells(self, changed: Sequence[tuple[Term, int]]) -> list[tuple[Term, int]]:
-        """Scalars that mending should leave alone, if there are others whose values are long already."""
+        """Scalars that repair should leave alone, if there are others whose values are long already."""
         scalars = [term for term in self._terms if not term.shape and (term, 0) not in changed]
         plain = [(term, 0) for term in scalars if complexity(self._point[term.name]) <= _PLAIN_ENOUGH]
         return plain if changed and len(plain) < len(scalars) else []
 
     def _shorten(self) -> None:
         self._drop_indices()
-        lengths = self._space.lengths
+        lengths = self._domains.lengths
         misses = 0
         for largest in range(1, 9):
             for _ in range(_FRESH_DRAWS // 3 if largest == 1 and len(lengths) == 1 else _FRESH_DRAWS):
@@ -160,7 +160,7 @@ class _Shrinker:
                 return
 
     def _drop_indices(self) -> None:
-        for size in self._space.lengths:
+        for size in self._domains.lengths:
             drop = int(self._point[size.name]) // 2
             while drop:
                 length = int(self._point[size.name])
@@ -173,16 +173,16 @@ class _Shrinker:
 
     def _restricted(self, size: Term, kept: Sequence[int]) -> Point:
         def cut(value: Value, shape: Sequence[Term]) -> Value:
-            if not shape:  # mending a point that is irrational already would nest radicals
+            if not shape:  # repairing a point that is irrational already would nest radicals
                 return rounded(x := rational_near(value), abs(x) / 10**6) if isinstance(value, Term) else value
             return tuple(cut(value[k], shape[1:]) for k in (kept if shape[0] is size else range(len(value))))
 
-        point = {term.name: cut(self._point[term.name], term.shape) for term in self._space.free}
+        point = {term.name: cut(self._point[term.name], term.shape) for term in self._domains.free}
         return {**point, size.name: Fraction(len(kept))}
 
     def _start_afresh(self) -> None:
         """Simple points may be witnesses that no series of small changes leads to."""
-        sizes = {size.name: self._point[size.name] for size in self._space.lengths}
+        sizes = {size.name: self._point[size.name] for size in self._domains.lengths}
         if all(term.kind != "bool" and not term.shape for term in self._terms):
             choices = [[x for x in _SIMPLE if term.kind == "real" or x.denominator == 1] for term in self._terms]
             for values in islice(by_size(choices), 64):
@@ -202,9 +202,9 @@ class _Shrinker:
             sizes = sorted({abs(rational_near(x)) for term in group for x in flat(self._point[term.name])} - {0})
             for unit in dict.fromkeys([*sizes[-1:], *sizes[:1], Fraction(2), Fraction(-1)]):
                 self._accept(self._mapped(group, partial(quotient, b=unit)))
-            if sizes and not _is_plain(self.best):  # only ratios may matter, or mending may restore the scale
+            if sizes and not _is_plain(self.best):  # only ratios may matter, or repair may restore the scale
                 any(self._accept(self._mapped(group, partial(_whole, unit=sizes[-1] / k)), ()) for k in _LEVELS)
-        if any(structure in SEEDED for structure in self._space.structure.values()):
+        if any(structure in SEEDED for structure in self._domains.structure.values()):
             return
         for snapping in (True, False):
             for point in roundings(self._sampler, self._mapped(self._terms, _as_float), _ERRORS, snapping):
@@ -232,7 +232,7 @@ class _Shrinker:
             ties.setdefault((term.kind, flat(self._point[term.name])[k]), []).append((term, k))
         groups = [group for group in ties.values() if len(group) > 1]
         for term, k in cells[::-1] if len(cells) <= _MAX_SINGLE_ENTRIES else ():
-            length = len(self._point[term.name]) if self._space.structure.get(term) not in (None, *SEEDED) else 0
+            length = len(self._point[term.name]) if self._domains.structure.get(term) not in (None, *SEEDED) else 0
             twin = k % length * length + k // length if length else k
             groups += [[(term, k), (term, twin)]] * (twin >= k)
         groups.sort(key=lambda group: not isinstance(flat(self._point[group[0][0].name])[group[0][1]], Term))

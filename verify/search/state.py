@@ -1,11 +1,10 @@
-"""What the stages share about one claim: its sampler, the ways in which it could fail, and how to offer a point."""
+"""What the parts of a stage share: the claim's samplers, the ways in which it could fail, and how to offer a point."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary, ref
 
 from ...spec.language.core.algebra import conjuncts, eq, not_, or_, rational_value
 from ...spec.language.core.statement import Statement
@@ -37,25 +36,19 @@ class Target(NamedTuple):
         return (*self.premises, not_(self.conclusion))
 
 
-class Hunt:
+class SearchState:
+    """What outlasts a stage is kept in the ledger, and so ends with the claim."""
+
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ref(ledger)
-        self.statement = ledger.statement
+        self.ledger, self.statement = ledger, ledger.statement
         self.facts = assumed(self.statement)
-        self._samplers: dict[tuple[Term, ...], Sampler] = {}
         self.sampler = self.sampler_with()
 
-    @property
-    def ledger(self) -> Ledger:
-        ledger = self._ledger()
-        if ledger is None:
-            raise ReferenceError("a hunt does not outlive its ledger")
-        return ledger
-
     def sampler_with(self, *more: Term) -> Sampler:
-        if more not in self._samplers:
-            self._samplers[more] = Sampler(self.statement, (*self.facts, *more))
-        return self._samplers[more]
+        facts, samplers = (*self.facts, *more), self.ledger.samplers
+        if facts not in samplers:
+            samplers[facts] = Sampler(self.statement, facts)
+        return samplers[facts]
 
     def offer(self, sampler: Sampler, point: Point | None, route: str, steps: int | None = None) -> Outcome:
         """Offer the ledger a point that is given by the sampler's free variables."""
@@ -64,7 +57,7 @@ class Hunt:
                 ledger = self.ledger
                 if steps is None:  # a claim with long literal loops needs all its steps at every point
                     steps = _STEPS if ledger.passed else DEFAULT_STEPS
-                return ledger.offer(sampler.space.declared_point(point), route, steps)
+                return ledger.offer(sampler.domains.declared_point(point), route, steps)
         return Outcome.EXCLUDED
 
     @cached_property
@@ -75,15 +68,6 @@ class Hunt:
     def kinks(self) -> list[Term]:
         """Equations for the places where something in `show` switches, peaks or vanishes."""
         return list(dict.fromkeys(_kinks([target.conclusion for target in self.targets])))[:_MAX_LEADS]
-
-
-_hunts: WeakKeyDictionary[Ledger, Hunt] = WeakKeyDictionary()
-
-
-def hunt_for(ledger: Ledger) -> Hunt:
-    if ledger not in _hunts:
-        _hunts[ledger] = Hunt(ledger)
-    return _hunts[ledger]
 
 
 def targets_of(statement: Statement) -> list[Target]:

@@ -1,6 +1,6 @@
 """Solving `difference == 0` for one unknown, which may be a variable or any other atom, such as an entry.
 
-`isolate` keeps integers whole, `linear_solution` loses no solution, and `solutions` goes furthest.
+`isolate` keeps integers whole, `forced_value` and `linear_solution` lose no solution, and `solutions` goes furthest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...spec.language.core.algebra import and_, build, conjuncts, eq, linear_parts, ne, not_, swap
+from ...spec.language.core.algebra import add, and_, build, conjuncts, eq, linear_parts, mul, ne, not_, swap
 from ...spec.language.core.operators import is_periodic, preimages
-from ...spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, num, subterms
+from ...spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, make, num, subterms
 from .grounding import TooLarge
 from .polynomials import Polynomial, Ring, atoms, coefficients_in, divisors
 
@@ -48,6 +48,57 @@ def isolate(difference: Term, unknown: Term) -> tuple[Fraction, Term] | None:
         if summand is unknown and not mentions(value, unknown):
             return sign, value
     return None
+
+
+def linear_in(term: Term, slot: Term) -> tuple[Term, Term] | None:
+    """The slope and the rest of a scalar that is `slope*slot + rest` by its form. Nothing is multiplied out."""
+    parts = _linear(term, slot)
+    return None if parts is None or parts[0] is ZERO else parts
+
+
+def _linear(term: Term, slot: Term) -> tuple[Term, Term] | None:
+    if term is slot:
+        return ONE, ZERO
+    if not mentions(term, slot):
+        return ZERO, term
+    if term.op == "add":
+        parts = [part for arg in term.args if (part := _linear(arg, slot)) is not None]
+        return (add(*(p[0] for p in parts)), add(*(p[1] for p in parts))) if len(parts) == len(term.args) else None
+    moving = [arg for arg in term.args if mentions(arg, slot)]
+    if len(moving) > 1 or not (term.op == "mul" or (term.op == "div" and moving[0] is term.args[0])):
+        return None
+    if (inner := _linear(moving[0], slot)) is None:
+        return None
+    factor = 1 / term.args[1] if term.op == "div" else mul(*(arg for arg in term.args if arg is not moving[0]))
+    return mul(factor, inner[0]), mul(factor, inner[1])
+
+
+def forced_value(left: Term, right: Term, unknown: Term) -> Term | None:
+    """The value of a variable, which may be an array, that the equation forces, if it loses no solutions to say so."""
+    if unknown.shape != left.shape or unknown not in left.free | right.free:
+        return None
+    if not unknown.shape:
+        parts = linear_in(left - right, unknown)
+        if parts is None or not (parts[0].op == "num" or (not parts[1].free and parts[1] is not ZERO)):
+            return None
+        return -parts[1] / parts[0]
+    summands = [*_summands(left, Fraction(1)), *_summands(right, Fraction(-1))]
+    slope = sum(weight for weight, part in summands if part is unknown)
+    rest = [(weight, part) for weight, part in summands if part is not unknown]
+    if not slope or not rest or any(unknown in part.free for _, part in rest):
+        return None
+    scaled = [part if weight == -slope else make("scale", num(-weight / slope), part) for weight, part in rest]
+    return scaled[0] if len(scaled) == 1 else make("add", *scaled)
+
+
+def _summands(array: Term, weight: Fraction) -> Iterator[tuple[Fraction, Term]]:
+    if array.op == "add":
+        for arg in array.args:
+            yield from _summands(arg, weight)
+    elif array.op == "scale" and array.args[0].op == "num":
+        yield from _summands(array.args[1], weight * array.args[0].data)
+    else:
+        yield weight, array
 
 
 def linear_solution(difference: Term, unknown: Term) -> Solution | None:

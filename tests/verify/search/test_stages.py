@@ -1,6 +1,8 @@
+import gc
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -62,7 +64,7 @@ def test_a_search_repeats():
     assert first.valid == second.valid
 
 
-def test_glance_is_light_and_spot_check_leaves_no_file(tmp_path):
+def test_quick_search_is_light_and_spot_check_leaves_no_file(tmp_path):
     script = """
 import sys
 from lemmata import Claim
@@ -78,3 +80,12 @@ assert ledger.passed["hypothesis"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HYPOTHESIS")}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_nothing_of_a_search_outlives_its_ledger():
+    ledger = searched(statement("x", "x > 0", "log(x) <= x"), [search.quick_search, search.main_search])
+    kept = [weakref.ref(part) for part in (ledger, *ledger.samplers.values())]
+    del ledger
+    gc.collect()
+    assert len(kept) > 1
+    assert not any(reference() for reference in kept)

@@ -9,7 +9,9 @@ from lemmata.spec.language.core.terms import ZERO, make, num, var
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import Undefined, to_float
 from lemmata.verify.toolkit.solve_for import (
+    forced_value,
     isolate,
+    linear_in,
     linear_solution,
     mentions,
     solutions,
@@ -122,3 +124,21 @@ def test_an_entry_can_be_the_unknown_and_a_length_is_no_mention():
     assert not mentions(first, n)
     assert mentions(first + n, n)
     assert not mentions(second + 1, first)
+
+
+def test_linear_in_keeps_the_form_of_the_slope():
+    assert linear_in((a + 1) ** 2 * x + b, x) == ((a + 1) ** 2, b)
+    assert linear_in(x * x + b, x) is None
+    assert linear_in(a / x, x) is None
+
+
+def test_a_value_is_forced_only_if_no_solution_is_lost():
+    assert forced_value(2 * x, a, x) is a / 2
+    assert forced_value(a * x, num(1), x) is 1 / a
+    assert forced_value(a * x, b, x) is None  # any x will do where a and b are 0
+
+
+def test_an_array_can_be_forced():
+    left, right = statement("u,v,w:real[2]", "", "2*u - v == w").show.args
+    value = forced_value(left, right, var("u", "real", (num(2),)))
+    assert evaluate(value, {"v": (Fraction(1), Fraction(2)), "w": (Fraction(3), Fraction(0))}) == (2, 1)
