@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["lemmata"]):
     from lemmata import Claim, SpecError, load
     from lemmata.spec.language.text.operations import BUILT_IN
     from lemmata.spec.language.text.unparse import canonical
-    from lemmata.verify.kernel.goals import obligations
+    from lemmata.verify.kernel.statements import obligations
     from lemmata.verify.reports.mathml import formula
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -12,9 +12,11 @@ from lemmata.spec.language.core.algebra import and_
 from lemmata.spec.language.core.totality import Totality
 from lemmata.spec.language.meaning.replay import Outcome, replay
 from lemmata.verify.engine.sizes import choices_at
-from lemmata.verify.kernel.goals import Goal, assumed
+from lemmata.verify.kernel.errors import TooLarge
+from lemmata.verify.kernel.goals import Goal
+from lemmata.verify.kernel.statements import assumed
 from lemmata.verify.search.hypothesis_runner import smallest_failure
-from lemmata.verify.toolkit.grounding import TooLarge, ground
+from lemmata.verify.toolkit.grounding import ground
 
 SMT_NAMES = {"add": "+", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "="}
 CVC5_FUNCTIONS = ("exp", "sin", "cos", "tan")

@@ -4,7 +4,7 @@ from lemmata import Claim
 from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.verify.engine.investigation import investigate
 from lemmata.verify.engine.jobs import Task
-from lemmata.verify.kernel.goals import obligations
+from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers import METHODS
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime
 from lemmata.verify.toolkit.scheduler import Context, Session

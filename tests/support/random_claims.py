@@ -11,12 +11,13 @@ from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
 from lemmata.spec.language.meaning.replay import Outcome, replay
 from lemmata.verify.engine.investigation import investigate
 from lemmata.verify.engine.jobs import Task
-from lemmata.verify.kernel.goals import assumed, obligations
+from lemmata.verify.kernel.statements import assumed, obligations
 from lemmata.verify.provers import METHODS
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
-from lemmata.verify.toolkit.grounding import entry_variable, ground
+from lemmata.verify.toolkit.grounding import ground
 from lemmata.verify.toolkit.scheduler import Context, Session
 from lemmata.verify.toolkit.solvers import ask_z3
+from lemmata.verify.toolkit.unknowns import entry_variable
 
 TYPES = {
     "x": "real",

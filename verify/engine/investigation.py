@@ -7,19 +7,24 @@ from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice, takewhile
 
-from ...spec.language.core.algebra import implies
+from ...spec.language.core.algebra import eq
 from ...spec.language.core.binders import restart_fresh_names
 from ...spec.language.core.terms import FALSE, Term
 from ...spec.language.meaning.replay import Outcome
 from .. import search
-from ..kernel.goals import Goal, contradiction, instance, obligations
+from ..kernel.errors import Rejected
+from ..kernel.goals import Goal
 from ..kernel.proof import Proof
+from ..kernel.statements import contradiction, obligations, truth, truth_up_to
 from ..outcomes.results import Evidence, Verdict
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
 from ..toolkit.budget import Deadline, OutOfTime, interrupting
+from ..toolkit.oracle import Oracle
 from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
 from ..toolkit.solvers import isolate_short_runs
+from ..toolkit.steps import at_values, by_substitution, follows, told
+from .citations import cite, lemma_name
 from .jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
@@ -30,6 +35,7 @@ Stage = Callable[[Ledger, Deadline, int], None]
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
+_ASSEMBLY_SECONDS = 1.0
 _DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
@@ -51,11 +57,14 @@ class _Investigation:
         self.task, self.statement, self._report = task, task.statement, report
         self.deadline = Deadline(task.timeout * 0.95)
         self.ledger = Ledger(task.statement)
-        self.session = Session(METHODS, self._offer_model)
-        self.findings = Findings(self.ledger, self.session, unproved_citations=task.unproved_citations)
+        lemmas = {lemma_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
+        self.session = Session(METHODS, self._offer_model, Oracle(lemmas))
+        unproved = frozenset(citation.claim_id for citation in self.statement.citations).difference(task.theorems)
+        self.findings = Findings(self.ledger, self.session, unproved_citations=unproved)
         self._fixed_sizes: Mapping[Term, int] = {}
         self._methods: Sequence[Method] = METHODS
         self._cited: list[Proof] = []
+        self._size_cases: list[Proof] = []
         self._search_was_cut = self._sizes_were_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
 
@@ -137,17 +146,24 @@ class _Investigation:
         sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items()}
         self.ledger.offer_model({**model, **sizes}, route)
 
+    def _checked(self, proof: Proof) -> Proof | None:
+        """Complete and check a proof that was put together here. This is quick, and may pass the deadline."""
+        try:
+            with suppress(OutOfTime), interrupting(_ASSEMBLY_SECONDS + _GRACE):
+                return self.session.checked(proof, Deadline(_ASSEMBLY_SECONDS))
+            self.findings.timed_out = True
+        except Rejected as error:
+            self.session.faults.append(f"{proof.method}: {error!r}")
+        return None
+
     def _cited_facts(self) -> tuple[Term, ...]:
-        facts: list[Term] = []
+        known, prove = contradiction(self.statement), partial(self._attempt, seconds=0.1 * self.task.timeout)
         for citation in self.statement.citations:
-            if citation.claim_id not in self.task.unproved_citations:
-                need, gift = instance(citation, self.statement)
-                goal = contradiction(self.statement).assuming(*facts).showing(need)
-                met = self._attempt(goal, 0.1 * self.task.timeout)
-                facts.append(implies(need, gift) if met is None else gift)
-                step = f"This is the proved claim {citation.text.strip()}."
-                self._cited.append(Proof(goal.showing(facts[-1]), "citation", (step,), () if met is None else (met,)))
-        return tuple(facts)
+            theorem = self.task.theorems.get(citation.claim_id)
+            if theorem and (proof := self._checked(cite(citation, theorem, self.statement, known, prove))):
+                known = known.assuming(proof.goal.conclusion)
+                self._cited.append(proof)
+        return tuple(proof.goal.conclusion for proof in self._cited)
 
     def _prove(self, seconds: float) -> None:
         findings, deadline = self.findings, self.deadline.within(seconds)
@@ -160,24 +176,31 @@ class _Investigation:
             step = ("This shows that a part of the claim is defined.",) * obligation.is_guard
             premises.append(replace(proof, steps=(*step, *proof.steps)))
         findings.timed_out = False
-        whole = contradiction(self.statement).showing(self.statement.show)
-        step = ("The claim is defined and true because each of these holds.",)
-        single = len(premises) == 1 and not self._cited
-        findings.proof = premises[0] if single else Proof(whole, "obligations", step, (*self._cited, *premises))
+        whole, parts = truth(self.statement), (*self._cited, *premises)
+        if [part.goal for part in parts] == [whole]:
+            findings.proof = self._checked(parts[0])
+        else:
+            why = "The claim is defined and true because each of these holds."
+            findings.proof = self._checked(told(follows(whole, *parts), "obligations", why))
 
     def _climb_sizes(self, seconds: float) -> None:
         findings, deadline = self.findings, self.deadline.within(seconds)
         while findings.sizes and findings.size_limit < LARGEST_SIZE:
-            proofs = []
+            cases = list(self._size_cases)
             for choice in choices_at(findings.sizes, findings.size_limit + 1):
+                at_choice, proofs = truth(self.statement).assuming(*map(eq, choice, choice.values())), []
                 for obligation in findings.obligations:
                     proof = self._at_sizes(obligation.goal, choice, deadline.left)
                     self._sizes_were_cut = proof is None and self._cut_short
                     if proof is None:
                         return
-                    proofs.append(proof)
-            findings.size_limit += 1
-            findings.size_proofs += proofs
+                    proofs.append(by_substitution(obligation.goal, choice, proof))
+                cases.append(follows(at_choice, *self._cited, *proofs))
+            whole = truth_up_to(self.statement, findings.sizes, findings.size_limit + 1)
+            proof = self._checked(told(follows(whole, *cases), "size by size", "Each size is proved on its own."))
+            if proof is None:
+                return
+            findings.size_limit, findings.size_proof, self._size_cases = findings.size_limit + 1, proof, cases
 
     def _support_size_limit(self, seconds: float) -> None:
         """Look for the valid point within the limit that `bounded` needs, and then test larger sizes."""
@@ -201,7 +224,7 @@ class _Investigation:
     def _at_sizes(self, goal: Goal, choice: Mapping[Term, int], seconds: float) -> Proof | None:
         self._fixed_sizes = choice
         try:
-            return self._attempt(goal.where({**choice}), seconds)
+            return self._attempt(at_values(goal, choice), seconds)
         finally:
             self._fixed_sizes = {}
 

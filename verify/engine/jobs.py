@@ -1,9 +1,10 @@
 """What is sent to a worker. Kept apart from the provers, which the calling process never loads."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from ...spec.language.core.statement import Statement
+from ..kernel.theorem import Theorem
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Evidence
 
@@ -14,7 +15,7 @@ class Task:
     timeout: float  # in seconds of processor time
     seed: int = 0
     expect: str = "true"  # only chooses between the two kinds of witness, where there are both
-    unproved_citations: frozenset[str] = frozenset()
+    theorems: Mapping[str, Theorem] = field(default_factory=dict)  # of the cited claims that are proved, by id
     second_opinion: bool = False
     after_crash: bool = False
 

@@ -115,9 +115,10 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         function = "lemmata.verify.engine.jobs:run_procedure"
         reply = pool.call(function, (claim, settings.seed), settings.budget, settings.wall_seconds)
     else:
-        unproved = frozenset(other.id for other in _cited(claim) if result_of(other).verdict is not Verdict.PROVED)
+        cited = [result for result in map(result_of, _cited(claim)) if result.verdict is Verdict.PROVED]
+        theorems = {result.id: result.theorem for result in cited if result.theorem}
         budget = min(claim.timeout or settings.budget, settings.wall_seconds)
-        task = Task(claim.statement, budget, settings.seed, claim.expect, unproved, settings.second_opinion)
+        task = Task(claim.statement, budget, settings.seed, claim.expect, theorems, settings.second_opinion)
         reply = _investigate(pool, task, settings.wall_seconds)
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,

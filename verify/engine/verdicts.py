@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from ...spec.language.core.terms import TRANSCENDENTAL, Term
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome, replay
-from ..kernel.goals import Obligation, contradiction
+from ..kernel.errors import Rejected
+from ..kernel.goals import Goal
 from ..kernel.proof import Proof
+from ..kernel.statements import Obligation, contradiction, truth, truth_up_to
+from ..kernel.theorem import Theorem
 from ..outcomes.results import Evidence, Verdict
 from ..outcomes.witnesses import explain, witness_json
 from ..search.points import Ledger
@@ -28,7 +31,7 @@ class Findings:
     contradiction: Proof | None = None
     sizes: list[Term] = field(default_factory=list)
     size_limit: int = 0  # all obligations are proved for all sizes up to this
-    size_proofs: list[Proof] = field(default_factory=list)
+    size_proof: Proof | None = None  # of that
     witness: Point | None = None  # simplified; else the ledger's first
     derivation: tuple[str, ...] = ()
     stuck_at: Obligation | None = None
@@ -58,7 +61,10 @@ def judge(findings: Findings) -> Evidence:
     elif findings.contradiction is not None:
         routes = _routes([findings.contradiction])
         reason = "the assumptions contradict one another"
-        evidence = Evidence(verdict=Verdict.VACUOUS, reason=reason, routes=routes, proof=findings.contradiction)
+        theorem = _theorem(findings, findings.contradiction, contradiction(ledger.statement))
+        evidence = Evidence(
+            verdict=Verdict.VACUOUS, reason=reason, routes=routes, proof=findings.contradiction, theorem=theorem
+        )
     elif findings.proof is not None and ledger.valid:
         evidence = _proved(findings, findings.proof)
     else:
@@ -72,11 +78,26 @@ def judge(findings: Findings) -> Evidence:
     )
 
 
+def _theorem(findings: Findings, proof: Proof, goal: Goal) -> Theorem:
+    """The kernel's word that `proof` proves `goal`. No verdict rests on a proof in any other way."""
+    try:
+        theorem = findings.session.checker.check(proof)
+    except Rejected as error:
+        raise Disagreement(f"the kernel rejects the proof: {error}") from error
+    if theorem.goal != goal:
+        raise Disagreement(f"the proof is of `{theorem.goal}`, which is not the claim")
+    return theorem
+
+
 def _routes(proofs: Iterable[Proof], *others: str) -> tuple[str, ...]:
-    used = dict.fromkeys(
-        step.route for proof in proofs for step in proof.walk() if step.route != "lemmata" or not step.premises
-    )
+    steps = (step for proof in proofs for step in proof.walk())
+    used = (step.route for step in steps if step.route != "lemmata" or _is_own_work(step))
     return tuple(dict.fromkeys((*used, *others)))
+
+
+def _is_own_work(step: Proof) -> bool:
+    """Whether it is a printed step below which no library was used."""
+    return bool(step.method) and not step.outline and all(below.route == "lemmata" for below in step.walk())
 
 
 def _within_limit(findings: Findings, point: Point) -> bool:
@@ -114,6 +135,7 @@ def _proved(findings: Findings, proof: Proof) -> Evidence:
         reason=reason,
         routes=_routes([proof, *findings.confirmations], *others),
         proof=proof,
+        theorem=_theorem(findings, proof, truth(findings.ledger.statement)),
     )
 
 
@@ -141,14 +163,7 @@ def _inconclusive(findings: Findings) -> Evidence:
         timed_out=findings.timed_out,
         trivially_bounded=trivial,
     )
-    if findings.is_bounded:
-        whole = contradiction(ledger.statement).assuming(*(size <= findings.size_limit for size in findings.sizes))
-        proof = Proof(
-            whole.showing(ledger.statement.show),
-            "size by size",
-            ("Each size is proved on its own.",),
-            tuple(findings.size_proofs),
-        )
+    if findings.is_bounded and (proof := findings.size_proof):
         larger = findings.larger_points
         reason = f"{proved_sizes}; larger sizes were " + (
             f"only tested, at {larger:,} valid point{'s' * (larger > 1)}" if larger else "tested at no valid point"
@@ -161,6 +176,7 @@ def _inconclusive(findings: Findings) -> Evidence:
             size_limit=findings.size_limit,
             larger_points=larger,
             proof=proof,
+            theorem=_theorem(findings, proof, truth_up_to(ledger.statement, findings.sizes, findings.size_limit)),
             routes=routes,
         )
     if points >= MIN_TESTED_POINTS:

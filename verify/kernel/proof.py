@@ -1,31 +1,56 @@
-"""A proof as a report prints it: a tree of goals, each with the method that settled it."""
+"""A proof: one piece of plain data, which provers build, the kernel checks, the cache stores and reports print."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from .goals import Goal
+from .smtlib import encode
+
+Argument = Any  # a Term, an int, a str, or a tuple of arguments
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proof:
-    """`goal` follows from the goals of `premises` by `method`.
+    """`goal` follows from the goals of `premises` by `rule`, used with `arguments`. Anyone may build one.
 
-    `steps` are sentences for a reader. Mathematics in them stands in backticks, in the claim language.
+    The other fields are for the reader, and the kernel never looks at them. A step without a `method` is routine.
     """
 
     goal: Goal
-    method: str
-    steps: tuple[str, ...] = ()
+    rule: str
+    arguments: tuple[Argument, ...] = ()
     premises: tuple["Proof", ...] = ()
-    route: str = "lemmata"  # the library that did the deciding: z3, cvc5, sympy, arb, or our own rules
-    smt: str | None = None  # for a solver's step, the SMT-LIB script that it found unsatisfiable
+    method: str = ""  # a mathematician's name for the step
+    steps: tuple[str, ...] = ()  # sentences, with mathematics in backticks
+    route: str = "lemmata"  # the library that found or confirmed it
+
+    @property
+    def smt(self) -> str | None:
+        """For a step that an SMT solver found, the SMT-LIB script that is unsatisfiable."""
+        return encode(self.goal).text if self.route in ("z3", "cvc5") and self.rule != "gap" else None
+
+    @property
+    def outline(self) -> tuple["Proof", ...]:
+        """The steps that a reader sees directly below this one: the nearest that have a name."""
+        found: list[Proof] = []
+        seen, stack = set[Proof](), list(reversed(self.premises))
+        while stack:
+            if (proof := stack.pop()) not in seen:
+                seen.add(proof)
+                found += [proof] * bool(proof.method)
+                stack.extend(() if proof.method else reversed(proof.premises))
+        return tuple(found)
 
     def walk(self) -> Iterator["Proof"]:
         """This proof and all below it, each once."""
-        seen: set[int] = set()
+        seen: set[Proof] = set()
         stack = [self]
         while stack:
-            if id(proof := stack.pop()) not in seen:
-                seen.add(id(proof))
+            if (proof := stack.pop()) not in seen:
+                seen.add(proof)
                 yield proof
                 stack.extend(reversed(proof.premises))
+
+    def __repr__(self) -> str:
+        return f"<Proof of {self.goal} by {self.method or self.rule}>"

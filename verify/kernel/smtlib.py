@@ -1,32 +1,46 @@
-"""A goal as a standard SMT-LIB script that is unsatisfiable only if the goal holds.
+"""The questions that the kernel poses to SMT solvers: a goal as a script that is unsatisfiable only if the goal holds.
 
-SMT-LIB's `div`, `mod` and `^` do not mean what the claim language means, so they are used only where
-they agree. Its `/` has an unknown value at zero, exactly as a total term does.
+SMT-LIB's `div`, `mod` and `^` do not mean what the claim language means, so they are used only where they agree.
+Its `/` may have any value at zero. Every other part becomes an unknown, of which the script says only what axioms say.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
-from ...spec.language.core.algebra import and_, build, eq, implies, ite, not_
+from ...spec.language.core.algebra import and_, build, ite, not_
+from ...spec.language.core.operators import is_increasing
 from ...spec.language.core.printer import fraction_text
-from ...spec.language.core.terms import TRUE, Term, make, num
-from ..toolkit.facts import facts_about, facts_between
+from ...spec.language.core.terms import BINDERS, ONE, TRUE, Term, make
+from .axioms import AXIOMS
+from .balls import rational_bounds
 from .goals import Goal
+from .written_out import is_fixed_entry
 
 _MAX_POWER = 256
 _MAX_ROOT = 24
 _MAX_RELATED = 24  # of one kind of unknown; facts between them grow with the square
 _INLINE_LENGTH = 80
 _NATIVE = {"add": "+", "mul": "*", "lt": "<", "le": "<=", "eq": "=", "not": "not", "and": "and", "or": "or"}
+_ROUNDING = ("floor", "ceil", "floordiv", "mod")
 
 
 @dataclass(frozen=True)
 class Script:
-    text: str
+    body: str  # with numbered names only, so that goals of one form have one body
     logic: str
     symbols: Mapping[str, Term]  # what each declared constant stands for
+    axioms: tuple[tuple[str, tuple[Term, ...]], ...]  # the instances that it asserts
     is_exact: bool  # nothing was abstracted, so a model really falsifies the goal
+    is_relaxed: bool
+    has_enclosures: bool  # it asserts bounds that Arb gave
+
+    @cached_property
+    def text(self) -> str:
+        """The body, after comments that say what each name stands for."""
+        labels = {name: repr(term)[:200] if term.size < 40 else term.op for name, term in self.symbols.items()}
+        return "".join(f"; {name}: {ascii(label)[1:-1]}\n" for name, label in labels.items()) + self.body
 
     @property
     def is_linear(self) -> bool:
@@ -51,7 +65,9 @@ class _Encoder:
         self._unknowns: list[Term] = []
         self._facts: list[Term] = []
         self._sorts: set[str] = set()
+        self._axioms: list[tuple[str, tuple[Term, ...]]] = []
         self._is_linear = self._is_exact = True
+        self._has_enclosures = False
 
     def script(self, goal: Goal) -> Script:
         self._facts += [*goal.assumptions, not_(goal.conclusion)]
@@ -59,7 +75,8 @@ class _Encoder:
         sorts = "IRA" if {"Int", "Real"} <= self._sorts else "IA" if "Int" in self._sorts else "RA"
         logic = f"QF_{'L' if self._is_linear else 'N'}{sorts}"
         text = "\n".join([f"(set-logic {logic})", *self._lines, *dict.fromkeys(assertions), "(check-sat)", ""])
-        return Script(text, logic, self._symbols, self._is_exact)
+        axioms = tuple(self._axioms)
+        return Script(text, logic, self._symbols, axioms, self._is_exact, self._relaxed, self._has_enclosures)
 
     def _sort(self, term: Term) -> str:
         return "Bool" if term.kind == "bool" else "Int" if term.kind == "int" and not self._relaxed else "Real"
@@ -110,79 +127,62 @@ class _Encoder:
             case "min" | "max":
                 first, rest = build(op, *args[: len(args) // 2]), build(op, *args[len(args) // 2 :])
                 return self._code(ite(first <= rest if op == "min" else rest <= first, first, rest), sort)
-            case "floor" | "ceil" | "floordiv" | "mod":
-                return self._rounding(term, sort)
-            case "sqrt":
-                return self._root(term, 2)
-            case "pow" if (
-                args[1].op == "num"
-                and abs(args[1].data.numerator) <= _MAX_POWER
-                and args[1].data.denominator <= _MAX_ROOT
-            ):
-                return self._power(term, sort)
-        return self._unknown(term)
+            case "floordiv" | "mod" if sort == self._sort(args[0]) == "Int" and _is_natural(args[1]) and args[1].data:
+                return self._apply("div" if op == "floordiv" else "mod", args, None)
+            case "pow" if _is_natural(args[1]) and args[1].data <= _MAX_POWER:
+                factors = [args[0]] * int(args[1].data) or [ONE]
+                return self._code(make("mul", *factors) if factors[1:] else factors[0], sort)
+        self._use("operator_facts", term)
+        if _is_pinned_down(term):
+            self._is_exact &= not (self._relaxed and op in _ROUNDING)
+        else:
+            self._relate(term)
+        return self._declare(term)
 
     def _declare(self, term: Term) -> str:
         name = f"v{len(self._symbols)}"
         self._symbols[name] = term
-        label = repr(term)[:200] if term.size < 40 else term.op
-        self._lines.append(f"(declare-const {name} {self._sort(term)}) ; {ascii(label)[1:-1]}")
+        self._lines.append(f"(declare-const {name} {self._sort(term)})")
         return name
 
-    def _unknown(self, term: Term) -> str:
-        self._is_exact = False
-        self._facts += facts_about(term)
-        family = ("sin", "cos") if term.op in ("sin", "cos") else (term.op,)
-        related = [other for other in self._unknowns if other.op in family]
-        if term.op == "index":
-            related = [other for other in related if other.args[0] is term.args[0]]
-        for other in related[-_MAX_RELATED:]:
-            self._facts += facts_between(other, term)
-        self._unknowns.append(term)
-        return self._declare(term)
+    def _use(self, axiom: str, *arguments: Term) -> None:
+        if (fact := AXIOMS[axiom](*arguments).formula) is not TRUE:
+            self._facts.append(fact)
+            self._axioms.append((axiom, arguments))
 
-    def _root(self, term: Term, degree: int) -> str:
-        radicand = term.args[0]
-        self._facts.append(implies(radicand >= 0, and_(term >= 0, eq(make("mul", *[term] * degree), radicand))))
-        return self._declare(term)
-
-    def _power(self, term: Term, sort: str) -> str:
-        base, (power, degree) = term.args[0], term.args[1].data.as_integer_ratio()
-        if degree == 1 and power >= 0:
-            return self._code(make("mul", *[base] * power) if power > 1 else base if power else num(1), sort)
-        root = (
-            base if degree == 1 else make("sqrt", base) if degree == 2 else make("pow", base, num(Fraction(1, degree)))
-        )
-        if root is term:
-            return self._root(term, degree)
-        # Where the power is undefined it must stay free of every other term.
-        value = make("pow", root, num(power)) if power > 0 else make("div", num(1), make("pow", root, num(-power)))
-        domain = base >= 0 if power > 0 else base > 0 if degree > 1 else not_(eq(base, 0))
-        self._facts.append(implies(domain, eq(term, value)))
-        return self._declare(term)
-
-    def _rounding(self, term: Term, sort: str) -> str:
-        op, a, b = term.op, term.args[0], term.args[-1]
-        if op in ("floordiv", "mod") and self._sort(a) == self._sort(b) == "Int" and b.op == "num" and b.data > 0:
-            return self._apply("div" if op == "floordiv" else "mod", term.args, None)
-        if op == "mod":
-            rest = a - b * make("floordiv", a, b)
-            self._facts.append(implies(not_(eq(b, 0)), eq(term, rest)))
-        elif op == "floordiv":
-            rest = a - b * term
-            self._facts += [
-                implies(b > 0, and_(rest >= 0, rest < b)),
-                implies(b < 0, and_(rest <= 0, rest > b)),
-            ]
+    def _relate(self, term: Term) -> None:
+        """Tie an unknown to its value, if it is a constant, and to the earlier unknowns of its kind."""
+        if is_fixed_entry(term):
+            self._is_exact &= not (self._relaxed and term.kind == "int")
         else:
-            low, high = (term, term + 1) if op == "floor" else (term - 1, term)
-            self._facts.append(and_(low <= a, a < high) if op == "floor" else and_(low < a, a <= high))
-            if a.op == "div":  # the same without a quotient, which integer reasoning can use
-                top, bottom = a.args
-                whole = make("floordiv", top, bottom) if op == "floor" else -make("floordiv", -top, bottom)
-                self._facts.append(implies(not_(eq(bottom, 0)), eq(term, whole)))
-        self._is_exact &= not self._relaxed
-        return self._declare(term)
+            self._is_exact = False
+        if not term.free and term.kind != "bool" and (bounds := rational_bounds(term)):
+            self._facts.append(and_(term >= bounds[0], term <= bounds[1]))
+            self._has_enclosures = True
+        if term.op in BINDERS or not term.args:
+            return
+        first, family = term.args[0], ("sin", "cos") if term.op in ("sin", "cos") else (term.op,)
+        related = [x for x in self._unknowns if x.op in family and (not first.shape or x.args[0] is first)]
+        for other in related[-_MAX_RELATED:]:
+            if other.op != term.op:
+                if other.args == term.args:
+                    self._use("pythagoras", first)
+            elif is_increasing(term.op):
+                self._use("increasing", other, term)
+            elif not first.shape or (term.op == "index" and not (is_fixed_entry(other) and is_fixed_entry(term))):
+                self._use("equal_arguments", other, term)
+        self._unknowns.append(term)
+
+
+def _is_natural(term: Term) -> bool:
+    return term.op == "num" and term.kind == "int" and term.data >= 0
+
+
+def _is_pinned_down(term: Term) -> bool:
+    """Whether the facts in its record leave it one value, wherever it is defined."""
+    if term.op == "pow" and term.args[1].op == "num":
+        return bool(abs(term.args[1].data.numerator) <= _MAX_POWER and term.args[1].data.denominator <= _MAX_ROOT)
+    return term.op in (*_ROUNDING, "sqrt", "sign")
 
 
 def _numeral(value: Fraction, sort: str) -> str:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ...spec.language.meaning.evaluate import Point
     from ...spec.language.text.claim import Claim
     from ..kernel.proof import Proof
+    from ..kernel.theorem import Theorem
     from .procedures import Procedure
 
 
@@ -55,6 +56,7 @@ class Evidence:
     point: Point | None = None  # the witness as exact values, for a claim
     sides: tuple[Side, ...] = ()
     proof: Proof | None = None
+    theorem: Theorem | None = None  # what the kernel made of `proof`
     derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
     valid_points: int = 0  # distinct points that met the assumptions and where `show` was found true
     size_limit: int | None = None  # for `bounded`
@@ -65,6 +67,11 @@ class Evidence:
     timed_out: bool = False  # more time might give a stronger verdict
     internal_error: str = ""  # routes disagreed; the verdict is then `unknown`
     faults: tuple[str, ...] = ()  # methods that raised an exception, and so proved nothing
+
+    @property
+    def trusts(self) -> tuple[str, ...]:
+        """The solvers, unchecked methods and classical theorems that the proof rests on, beside the kernel."""
+        return self.theorem.trusts if self.theorem else ()
 
 
 @dataclass(frozen=True, kw_only=True)

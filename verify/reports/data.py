@@ -53,7 +53,7 @@ def _result(result: Result, run: Run) -> dict[str, Any]:
     }
     for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
         row[key] = getattr(result, key)
-    row["larger_points"] = result.larger_points
+    row["larger_points"], row["trusts"] = result.larger_points, result.trusts if result.theorem else None
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if claim in run.audits:
         row["audit"] = [asdict(finding) for finding in run.audits[claim]]
@@ -62,7 +62,7 @@ def _result(result: Result, run: Run) -> dict[str, Any]:
 
 def _steps(proof: Proof) -> list[dict[str, Any]]:
     """The tree as a list, root first, so that a shared premise stands once."""
-    numbers = {id(step): number for number, step in enumerate(proof.walk())}
+    numbers = {step: number for number, step in enumerate(step for step in proof.walk() if step.method)}
     return [
         {
             "shows": repr(step.goal.conclusion),
@@ -70,7 +70,7 @@ def _steps(proof: Proof) -> list[dict[str, Any]]:
             "method": step.method,
             "route": step.route,
             "steps": step.steps,
-            "premises": [numbers[id(premise)] for premise in step.premises],
+            "premises": [numbers[premise] for premise in step.outline],
         }
-        for step in proof.walk()
+        for step in numbers
     ]

@@ -66,7 +66,7 @@ def _plot(result: Result) -> Plot | None:
 
 
 def _view(proof: Proof, known: tuple[Term, ...], allowance: Iterator[int]) -> _ProofView:
-    shown = [premise for premise in proof.premises if premise.method != "assumption"]
+    shown = [premise for premise in proof.outline if premise.method != "assumption"]
     allowed = [premise for premise, _ in zip(shown, allowance, strict=False)]
     premises = tuple(_view(premise, proof.goal.assumptions, allowance) for premise in allowed)
     given = tuple(fact for fact in proof.goal.assumptions if fact not in known)

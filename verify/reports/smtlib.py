@@ -9,10 +9,12 @@ from ...base.files import write_atomically
 from ...spec.language.core.limits import deep_recursion
 from ...spec.language.core.terms import Operand, Term
 from ...spec.language.text.claim import Claim
-from ..kernel.goals import Goal, obligations
+from ..kernel.errors import TooLarge
+from ..kernel.goals import Goal
 from ..kernel.smtlib import encode
+from ..kernel.statements import obligations
 from ..outcomes.results import Result
-from ..toolkit.grounding import TooLarge, ground
+from ..toolkit.grounding import ground
 from .model import Run
 
 _MAX_COMMENT = 2_000

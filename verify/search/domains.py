@@ -16,7 +16,7 @@ from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import BINDERS, COMPARISONS, TRUE, ZERO, Term, make, num, subterms, var, variables
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, floor, sign, total
-from ..kernel.goals import assumed
+from ..kernel.statements import assumed
 from ..toolkit.solve_for import forced_value, linear_in
 from .numbers import Interval
 

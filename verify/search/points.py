@@ -8,7 +8,7 @@ from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import Term, make, num
 from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Value
 from ...spec.language.meaning.replay import Outcome, replay
-from ..toolkit.grounding import entry_variable
+from ..toolkit.unknowns import entry_variable
 from .sampler import Sampler
 
 _MAX_MODEL_ENTRIES = 20_000

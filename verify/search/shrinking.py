@@ -27,7 +27,7 @@ from ...spec.language.meaning.exact.reals import (
     to_float,
 )
 from ...spec.language.meaning.replay import Outcome, replay
-from ..kernel.goals import assumed
+from ..kernel.statements import assumed
 from ..toolkit.budget import Deadline, OutOfTime
 from .arrays import flat, lengths_of, shaped
 from .domains import SEEDED

@@ -14,7 +14,7 @@ from ...spec.language.core.totality import Totality
 from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...spec.language.meaning.replay import Outcome
-from ..kernel.goals import assumed
+from ..kernel.statements import assumed
 from .points import Ledger
 from .sampler import Sampler
 

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ...spec.language.core.algebra import add, mul
 from ...spec.language.core.terms import Term
-from .grounding import TooLarge
+from ..kernel.errors import TooLarge
 
 Polynomial = Any  # flint.fmpq_mpoly
 

@@ -1,21 +1,30 @@
 """The proof search: it offers a goal to each method that applies, for longer and longer."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from ...spec.language.core.terms import FALSE, TRUE, Term
 from ...spec.language.meaning.evaluate import Value
+from ..kernel.checker import GAP, Checker
+from ..kernel.errors import TooLarge
 from ..kernel.goals import Goal
+from ..kernel.normal_form import NormalForms
 from ..kernel.proof import Proof
 from .budget import Deadline, OutOfTime
+from .oracle import Oracle
+from .routine import Routine
+from .solvers import Answer
+from .steps import told, untold
 
 Model = Mapping[Term, Value]
 
 _FIRST_SLICE = 0.3
 _GROWTH = 4
 _MAX_DEPTH = 14
+_LEAST_CHECKING_SECONDS = 1.0
 
 
 class Disagreement(Exception):
@@ -44,11 +53,27 @@ class Session:
 
     methods: Sequence[Method]
     on_model: Callable[[Model, str], None] = lambda model, route: None
-    proved: dict[Goal, Proof] = field(default_factory=dict)
+    oracle: Oracle = field(default_factory=Oracle)
+    forms: NormalForms = field(default_factory=NormalForms)  # the provers' own; the checker keeps its apart
+    proved: dict[Goal, Proof] = field(default_factory=dict)  # only what the kernel has checked
+    memos: dict[str, dict[Any, Any]] = field(default_factory=dict)
     given_up: set[tuple[Goal, str]] = field(default_factory=set)
     open_goals: set[Goal] = field(default_factory=set)
     remarks: dict[tuple[Goal, str], str] = field(default_factory=dict)  # why each method stopped
     faults: list[str] = field(default_factory=list)  # methods that raised: bugs, which prove nothing
+
+    def __post_init__(self) -> None:
+        self.routine, self.checker = Routine(self.oracle, self.forms), Checker(self.oracle)
+
+    def checked(self, proof: Proof, deadline: Deadline, method: str = "") -> Proof:
+        """The proof, complete and checked, with any gap put down to `method`. Raises `Rejected` or `OutOfTime`."""
+        proof = self.routine.completed(proof, deadline)
+        if GAP in self.checker.trusts(proof):
+            self.oracle.record(method, proof.goal)
+            whole = Proof(proof.goal, "method", (method,), (untold(proof),))
+            proof = replace(whole, method=proof.method, steps=proof.steps)
+        self.checker.check(proof)
+        return proof
 
 
 class Context:
@@ -62,6 +87,20 @@ class Context:
     @property
     def left(self) -> float:
         return self.deadline.left
+
+    @property
+    def forms(self) -> NormalForms:
+        return self.session.forms
+
+    def memo(self, name: str) -> dict[Any, Any]:
+        """A cache that lasts as long as this claim does. No prover keeps one for longer."""
+        return self.session.memos.setdefault(name, {})
+
+    def ask(self, goal: Goal, seconds: float, *, rough: bool = False) -> Answer:
+        """z3's answer, within this method's time. `oracle.solver_step` makes a proof of it."""
+        answer = self.session.oracle.ask(goal, min(seconds, self.left), rough=rough)
+        self.wants_more_time |= answer.status == "timeout" and self.left < seconds
+        return answer
 
     def check(self) -> None:
         """Call in every loop: it unwinds the method when its time is up."""
@@ -102,9 +141,11 @@ class Context:
         """
         session = self.session
         if goal.conclusion is TRUE:
-            return Proof(goal, "arithmetic", ("It holds once constants are worked out and like terms collected.",))
+            return told(Proof(goal, "cut"), "arithmetic", "It holds once constants and like terms are collected.")
         if goal.conclusion in goal.assumptions or FALSE in goal.assumptions:
-            return Proof(goal, "assumption", ("It is assumed." if goal.assumptions != (FALSE,) else "No such case.",))
+            return told(
+                Proof(goal, "cut"), "assumption", "No such case." if FALSE in goal.assumptions else "It is assumed."
+            )
         if goal in session.proved:
             return session.proved[goal]
         self.check()
@@ -149,22 +190,25 @@ class Context:
     def _attempt(self, method: Method, goal: Goal, deadline: Deadline) -> Proof | None:
         function, left = _load(method.function), deadline.left
         inner = Context(self.session, self.deadline.within(left), self.depth + 1)
+        is_found = False
         try:
             proof = function(goal, inner)
+            if proof is not None:
+                if proof.goal != goal:
+                    raise Disagreement(f"`{method.name}` answered a goal that it was not asked")
+                proof = proof if proof.method else told(proof, method.name)
+                is_found = True
+                return self.session.checked(proof, Deadline(max(2 * left, _LEAST_CHECKING_SECONDS)), method.name)
         except OutOfTime:
-            proof, inner.wants_more_time = None, True
+            inner.wants_more_time = True
         except Disagreement:
             raise
-        except (RecursionError, MemoryError):
-            proof, inner._remark = None, "the goal is too large"
+        except (RecursionError, MemoryError, TooLarge):
+            inner._remark = "the goal is too large"
         except Exception as error:
-            proof, inner._remark = None, f"it failed with {error!r}"
-            if inner.left:  # otherwise this is an interruption that a library dressed up
+            inner._remark = f"it failed with {error!r}"
+            if inner.left or is_found:  # otherwise this is an interruption that a library dressed up
                 self.session.faults.append(f"{method.name}: {error!r}")
-        if proof is not None:
-            if proof.goal != goal:
-                raise Disagreement(f"`{method.name}` answered a goal that it was not asked")
-            return proof
         unfinished = inner.wants_more_time or not inner.left
         if not unfinished:
             self.session.given_up.add((goal, method.name))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...spec.language.core.algebra import add, and_, build, conjuncts, eq, linear_parts, mul, ne, not_, swap
 from ...spec.language.core.operators import is_periodic, preimages
 from ...spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, make, num, subterms
-from .grounding import TooLarge
+from ..kernel.errors import TooLarge
 from .polynomials import Polynomial, Ring, atoms, coefficients_in, divisors
 
 Guarded = tuple[Term, Term]  # a term, and the condition under which it serves

@@ -40,15 +40,21 @@ class Answer:
     model: dict[Term, Value] = field(default_factory=dict)  # for variables, and for the parts made unknowns
 
 
-def ask_z3(goal: Goal, seconds: float, *, rough: bool = False) -> Answer:
-    """Try z3's engines in turn, each for longer and longer: which one succeeds is hard to foresee.
+def ask_z3(goal: Goal, seconds: float, *, rough: bool = False, script: Script | None = None) -> Answer:
+    """z3's answer, from the goal's `script` or from one in which integers need not be whole.
 
-    With `rough`, a model in which integers are not whole also counts as `sat`.
+    With `rough`, a model of the second also counts as `sat`.
     """
-    deadline, script = Deadline(seconds), encode(goal)
-    engines = [(script, "core")]
-    if not script.is_linear:
-        engines.insert(0, (encode(goal, relax_integers=True) if script.has_integers else script, "nlsat"))
+    script = script or encode(goal)
+    relaxed = encode(goal, relax_integers=True) if script.has_integers and not script.is_linear else script
+    return run_z3(script, seconds, relaxed, rough=rough)
+
+
+def run_z3(script: Script, seconds: float, relaxed: Script | None = None, *, rough: bool = False) -> Answer:
+    """Try z3's engines in turn, each for longer and longer: which one succeeds is hard to foresee."""
+    deadline, engines = Deadline(seconds), [(script, "core")]
+    if not script.is_linear and (relaxed or not script.has_integers):
+        engines.insert(0, (relaxed or script, "nlsat"))
     limit, round_number = _FIRST_SLICE, 0
     while engines:
         for candidate, engine in list(engines):
@@ -115,7 +121,7 @@ def _run(script: Script, engine: str, seconds: float) -> Answer:
             solver.interrupt()
 
     try:
-        solver.from_string(script.text)
+        solver.from_string(script.body)
         with watchdog(deadline, stop):
             status = str(solver.check())
         if status == "unknown":

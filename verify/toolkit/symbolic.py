@@ -25,6 +25,7 @@ from ...spec.language.core.terms import (
     variables,
 )
 from ...spec.language.meaning.evaluate import Point, evaluate
+from .polynomials import atoms
 from .scheduler import Disagreement
 
 _FROM_SYMPY = {record.sympy: op for op, record in OPERATORS.items() if record.sympy}
@@ -34,10 +35,11 @@ _MAX_DIFFERENTIATED_SIZE = 200
 _BITS = 2_048
 
 
-def reduces_to_zero(difference: Term, relations: Sequence[Term], atoms: Sequence[Term]) -> bool:
-    """Whether dividing the numerator by those of `relations`, in that order, leaves nothing."""
-    functions, *generators = field([f"x{number}" for number in range(len(atoms))], sympy.QQ, "lex")
-    known = dict(zip(atoms, generators, strict=True))
+def is_identically_zero(difference: Term) -> bool | None:
+    """Whether it is zero as a rational function of its atoms. None if it divides by a function that is."""
+    names = atoms(difference)
+    functions, *generators = field([f"x{number}" for number in range(len(names) + 1)], sympy.QQ, "lex")
+    known = dict(zip(names, generators, strict=False))
 
     @cache
     def convert(term: Term) -> Any:
@@ -50,10 +52,10 @@ def reduces_to_zero(difference: Term, relations: Sequence[Term], atoms: Sequence
         parts = [convert(arg) for arg in term.args]
         return reduce(_FIELD_OPERATIONS[term.op], parts)
 
-    rest = convert(difference).numer
-    for relation in relations:
-        rest = rest.rem(convert(relation).numer)
-    return bool(rest == 0)
+    try:
+        return bool(convert(difference) == 0)
+    except ZeroDivisionError:
+        return None
 
 
 def can_differentiate(term: Term) -> bool:

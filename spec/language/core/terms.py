@@ -32,6 +32,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
+from zlib import crc32
 
 # These two are filled from the records.
 FUNCTIONS: set[str] = set()  # of one number
@@ -180,7 +181,7 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
     kind, shape = TYPINGS[op]
     term = Term()
     term.op, term.args, term.data = op, args, data
-    term._hash = hash((op, args, data[:2]) if op == "var" else key)  # blind to the origin of a fresh variable
+    term._hash = hash((_label_hash(op, data), args))
     free, height, depth, size = _NO_VARIABLES, 0, 0, 1
     for arg in args:
         if not arg.free <= free:
@@ -196,6 +197,15 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
     term.kind, term.shape = kind(args, data), shape(args)
     _interned[key] = term
     return term
+
+
+def _label_hash(op: str, data: Any) -> int:
+    """The same in every process, unlike the hash of a string. It is blind to the origin of a fresh variable."""
+    if op == "num":
+        return hash((abs(data.numerator), data < 0, data.denominator))  # Python hashes -1 and -2 alike
+    if op in ("bool", "root"):
+        return hash(data)
+    return crc32((" ".join(data[:2]) if op == "var" else op).encode())
 
 
 def num(value: int | Fraction) -> Term:

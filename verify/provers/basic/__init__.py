@@ -28,5 +28,6 @@ METHODS = (
     Method("identity", "basic.identities:prove", _is_equation, order=10),
     Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5),
     Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),
+    Method("exact evaluation", "basic.logic:evaluate_exactly", lambda goal: not goal.conclusion.free, order=21),
     Method("cvc5", "basic.solvers:by_cvc5", is_scalar, order=80, weight=0.7),
 )

@@ -1,38 +1,37 @@
-"""Identities, by normal form: the numerator of the difference reduces to zero.
+"""Identities, by normal form: the difference of the two sides is a sum of multiples of known equations.
 
-It is reduced by relations that are each zero: the assumed equations, `sqrt(x)**2 - x` and
-`sin(x)**2 + cos(x)**2 - 1`. FLINT finds the reduction and sympy derives it again with its own
-polynomial arithmetic. sympy's `simplify` and `ask`, which are wrong on some exact input, are not used.
+Those are the assumed equations, `sqrt(x)**2 == x`, `abs(x)**2 == x**2` and `sin(x)**2 + cos(x)**2 == 1`. Division finds
+the multipliers, and sympy checks the sum again with its own polynomial arithmetic. sympy's `simplify` and `ask`, which
+are wrong on some exact input, are not used.
 """
 
 from collections.abc import Sequence
 
-from ....spec.language.core.algebra import build, ne
-from ....spec.language.core.terms import Term, make
+from ....spec.language.core.algebra import add, eq, mul, swap
+from ....spec.language.core.terms import TRUE, Term
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
+from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
-from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors
+from ...toolkit.cofactors import Combination, combination_of
+from ...toolkit.polynomials import Ring, atoms
+from ...toolkit.routine import is_numeric_equation
 from ...toolkit.scheduler import Context, Disagreement
+from ...toolkit.steps import any_values, axiom, follows, told
 
 _MAX_DERIVED_SIZE = 3_000
 _MAX_DERIVED_MONOMIALS = 1_500
 _MAX_PRINTED_MONOMIALS = 12
-_MAX_ROUNDS = 20
+_MAX_ROOT = 24
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    left, right = goal.conclusion.args
-    difference = make("add", left, -right)
-    assumed = [fact.args[0] - fact.args[1] for fact in goal.assumptions if _is_scalar_equation(fact)]
+    claim, assumed = eq(*goal.conclusion.args), list(filter(is_numeric_equation, goal.assumptions))
     try:
         for equations in ([], assumed) if assumed else ([],):
-            relations = {**dict.fromkeys(equations), **_atom_relations([difference, *equations])}
-            for ring in _rings(difference, list(relations)):
-                used = _reduce(ring, difference, list(relations), context)
-                if used is not None:
-                    needs = [need for relation in used if (need := relations[relation]) is not None]
-                    return _justify(goal, ring, difference, used, needs, context)
+            laws = _laws([side for equation in (claim, *equations) for side in equation.args])
+            if found := combination_of(claim, [*equations, *laws], context.forms, context.check):
+                return _justified(goal, found, [laws[used] for _, used in found.multiples if used in laws], context)
     except TooLarge:
         context.stuck("the normal form is too large")
         return None
@@ -40,80 +39,71 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     return None
 
 
-def _is_scalar_equation(fact: Term) -> bool:
-    return fact.op == "eq" and fact.args[0].kind != "bool" and not fact.args[0].shape
-
-
-def _atom_relations(terms: Sequence[Term]) -> dict[Term, Term | None]:
-    """Terms that are zero, each with the condition under which it is."""
-    relations: dict[Term, Term | None] = {}
+def _laws(terms: Sequence[Term]) -> dict[Term, Proof]:
+    """Equations about the atoms of the terms, each with a proof that assumes its side condition."""
+    proofs, inner = [], []
     for atom in atoms(*terms):
         x = atom.args[0] if atom.args else atom
-        if atom.op == "sqrt":
-            relations |= {atom**2 - x: x >= 0, **_atom_relations([x])}
+        if (degree := _root_degree(atom)) is not None:
+            proofs.append(follows(Goal((x >= 0,), eq(atom**degree, x)), axiom("operator_facts", atom)))
+            inner.append(x)
         elif atom.op == "abs":
-            relations |= {atom**2 - x**2: None, **_atom_relations([x])}
+            facts = axiom("operator_facts", atom)
+            proofs.append(follows(Goal((), eq(atom**2, x**2)), facts, any_values(_squares_agree(facts), atom, x)))
+            inner.append(x)
         elif atom.op == "sin":
-            relations[atom**2 + build("cos", x) ** 2 - 1] = None
-    return relations
+            proofs.append(axiom("pythagoras", x))
+    found = {proof.goal.conclusion: proof for proof in proofs if proof.goal.conclusion is not TRUE}
+    return found | _laws(inner) if inner else found
 
 
-def _rings(difference: Term, relations: list[Term]) -> list[Ring]:
-    """Orders of the atoms worth trying: outer roots first, then what the relations solve for."""
-    found = atoms(*relations, difference)
-    orders = [found, found[::-1]] if relations else [found]
-    return [Ring(sorted(order, key=lambda atom: -atom.depth if atom.op != "var" else 0)) for order in orders]
+def _squares_agree(facts_of_abs: Proof) -> Goal:
+    atom = facts_of_abs.arguments[1]
+    return Goal((facts_of_abs.goal.conclusion,), eq(atom**2, atom.args[0] ** 2))
 
 
-def _reduce(ring: Ring, difference: Term, relations: list[Term], context: Context) -> list[Term] | None:
-    """The relations that take the numerator to zero, in the order used."""
-    rest, used = ring.fraction(difference)[0], []
-    for _ in range(_MAX_ROUNDS):
-        before = rest
-        for relation in relations:
-            context.check()
-            divisor = ring.fraction(relation)[0]
-            if rest.is_zero() or divisor.is_zero():
-                continue
-            if (reduced := _remainder(rest, divisor)) != rest:
-                rest = reduced
-                used.append(relation)
-        if rest.is_zero():
-            return used
-        if rest == before:
-            break
-    return None
+def _root_degree(atom: Term) -> int | None:
+    if atom.op == "pow" and atom.args[1].op == "num" and atom.args[1].data.numerator == 1:
+        degree: int = atom.args[1].data.denominator
+        return degree if 2 < degree <= _MAX_ROOT else None
+    return 2 if atom.op == "sqrt" else None
 
 
-def _remainder(rest: Polynomial, divisor: Polynomial) -> Polynomial:
-    if len(rest) * len(divisor) > 10**6 or rest.total_degree() > 200:
-        raise TooLarge
-    return rest % divisor
-
-
-def _justify(
-    goal: Goal, ring: Ring, difference: Term, used: list[Term], needs: list[Term], context: Context
-) -> Proof | None:
-    conditions = dict.fromkeys([*needs, *(ne(divisor, 0) for divisor in divisors(difference, *used))])
+def _justified(goal: Goal, found: Combination, laws: list[Proof], context: Context) -> Proof | None:
+    conditions = dict.fromkeys([*(need for law in laws for need in law.goal.assumptions), *found.conditions])
     premises = context.prove_all([goal.showing(condition) for condition in conditions])
     if premises is None:
         context.stuck("the sides agree, but a divisor may be zero or a root's argument negative")
         return None
-    steps = []
-    for side in goal.conclusion.args if not used else ():
-        top, bottom = ring.fraction(side)
-        if len(top) + len(bottom) <= _MAX_PRINTED_MONOMIALS:
-            steps = [f"Both sides have the normal form `{ring.factored(top) / ring.factored(bottom)}`."]
-    steps = steps or ["Put the difference of the two sides over one denominator, and multiply out."]
-    steps += [f"Reduce the numerator with `{relation} == 0`." for relation in dict.fromkeys(used)]
-    steps.append("The difference is zero.")
-    route = "flint"
-    monomials = sum(len(part) for side in goal.conclusion.args for part in ring.fraction(side))
-    if difference.size <= _MAX_DERIVED_SIZE and monomials <= _MAX_DERIVED_MONOMIALS:
-        from ...toolkit.symbolic import reduces_to_zero
+    steps = [
+        _common_form(found) or "Put the difference of the two sides over one denominator, and multiply out.",
+        *(f"Reduce the numerator with `{equation}`." for _, equation in found.multiples),
+        "The difference is zero.",
+    ]
+    route = "sympy" if _is_confirmed_by_sympy(found, context.forms) else "flint"
+    return told(follows(goal, *premises, *laws, found.proof), "normal form", *steps, route=route)
 
-        if not reduces_to_zero(difference, used, ring.atoms):
-            raise Disagreement(f"FLINT reduces `{difference}` to zero, and sympy does not")
-        route = "sympy"
-    side_proofs = tuple(premise for premise in premises if premise.method not in ("assumption", "arithmetic"))
-    return Proof(goal, "normal form", tuple(steps), side_proofs, route)
+
+def _common_form(found: Combination) -> str:
+    sides = found.equation.args
+    if not found.multiples and sum(side.size for side in sides) <= _MAX_DERIVED_SIZE:
+        ring = Ring(atoms(*sides))
+        top, bottom = ring.fraction(sides[0])
+        if len(top) + len(bottom) <= _MAX_PRINTED_MONOMIALS:
+            return f"Both sides have the normal form `{ring.factored(top) / ring.factored(bottom)}`."
+    return ""
+
+
+def _is_confirmed_by_sympy(found: Combination, forms: NormalForms) -> bool:
+    """False if the identity is too large for sympy. Raises `Disagreement`."""
+    parts = [(-1, found.equation), *found.multiples]
+    rest = add(*(mul(multiplier, equation.args[0] - equation.args[1]) for multiplier, equation in parts))
+    monomials = sum(len(forms.number(side)) for _, equation in parts for side in equation.args)
+    if rest.size > _MAX_DERIVED_SIZE or monomials > _MAX_DERIVED_MONOMIALS:
+        return False
+    from ...toolkit.symbolic import is_identically_zero
+
+    verdict = is_identically_zero(swap(rest, {atom: forms.of(atom) for atom in atoms(rest)}))
+    if verdict is False:
+        raise Disagreement(f"`{rest}` has the normal form 0, and sympy finds another")
+    return bool(verdict)

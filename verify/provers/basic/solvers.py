@@ -2,18 +2,16 @@
 
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...kernel.smtlib import encode
+from ...toolkit.oracle import described, solver_step
 from ...toolkit.scheduler import Context
-from ...toolkit.solvers import ask_cvc5, ask_z3
 
 _SATISFIABLE = "the goal does not follow from what the solver can read of it"
 
 
 def by_z3(goal: Goal, context: Context) -> Proof | None:
-    answer = ask_z3(goal, context.left)
-    if answer.status == "unsat" and answer.script:
-        step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
-        return Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
+    answer = context.ask(goal, context.left)
+    if proof := solver_step(goal, answer):
+        return described(proof, answer)
     context.wants_more_time = answer.status == "timeout"
     if answer.status == "sat" and answer.script:
         context.stuck(_SATISFIABLE)
@@ -25,11 +23,8 @@ def by_z3(goal: Goal, context: Context) -> Proof | None:
 
 
 def by_cvc5(goal: Goal, context: Context) -> Proof | None:
-    script = encode(goal)
-    status = ask_cvc5(script.text, context.left)
-    if status == "unsat":
-        step = f"cvc5 finds no values that meet the assumptions and break this ({script.logic})."
-        return Proof(goal, "cvc5", (step,), route="cvc5", smt=script.text)
-    if status == "sat":
+    answer = context.session.oracle.ask_cvc5(goal, context.left)
+    if answer.status == "sat":
         context.stuck(_SATISFIABLE)
-    return None
+    proof = solver_step(goal, answer, "cvc5")
+    return proof and described(proof, answer)

@@ -8,6 +8,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .linear import Bounds
 from .tools import parts_of, put, restated, unused
 from .unfolding.direct import DirectProver, Effort, entrywise
@@ -28,7 +29,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if proof is None:
         return None
     steps = tuple(f"By {name}, `{fact}`." for fact, name in facts)
-    return restated(goal, Proof(plain, "binomial sum", steps, (proof,)))
+    return restated(goal, gap(plain, "binomial sum", steps, (proof,)))
 
 
 def _quotient(term: Term) -> tuple[list[Term], Term]:

@@ -12,6 +12,7 @@ from ....spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .linear import Bounds
 from .tools import by_solver, restated
 from .unfolding.quantifiers import introduced
@@ -40,7 +41,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if _holds_throughout(plain, ranges, context):
             cases = ", ".join(f"`{x}` from {r.start} to {r.stop - 1}" for x, r in ranges.items())
             step = f"It can only fail for {cases}. Each of these cases is computed exactly."
-            return restated(goal, Proof(plain, "enumeration", (step,), tuple(premises), route="arb"))
+            return restated(goal, gap(plain, "enumeration", (step,), tuple(premises), route="arb"))
         return None
     variable = min(ranges, key=lambda x: len(ranges[x]))
     values = ranges[variable]
@@ -49,7 +50,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         context.stuck(f"a case of `{variable}`, from {values.start} to {values.stop - 1}, is left")
         return None
     step = f"Take each `{variable}` from {values.start} to {values.stop - 1} in turn."
-    return restated(goal, Proof(plain, "cases", (step,), (*premises, *proofs)))
+    return restated(goal, gap(plain, "cases", (step,), (*premises, *proofs)))
 
 
 def _integers(goal: Goal) -> list[Term]:

@@ -9,12 +9,13 @@ from itertools import islice
 
 from ....spec.language.core.algebra import build, conjuncts, disjuncts, ne, not_, rewrite, swap
 from ....spec.language.core.terms import ZERO, Term
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import unit_solutions
+from ...toolkit.steps import gap
 from .linear import compares_integers
 from .tools import by_solver, parts_of, restated
 from .unfolding.powers import expanded
@@ -45,7 +46,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                 "Write each `a % m` as `a - m*(a//m)`, and put in the assumed equations.",
                 f"Then `{difference}` is `{modulus}` times the integer `{quotient}`.",
             )
-            return restated(goal, Proof(plain, "divisibility", steps, tuple(filter(None, proofs))))
+            return restated(goal, gap(plain, "divisibility", steps, tuple(filter(None, proofs))))
     context.stuck(f"found no quotient of `{difference}` by `{modulus}`")
     return None
 

@@ -9,12 +9,13 @@ from flint import fmpq_mat
 
 from ....spec.language.core.algebra import and_, eq, implies, ne, or_
 from ....spec.language.core.terms import TRUE, Term
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.budget import isolated
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .tools import by_solver, parts_of, restated
 from .unfolding.quantifiers import introduced
 
@@ -42,7 +43,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if proof is None:
         context.stuck("neither descent nor factoring settles its equations")
         return None
-    return restated(goal, Proof(plain, "integer solutions", tuple(steps), (proof,)))
+    return restated(goal, gap(plain, "integer solutions", tuple(steps), (proof,)))
 
 
 def _differences(goal: Goal) -> list[Term]:

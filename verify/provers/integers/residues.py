@@ -17,6 +17,7 @@ from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, TRUE, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .linear import Bounds
 from .tools import restated
 from .unfolding.powers import expanded
@@ -56,7 +57,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                 f"A counterexample would have `{formula}`.",
                 f"These remainders repeat, and none of the cases {cases} has that." if cases else "That is false.",
             )
-            return restated(goal, Proof(plain, "residues", steps))
+            return restated(goal, gap(plain, "residues", steps))
     context.stuck("no small modulus rules out a counterexample")
     return None
 
@@ -75,7 +76,7 @@ def by_prime_powers(goal: Goal, context: Context) -> Proof | None:
             return None
         proofs.append(proof)
     step = f"The factors {', '.join(map(str, powers))} are coprime, and each divides it."
-    return Proof(goal, "coprime factors", (step,), tuple(proofs)) if proofs else None
+    return gap(goal, "coprime factors", (step,), tuple(proofs)) if proofs else None
 
 
 def _points(ranges: dict[Term, range], context: Context) -> Iterator[Values]:

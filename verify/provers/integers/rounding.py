@@ -8,11 +8,12 @@ from math import floor, lcm, prod
 from ....spec.language.core.algebra import add, and_, build, eq, implies, linear_parts, mul, ne, or_, rewrite, swap
 from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Operand, Term, var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .tools import by_solver, parts_of, put, restated, simplified, unused
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced
@@ -142,7 +143,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         context.stuck(f"with every rounding written as a floor, `{normal.conclusion}` is left")
         return None
     step = f"Write every rounding as a floor, take whole parts out and merge nested floors: `{normal.conclusion}`."
-    return restated(goal, Proof(plain, "rounding", (step,), (*sides, proof)))
+    return restated(goal, gap(plain, "rounding", (step,), (*sides, proof)))
 
 
 def _by_fractional_parts(goal: Goal, context: Context) -> Proof | None:
@@ -156,7 +157,7 @@ def _by_fractional_parts(goal: Goal, context: Context) -> Proof | None:
     case, sides = _normalised(moved.assuming(*(and_(x >= 0, x < 1) for x in reals)), context)
     proof = by_solver(case, context, 0.3) if reals else None
     step = "Write each real number as its floor plus its fractional part, and take the floor out."
-    return None if proof is None else Proof(goal, "fractional parts", (step,), (*sides, proof))
+    return None if proof is None else gap(goal, "fractional parts", (step,), (*sides, proof))
 
 
 def by_remainders(goal: Goal, context: Context) -> Proof | None:
@@ -188,4 +189,4 @@ def by_remainders(goal: Goal, context: Context) -> Proof | None:
             return None
         proofs += [*more, proof]
     step = "Take each remainder of " + " and of ".join(f"`{x}` modulo {m}" for x, m in moduli.items()) + " in turn."
-    return restated(goal, Proof(plain, "cases by remainder", (step,), (*sides, *proofs)))
+    return restated(goal, gap(plain, "cases by remainder", (step,), (*sides, *proofs)))

@@ -8,6 +8,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .tools import parts_of, restated, simplified, unused
 from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
@@ -34,7 +35,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                 steps.append(f"The terms are `{factor}` times those of a series of `{term}` with sum `{limit}`.")
                 premises.append(proof)
     proof = settler.settle(plain.assuming(*facts), Effort.RICH) if facts else None
-    return None if proof is None else restated(goal, Proof(plain, "series", tuple(steps), (*premises, proof)))
+    return None if proof is None else restated(goal, gap(plain, "series", tuple(steps), (*premises, proof)))
 
 
 def _series(body: Term, index: Term, start: Term) -> Iterator[tuple[Term, Term, Term]]:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import chain, count
-from math import log2
 
 from ....spec.language.core.algebra import and_, substitute
 from ....spec.language.core.terms import FOLDS, Operand, Term, subterms, var, variables
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
+from ...toolkit.oracle import described, solver_step
 from ...toolkit.polynomials import Ring, atoms
 from ...toolkit.scheduler import Context
-from ...toolkit.solvers import Answer, ask_z3
+from ...toolkit.steps import gap
 
 ROUNDING = frozenset({"floor", "ceil", "floordiv", "mod"})
 
@@ -65,22 +65,14 @@ def simplified(term: Term) -> Term:
 
 def by_solver(goal: Goal, context: Context, share: float = 0.2) -> Proof | None:
     """Ask z3 about a goal that is only a guess, so that its models say nothing about the claim."""
-    session = context.session
-    if goal in session.proved or (goal, "z3") in session.given_up:
-        return session.proved.get(goal)
+    if goal in context.session.proved:
+        return context.session.proved[goal]
     context.check()
-    seconds = min(context.left, max(_LEAST_SOLVER_SECONDS, share * context.left))
-    attempt = (goal, f"z3 for about {2.0 ** round(log2(seconds + 1e-3))} s")  # a retry is worth it only for longer
-    answer = Answer("timeout") if attempt in session.given_up else ask_z3(goal, seconds)
-    session.given_up.add(attempt)
-    if answer.status == "unsat" and answer.script:
-        step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
-        session.proved[goal] = Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
-        return session.proved[goal]
+    answer = context.ask(goal, max(_LEAST_SOLVER_SECONDS, share * context.left))
+    if proof := solver_step(goal, answer):
+        return described(proof, answer)
     if answer.status == "timeout":
         context.wants_more_time = True
-    else:
-        session.given_up.add((goal, "z3"))
     return None
 
 
@@ -88,4 +80,4 @@ def restated(goal: Goal, proof: Proof) -> Proof:
     """`proof` is of `goal` with its arrays written entry by entry and its quantifiers opened."""
     if proof.goal == goal:
         return proof
-    return Proof(goal, "generic index", ("It is enough to show it in this form, for any index in range.",), (proof,))
+    return gap(goal, "generic index", ("It is enough to show it in this form, for any index in range.",), (proof,))

@@ -10,6 +10,7 @@ from ....spec.language.core.terms import Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .congruences import evident_squares
 from .squares import Square, Weight, plain, shows_psd, weights_of
 from .to_words import Reader, has_arrays, is_form
@@ -138,7 +139,7 @@ class Setting(Reader):
         """A proof of the goal, with the side conditions that the normal forms rest on."""
         reasons = dict.fromkeys(reason for weight in weights for reason in weight.reasons)
         below = [*(proof for weight in weights for proof in weight.premises), *self.scalars.proofs.values(), *premises]
-        return Proof(self.goal, method, (*reasons, *steps), tuple({proof.goal: proof for proof in below}.values()))
+        return gap(self.goal, method, (*reasons, *steps), tuple({proof.goal: proof for proof in below}.values()))
 
     @property
     def relations_text(self) -> str:

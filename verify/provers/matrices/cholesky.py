@@ -2,10 +2,12 @@
 
 from ....spec.language.core.algebra import add, substitute
 from ....spec.language.core.terms import ONE, Term, make, var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge, ground
+from ...toolkit.grounding import ground
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from . import factorable
 
 
@@ -40,4 +42,4 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     except TooLarge:
         return None
     proof = context.prove(written)
-    return None if proof is None else Proof(goal, "Cholesky factors", tuple(steps), (proof,))
+    return None if proof is None else gap(goal, "Cholesky factors", tuple(steps), (proof,))

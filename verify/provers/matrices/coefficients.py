@@ -10,9 +10,9 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ....spec.language.core.algebra import add, conjuncts, mul, ne
 from ....spec.language.core.terms import TRUE, Term, var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Polynomial, to_fraction
 from ...toolkit.scheduler import Context
 

@@ -6,11 +6,12 @@ from contextlib import suppress
 from ....spec.language.core.algebra import add, eq, mul, rebuild
 from ....spec.language.core.binders import Fold, fresh, open_fold
 from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 
 _Lengths = Mapping[Term, Term]  # indices in scope, each of which runs from 0 to its length
 
@@ -25,7 +26,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     lifted = Goal(tuple(_lifted(fact, {}) for fact in goal.assumptions), _lifted(goal.conclusion, {}))
     proof = None if lifted == goal else context.prove(lifted, only=("matrices", "eigenvalues"))
     step = "Write the sums over entries as products and traces."
-    return None if proof is None else Proof(goal, "matrix notation", (step,), (proof,))
+    return None if proof is None else gap(goal, "matrix notation", (step,), (proof,))
 
 
 def _lifted(term: Term, lengths: _Lengths) -> Term:

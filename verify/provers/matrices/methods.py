@@ -3,10 +3,11 @@
 from ....spec.language.core.algebra import disjuncts, eq, implies, ne, not_
 from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import FALSE, ONE, ZERO, Term, subterms
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .assumptions import Setting, is_array_equation
 from .certificates import psd_squares, term_squares, weigh_inverses
 from .coefficients import UNIT
@@ -48,7 +49,7 @@ def _unfolded(goal: Goal) -> list[list[Goal]] | None:
 def _by_logic(goal: Goal, options: list[list[Goal]], context: Context) -> Proof | None:
     for goals in options:
         if (premises := context.prove_all(goals)) is not None:
-            return Proof(goal, "logic", ("It is enough to show the following.",), premises)
+            return gap(goal, "logic", ("It is enough to show the following.",), premises)
     return None
 
 
@@ -79,9 +80,7 @@ def _singular(setting: Setting) -> Proof | None:
         return None
     determinant = next(side for side in claim.args if side is not ZERO)
     proof = setting.context.prove(goal.assuming(ne(determinant, 0)).showing(FALSE), only=("matrices",))
-    return (
-        None if proof is None else Proof(goal, "contradiction", ("Suppose that the matrix is invertible.",), (proof,))
-    )
+    return None if proof is None else gap(goal, "contradiction", ("Suppose that the matrix is invertible.",), (proof,))
 
 
 def _equation(setting: Setting, gap: Matrix) -> Proof | None:
@@ -188,5 +187,5 @@ def _by_cases(setting: Setting) -> Proof | None:
         factor = setting.scalars.doubtful_factor(relation.terms[max(relation.terms, key=rank)].top)
         if factor is not None and factor.free <= set(goal.variables) and eq(factor, 0) not in goal.assumptions:
             premises = setting.context.prove_all([goal.assuming(ne(factor, 0)), goal.assuming(eq(factor, 0))])
-            return None if premises is None else Proof(goal, "cases", (f"Either `{factor}` is 0 or not.",), premises)
+            return None if premises is None else gap(goal, "cases", (f"Either `{factor}` is 0 or not.",), premises)
     return None

@@ -5,6 +5,7 @@ from ....spec.language.core.terms import make, var
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
@@ -16,4 +17,4 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         positive = goal.assuming(make("matmul", y, y) > 0).showing(form > 0)
     premises = context.prove_all([goal.showing(eq(matrix, make("transpose", matrix))), positive])
     step = "The matrix is symmetric, and its quadratic form has the right sign at every vector `y`."
-    return None if premises is None else Proof(goal, "quadratic form", (step,), premises)
+    return None if premises is None else gap(goal, "quadratic form", (step,), premises)

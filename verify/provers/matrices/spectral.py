@@ -13,10 +13,11 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
 from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make, subterms, var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .assumptions import Setting
 from .to_words import has_arrays
 
@@ -47,7 +48,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                     goals = basis.goals(termwise=termwise)
                     if goals and (premises := context.prove_all(goals, without=("matrices", "eigenvalues"))):
                         steps = (basis.step, "It is enough to look at each eigenvalue alone.")[: 1 + termwise]
-                        return Proof(goal, "eigenvalues", steps, premises)
+                        return gap(goal, "eigenvalues", steps, premises)
                 return None
     return None
 

@@ -6,8 +6,8 @@ from operator import add, mul
 
 from ....spec.language.core.algebra import build, linear_parts, ne, rebuild, rewrite
 from ....spec.language.core.terms import BINDERS, ONE, Term, make, subterms
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
 from .coefficients import NOUGHT, UNIT, Ratio, Scalars, constant

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....spec.language.core.terms import ONE, Term
-from ...toolkit.grounding import TooLarge
+from ...kernel.errors import TooLarge
 from .coefficients import UNIT, Ratio
 
 Terms = dict[str, Ratio]

@@ -12,11 +12,12 @@ from ....spec.language.core.calculus import derivative
 from ....spec.language.core.terms import Term, variables
 from ....spec.language.meaning.evaluate import evaluate
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from .holder import Candidate, by_holder, exponent_of, radical_index, raised
 from .inequalities import is_plausible
 
@@ -47,7 +48,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                     break
                 premises += [] if proof.method in ("arithmetic", "assumption") else [proof]
             else:
-                return Proof(goal, "bounding a sum", (step,), tuple(premises))
+                return gap(goal, "bounding a sum", (step,), tuple(premises))
     return None
 
 

@@ -6,9 +6,9 @@ from math import lcm
 
 from ....spec.language.core.algebra import build, eq, ne, rewrite
 from ....spec.language.core.terms import Term, make, var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
 from .problems import MAX_MONOMIALS, Argument, Problem, Sign

@@ -7,11 +7,12 @@ from functools import partial
 from itertools import product
 
 from ....spec.language.core.terms import FALSE
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.scheduler import Context
 from ...toolkit.sos.sdp import Array
+from ...toolkit.steps import gap
 from .from_goal import read
 from .orderings import by_orderings
 from .problems import Argument, Problem
@@ -80,7 +81,7 @@ def _prove(goal: Goal, context: Context, method: str, finish: Finish, *, rationa
     except TooLarge:
         context.stuck("the polynomials are too large")
         return None
-    return None if argument is None else Proof(goal, method, *found[1].then(argument), route="flint")
+    return None if argument is None else gap(goal, method, *found[1].then(argument), route="flint")
 
 
 def _ask_z3(problem: Problem, context: Context) -> Argument | None:

@@ -7,6 +7,7 @@ from ....spec.language.core.terms import FALSE, TRUE, Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from . import PIECEWISE
 
 _MAX_CASES = 200
@@ -21,7 +22,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             return None
         premises.append(proof)
     step = "Take each way in which the branches of `abs`, `min`, `max` and `if` can be chosen."
-    return Proof(goal, "cases", (step,), tuple(premises))
+    return gap(goal, "cases", (step,), tuple(premises))
 
 
 def by_disjunct(goal: Goal, context: Context) -> Proof | None:
@@ -32,7 +33,7 @@ def by_disjunct(goal: Goal, context: Context) -> Proof | None:
         flat = [y for x in others for y in (map(not_, disjuncts(x.args[0])) if x.op == "not" else (x,))]
         proof = context.prove(goal.assuming(*flat).showing(part), context.left * (1 if part is parts[0] else 0.75))
         if proof is not None:
-            return Proof(goal, "logic", ("Suppose that the other alternatives fail.",), (proof,))
+            return gap(goal, "logic", ("Suppose that the other alternatives fail.",), (proof,))
     return None
 
 

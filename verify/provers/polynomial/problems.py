@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ....spec.language.core.algebra import build
 from ....spec.language.core.terms import var
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.polynomials import Polynomial, Ring
 
 MAX_MONOMIALS = 30_000

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from ...toolkit.grounding import TooLarge
+from ...kernel.errors import TooLarge
 from ...toolkit.polynomials import Polynomial, coefficients_in
 from .constraints import root_equations, tidied
 from .problems import MAX_MONOMIALS, Argument, Problem, Sign, variables_of

@@ -11,13 +11,14 @@ import numpy as np
 
 from ....spec.language.core.terms import TRANSCENDENTAL, TRUE, Term, subterms
 from ....spec.language.meaning.exact.reals import to_float
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.budget import OutOfTime
-from ...toolkit.grounding import TooLarge
 from ...toolkit.samples import Values, evaluate, has_counterexample
 from ...toolkit.scheduler import Context
 from ...toolkit.solvers import Answer
+from ...toolkit.steps import gap
 from .guesses.stages import stages
 from .rules.lemmas import Lemma
 from .rules.scalars import as_proof, ask, with_values
@@ -192,15 +193,13 @@ class Argument:
             proofs.append(proof)
         premises = [*proofs, last[-1]]
         if conditions := tuple({id(proof): proof for proof in (*self._conditions, *last[:-1])}.values()):
-            premises.append(
-                Proof(self.scope.goal(TRUE), "side conditions", ("The normal forms use these.",), conditions)
-            )
+            premises.append(gap(self.scope.goal(TRUE), "side conditions", ("The normal forms use these.",), conditions))
         steps = [*self.setting.steps, "Use what is known of every index at the indices that occur here."]
         if sums_in(*self.setting.scope.facts, self.setting.claim):
             steps.append(
                 "A sum of terms of one sign has that sign and bounds each term. The sums are otherwise unknowns."
             )
-        return Proof(
+        return gap(
             self.goal,
             "sums" if sums_in(self.setting.written_claim) or lemmas else "instances",
             tuple(steps),
@@ -230,7 +229,7 @@ class Argument:
             proofs = [self._prove_term(scope.assuming(case), claim) for case in cases]
             step = f"Either `{cases[0]}` or `{cases[1]}`."
             proved = tuple(proof for proof in proofs if proof is not None)
-            return Proof(scope.goal(claim), "cases", (step,), (*proved, *used)) if len(proved) == len(cases) else None
+            return gap(scope.goal(claim), "cases", (step,), (*proved, *used)) if len(proved) == len(cases) else None
         if not _is_curved(*goal.terms) and ask(goal, self.context, 0.1).status == "sat":
             return None
         for scalar in narrowed(goal):

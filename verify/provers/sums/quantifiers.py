@@ -7,6 +7,7 @@ from ....spec.language.core.terms import Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.steps import gap
 from . import is_compound
 from .rules.instances import at
 
@@ -37,7 +38,7 @@ def generic_index(goal: Goal, context: Context) -> Proof | None:
     return (
         None
         if proofs is None
-        else Proof(goal, "generic index" if main.op in ("all", "not") else "logic", (step,), proofs)
+        else gap(goal, "generic index" if main.op in ("all", "not") else "logic", (step,), proofs)
     )
 
 
@@ -53,7 +54,7 @@ def zero_factor(goal: Goal, context: Context) -> Proof | None:
             proofs = [context.prove(case, only=("sums", "instances", "zero factor")) for case in cases]
             proved = tuple(proof for proof in proofs if proof is not None)
             step = f"Either `{positive}`, or a factor is 0 and so is the product."
-            return Proof(goal, "zero factor", (step,), (known, *proved)) if len(proved) == len(cases) else None
+            return gap(goal, "zero factor", (step,), (known, *proved)) if len(proved) == len(cases) else None
     return None
 
 

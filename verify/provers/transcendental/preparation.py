@@ -7,11 +7,12 @@ from flint import ctx
 
 from ....spec.language.core.algebra import swap
 from ....spec.language.core.terms import FALSE, TRANSCENDENTAL, TRUE, Term, operators, subterms
+from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.grounding import TooLarge
 from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import linear_solution
+from ...toolkit.steps import gap
 from .forms.normal import Normaliser
 from .region import Region, Workspace
 from .rules.sections import beyond, section_of
@@ -39,7 +40,7 @@ def run(prover: Prover, goal: Goal, context: Context, deeper: Prover) -> Proof |
         if flag.kind == "bool":  # the rules below move along each variable, so all must be numbers
             cases = context.prove_all([scalar.where({flag: value}) for value in (TRUE, FALSE)])
             step = f"Take `{flag}` true, and then false."
-            return None if cases is None else restated(Proof(scalar, "cases", (step,), cases), goal, names)
+            return None if cases is None else restated(gap(scalar, "cases", (step,), cases), goal, names)
     with ctx.workprec(_PRECISION):
         region = Workspace(context, scalar, deeper).region(scalar.assumptions, scalar.variables)
         if region.samples.refute(scalar.conclusion):
@@ -59,7 +60,7 @@ def restated(proof: Proof, goal: Goal, names: dict[Term, Term]) -> Proof:
         return replace(proof, goal=goal)
     listed = ", ".join(f"`{name}` for `{part}`" for part, name in names.items() if f"{name}" != f"{part}")
     step = f"It is a case of a more general statement{f', with {listed}' if listed else ''}."
-    return Proof(goal, "generalisation", (step,), (proof,))
+    return gap(goal, "generalisation", (step,), (proof,))
 
 
 def generalised(goal: Goal, readable: frozenset[str]) -> tuple[Goal, dict[Term, Term]]:

@@ -13,6 +13,7 @@ from ....spec.language.core.terms import COMPARISONS, Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.solvers import ask_z3
+from ...toolkit.steps import gap
 from .balls import Balls
 from .forms.equivalents import log_sums, sides
 from .forms.normal import Normaliser
@@ -45,7 +46,7 @@ def by_identity(region: Region, conclusion: Term) -> Proof | None:
         if (normal := normaliser.expand(part)) is not part and normal.size < 60
     ]
     steps.append("So the difference of the two sides multiplies out to zero.")
-    return Proof(region.goal(conclusion), "elementary identity", tuple(steps), worth_printing(normaliser.premises))
+    return gap(region.goal(conclusion), "elementary identity", tuple(steps), worth_printing(normaliser.premises))
 
 
 def by_bounds(region: Region, conclusion: Term) -> Proof | None:
@@ -123,7 +124,7 @@ def _explained(goal: Goal, normal: Goal, facts: dict[Term, str], normaliser: Nor
     steps += [f"{facts[fact]}, `{fact}`." for fact in needed]
     if proof is None or not steps:
         return proof
-    return Proof(goal, "known bounds", tuple(steps), worth_printing((*normaliser.premises, proof)))
+    return gap(goal, "known bounds", tuple(steps), worth_printing((*normaliser.premises, proof)))
 
 
 def _same_order(a: Term, b: Term, x: Term, y: Term) -> Term:

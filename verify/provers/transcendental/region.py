@@ -12,6 +12,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context, Session
 from ...toolkit.solvers import Answer, ask_z3
+from ...toolkit.steps import gap
 from .balls import Balls, constant
 from .guessing.samples import at_model, draw
 from .rules.bounds import signs_and_ranges
@@ -64,14 +65,14 @@ class Workspace:
 
     def by_z3(self, goal: Goal, facts: Sequence[Term] = ()) -> Proof | None:
         """Prove the goal by z3, which is also told the `facts`. They must follow from the assumptions."""
-        proved = self.context.session.proved
+        proved: dict[Goal, Proof] = self.context.memo("transcendental")
         if goal not in proved:
             answer = self.ask(goal.assuming(*facts))
             if answer.status != "unsat" or answer.script is None:
                 return None
             steps = [f"It is known that {', '.join(f'`{fact}`' for fact in facts)}."] if facts else []
             steps.append(f"z3 finds no values that meet the assumptions and break this ({answer.script.logic}).")
-            proved[goal] = Proof(goal, "known bounds" if facts else "z3", tuple(steps), (), "z3", answer.script.text)
+            proved[goal] = gap(goal, "known bounds" if facts else "z3", tuple(steps), (), "z3")
         return proved[goal]
 
 
@@ -126,9 +127,9 @@ class Region:
     def _prove(self, formula: Term, deep: bool) -> Proof | None:
         goal = self.goal(formula)
         if self.is_evident(formula):
-            return Proof(goal, _EVIDENT, ("The signs of its parts show this.",))
+            return gap(goal, _EVIDENT, ("The signs of its parts show this.",))
         if not formula.free and constant(formula):
-            return Proof(goal, "ball arithmetic", ("It has no variables, and evaluates to true.",), route="arb")
+            return gap(goal, "ball arithmetic", ("It has no variables, and evaluates to true.",), route="arb")
         if self.looks_false(formula):
             return None
         if deep:

@@ -9,7 +9,7 @@ from checking import claim
 from lemmata.spec.language.core.terms import var
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
-from lemmata.verify.kernel.goals import obligations
+from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers.integers.linear import Bounds
 from lemmata.verify.provers.integers.unfolding.facts import row_facts, scalar_facts
 from lemmata.verify.provers.integers.unfolding.rewriting import Rewriter

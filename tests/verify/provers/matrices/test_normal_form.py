@@ -6,7 +6,7 @@ from checking import claim
 from flint import fmpq
 
 from lemmata.spec.language.core.terms import var
-from lemmata.verify.kernel.goals import obligations
+from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers import METHODS
 from lemmata.verify.provers.matrices.assumptions import Setting
 from lemmata.verify.provers.matrices.coefficients import MAX_ATOMS, UNIT

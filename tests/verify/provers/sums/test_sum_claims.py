@@ -6,7 +6,7 @@ import pytest
 from checking import claim
 
 from lemmata.spec.language.core.limits import deep_recursion
-from lemmata.verify.kernel.goals import obligations
+from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers import basic, sums
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime
 from lemmata.verify.toolkit.scheduler import Context, Session

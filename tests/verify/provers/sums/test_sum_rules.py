@@ -11,7 +11,7 @@ from lemmata.spec.language.core.binders import fresh
 from lemmata.spec.language.core.terms import TRUE, ZERO, make, num, var
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
-from lemmata.verify.kernel.goals import obligations
+from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers.sums.rules import convexity, lemmas
 from lemmata.verify.provers.sums.rules.scope import Background, Scope, Turn
 from lemmata.verify.provers.sums.rules.steps import by_normal_form

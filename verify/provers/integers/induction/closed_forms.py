@@ -6,9 +6,9 @@ from typing import Any
 
 from .....spec.language.core.algebra import add, eq, fold, mul
 from .....spec.language.core.terms import Term, num
+from ....kernel.errors import TooLarge
 from ....kernel.goals import Goal
 from ....toolkit.budget import isolated
-from ....toolkit.grounding import TooLarge
 from ....toolkit.polynomials import Ring, atoms
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.folds import opened

@@ -13,6 +13,7 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.polynomials import atoms
 from ....toolkit.solve_for import solved_for
+from ....toolkit.steps import gap
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
@@ -46,7 +47,7 @@ def _surviving(candidates: list[Term], frame: Induction, settler: DirectProver) 
     def each(goal: Goal) -> Proof | None:
         proofs = [settler.settle(goal.showing(part), Effort.LEAN) for part in conjuncts(goal.conclusion)]
         step = ("Each part is shown on its own.",)
-        return None if None in proofs else Proof(goal, "each part", step, tuple(filter(None, proofs)))
+        return None if None in proofs else gap(goal, "each part", step, tuple(filter(None, proofs)))
 
     alive = [one for one in candidates[:_MAX_CANDIDATES] if all(map(holds, replace(frame, statement=one).bases))]
     following = frame.index + frame.direction * frame.depth

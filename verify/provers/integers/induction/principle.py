@@ -11,6 +11,7 @@ from .....spec.language.core.algebra import fold
 from .....spec.language.core.terms import Term, variables
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.steps import gap
 from ..tools import counts_in_integers, put
 
 
@@ -74,4 +75,4 @@ class Induction:
             f"{'The first case is' if count == 1 else f'The first {count} cases are'} checked directly. "
             f"Each later one follows from the {earlier} before it.",
         )
-        return Proof(Goal(self.given, self.conclusion), "induction", steps, (proofs[0], *proofs[2:], proofs[1]))
+        return gap(Goal(self.given, self.conclusion), "induction", steps, (proofs[0], *proofs[2:], proofs[1]))

@@ -9,6 +9,7 @@ from .....spec.language.core.terms import MINUS_ONE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
+from ....toolkit.steps import gap
 from ..linear import Bounds
 from ..tools import parts_of, restated
 from ..unfolding.direct import DirectProver, Effort, entrywise
@@ -64,9 +65,7 @@ class _Search:
                 one = self.run(goal.assuming(a <= b))
                 other = one and self.run(goal.assuming(b <= a))
                 return (
-                    Proof(goal, "cases", (f"Either `{a <= b}` or `{b <= a}`.",), (one, other))
-                    if one and other
-                    else None
+                    gap(goal, "cases", (f"Either `{a <= b}` or `{b <= a}`.",), (one, other)) if one and other else None
                 )
         return None
 
@@ -79,7 +78,7 @@ class _Search:
         if proof is None or not lemmas:
             return proof
         steps = tuple(f"First show `{lemma.goal.conclusion}`." for lemma in lemmas)
-        return Proof(goal, "with a lemma", steps, (*lemmas, proof))
+        return gap(goal, "with a lemma", steps, (*lemmas, proof))
 
     def _first(self, goal: Goal, options: Iterable[Induction], effort: Effort) -> Proof | None:
         for option in options:
@@ -88,8 +87,8 @@ class _Search:
             final = goal.assuming(option.at(option.last))
             if (ending := self.settler.settle(final, effort)) and (proof := self._carry_out(option, effort)):
                 if ending.method == "assumption":
-                    return Proof(goal, proof.method, proof.steps, proof.premises)
-                return Proof(goal, "stronger statement", ("It follows from the last case of this.",), (proof, ending))
+                    return gap(goal, proof.method, proof.steps, proof.premises)
+                return gap(goal, "stronger statement", ("It follows from the last case of this.",), (proof, ending))
         return None
 
     def _carry_out(self, option: Induction, effort: Effort) -> Proof | None:

@@ -7,6 +7,7 @@ from .....spec.language.core.terms import COMPARISONS, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
+from ....toolkit.steps import gap
 from ..linear import Bounds
 from ..tools import parts_of, restated, unused
 from ..unfolding.direct import DirectProver, Effort, entrywise
@@ -31,7 +32,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             sums = [total for fact in known for total in _added_up(fact, start, stop, bounds)]
             if proof := settler.settle(plain.assuming(*sums), Effort.RICH, splits=1):
                 steps = tuple(f"Adding up over the range gives `{total}`." for total in sums)
-                return restated(goal, Proof(plain, "telescoping", steps, (*lemmas, proof)))
+                return restated(goal, gap(plain, "telescoping", steps, (*lemmas, proof)))
     context.stuck("the assumptions, added up over their range, do not give it")
     return None
 

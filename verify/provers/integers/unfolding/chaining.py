@@ -8,6 +8,7 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.solve_for import solved_for
+from ....toolkit.steps import gap
 from ..tools import by_solver, simplified
 
 
@@ -32,7 +33,7 @@ def by_chaining(
         if proof is not None and attempt == goal:
             return proof
         if proof is not None:
-            return Proof(goal, "chaining", (f"By the assumptions it is enough that `{claim}`.",), (*checks, proof))
+            return gap(goal, "chaining", (f"By the assumptions it is enough that `{claim}`.",), (*checks, proof))
     return None
 
 

@@ -9,6 +9,7 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.smtlib import encode
 from ....toolkit.scheduler import Context
+from ....toolkit.steps import gap
 from ..linear import Bounds
 from ..tools import ROUNDING, by_solver, restated
 from .chaining import by_chaining
@@ -50,13 +51,14 @@ class DirectProver:
         if goal.conclusion is TRUE or goal.conclusion in goal.assumptions:
             return context.prove(goal)
         tag = f"settling {effort} {splits} {self._spread} {self._nesting}"
-        if goal in session.proved or (goal, tag) in session.given_up:
-            return session.proved.get(goal)
+        proved = context.memo("unfolding")
+        if goal in proved or (goal, tag) in session.given_up:
+            return proved.get(goal)
         context.check()
         wanted, context.wants_more_time = context.wants_more_time, False
         proof = self._attempt(goal, effort, splits)
         if proof is not None:
-            session.proved[goal] = proof
+            proved[goal] = proof
         elif not context.wants_more_time:
             session.given_up.add((goal, tag))
         context.wants_more_time |= wanted
@@ -92,7 +94,7 @@ class DirectProver:
             if (proof := self.settle(part, effort, splits)) is None:
                 return None
             proofs.append(proof)
-        return Proof(goal, "cases", (step,), tuple(proofs))
+        return gap(goal, "cases", (step,), tuple(proofs))
 
     def _side(self, goal: Goal) -> Proof | None:
         """A side condition of a rewrite or a fact. It is proved from the simple assumptions alone."""
@@ -142,6 +144,6 @@ def _justified(goal: Goal, reduction: Reduction, proof: Proof | None) -> Proof |
     if proof is None or proof.goal == goal:
         return proof
     if reduction.scalar.conclusion is TRUE:
-        return Proof(goal, "unfolding", ("It holds as soon as it is unfolded.",), reduction.side_proofs)
+        return gap(goal, "unfolding", ("It holds as soon as it is unfolded.",), reduction.side_proofs)
     steps = reduction.steps or ("It is enough to show the following.",)
-    return Proof(goal, "unfolding", steps, (*reduction.side_proofs, proof))
+    return gap(goal, "unfolding", steps, (*reduction.side_proofs, proof))

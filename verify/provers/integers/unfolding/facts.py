@@ -5,8 +5,9 @@ from itertools import combinations, permutations, product
 
 from .....spec.language.core.algebra import and_, build, eq, fold, implies, ite, ne, or_
 from .....spec.language.core.binders import Fold
+from .....spec.language.core.operators import facts_about
 from .....spec.language.core.terms import MINUS_ONE, ONE, TRUE, ZERO, Term
-from ....toolkit.facts import facts_about, facts_between
+from ....kernel.axioms.terms import equal_arguments
 from ....toolkit.polynomials import divisors
 from ..linear import Bounds
 from ..tools import is_variable_power, parts_of, put, simplified, within
@@ -28,7 +29,7 @@ def scalar_facts(terms: Sequence[Term], originals: Sequence[Term], bounds: Bound
         yield from facts_about(term)
     for first, second in combinations(parts_of(terms, "index"), 2):
         if first.args[0] is second.args[0] and (rich or bool(first.args[1].free) == bool(second.args[1].free)):
-            yield from facts_between(first, second)
+            yield equal_arguments(first, second).formula
     if not rich:
         return
     for term in factorials:

@@ -9,7 +9,7 @@ from flint import fmpz
 
 from .....spec.language.core.algebra import add, build, linear_parts, mul, ne
 from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term, num
-from ....toolkit.grounding import TooLarge
+from ....kernel.errors import TooLarge
 from ....toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ..linear import Bounds, split_offset
 

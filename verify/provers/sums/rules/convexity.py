@@ -11,6 +11,7 @@ from .....spec.language.core.terms import Term
 from .....spec.language.core.totality import Totality
 from ....kernel.proof import Proof
 from ....toolkit.samples import unknowns
+from ....toolkit.steps import gap
 from .lemmas import Domain, Lemma, Prover, added_up, lemma
 from .scope import Scope
 
@@ -57,7 +58,7 @@ def convex(scope: Scope, variable: Term, value: Term, interval: Term, prover: Pr
             return None
         premises.append(proof)
     step = f"So `{value}` is convex in `{variable}` where `{interval}`: it is smooth, with that second derivative."
-    return Convex(variable, value, slope, interval, Proof(inner.goal(bend >= 0), "convexity", (step,), tuple(premises)))
+    return Convex(variable, value, slope, interval, gap(inner.goal(bend >= 0), "convexity", (step,), tuple(premises)))
 
 
 def tangent(domain: Domain, curve: Convex, summand: Term, weight: Term, moment: Term) -> Lemma:

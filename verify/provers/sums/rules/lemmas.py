@@ -12,6 +12,7 @@ from .....spec.language.core.terms import TRUE, Term, var
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.samples import unknowns
+from ....toolkit.steps import gap
 from .scalars import as_proof, ask, with_values
 from .scope import Scope
 from .summation import Loop, nested
@@ -63,7 +64,7 @@ class Lemma:
         proved = [proof for proof in premises if proof is not None]
         if len(proved) < len(premises):
             return None
-        return Proof(self.scope.goal(self.statement), self.method, (self.reason(),), (*proved, *self.conditions))
+        return gap(self.scope.goal(self.statement), self.method, (self.reason(),), (*proved, *self.conditions))
 
 
 def lemma(

@@ -13,7 +13,7 @@ from typing import Any
 
 from .....spec.language.core.algebra import add, build, ite, mul
 from .....spec.language.core.terms import ONE, ZERO, Term
-from ....toolkit.grounding import TooLarge
+from ....kernel.errors import TooLarge
 
 Monomial = tuple[tuple[Term, Fraction], ...]
 Poly = dict[Monomial, Fraction]

@@ -1,67 +1,30 @@
 """Handing a goal about entries and folds to the provers of scalar goals."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
 from itertools import count
 
 from .....spec.language.core.algebra import rebuild
-from .....spec.language.core.terms import BINDERS, Term, var
+from .....spec.language.core.terms import Term, var
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.oracle import described, solver_step
 from ....toolkit.samples import unknowns
 from ....toolkit.scheduler import Context
-from ....toolkit.solvers import Answer, ask_z3
-
-Outline = tuple[tuple[object, ...], ...]
-
-_MAX_REMEMBERED = 4000
-
-
-@cache
-def _answers() -> dict[Outline, tuple[Answer, float, list[Term]]]:
-    """By outline, so that a second attempt with other fresh names costs nothing. With its seconds and unknowns."""
-    return {}
+from ....toolkit.solvers import Answer
+from ....toolkit.steps import gap
 
 
 def ask(goal: Goal, context: Context, seconds: float) -> Answer:
     """z3 on a goal as it stands. Its model only guides the search, so it is not offered as a witness."""
     context.check()
-    seconds, (key, unknown) = min(seconds, context.left), _outline(goal)
-    answer, allowed, symbols = _answers().get(key, (Answer("timeout"), 0.0, []))
-    if answer.status == "timeout" and seconds > 1.5 * allowed:
-        if len(_answers()) > _MAX_REMEMBERED:
-            _answers().clear()
-        answer, symbols = ask_z3(goal, seconds, rough=True), unknown
-        _answers()[key] = answer, seconds, symbols
+    answer = context.ask(goal, seconds, rough=True)
     context.wants_more_time |= answer.status == "timeout"
-    renamed = dict(zip(symbols, unknown, strict=False))
-    return replace(answer, model={renamed[term]: value for term, value in answer.model.items() if term in renamed})
-
-
-def _outline(goal: Goal) -> tuple[Outline, list[Term]]:
-    """The goal without the names of its unknowns, and its parts. A fold is an unknown: z3 is not told its inside."""
-    numbers: dict[Term, int] = {}
-    rows: list[tuple[object, ...]] = []
-
-    def visit(term: Term) -> int:
-        if term not in numbers:
-            if term.op == "var" or term.op in BINDERS:
-                rows.append(("unknown", term.kind, len(term.shape), None if term.free else term))
-            else:
-                rows.append((term.op, term.data, *map(visit, term.args)))
-            numbers[term] = len(numbers)
-        return numbers[term]
-
-    roots = tuple(map(visit, goal.terms))
-    return (*rows, roots), list(numbers)
+    return answer
 
 
 def as_proof(goal: Goal, answer: Answer) -> Proof | None:
-    if answer.status != "unsat" or answer.script is None:
-        return None
-    step = f"z3 finds no values that meet the assumptions and break this ({answer.script.logic})."
-    return Proof(goal, "z3", (step,), route="z3", smt=answer.script.text)
+    proof = solver_step(goal, answer)
+    return proof and described(proof, answer)
 
 
 def with_values(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -115,4 +78,4 @@ def by_scalar_provers(goal: Goal, context: Context, seconds: float) -> Proof | N
     if proof is None:
         return None
     written = ", ".join(f"`{name}` for `{part}`" for part, name in names.items())
-    return Proof(goal, "any values", (f"Write {written}." if names else "Drop what is not needed.",), (proof,))
+    return gap(goal, "any values", (f"Write {written}." if names else "Drop what is not needed.",), (proof,))

@@ -7,6 +7,7 @@ from .....spec.language.core.terms import COMPARISONS, TRUE, Term, operators, su
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.samples import unknowns
+from ....toolkit.steps import gap
 from .links import between_ranges, logs_of_exps, through_logs
 from .monomials import UNIT, parted, plus, scaled, term_of
 from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, with_values
@@ -36,9 +37,9 @@ def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
             if proof := as_proof(goal, ask(goal, scope.context, seconds)):
                 break
     if normal is TRUE:
-        return Proof(scope.goal(claim), "normal form", ("The two sides have the same normal form.",), tuple(used))
+        return gap(scope.goal(claim), "normal form", ("The two sides have the same normal form.",), tuple(used))
     steps = () if normal is claim else (f"In normal form this is `{normal}`.",)
-    return proof and Proof(scope.goal(claim), "normal form", steps, (*used, proof))
+    return proof and gap(scope.goal(claim), "normal form", steps, (*used, proof))
 
 
 def _attempts(scope: Scope, claim: Term, normal: Term) -> Iterator[Goal]:
@@ -89,7 +90,7 @@ def narrowed(goal: Goal) -> list[Goal]:
 def handed_on(scope: Scope, claim: Term, scalar: Goal, premises: Sequence[Proof], seconds: float) -> Proof | None:
     """Prove `scalar`, which the caller has found to imply the claim."""
     proof = by_scalar_provers(scalar, scope.context, seconds)
-    return proof and Proof(
+    return proof and gap(
         scope.goal(claim), "reduction", (f"It is enough that `{scalar.conclusion}`.",), (*premises, proof)
     )
 

@@ -15,8 +15,8 @@ from flint import fmpz
 
 from .....spec.language.core.algebra import add, build, mul, ne, rebuild, split_coefficient
 from .....spec.language.core.terms import MINUS_ONE, PI, Term, make, num
+from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
-from ....toolkit.grounding import TooLarge
 from ....toolkit.polynomials import divisors
 from ..region import Region
 from ..vocabulary import exp, log, positive, root_degree, sqrt

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .....spec.language.core.algebra import build, mul
 from .....spec.language.core.terms import ONE, Term
-from ....toolkit.grounding import TooLarge
+from ....kernel.errors import TooLarge
 from ....toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ..vocabulary import rank, root_degree
 

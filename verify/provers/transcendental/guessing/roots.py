@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from .....spec.language.core.algebra import and_
 from .....spec.language.core.terms import TRUE, ZERO, Term
-from ....toolkit.grounding import TooLarge
+from ....kernel.errors import TooLarge
 from ....toolkit.polynomials import Polynomial, Ring
 from ....toolkit.solve_for import Guarded, Solver
 from ..forms.equivalents import log_sums, sides

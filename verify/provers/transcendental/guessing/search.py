@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 
 from .....spec.language.core.terms import Term
+from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
-from ....toolkit.grounding import TooLarge
 from ..region import Region
 from ..rules.steps import Step, Subgoal
 from .moves import Moves
@@ -55,7 +55,7 @@ class Search:
 
     def _prove(self, region: Region, claim: Term, departures: int) -> Proof | None:
         key, goal, context = (region, claim), region.goal(claim), region.workspace.context
-        if (proof := context.session.proved.get(goal) or region.holds(claim, deep=False)) is not None:
+        if (proof := context.memo("transcendental").get(goal) or region.holds(claim, deep=False)) is not None:
             return proof
         if self._failed.get(key, -1) >= departures or key in self._open or len(self._open) > _MAX_DEPTH:
             return None
@@ -67,7 +67,7 @@ class Search:
         if proof is None:
             self._failed[key] = departures
         else:
-            context.session.proved[goal] = proof
+            context.memo("transcendental")[goal] = proof
         return proof
 
     def _by_some_step(self, region: Region, claim: Term, departures: int) -> Proof | None:

@@ -11,6 +11,7 @@ from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import ONE, TRUE, Term, operators
 from ....kernel.proof import Proof
 from ....toolkit.polynomials import divisors
+from ....toolkit.steps import gap
 from ..forms.normal import Normaliser
 from ..forms.quotients import as_quotient
 from ..region import Region, worth_printing
@@ -122,5 +123,5 @@ def _end(section: Section, f: Term, point: Term | None, side: int, premises: lis
     target = f"`{point}` from {'above' if side > 0 else 'below'}" if point is not None else "that infinity"
     value = "infinity" if found.is_infinite else f"`{found.value}`"
     sentence = f"As `{x}` tends to {target}, `{f}` tends to {value}."
-    premises.append(Proof(shadow.goal(TRUE), "limit", (sentence,), worth_printing(normaliser.premises)))
+    premises.append(gap(shadow.goal(TRUE), "limit", (sentence,), worth_printing(normaliser.premises)))
     return shadow, found.value

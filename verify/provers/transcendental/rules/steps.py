@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .....spec.language.core.terms import Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.steps import gap
 from ..region import Region, worth_printing
 
 Subgoal = tuple[Region, Term]
@@ -25,4 +26,4 @@ class Step(NamedTuple):
         return any(region.looks_false(claim) for region, claim in self.subgoals)
 
     def proof(self, goal: Goal, of_subgoals: Sequence[Proof] = ()) -> Proof:
-        return Proof(goal, self.method, (self.sentence,), worth_printing((*self.premises, *of_subgoals)), self.route)
+        return gap(goal, self.method, (self.sentence,), worth_printing((*self.premises, *of_subgoals)), self.route)

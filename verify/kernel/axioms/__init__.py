@@ -1,0 +1,9 @@
+"""The axioms: textbook facts, each a function from terms to a goal whose assumptions are its side conditions.
+
+A test evaluates every one at random arguments. The facts about a single operator stand in its record.
+"""
+
+from . import elementary, folds, integers, matrices, terms
+from .schemas import AXIOMS, WITNESSES
+
+__all__ = ["AXIOMS", "WITNESSES", "elementary", "folds", "integers", "matrices", "terms"]

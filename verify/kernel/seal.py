@@ -1,0 +1,3 @@
+"""The token that making a `Theorem` takes. The import contracts let only `theorem` and `checker` have it."""
+
+SEAL = object()

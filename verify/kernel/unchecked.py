@@ -1,0 +1,45 @@
+"""The methods that may leave a gap in a proof. Each use is listed in `trusts`. This list only shrinks."""
+
+UNCHECKED_METHODS = frozenset(
+    {
+        # basic
+        "exact evaluation",
+        # integers
+        "residues",
+        "coprime factors",
+        "divisibility",
+        "integer solutions",
+        "rounding",
+        "remainders",
+        "unfolding",
+        "binomial sum",
+        "series",
+        "induction",
+        "telescoping",
+        "bounded cases",
+        # matrices
+        "matrices",
+        "matrix notation",
+        "cholesky",
+        "eigenvalues",
+        "quadratic form",
+        # polynomial
+        "signs",
+        "bounding a sum",
+        "squares",
+        "fewer variables",
+        "orderings",
+        "disjunct",
+        "pieces",
+        # sums
+        "generic index",
+        "instances",
+        "sums",
+        "zero factor",
+        # transcendental
+        "elementary identity",
+        "known bounds",
+        "calculus",
+        "subdivision",
+    }
+)

@@ -1,0 +1,26 @@
+"""Variables that provers name themselves. A tag keeps them apart from every variable that a user can write."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+
+from ...spec.language.core.terms import Term, make
+
+_TAG = b"prover"
+
+
+def unknown(name: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:
+    """Unlike `fresh`, one name gives one variable, so that a repeated question is recognised."""
+    return make("var", *shape, data=(name, kind, _TAG))
+
+
+def holes_for(terms: Sequence[Term], taken: Collection[Term] = ()) -> dict[Term, Term]:
+    """For each term, an unknown of its type that is not among those `taken`."""
+    used = {variable.name for variable in taken}
+    names: Iterator[str] = (name for number in count(1) if (name := f"u{number}") not in used)
+    return {term: unknown(next(names), term.kind, term.shape) for term in dict.fromkeys(terms)}
+
+
+def entry_variable(array: Term, places: Sequence[int]) -> Term:
+    """The scalar variable that stands for one entry of an array variable."""
+    name = f"{array.name}[{', '.join(map(str, places))}]"
+    return make("var", data=(name, array.kind, b"".join([b"entry of ", *array.data[2:]])))
