@@ -5,8 +5,11 @@ with algebraic coefficients. It is zero if every coefficient of the numerator is
 about the atoms being independent, so the test may miss a zero but never invents one.
 """
 
+import math
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
+from itertools import permutations, starmap
 
 from flint import fmpz
 
@@ -33,7 +36,8 @@ class _TooMuchWork(Exception):
 
 def is_known_zero(constant: Term) -> bool:
     try:
-        return _Expansion().is_zero(constant)
+        expansion = _Expansion()
+        return expansion.is_zero(constant) or any(map(expansion.is_zero, expansion.restatements(constant)))
     except _TooMuchWork:
         return False
 
@@ -51,7 +55,24 @@ class _Expansion:
     def is_zero(self, constant: Term) -> bool:
         if not enclose(constant, _BITS).contains(0):
             return False
-        return all(is_algebraic_zero(coefficient) for coefficient in self.of(constant)[0].values())
+        top = self.of(constant)[0]
+        if all(map(is_algebraic_zero, top.values())):
+            return True
+        if any(_is_radical(atom) and not 0 < power < 1 for monomial in top for atom, power in monomial):
+            self.spend(_MAX_WORK // 20)
+            return self.is_zero(
+                add(*(mul(c, *starmap(_reduced, sorted(monomial, key=hash))) for monomial, c in top.items()))
+            )
+        return False
+
+    def restatements(self, constant: Term) -> Iterator[Term]:
+        """Constants that are zero only if this one is, since exp and log are one-to-one."""
+        if enclose(constant, _BITS).contains(0):
+            summands = [mul(coefficient, _term(monomial)) for monomial, coefficient in self.of(constant)[0].items()]
+            for a, b in permutations(summands) if len(summands) == 2 else ():
+                if _positive(a) and _positive(-b):
+                    yield build("log", a) - build("log", -b)
+            yield build("exp", add(*summands)) - 1
 
     def of(self, term: Term) -> _Quotient:
         if term not in self.done:
@@ -108,11 +129,14 @@ class _Expansion:
 
     def exponential(self, argument: Term) -> _Quotient:
         top, bottom = self.of(argument)
-        if bottom != _UNIT:
-            return self.atom(make("exp", argument))
         result = _UNIT, _UNIT
+        if bottom != _UNIT:
+            top, remainder = self.divided(top, bottom)
+            if remainder:
+                whole = (mul(coefficient, _term(monomial)) for monomial, coefficient in top.items())
+                result = self.atom(make("exp", argument - add(*whole)))
         for monomial, coefficient in top.items():
-            unit = mul(*(atom ** num(power) for atom, power in sorted(monomial, key=hash)))
+            unit, coefficient = _term(monomial), _rational_if_so(coefficient)
             if coefficient.op != "num":
                 factor = self.atom(make("exp", mul(coefficient, unit)))
             elif unit.op == "log" and (coefficient.kind == "int" or is_algebraic(unit.args[0])):
@@ -133,9 +157,11 @@ class _Expansion:
             return total
         if op == "exp":
             return self.of(args[0])
-        if op in ("mul", "div") and all(map(_positive, args)):
-            logs = [build("log", arg) for arg in args]
-            return self.of(add(*logs) if op == "mul" else logs[0] - logs[1])
+        if op in ("mul", "div"):
+            sizes = [arg if _positive(arg) else -arg for arg in args]
+            if all(map(_positive, (argument, *sizes))) and argument not in sizes:
+                logs = [build("log", size) for size in sizes]
+                return self.of(add(*logs) if op == "mul" else logs[0] - logs[1])
         if op in ("pow", "sqrt") and _positive(args[0]):
             return self.of(mul(args[1] if op == "pow" else Fraction(1, 2), build("log", args[0])))
         return self.of(ZERO) if self.is_zero(argument - 1) else self.atom(make("log", argument))
@@ -169,6 +195,30 @@ class _Expansion:
                 return self.of(turn)
         return self.atom(term)
 
+    def divided(self, top: _Polynomial, bottom: _Polynomial) -> tuple[_Polynomial, _Polynomial]:
+        """Long division: q and r with top = q*bottom + r. It makes `log(4) * (log(5)/log(4))` a polynomial."""
+
+        def degrees(monomial: _Monomial) -> list[Fraction]:
+            return [dict(monomial).get(atom, Fraction(0)) for atom in self.atoms]
+
+        lead = max(bottom, key=degrees, default=None)
+        if lead is None or not _positive(bottom[lead] ** 2):
+            return {}, top
+        tail = {monomial: -coefficient for monomial, coefficient in bottom.items() if monomial != lead}
+        inverse = {frozenset((atom, -power) for atom, power in lead): 1 / bottom[lead]}
+        quotient: _Polynomial = {}
+        remainder: _Polynomial = {}
+        top = dict(top)
+        while top:
+            first = max(top, key=degrees)
+            part = {first: top.pop(first)}
+            if all(own >= needed for own, needed in zip(degrees(first), degrees(lead), strict=True)):
+                part = self.product(part, inverse)
+                quotient, top = _sum(quotient, part), _sum(top, self.product(part, tail))
+            else:
+                remainder = _sum(remainder, part)
+        return quotient, remainder
+
     def plus(self, left: _Quotient, right: _Quotient) -> _Quotient:
         if left[1] == right[1]:
             return _sum(left[0], right[0]), left[1]
@@ -188,6 +238,27 @@ class _Expansion:
                 monomial = frozenset(pair for pair in powers.items() if pair[1])
                 result[monomial] = result.get(monomial, ZERO) + a * b
         return {monomial: coefficient for monomial, coefficient in result.items() if coefficient is not ZERO}
+
+
+def _is_radical(atom: Term) -> bool:
+    return atom.op == "exp" and atom.args[0].op == "log"
+
+
+def _reduced(atom: Term, power: Fraction) -> Term:
+    """`atom**power`, with `sqrt(u)**3` as `u*sqrt(u)`."""
+    return mul(atom.args[0].args[0] ** (power // 1), atom ** (power % 1)) if _is_radical(atom) else atom**power
+
+
+def _rational_if_so(algebraic: Term) -> Term:
+    if algebraic.op != "num" and math.isfinite(near := float(enclose(algebraic, _BITS))):
+        simple = num(Fraction(near).limit_denominator(1_000))
+        if is_algebraic_zero(algebraic - simple):
+            return simple
+    return algebraic
+
+
+def _term(monomial: _Monomial) -> Term:
+    return mul(*(atom ** num(power) for atom, power in sorted(monomial, key=hash)))
 
 
 def _sum(left: _Polynomial, right: _Polynomial) -> _Polynomial:
