@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -167,6 +168,20 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
         p, q, earlier_p, earlier_q = part * p + earlier_p, part * q + earlier_q, p, q
         a, b, c, d = d, c - part * d, b, a - part * b
     return Fraction(above * p + earlier_p, above * q + earlier_q)
+
+
+def small_fraction(x: float) -> Fraction | None:
+    """The fraction with a small denominator that x is, but for rounding."""
+    near = Fraction(x).limit_denominator(60) if math.isfinite(x) else None
+    return near if near is not None and abs(x - near) <= 1e-11 * min(abs(x), 100) else None
+
+
+def simplified(x: Real) -> Real:
+    """A constant such as `log(8)/log(2)` as the small fraction that it is."""
+    if not isinstance(x, Fraction) and (near := small_fraction(round(to_float(x), 14))) is not None:
+        with suppress(CannotTell):
+            return near if compare(x, near) == 0 else x
+    return x
 
 
 def rounded(x: Fraction, error: Fraction) -> Fraction:

@@ -1,38 +1,33 @@
 """Where a term in one unknown is zero: exactly where that is possible, and otherwise nearly.
 
-These are candidates. Squaring and splitting into cases add false ones, and periodic terms have more.
+These are candidates. Splitting into cases adds false ones, and periodic terms have more.
 """
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
-from flint import fmpz_poly
-
-from ...spec.language.core.algebra import add, build, mul, swap
-from ...spec.language.core.operators import floats_of, is_periodic, preimages
-from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, Term, as_term, operators, subterms, var
+from ...spec.language.core.algebra import add, and_, build, conjuncts, mul
+from ...spec.language.core.operators import floats_of, is_periodic
+from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, TRUE, Term, as_term, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.balls import real_roots
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
-from ..toolkit.solve_for import linear_in
+from ..toolkit.grounding import TooLarge
+from ..toolkit.polynomials import Polynomial, Ring
+from ..toolkit.solve_for import Guarded
 from .domains import STEPS
-from .numbers import rational_near, simplest_between
+from .logarithms import LogSolver
+from .numbers import rational_near, simplest_between, simplified, small_fraction
 
 UNKNOWN = var("unknown'")
 
-_Polynomial = list[Real]  # lowest power first
-
-_MAX_DEGREE = 24
-_MAX_CASES = 3
 _MAX_COFACTOR_SIZE = 4
-_MAX_FACTORED_BITS = 2_000
 _SCALAR_OPERATIONS = FUNCTIONS | {"div", "pow", "floordiv", "mod", "min", "max"}
 _OFFSETS = sorted({side * 10 ** (k / 2) for side in (1, -1) for k in (-18, -12, -8, *range(-5, 7), 8, 12, 20, 40, 80)})
-_ONE = Fraction(1)
 
 
 class Along(Evaluator):
@@ -83,81 +78,76 @@ def _cofactor(rows: Sequence[Sequence[Term]], i: int, j: int) -> Term:
 
 def roots(term: Term, now: Real) -> list[Real]:
     """Candidates for the zeros of `term`, from left to right. `now` says where to look first."""
-    if not term.free:
-        return []
     found: list[Real] = []
-    with suppress(Undefined, CannotTell):
-        found.extend(_Solver(now).zeros(term, _MAX_CASES))
+    for value, _ in _NearPoint(now).solutions(term):
+        with suppress(Undefined, CannotTell):
+            found.append(simplified(evaluate(value, {})))
     return sorted(dict.fromkeys(x for x in found if math.isfinite(reals.to_float(x))), key=reals.to_float)
 
 
-class _Solver:
+class _NearPoint(LogSolver):
+    """Adds what the lack of parameters allows: algebraic roots, the periods near `now`, and bisection."""
+
     def __init__(self, now: Real) -> None:
-        self.now = now
+        super().__init__(UNKNOWN)
+        self._now = now
 
-    def zeros(self, term: Term, cases: int) -> Iterator[Real]:
-        if not term.free:
-            return
-        if term.op in ("mul", "div"):
-            for factor in term.args if term.op == "mul" else term.args[:1]:
-                yield from self.zeros(factor, cases)
-            return
-        kernels = _kernels(term)
-        if len(kernels) == 1 and (fraction := _as_fraction(term, kernels[0])) is not None:
-            values = _polynomial_zeros(fraction[0])
-            if values is not None:
-                for value in values:
-                    yield from self.inverted(kernels[0], value, cases)
-                return
-        for kernel in kernels if cases else ():
-            if kernel.op in ("abs", "min", "max") and len(kernel.args) <= _MAX_CASES:
-                for case in (kernel.args[0], -kernel.args[0]) if kernel.op == "abs" else kernel.args:
-                    yield from self.zeros(swap(term, {kernel: case}), cases - 1)
-                return
-            if kernel.op == "sqrt" and len(kernels) <= 2 and (parts := linear_in(term, kernel)) is not None:
-                yield from self.zeros(parts[0] ** 2 * kernel.args[0] - parts[1] ** 2, cases - 1)
-                return
-        yield from _bisected(term, reals.to_float(self.now))
+    def zeros(self, term: Term, given: Term, steps: int) -> Iterator[Guarded]:
+        with suppress(Undefined, CannotTell):
+            if evaluate(and_(*(part for part in conjuncts(given) if not part.free)), {}):
+                try:
+                    yield from super().zeros(term, given, steps)
+                except TooLarge:
+                    yield from self._approximate_zeros(term)
 
-    def inverted(self, kernel: Term, value: Real, cases: int) -> Iterator[Real]:
-        if kernel is UNKNOWN:
-            yield value
-            return
-        moving = [arg for arg in kernel.args if arg.free]
-        if len(moving) > 1 and kernel.op not in ("min", "max"):
-            yield from _bisected(kernel - value, reals.to_float(self.now))
-            return
-        for argument in moving:
-            with suppress(Undefined):
-                for target in self.preimages(kernel, as_term(value)):
-                    yield from self.zeros(argument - evaluate(target, {}), cases)
+    def polynomial_zeros(self, coefficients: Sequence[Term], atom: Term) -> Iterator[Guarded]:
+        if len(coefficients) > 2 and all(c.op == "num" for c in coefficients):
+            common = math.lcm(*(c.data.denominator for c in coefficients))
+            whole = [int(c.data * common) for c in coefficients]
+            for place in range(len(real_roots(tuple(whole)))):
+                yield as_term(reals.polynomial_root(whole, place)), TRUE
+        elif found := list(super().polynomial_zeros(coefficients, atom)):
+            yield from found
+        else:
+            yield from self._approximate_zeros(add(*(c * UNKNOWN**power for power, c in enumerate(coefficients))))
 
-    def preimages(self, kernel: Term, y: Term) -> Sequence[Term]:
-        """Values of the moving argument at which `kernel` is y."""
-        op, args = kernel.op, kernel.args
-        match op:
-            case "min" | "max" | "floor" | "ceil":
-                return [y]
+    def inverted(self, atom: Term, value: Term) -> Iterator[Guarded]:
+        if atom.op in ("min", "max"):
+            return ((arg - value, TRUE) for arg in atom.args)
+        return iter(list(super().inverted(atom, value)) or self._approximate_factors(atom - value))
+
+    def simpler(self, ring: Ring, factor: Polynomial, moving: Sequence[Term]) -> Iterator[Guarded]:
+        return iter(list(super().simpler(ring, factor, moving)) or self._approximate_factors(ring.term(factor)))
+
+    def preimages(self, atom: Term, y: Term) -> list[Guarded]:
+        first, last = atom.args[0], atom.args[-1]
+        match atom.op:
+            case "floor" | "ceil":
+                found = [y]
             case "abs":
-                return [y, -y]
-            case "pow" if args[0].free:
-                size = build("abs", y) ** (1 / args[1])
-                return [size, -size]
-            case "pow":
-                return [build("log", y) / build("log", args[0])]
-            case "floordiv" if args[0].free:
-                return [y * args[1]]
-            case "mod" if args[0].free:
-                turns = math.floor(self.at_present(args[0] / args[1]))
-                return [y + (turns + k) * args[1] for k in range(-1, 7)]
-        points = [x for x, _ in preimages(op, y)]
-        if not is_periodic(op):
-            return points
-        turns = round(self.at_present(args[0]) / math.tau)
-        return [_as_angle(evaluate(x, {})) + 2 * (turns + k) * PI for x in points for k in (-1, 0, 1)]
+                found = [y, -y]
+            case "floordiv" if first.free:
+                found = [y * last]
+            case "mod" if first.free:
+                turns = math.floor(self._at_present(first / last))
+                found = [y + (turns + k) * last for k in range(-1, 7)]
+            case "sin" | "cos" | "tan":
+                angle = _as_angle(evaluate(build(f"a{atom.op}", y), {}))
+                twin = {"sin": PI - angle, "cos": -angle, "tan": angle + PI}[atom.op]
+                turns = round(self._at_present(first) / math.tau)
+                found = [base + 2 * (turns + k) * PI for base in (angle, twin) for k in (-1, 0, 1)]
+            case _:
+                return super().preimages(atom, y)
+        return [(value, TRUE) for value in found]
 
-    def at_present(self, term: Term) -> Fraction:
-        return rational_near(evaluate(term, {UNKNOWN.name: self.now}))
+    def _at_present(self, term: Term) -> Fraction:
+        return rational_near(evaluate(term, {UNKNOWN.name: self._now}))
+
+    def _approximate_zeros(self, term: Term) -> list[Guarded]:
+        return [(as_term(root), TRUE) for root in _bisected(term, reals.to_float(self._now))]
+
+    def _approximate_factors(self, term: Term) -> list[Guarded]:
+        return [(UNKNOWN - root, condition) for root, condition in self._approximate_zeros(term)]
 
 
 def _as_angle(angle: Real) -> Term:
@@ -170,95 +160,20 @@ def _as_angle(angle: Real) -> Term:
     )
 
 
-def _is_rational_operation(term: Term) -> bool:
-    if term.op == "pow":
-        exponent = term.args[1]
-        return exponent.op == "num" and exponent.kind == "int" and abs(exponent.data) <= _MAX_DEGREE
-    return term.op in ("add", "mul", "div")
-
-
-def _kernels(term: Term) -> list[Term]:
-    """The parts of which `term` is a rational function."""
-    reached, kernels = {term}, []
-    for part in reversed(list(subterms(term))):
-        if part in reached and part.free:
-            if _is_rational_operation(part):
-                reached.update(part.args)
-            else:
-                kernels.append(part)
-    return kernels
-
-
-def _as_fraction(term: Term, kernel: Term) -> tuple[_Polynomial, _Polynomial] | None:
-    """Numerator and denominator in powers of the kernel, unless their degree is too high."""
-    done: dict[Term, tuple[_Polynomial, _Polynomial]] = {kernel: ([Fraction(0), _ONE], [_ONE])}
-
-    def visit(part: Term) -> tuple[_Polynomial, _Polynomial]:
-        if not part.free:
-            return [_lowered(part)], [_ONE]
-        if part not in done:
-            factors = [visit(arg) for arg in part.args]
-            if part.op == "pow":
-                power = int(part.args[1].data)
-                factors = [factors[0] if power > 0 else factors[0][::-1]] * abs(power)
-            elif part.op == "div":
-                factors[1] = factors[1][::-1]
-            top, bottom = factors[0]
-            for above, below in factors[1:]:
-                if part.op != "add":
-                    top, bottom = _times(top, above), _times(bottom, below)
-                elif bottom == below:
-                    top = _plus(top, above)
-                else:
-                    top, bottom = _plus(_times(top, below), _times(above, bottom)), _times(bottom, below)
-            done[part] = top, bottom
-        return done[part]
-
-    try:
-        return visit(term)
-    except CannotTell:
-        return None
-
-
-def _plus(p: _Polynomial, q: _Polynomial) -> _Polynomial:
-    return [reals.total(a, b) for a, b in zip_longest(p, q, fillvalue=Fraction(0))]
-
-
-def _times(p: _Polynomial, q: _Polynomial) -> _Polynomial:
-    if len(p) + len(q) > _MAX_DEGREE + 2:
-        raise CannotTell("the degree is too high")
-    if [_ONE] in (p, q):
-        return q if p == [_ONE] else p
-    result: _Polynomial = [Fraction(0)] * (len(p) + len(q) - 1)
-    for i, a in enumerate(p):
-        for j, b in enumerate(q) if a != 0 else ():
-            result[i + j] = reals.total(result[i + j], reals.product(a, b))
-    return result
-
-
-def _polynomial_zeros(p: _Polynomial) -> list[Real] | None:
-    while p and reals.sign(p[-1]) == 0:
-        p = p[:-1]
-    if len(p) <= 2:
-        return [reals.quotient(-p[0], p[1])] if len(p) == 2 else []
-    rationals = [c for c in p if isinstance(c, Fraction)]
-    if len(rationals) < len(p):
-        if len(p) > 3:
-            return None
-        c, b, a = map(as_term, p)
-        if reals.sign(evaluate(discriminant := b**2 - 4 * a * c, {})) < 0:
-            return []
-        return [evaluate((side * build("sqrt", discriminant) - b) / (2 * a), {}) for side in (1, -1)]
-    common = math.lcm(*(c.denominator for c in rationals))
-    whole = [int(c * common) for c in rationals]
-    if max(map(abs, whole)).bit_length() * (len(p) - 2) > _MAX_FACTORED_BITS:
-        return None
-    factors = [[int(c) for c in factor.coeffs()] for factor, _ in fmpz_poly(whole).factor()[1]]
-    return [reals.polynomial_root(f, k) for f in factors for k in range(len(real_roots(tuple(f))))]
+def _recognised(near: Fraction) -> Real:
+    """The exponential, logarithm or square root of a simple fraction, if the number looks like one."""
+    x = float(near)
+    if near.denominator > 1_000 and 1e-9 < abs(x) < 500:
+        sign = 1 if x > 0 else -1
+        for op, argument in (("sqrt", x * x), ("exp", math.log(abs(x))), ("log", math.exp(abs(x)))):
+            simple = small_fraction(argument) if 1e-3 < abs(argument) < 1e3 else None
+            if simple is not None and (op == "exp" or simple != 1):
+                return reals.total(evaluate(sign * build(op, as_term(simple)), {}))
+    return near
 
 
 def _bisected(term: Term, now: float) -> Iterator[Real]:
-    """Simple fractions next to the changes of sign nearest to `now`."""
+    """Simple numbers next to the changes of sign nearest to `now`."""
     function, periodic = _float_function(term), any(map(is_periodic, operators(term)))
     grid = sorted({0.0, now, *_OFFSETS, *(now + offset for offset in _OFFSETS if 1e-3 < abs(offset) < 1e2)})
     samples = [(x, function(x)) for x in grid]
@@ -269,7 +184,7 @@ def _bisected(term: Term, now: float) -> Iterator[Real]:
             low, high = (middle, high) if function(middle) * math.copysign(1, start) > 0 else (low, middle)
         slack = Fraction(max(abs(high) * 1e-13, 1e-15 if abs(high) < 1e-15 else 0))
         near = simplest_between(Fraction(low) - slack, Fraction(high) + slack)
-        yield _lowered(_as_angle(near)) if periodic else near
+        yield angle if periodic and (angle := _as_angle(near)).op != "num" else _recognised(near)
 
 
 def _float_function(term: Term) -> Callable[[float], float]:

@@ -14,6 +14,7 @@ from random import Random
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome
 from ..toolkit.budget import Deadline, OutOfTime
+from .elimination import try_exact_points
 from .exact_search import count_up, magnify, neighbour, solve_for_failure
 from .hypothesis_runner import choice_strategy, smallest_failure
 from .numbers import EDGY, MODERATE, PLAIN, WILD, Style
@@ -65,6 +66,8 @@ def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     if not state.sampler.domains.free:
         state.offer(state.sampler, {}, "sampling")
         return
+    with _share(deadline, 0.3) as share:
+        try_exact_points(state, Random(seed + 4), share)
     with _share(deadline, 0.15) as share:
         _sample(state, random, (PLAIN, EDGY, MODERATE), (2, 3, 3, 4, 6), 90, share)
     with _share(deadline, 0.15) as share:
@@ -102,6 +105,8 @@ def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     directed = Directed(state, seed + 2)
     with _share(deadline, 0.25) as share:
         _gather(state, random, share)
+    with _share(deadline, 0.2) as share:
+        try_exact_points(state, Random(seed + 5), share)
     with _share(deadline, 0.45) as share:
         directed.descend(_sizes(state, (3, 2, 4, 5, 7, 10, 14, 20, 32), (2, 3, 3, 4, 2, 5), 6), 3, share)
     with _share(deadline, 0.2) as share:

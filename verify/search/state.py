@@ -45,7 +45,10 @@ class SearchState:
         self.sampler = self.sampler_with()
 
     def sampler_with(self, *more: Term) -> Sampler:
-        facts, samplers = (*self.facts, *more), self.ledger.samplers
+        return self.sampler_of((*self.facts, *more))
+
+    def sampler_of(self, facts: tuple[Term, ...]) -> Sampler:
+        samplers = self.ledger.samplers
         if facts not in samplers:
             samplers[facts] = Sampler(self.statement, facts)
         return samplers[facts]

@@ -16,8 +16,6 @@ from .polynomials import Polynomial, Ring, atoms, coefficients_in, divisors
 
 Guarded = tuple[Term, Term]  # a term, and the condition under which it serves
 
-_MAX_STEPS = 4
-
 
 class Solution(NamedTuple):
     """Where the unknown is `value`, the conditions hold and the difference is defined, the difference is zero."""
@@ -149,12 +147,14 @@ class Solver:
     A subclass that knows more, such as signs or the present value of the unknown, extends any of these steps.
     """
 
+    max_steps = 4  # splits, rewritings and inversions on the way to one solution
+
     def __init__(self, unknown: Term) -> None:
         self.unknown = unknown
 
     def solutions(self, difference: Term) -> Iterator[Solution]:
         with suppress(TooLarge):
-            for value, condition in self.zeros(difference, TRUE, _MAX_STEPS):
+            for value, condition in self.zeros(difference, TRUE, self.max_steps):
                 yield Solution(value, conjuncts(condition))
 
     def moves(self, term: Term) -> bool:
