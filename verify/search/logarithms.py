@@ -12,7 +12,7 @@ from ...spec.language.core.algebra import add, build, linear_parts, mul, swap
 from ...spec.language.core.terms import ONE, TRUE, ZERO, Term, subterms
 from ...spec.language.meaning.evaluate import evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
-from ..toolkit.grounding import TooLarge
+from ..kernel.errors import TooLarge
 from ..toolkit.polynomials import Polynomial, Ring, atoms
 from ..toolkit.solve_for import Guarded, Solver, linear_in
 from .numbers import small_fraction

@@ -16,7 +16,7 @@ from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.balls import real_roots
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
-from ..toolkit.grounding import TooLarge
+from ..kernel.errors import TooLarge
 from ..toolkit.polynomials import Polynomial, Ring
 from ..toolkit.solve_for import Guarded
 from .domains import STEPS
