@@ -8,12 +8,8 @@ from ...spec.language.core.totality import Totality
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.theorem import Theorem
+from ..toolkit.library import cited_name
 from ..toolkit.steps import follows, for_every, instance, told
-
-
-def lemma_name(claim_id: str) -> str:
-    """The name under which the kernel knows a cited claim. No lemma of the library has such a name."""
-    return f"uses:{claim_id}"
 
 
 def cite(
@@ -25,7 +21,7 @@ def cite(
     Inside a loop each index has its own need, which stays in the fact.
     """
     total = Totality(user.ranges).total
-    lemma = Proof(theorem.goal, "lemma", (lemma_name(citation.claim_id),))
+    lemma = Proof(theorem.goal, "lemma", (cited_name(citation.claim_id),))
     proof = instance(lemma, {variable: total(value) for variable, value in citation.values})
     met = None if citation.loops else prove(known.showing(and_(*proof.goal.assumptions)))
     if met is not None:

@@ -20,11 +20,12 @@ from ..outcomes.results import Evidence, Verdict
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
 from ..toolkit.budget import Deadline, OutOfTime, interrupting
+from ..toolkit.library import cited_name, library_lemma
 from ..toolkit.oracle import Oracle
 from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
 from ..toolkit.solvers import isolate_short_runs
 from ..toolkit.steps import at_values, by_substitution, follows, told
-from .citations import cite, lemma_name
+from .citations import cite
 from .jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
@@ -57,8 +58,8 @@ class _Investigation:
         self.task, self.statement, self._report = task, task.statement, report
         self.deadline = Deadline(task.timeout * 0.95)
         self.ledger = Ledger(task.statement)
-        lemmas = {lemma_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
-        self.session = Session(METHODS, self._offer_model, Oracle(lemmas))
+        lemmas = {cited_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
+        self.session = Session(METHODS, self._offer_model, Oracle(lemmas, library_lemma))
         unproved = frozenset(citation.claim_id for citation in self.statement.citations).difference(task.theorems)
         self.findings = Findings(self.ledger, self.session, unproved_citations=unproved)
         self._fixed_sizes: Mapping[Term, int] = {}

@@ -1,6 +1,6 @@
 """What the kernel takes on trust for one claim: solvers' answers, unchecked methods' results and cited theorems."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..kernel.goals import Goal
@@ -10,12 +10,14 @@ from ..kernel.theorem import Theorem
 from .budget import Deadline, OutOfTime
 from .solvers import Answer, ask_cvc5, ask_z3, run_z3
 
+Library = Callable[[str], Theorem | Goal | None]
+
 
 class Oracle:
     """Asks each question once. An answer counts only if the solver gave it here, for that very script."""
 
-    def __init__(self, lemmas: Mapping[str, Theorem | Goal] | None = None) -> None:
-        self.lemmas = dict(lemmas or {})
+    def __init__(self, lemmas: Mapping[str, Theorem] | None = None, library: Library = lambda name: None) -> None:
+        self.lemmas, self._library = dict(lemmas or {}), library
         self.deadline = Deadline(0)  # for questions that nobody has asked yet, as those of a stored proof
         self._unsatisfiable: set[tuple[str, str]] = set()
         self._answers: dict[tuple[str, bool], tuple[Answer, float]] = {}
@@ -60,7 +62,7 @@ class Oracle:
         return (method, goal) in self._claimed
 
     def lemma(self, name: str) -> Theorem | Goal | None:
-        return self.lemmas.get(name)
+        return self.lemmas[name] if name in self.lemmas else self._library(name)
 
 
 def solver_step(goal: Goal, answer: Answer, solver: str = "z3") -> Proof | None:

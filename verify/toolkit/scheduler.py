@@ -14,6 +14,7 @@ from ..kernel.goals import Goal
 from ..kernel.normal_form import NormalForms
 from ..kernel.proof import Proof
 from .budget import Deadline, OutOfTime
+from .library import library_lemma
 from .oracle import Oracle
 from .routine import Routine
 from .solvers import Answer
@@ -53,7 +54,7 @@ class Session:
 
     methods: Sequence[Method]
     on_model: Callable[[Model, str], None] = lambda model, route: None
-    oracle: Oracle = field(default_factory=Oracle)
+    oracle: Oracle = field(default_factory=lambda: Oracle(library=library_lemma))
     forms: NormalForms = field(default_factory=NormalForms)  # the provers' own; the checker keeps its apart
     proved: dict[Goal, Proof] = field(default_factory=dict)  # only what the kernel has checked
     memos: dict[str, dict[Any, Any]] = field(default_factory=dict)
