@@ -6,16 +6,12 @@ from typing import Any, NamedTuple
 
 from ...spec.language.core.algebra import mul, ne
 from ...spec.language.core.terms import Term
-from ..kernel.errors import TooLarge
 from ..kernel.goals import Goal
 from ..kernel.normal_form import NormalForms
 from ..kernel.polynomials import Polynomial, atoms_in, by_powers, from_flint, to_flint
 from ..kernel.proof import Proof
+from .division import by_division, by_elimination, without
 from .polynomials import atoms, divisors
-
-_MAX_ROUNDS = 20
-_MAX_WORK = 10**6
-_MAX_DEGREE = 200
 
 
 class Combination(NamedTuple):
@@ -50,17 +46,28 @@ def combination_of(
     if not target.polynomial:
         return Combination(equation, (), _conditions([equation], [target], forms))
     relations = {other: top for other in others if (top := _lowest(forms.margin(other), forms)).polynomial}
-    polynomials = [*(relation.polynomial for relation in relations.values()), target.polynomial]
-    for order in _orders([*relations, equation], polynomials, forms) if relations else ():
-        *by, rest = (to_flint(polynomial, order) for polynomial in polynomials)
-        if (quotients := _quotients(rest, by, check)) is not None:
-            used = {other: q for other, q in zip(relations, quotients, strict=True) if not q.is_zero()}
-            multiples = tuple(
-                (mul(forms.term(from_flint(quotient, order)), target.scale(-1), relations[other].scale(1)), other)
-                for other, quotient in used.items()
-            )
-            numerators = [target, *map(relations.__getitem__, used)]
-            return Combination(equation, multiples, _conditions([equation, *used], numerators, forms))
+    if not relations:
+        return None
+
+    def combination(quotients: Sequence[Any], order: Sequence[int], target: _Numerator) -> Combination:
+        used = {other: q for other, q in zip(relations, quotients, strict=True) if not q.is_zero()}
+        multiples = tuple(
+            (mul(forms.term(from_flint(quotient, order)), target.scale(-1), relations[other].scale(1)), other)
+            for other, quotient in used.items()
+        )
+        numerators = [target, *map(relations.__getitem__, used)]
+        return Combination(equation, multiples, _conditions([equation, *used], numerators, forms))
+
+    polynomials = [top.polynomial for top in (target, *relations.values())]
+    for order in _orders([*relations, equation], polynomials, forms):
+        rest, *by = (to_flint(polynomial, order) for polynomial in polynomials)
+        if (quotients := by_division(rest, by, check)) is not None:
+            return combination(quotients, order, target)
+    units = _numerators_of([x for top in (target, *relations.values()) for x in top.cleared], forms)
+    order = tuple(sorted(set().union(*map(atoms_in, (*polynomials, *(unit.polynomial for unit in units.values()))))))
+    rest, *by = (to_flint(polynomial, order) for polynomial in polynomials)
+    if found := by_elimination(rest, by, [to_flint(unit.polynomial, order) for unit in units.values()], check):
+        return combination(found[0], order, target._replace(cleared=_times(target.cleared, units, found[1])))
     return None
 
 
@@ -87,33 +94,26 @@ def _numerator(polynomial: Polynomial, forms: NormalForms) -> _Numerator:
 def _lowest(number: Polynomial, forms: NormalForms) -> _Numerator:
     """The numerator in lowest terms: a divisor that is left in it would keep it from dividing anything."""
     polynomial, cleared = _numerator(number, forms)
-    for reciprocal in list(cleared) if polynomial else ():
-        factor = _lowest(forms.number(reciprocal.args[1]), forms)
-        order = sorted(atoms_in(polynomial) | atoms_in(factor.polynomial))
-        rest, divisor = to_flint(polynomial, order), to_flint(factor.polynomial, order)
-        while not divisor.is_constant() and (rest % divisor).is_zero():
-            rest /= divisor
-            for other, power in {reciprocal: 1, **factor.cleared}.items():
-                cleared[other] = cleared.get(other, 0) - power
-        polynomial = from_flint(rest, order)
-    return _Numerator(polynomial, cleared)
+    if not (polynomial and cleared):
+        return _Numerator(polynomial, cleared)
+    units = _numerators_of(list(cleared), forms)
+    order = sorted(atoms_in(polynomial).union(*(atoms_in(unit.polynomial) for unit in units.values())))
+    rest, powers = without(to_flint(polynomial, order), [to_flint(unit.polynomial, order) for unit in units.values()])
+    return _Numerator(from_flint(rest, order), _times(cleared, units, [-power for power in powers]))
 
 
-def _quotients(rest: Any, by: Sequence[Any], check: Callable[[], None]) -> list[Any] | None:
-    quotients = [rest * 0 for _ in by]
-    for _ in range(_MAX_ROUNDS):
-        before = rest
-        for number, divisor in enumerate(by):
-            check()
-            if len(rest) * len(divisor) > _MAX_WORK or rest.total_degree() > _MAX_DEGREE:
-                raise TooLarge("the division is too long")
-            quotient, rest = divmod(rest, divisor)
-            quotients[number] += quotient
-        if rest.is_zero():
-            return quotients
-        if rest == before:
-            break
-    return None
+def _numerators_of(reciprocals: Sequence[Term], forms: NormalForms) -> dict[Term, _Numerator]:
+    """For each `1/p`, the numerator of p."""
+    return {reciprocal: _lowest(forms.number(reciprocal.args[1]), forms) for reciprocal in dict.fromkeys(reciprocals)}
+
+
+def _times(cleared: dict[Term, int], units: dict[Term, _Numerator], powers: Sequence[int]) -> dict[Term, int]:
+    """What has been cleared once the numerator is also multiplied by these powers of the divisors' numerators."""
+    total = dict(cleared)
+    for (reciprocal, unit), power in zip(units.items(), powers, strict=True):
+        for other, times in {reciprocal: 1, **unit.cleared}.items() if power else ():
+            total[other] = total.get(other, 0) + power * times
+    return total
 
 
 def _conditions(equations: Sequence[Term], numerators: Sequence[_Numerator], forms: NormalForms) -> tuple[Term, ...]:
