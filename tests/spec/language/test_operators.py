@@ -11,6 +11,7 @@ import pytest
 import sympy
 from checking import claim
 from flint import arb, arb_series, ctx
+from random_terms import TotalEvaluator
 
 from lemmata.spec.language.core.algebra import build
 from lemmata.spec.language.core.balls import decide, enclose
@@ -21,7 +22,7 @@ from lemmata.spec.language.core.printer import to_text
 from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.table import OPERATORS, CannotTell, Undefined
 from lemmata.spec.language.core.terms import PI, TYPINGS, UnknownOperator, as_term, make, num, subterms, var
-from lemmata.spec.language.meaning.evaluate import Evaluator, evaluate
+from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import compare, to_float
 from lemmata.verify.toolkit import symbolic
 from lemmata.verify.toolkit.floats import Batch
@@ -40,19 +41,6 @@ all(x < i for i in range(k)); any(x < i for i in range(k)); min(x*i + y for i in
 max(x*i for i in range(k) if i != 1)
 """
 STRUCTURAL = [text.strip() for line in _STRUCTURAL.strip().splitlines() for text in line.split(";")]
-
-
-class TotalEvaluator(Evaluator):
-    """An undefined operation is 0."""
-
-    def _compute(self, term):
-        try:
-            return super()._compute(term)
-        except Undefined:
-            value = False if term.kind == "bool" else Fraction(0)
-            for length in reversed(self.lengths(term)):
-                value = (value,) * length
-            return value
 
 
 def holds(formula, point):

@@ -8,11 +8,12 @@ import lemmata
 from lemmata import Claim, Result, Verdict
 from lemmata.verify.engine import investigation
 from lemmata.verify.engine.jobs import Task
-from lemmata.verify.kernel.proof import Proof
 from lemmata.verify.outcomes.results import Evidence, Status
 from lemmata.verify.toolkit.scheduler import Method
+from lemmata.verify.toolkit.steps import gap
 
-TRAPS = lemmata.load(Path(__file__).parents[2] / "corpus" / "traps.toml")
+CORPUS = Path(__file__).parents[2] / "corpus"
+TRAPS = [*lemmata.load(CORPUS / "traps.toml"), *lemmata.load(CORPUS / "near-misses.toml")]
 
 
 @pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap.id)
@@ -32,11 +33,12 @@ def test_an_identity_is_checked_by_all_three_routes():
 
 
 def prove_anything(goal, context):
-    return Proof(goal, "wishful thinking")
+    return gap(goal, "wishful thinking")
 
 
 def test_a_prover_that_contradicts_a_witness_is_a_loud_error(monkeypatch):
-    monkeypatch.setattr(investigation, "METHODS", (Method("z3", "", lambda goal: True),))
+    monkeypatch.setattr(investigation, "METHODS", (Method("exact evaluation", "", lambda goal: True),))
+    monkeypatch.setattr(investigation, "_CROSS_CHECKERS", ("exact evaluation",))
     monkeypatch.setattr("lemmata.verify.toolkit.scheduler._load", lambda name: prove_anything)
     false = claim("x**2 > 0", x="real")
     evidence = investigation.investigate(Task(false.statement, 10))
