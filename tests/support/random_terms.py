@@ -83,8 +83,13 @@ class RandomTerms:
         return {
             **{name: pick(_REALS) for name in "xy"},
             **{name: Fraction(self.random.randint(-2, 3)) for name in "km"},
-            "n": Fraction(size), "b": pick([True, False]), "v": vector(), "w": vector(), "C": ((pick(_REALS),),),
-            "A": pick([gram, tuple(rows)]), "B": tuple(vector() for _ in range(size)),
+            "n": Fraction(size),
+            "b": pick([True, False]),
+            "v": vector(),
+            "w": vector(),
+            "C": ((pick(_REALS),),),
+            "A": pick([gram, tuple(rows)]),
+            "B": tuple(vector() for _ in range(size)),
         }
 
     def _leaf(self, sort, indices):

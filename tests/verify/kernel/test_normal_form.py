@@ -51,7 +51,8 @@ def has_one_form(text):
         "1/(x*y) == (1/x)*(1/y)",
         "exp(x + y) == exp(y + x)",
         "sum(x*v[k] + v[k]**2 for k in range(n)) == x*sum(v[j] for j in range(n)) + sum(v[j]**2 for j in range(n))",
-        "sum(sum(A[j, k] for k in range(n)) for j in range(n)) == sum(sum(A[j, k] for j in range(n)) for k in range(n))",
+        "sum(sum(A[j, k] for k in range(n)) for j in range(n)) == "
+        "sum(sum(A[j, k] for j in range(n)) for k in range(n))",
         "(A @ B).T == B.T @ A.T",
         "trace(A @ B) == trace(B @ A)",
         "v @ A @ v == v @ A.T @ v",
