@@ -1,0 +1,256 @@
+"""Derived rules for sums, products and quantifiers over a range of integers.
+
+A rule that takes a `Loop` and a proof goes from one term to the fold. That proof may assume that the loop's index is in
+range, and nothing else about it; the result keeps its other assumptions. A rule that takes only terms is used like an
+axiom: the assumptions of its goal are its side conditions. The axioms `last_term`, `split_range`, `shifted_range`,
+`reversed_range` and `empty_range` need no derivation, and the kernel's normal form knows that sums are linear.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...spec.language.core.algebra import and_, build, eq, fold, implies, ite, not_, or_, substitute
+from ...spec.language.core.binders import Fold, fresh, open_fold
+from ...spec.language.core.terms import ONE, ZERO, Term
+from ..kernel.axioms.folds import at, over
+from ..kernel.goals import Goal
+from ..kernel.proof import Proof
+from ..kernel.written_out import JOINS
+from .sequents import assumed, conditional, hence, law
+from .steps import axiom, follows, for_every, instance, with_witness
+
+
+class Loop(NamedTuple):
+    """`for variable in range(start, stop)`."""
+
+    variable: Term
+    start: Term
+    stop: Term
+
+    def contains(self, place: Term) -> Term:
+        return and_(self.start <= place, place < self.stop)
+
+    def sum(self, body: Term) -> Term:
+        return fold("sum", *self, body)
+
+    def all(self, body: Term) -> Term:
+        return fold("all", *self, body)
+
+    def verbatim(self, op: str, body: Term) -> Term:
+        """The fold even where it is trivial, as an axiom needs it."""
+        return Fold(op, *self, body).close()
+
+
+def opened(term: Term) -> tuple[Loop, Term]:
+    """A fold's loop, with a new index, and its body."""
+    each = open_fold(term)
+    return Loop(each.index, each.start, each.stop), each.body
+
+
+def nested(loops: Sequence[Loop], body: Term, op: str = "sum") -> Term:
+    for loop in reversed(loops):
+        body = fold(op, *loop, body)
+    return body
+
+
+# From terms to folds
+
+
+def everywhere(loop: Loop, proof: Proof) -> Proof:
+    """What holds at a generic index holds at all."""
+    outer = [fact for fact in proof.goal.assumptions if loop.variable not in fact.free]
+    return for_every(outer, Fold("all", *loop, proof.goal.conclusion), proof)
+
+
+def at_place(loop: Loop, proof: Proof, place: Term) -> Proof:
+    """What holds at a generic index holds at `place`, if that is in range."""
+    return instance(conditional(proof, loop.contains(loop.variable)), {loop.variable: place})
+
+
+def equal_folds(op: str, loop: Loop, left: Term, right: Term, proof: Proof) -> Proof:
+    """From `left == right`, the same for their folds."""
+    claim = eq(fold(op, *loop, left), fold(op, *loop, right))
+    rule = axiom("equal_terms", loop.verbatim(op, left), loop.verbatim(op, right))
+    return hence(claim, everywhere(loop, hence(eq(left, right), proof)), conditional(rule))
+
+
+def sums_in_order(loop: Loop, small: Term, large: Term, proof: Proof) -> Proof:
+    """From `small <= large`, the same for their sums."""
+    rule = axiom("nonnegative_terms", loop.verbatim("sum", large - small))
+    return hence(loop.sum(small) <= loop.sum(large), everywhere(loop, hence(small <= large, proof)), conditional(rule))
+
+
+def sums_in_strict_order(loop: Loop, small: Term, large: Term, proof: Proof) -> Proof:
+    """From `small < large`, the same for their sums if there is a term."""
+    gap = large - small
+    positive = hence(gap > 0, proof)
+    first, total = substitute(gap, {loop.variable: loop.start}), loop.sum(gap)
+    return hence(
+        implies(loop.start < loop.stop, loop.sum(small) < loop.sum(large)),
+        at_place(loop, positive, loop.start),
+        term_at_most_sum(loop, gap, weakened(positive), loop.start),
+        law(lambda a, s: implies(and_(a > 0, a <= s), s > 0), first, total),
+    )
+
+
+def term_at_most_sum(loop: Loop, body: Term, proof: Proof, place: Term) -> Proof:
+    """From `body >= 0`: the term at `place`, if that is in range, is at most the sum."""
+    here, there = eq(loop.variable, place), substitute(body, {loop.variable: place})
+    only, inside = ite(here, body, 0), loop.contains(place)
+    below = hence(only <= body, proof, law(lambda c, x: implies(x >= 0, ite(c, x, 0) <= x), here, body))
+    rule = law(
+        lambda c, x, part, total: implies(and_(c, eq(part, ite(c, x, 0)), part <= total), x <= total),
+        *(inside, there, loop.sum(only), loop.sum(body)),
+    )
+    claim = implies(inside, there <= loop.sum(body))
+    return hence(claim, sums_in_order(loop, only, body, below), only_term(loop, body, place), rule)
+
+
+def term_below_sum(loop: Loop, body: Term, proof: Proof, place: Term) -> Proof:
+    """From `body > 0`: the term at `place`, if that is in range and there is another, is less than the sum."""
+    here, there = eq(loop.variable, place), substitute(body, {loop.variable: place})
+    only, inside = ite(here, body, 0), loop.contains(place)
+    rest, premises = body - only, [only_term(loop, body, place)]
+    signed = hence(rest >= 0, proof, law(lambda c, x: implies(x > 0, x - ite(c, x, 0) >= 0), here, body))
+    positive = hence(or_(here, rest > 0), proof, law(lambda c, x: implies(x > 0, or_(c, x > ite(c, x, 0))), here, body))
+    for other in (loop.start, loop.start + 1):
+        premises += [term_at_most_sum(loop, rest, signed, other), at_place(loop, positive, other)]
+        value = substitute(rest, {loop.variable: other})
+        premises.append(law(lambda a, s: implies(and_(a > 0, a <= s), s > 0), value, loop.sum(rest)))
+    two = law(lambda a, b, k: and_(implies(a + 1 < b, a < b), not_(and_(eq(a, k), eq(a + 1, k)))), *loop[1:], place)
+    rule = law(
+        lambda c, x, part, total: implies(and_(c, eq(part, ite(c, x, 0)), part < total), x < total),
+        *(inside, there, loop.sum(only), loop.sum(body)),
+    )
+    return hence(implies(and_(inside, loop.start + 1 < loop.stop), there < loop.sum(body)), *premises, two, rule)
+
+
+def vanishing_term(loop: Loop, body: Term, proof: Proof, place: Term) -> Proof:
+    """From `body >= 0`: if the sum is at most 0, the term at `place` is 0, if that is in range."""
+    there, total = substitute(body, {loop.variable: place}), loop.sum(body)
+    return hence(
+        implies(and_(total <= 0, loop.contains(place)), eq(there, 0)),
+        at_place(loop, proof, place),
+        term_at_most_sum(loop, body, proof, place),
+        law(lambda x, s: implies(and_(x <= s, s <= 0), x <= 0), there, total),
+    )
+
+
+def positive_product(loop: Loop, body: Term, proof: Proof) -> Proof:
+    """From `body > 0`, the same for the product."""
+    product = loop.verbatim("prod", body)
+    power = build("exp", loop.sum(build("log", body)))
+    return hence(
+        fold("prod", *loop, body) > 0,
+        everywhere(loop, proof),
+        conditional(axiom("positive_factors", product)),
+        axiom("operator_facts", power),
+        law(lambda a, b: implies(and_(eq(a, b), b > 0), a > 0), product, power),
+    )
+
+
+def nonnegative_product(loop: Loop, body: Term, proof: Proof) -> Proof:
+    """From `body >= 0`, the same for the product: either every factor is positive, or one is 0."""
+    product, place = loop.verbatim("prod", body), fresh("k", "int")
+    positive = loop.verbatim("all", body > 0)
+    if_positive = conditional(positive_product(loop, body, axiom("at_index", positive, loop.variable)), positive)
+    zero = conditional(zero_factor(product, place))
+    outer = [fact for fact in proof.goal.assumptions if loop.variable not in fact.free]
+    signs = law(lambda x: implies(x > 0, x >= 0), product)
+    goal = Goal(tuple(outer), fold("prod", *loop, body) >= 0)
+    return with_witness(
+        goal, "deciding_index", place, [positive], if_positive, at_place(loop, proof, place), zero, signs
+    )
+
+
+def weakened(proof: Proof) -> Proof:
+    """From `a < b`, `a <= b`."""
+    claim = proof.goal.conclusion
+    if claim.op != "lt":
+        return proof
+    return hence(claim.args[0] <= claim.args[1], proof, law(lambda a, b: implies(a < b, a <= b), *claim.args))
+
+
+# Ranges
+
+
+def only_term(loop: Loop, body: Term, place: Term) -> Proof:
+    """A filter `index == place` leaves the term at `place`, if that is in range."""
+    here = eq(loop.variable, place)
+    only = ite(here, body, 0)
+    others = hence(or_(here, eq(only, 0)), law(lambda c, x: or_(c, eq(ite(c, x, 0), 0)), here, body))
+    claim = eq(loop.sum(only), ite(loop.contains(place), substitute(body, {loop.variable: place}), 0))
+    return hence(claim, everywhere(loop, others), conditional(axiom("single_term", loop.verbatim("sum", only), place)))
+
+
+def one_term(term: Term, place: Term) -> Proof:
+    """A sum, product or quantifier over `range(place, place + 1)` is its term there."""
+    loop, body = opened(term)
+    short = Loop(loop.variable, place, place + 1).verbatim(term.op, body)
+    return hence(eq(short, at(term, place)[1]), conditional(axiom("last_term", short)))
+
+
+def first_term(term: Term) -> Proof:
+    """A sum, product or quantifier with its first term split off."""
+    start, stop = term.args[1:3]
+    join, head, tail = JOINS[term.op], over(term, start, start + 1), over(term, start + 1, stop)
+    first = at(term, start)[1]
+    rule = law(
+        lambda t, a, b, r: implies(and_(eq(t, join(a, r)), eq(a, b)), eq(t, join(b, r))), term, head, first, tail
+    )
+    split = conditional(axiom("split_range", term, start + 1))
+    return follows(Goal((start < stop,), eq(term, join(first, tail))), split, one_term(term, start), rule)
+
+
+def zero_factor(product: Term, place: Term) -> Proof:
+    """A product is 0 if its factor at `place` is."""
+    start, stop = product.args[1:3]
+    inside, there = at(product, place)
+    loop, body = opened(product)
+    head = Loop(loop.variable, start, place + 1).verbatim("prod", body)
+    rule = law(
+        lambda p, h, t, r, x: implies(and_(eq(p, h * t), eq(h, r * x), eq(x, 0)), eq(p, 0)),
+        *(product, head, over(product, place + 1, stop), over(product, start, place), there),
+    )
+    steps = map(conditional, (axiom("split_range", product, place + 1), axiom("last_term", head)))
+    later = law(lambda a, k: implies(a <= k, a <= k + 1), start, place)
+    return follows(Goal((inside, eq(there, 0)), eq(product, 0)), *steps, later, rule)
+
+
+def count(start: Term, stop: Term) -> Proof:
+    """The sum of ones over any range."""
+    ones = Loop(fresh("i", "int"), start, stop).verbatim("sum", ONE)
+    rule = law(
+        lambda a, b, s: or_(
+            and_(a <= b, not_(eq(s, b - a))), and_(b <= a, not_(eq(s, 0))), eq(s, build("max", b - a, 0))
+        ),
+        *(start, stop, ones),
+    )
+    cases = map(conditional, (axiom("number_of_terms", start, stop), axiom("empty_range", ones)))
+    return hence(eq(ones, build("max", stop - start, 0)), *cases, rule)
+
+
+def filtered(total: Term, start: Term, stop: Term) -> Proof:
+    """A sum is one over any wider range, with a filter."""
+    loop, body = opened(total)
+    index, low, high = loop
+    kept = ite(loop.contains(index), body, 0)
+    choice = law(
+        lambda c, x: and_(implies(c, eq(ite(c, x, 0), x)), or_(c, eq(ite(c, x, 0), 0))), loop.contains(index), body
+    )
+
+    def piece(first: Term, last: Term, value: Term, *given: Term) -> Proof:
+        part = Loop(index, first, last)
+        inside = hence(eq(kept, value), *map(assumed, (part.contains(index), *given)), choice)
+        return conditional(equal_folds("sum", part, kept, value, inside))
+
+    whole, tail = (Loop(index, first, stop).verbatim("sum", kept) for first in (start, low))
+    pieces = (
+        piece(start, low, ZERO),
+        piece(low, high, body),
+        piece(high, stop, ZERO),
+        piece(start, stop, ZERO, high <= low),
+    )
+    rules = axiom("split_range", whole, low), axiom("split_range", tail, high), axiom("empty_range", total)
+    goal = Goal((start <= low, high <= stop), eq(total, Loop(index, start, stop).sum(kept)))
+    return follows(goal, *pieces, *map(conditional, rules))

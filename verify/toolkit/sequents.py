@@ -1,0 +1,39 @@
+"""Forward steps that assume no more than their premises do, so that a proof says which facts it needs."""
+
+from collections.abc import Callable
+
+from ...spec.language.core.algebra import and_, conjuncts, implies
+from ...spec.language.core.terms import Operand, Term, as_term
+from ..kernel.goals import Goal
+from ..kernel.proof import Proof
+from .steps import follows, instance
+from .unknowns import unknown
+
+
+def assumed(fact: Term) -> Proof:
+    return Proof(Goal((fact,), fact), "cut")
+
+
+def hence(claim: Term, *premises: Proof) -> Proof:
+    """A routine consequence of the premises. It assumes what they assume and no earlier one shows."""
+    needs: dict[Term, None] = {}
+    shown: set[Term] = set()
+    for premise in premises:
+        needs.update(dict.fromkeys(fact for fact in premise.goal.assumptions if fact not in shown))
+        shown.update(conjuncts(premise.goal.conclusion))
+    return follows(Goal(tuple(needs), claim), *premises)
+
+
+def conditional(proof: Proof, *cases: Term) -> Proof:
+    """An implication, which no longer assumes the `cases`. With none given, it assumes nothing."""
+    goal = proof.goal
+    moved = conjuncts(and_(*cases)) if cases else goal.assumptions
+    kept = tuple(fact for fact in goal.assumptions if fact not in moved)
+    return follows(Goal(kept, implies(and_(*moved), goal.conclusion)), proof)
+
+
+def law(statement: Callable[..., Term], *operands: Operand) -> Proof:
+    """A routine fact about any values, at these. Its proof never sees them, so it is small and is found only once."""
+    values = list(map(as_term, operands))
+    holes = [unknown(f"any {number}", value.kind, value.shape) for number, value in enumerate(values)]
+    return instance(follows(Goal((), statement(*holes))), dict(zip(holes, values, strict=True)))
