@@ -2,9 +2,9 @@
 
 from ....spec.language.core.algebra import and_, build, eq, implies, not_, or_, substitute
 from ....spec.language.core.calculus import derivative, regularity
-from ....spec.language.core.terms import PI, Operand, Term
+from ....spec.language.core.terms import MINUS_ONE, PI, Operand, Term
 from ..goals import Goal
-from .schemas import Number, RealVariable, axiom, witness
+from .schemas import Integer, Number, RealVariable, axiom, witness
 
 
 def _exp(x: Operand) -> Term:
@@ -49,6 +49,16 @@ def real_power(x: Number, y: Number) -> Goal:
 
 
 @axiom
+def real_power_of_product(x: Number, y: Number, z: Number) -> Goal:
+    return Goal((x >= 0, y >= 0), eq((x * y) ** z, x**z * y**z))
+
+
+@axiom
+def real_power_of_power(x: Number, y: Number, z: Number) -> Goal:
+    return Goal((x >= 0,), and_(x**y >= 0, eq((x**y) ** z, x ** (y * z))))
+
+
+@axiom
 def hyperbolic(x: Number) -> Goal:
     up, down = _exp(x), _exp(-x)
     values = {"sinh": (up - down) / 2, "cosh": (up + down) / 2, "tanh": (up - down) / (up + down)}
@@ -83,6 +93,25 @@ def right_angle() -> Goal:
 @axiom
 def sin_is_positive(x: Number) -> Goal:
     return Goal((x > 0, x < PI), _sin(x) > 0)
+
+
+@axiom
+def half_turns(n: Integer) -> Goal:
+    sign = 1 - 2 * build("mod", n, 2)
+    return Goal((), and_(eq(_sin(n * PI), 0), eq(_cos(n * PI), sign), eq(MINUS_ONE**n, sign)))
+
+
+@axiom
+def arcsine(x: Number) -> Goal:
+    angle = build("asin", x)
+    sides = eq(_sin(angle), x), eq(_cos(angle), build("sqrt", 1 - x**2))
+    return Goal((x >= -1, x <= 1), and_(*sides, eq(build("asin", -x), -angle), eq(build("acos", x), PI / 2 - angle)))
+
+
+@axiom
+def arctangent(x: Number) -> Goal:
+    angle, length = build("atan", x), build("sqrt", 1 + x**2)
+    return Goal((), and_(eq(_sin(angle), x / length), eq(_cos(angle), 1 / length), eq(build("atan", -x), -angle)))
 
 
 @witness
