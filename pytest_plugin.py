@@ -18,9 +18,9 @@ _CHECKER = pytest.StashKey["Checker"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("lemmata").addoption(
-        "--lemmata-timeout", type=float, metavar="SECONDS", help="a wall-clock limit for each claim"
-    )
+    group = parser.getgroup("lemmata")
+    group.addoption("--lemmata-timeout", type=float, metavar="SECONDS", help="a wall-clock limit for each claim")
+    group.addoption("--lemmata-certificates", metavar="DIR", help="store proofs and witnesses there, and recheck them")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,15 +32,24 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return ClaimFile.from_parent(parent, path=file_path) if file_path.name.endswith(".claims.toml") else None
 
 
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if _CHECKER in config.stash and (store := config.stash[_CHECKER].settings.certificates):
+        for note in store.notes:
+            terminalreporter.write_line(f"lemmata: {note}")
+
+
 def _checker(config: pytest.Config) -> "Checker":
     """One for the whole run, so that a claim is checked once however many others cite it."""
     from lemmata.base.errors import InputError
+    from lemmata.verify.engine.certificates.store import Store
     from lemmata.verify.engine.pool import Pool
     from lemmata.verify.engine.runner import Checker, Settings
 
     if _CHECKER not in config.stash:
+        folder = config.getoption("lemmata_certificates")
+        store = None if folder is None else Store(config.invocation_params.dir / folder)
         try:
-            config.stash[_CHECKER] = Checker(Pool(), Settings(config.getoption("lemmata_timeout")))
+            config.stash[_CHECKER] = Checker(Pool(), Settings(config.getoption("lemmata_timeout"), certificates=store))
         except InputError as error:
             raise pytest.UsageError(f"--lemmata-timeout: {error}") from None
         config.add_cleanup(config.stash[_CHECKER].pool.close)

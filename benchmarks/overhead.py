@@ -27,7 +27,7 @@ for scripts in json.load(open(sys.argv[1])):
         if solver.check() == z3.sat:
             break
 """
-CHECK = [sys.executable, "-m", "lemmata", "check", "--json"]
+CHECK = [sys.executable, "-m", "lemmata", "check", "--json", "--no-cache"]
 
 
 def seconds(command: list[str]) -> float:

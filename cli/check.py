@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ..verify.engine.audit import audit
+from ..verify.engine.certificates.store import Store
 from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import lies_under, read_lock
@@ -43,6 +44,8 @@ def command(
     seed: int,
     as_json: bool,
     lock: Path | None,
+    certificates: Path,
+    no_cache: bool,
     locked: bool,
     only: tuple[str, ...],
     shard: str | None,
@@ -56,7 +59,10 @@ def command(
     Exits with 0 if every claim meets its `expect`, 1 if one contradicts it, 2 on bad input, and 3 if
     one is inconclusive.
     """
-    start, settings = time.monotonic(), Settings(timeout, seed, second_opinion)
+    start, settings = (
+        time.monotonic(),
+        Settings(timeout, seed, second_opinion, None if no_cache else Store(certificates)),
+    )
     locked, lock = locked or lock is not None, lock or DEFAULT_LOCK
     for report in reports:
         kind_of(report)

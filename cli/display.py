@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..base.terminal import one_line, styled
 from ..verify.outcomes.results import Result, Status, Verdict
-from ..verify.reports.model import Run, audit_text, explanation, location
+from ..verify.reports.model import Run, audit_text, explanation, grounds, location
 
 _MARKS = {Status.MET: ("ok", "green"), Status.CONTRADICTED: ("FAIL", "red"), Status.INCONCLUSIVE: ("??", "yellow")}
 _MAX_DETAIL = 600
@@ -13,7 +13,7 @@ _MAX_DETAIL = 600
 def result_lines(result: Result, id_width: int) -> Iterator[str]:
     mark, colour = _MARKS[result.status]
     is_weak = result.verdict in (Verdict.BOUNDED, Verdict.TESTED)
-    notes = [", ".join(result.routes), result.reason if is_weak and result.ok else ""]
+    notes = [grounds(result), result.reason if is_weak and result.ok else ""]
     if result.claim.expect != "true":
         notes.append(f"expected {result.claim.expect}")
     aside = f"{result.seconds:5.2f}s  {one_line('; '.join(filter(None, notes)))}".rstrip()
@@ -35,7 +35,10 @@ def closing_lines(run: Run) -> Iterator[str]:
     if any(item.status is Status.CONTRADICTED for item in run.regressions):
         yield _indented("hint: if that is intended, run `lemmata lock` again and commit the lock file")
     count, outcome = len(run.results), styled(run.outcome, _MARKS[run.status][1], "bold")
-    yield f"\n{count} claim{'s' * (count != 1)} in {run.seconds:.1f}s: {run.tally}; {outcome}"
+    yield ""
+    if run.assurance:
+        yield run.assurance
+    yield f"{count} claim{'s' * (count != 1)} in {run.seconds:.1f}s: {run.tally}; {outcome}"
 
 
 def _indented(detail: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ..base.files import write_atomically
+from ..verify.engine.certificates.store import Store
 from ..verify.engine.runner import Settings
 from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import DamagedLock, Locked, file_of, read_lock, write_lock
@@ -20,14 +21,22 @@ from .selection import gather
 @click.command("lock")
 @common_options
 def command(
-    paths: tuple[Path, ...], timeout: float | None, jobs: int | None, seed: int, as_json: bool, lock: Path | None
+    paths: tuple[Path, ...],
+    timeout: float | None,
+    jobs: int | None,
+    seed: int,
+    as_json: bool,
+    lock: Path | None,
+    certificates: Path,
+    no_cache: bool,
 ) -> None:
     """Check the claims and record their statements and verdicts, for `lemmata check --locked`.
 
     Entries of claim files that still exist, and are not among the paths, are kept. So is an entry whose
     verdict was not reached again for lack of time, which exits with 3. Otherwise it exits as `check` does.
     """
-    start, settings, lock = time.monotonic(), Settings(timeout, seed), lock or DEFAULT_LOCK
+    start, lock = time.monotonic(), lock or DEFAULT_LOCK
+    settings = Settings(timeout, seed, certificates=None if no_cache else Store(certificates))
     claims = gather(paths)
     refuse_to_write(lock, [*paths, *{Path(path) for claim in claims if (path := getattr(claim, "path", None))}])
     try:

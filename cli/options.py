@@ -12,6 +12,7 @@ import click
 
 from ..base.errors import InputError
 from ..base.terminal import one_line, progress
+from ..verify.engine.certificates.store import DEFAULT_FOLDER
 from ..verify.engine.runner import DEFAULT_TIMEOUT, Checkable, Settings, check_all
 from ..verify.outcomes.results import Result
 from ..verify.reports import data, github
@@ -35,6 +36,14 @@ _COMMON = (
     click.option(
         "--lock", type=click.Path(path_type=Path), metavar="FILE", help=f"The lock file.  [default: {DEFAULT_LOCK}]"
     ),
+    click.option(
+        "--certificates",
+        type=click.Path(path_type=Path, readable=False),
+        default=DEFAULT_FOLDER,
+        metavar="DIR",
+        help=f"Where proofs and witnesses are stored, for later runs to recheck.  [default: {DEFAULT_FOLDER}]",
+    ),
+    click.option("--no-cache", is_flag=True, help="Search afresh, and read and write no certificate."),
 )
 
 
@@ -74,6 +83,8 @@ def note(text: str) -> None:
 
 
 def conclude(run: Run, *, as_json: bool) -> None:
+    for text in run.settings.certificates.notes if run.settings.certificates else ():
+        note(text)
     print(json.dumps(data.document(run, in_full=False)) if as_json else "\n".join(closing_lines(run)))
     for line in github.annotations(run) if github.is_active() else ():
         print(line, file=sys.stderr if as_json else sys.stdout)

@@ -38,7 +38,7 @@ def test_json_is_the_only_output_and_follows_the_schema(tmp_path):
     assert rows == [("good", "proved", True, None), ("bad", "refuted", False, {"x": "0"})]
     assert done.returncode == 1
     assert "::error file=a.claims.toml,line=9," in done.stderr
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.claims.toml", "r.json"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".lemmata_cache", "a.claims.toml", "r.json"]
 
 
 def test_a_failure_shows_the_witness_and_each_side(tmp_path):

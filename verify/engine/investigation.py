@@ -16,7 +16,7 @@ from ..kernel.errors import Rejected
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.statements import contradiction, obligations, truth, truth_up_to
-from ..outcomes.results import Evidence, Verdict
+from ..outcomes.results import Evidence
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
 from ..toolkit.budget import Deadline, OutOfTime, interrupting
@@ -29,7 +29,7 @@ from .citations import cite
 from .jobs import Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
-from .verdicts import MIN_TESTED_POINTS, Findings, judge
+from .verdicts import MIN_TESTED_POINTS, Findings, disagreement, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
 
@@ -50,7 +50,7 @@ def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence
         investigation.run()
         return judge(investigation.findings)
     except Disagreement as error:
-        return Evidence(verdict=Verdict.UNKNOWN, reason="two routes disagree", internal_error=str(error))
+        return disagreement(error)
 
 
 class _Investigation:

@@ -16,6 +16,7 @@ from ..toolkit.budget import backstop
 
 GRACE_SECONDS = 0.5
 CRASHED = "its worker crashed or ran out of memory"
+OUT_OF_TIME = "it ran out of time"
 _START_SECONDS = 10  # of work
 _BOOTSTRAP = "import sys; sys.path += sys.argv[1:]; from lemmata.verify.engine.worker import serve; serve()"
 # One thread each, and the same hash order in every run, so that verdicts repeat.
@@ -71,7 +72,7 @@ class _Worker:
         timed_out = self.is_killed
         self.kill()
         timed_out |= hasattr(signal, "SIGPROF") and self.process.wait() == -signal.SIGPROF  # by `die_after`
-        return Reply(value, time.monotonic() - start, "it ran out of time" if timed_out else failure, timed_out)
+        return Reply(value, time.monotonic() - start, OUT_OF_TIME if timed_out else failure, timed_out)
 
     def _kill_after(self, seconds: float) -> threading.Timer:
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.kill)

@@ -3,6 +3,7 @@
 import atexit
 import math
 import os
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -13,12 +14,14 @@ from ...spec.language.core.limits import deep_recursion
 from ...spec.language.text.claim import Claim
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Evidence, Result, Verdict
+from .certificates.store import Store
 from .jobs import Task
-from .pool import CRASHED, Pool, Reply
+from .pool import CRASHED, OUT_OF_TIME, Pool, Reply
 
 Checkable = Claim | Procedure
 
 DEFAULT_TIMEOUT = 20.0  # seconds of processor time
+_RECHECK_SHARE = 0.7  # of a wall-clock limit, so that a certificate that leads nowhere leaves time for a search
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Settings:
     timeout: float | None = None  # for each claim: of processor time, and also on the wall clock
     seed: int = 0
     second_opinion: bool = False
+    certificates: Store | None = None
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
@@ -41,15 +45,27 @@ class Settings:
         return self.timeout or math.inf
 
 
-def check(claim: Claim, timeout: float | None = None, *, seed: int = 0, second_opinion: bool = False) -> Result:
+def check(
+    claim: Claim,
+    timeout: float | None = None,
+    *,
+    seed: int = 0,
+    second_opinion: bool = False,
+    certificates: str | os.PathLike[str] | None = None,
+) -> Result:
     """Decide one claim. Each claim that it `uses` is checked first, with time of its own.
 
     `timeout` is a hard limit in seconds on the wall clock. Without it a claim gets its own `timeout`, or
     else 20 seconds, of processor time, so that a busy machine does not change the verdict.
+    No file is read or written unless `certificates` names a folder for them.
     """
     if not isinstance(claim, Claim | Procedure):
         raise TypeError(f"`check` takes one `Claim`, not {type(claim).__name__}; `load` returns a list of them")
-    return Checker(_shared_pool(os.getpid()), Settings(timeout, seed, second_opinion)).check(claim)
+    store = None if certificates is None else Store(certificates)
+    result = Checker(_shared_pool(os.getpid()), Settings(timeout, seed, second_opinion, store)).check(claim)
+    for note in store.notes if store else ():
+        warnings.warn(note, stacklevel=2)
+    return result
 
 
 @dataclass
@@ -119,7 +135,7 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         theorems = {result.id: result.theorem for result in cited if result.theorem}
         budget = min(claim.timeout or settings.budget, settings.wall_seconds)
         task = Task(claim.statement, budget, settings.seed, claim.expect, theorems, settings.second_opinion)
-        reply = _investigate(pool, task, settings.wall_seconds)
+        reply = _decide(pool, claim, task, settings)
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,
         reason=reply.failure,
@@ -133,6 +149,24 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
     if reply.failure and not reply.timed_out:
         evidence = replace(evidence, faults=(*evidence.faults, reply.failure))
     return Result.of(claim, evidence, reply.seconds)
+
+
+def _decide(pool: Pool, claim: Claim, task: Task, settings: Settings) -> Reply:
+    """Replay the claim's certificate, or else search. A failed replay takes no processor time from the search."""
+    store, spent = settings.certificates, 0.0
+    if store and (content := store.read(claim)):
+        function = "lemmata.verify.engine.certificates.recheck:recheck"
+        reply = pool.call(function, (task, content), task.timeout, _RECHECK_SHARE * settings.wall_seconds)
+        if reply.value is not None:
+            return reply
+        spent = reply.seconds
+    left = settings.wall_seconds - spent
+    if left <= 0:
+        return Reply(None, spent, OUT_OF_TIME, timed_out=True)
+    reply = _investigate(pool, replace(task, timeout=min(task.timeout, left)), left)
+    if store and reply.value is not None:
+        store.write(claim, reply.value)
+    return replace(reply, seconds=spent + reply.seconds)
 
 
 def _investigate(pool: Pool, task: Task, wall_seconds: float) -> Reply:

@@ -18,6 +18,7 @@ from ..toolkit.scheduler import Disagreement, Session
 from .sizes import SMALLEST_TELLING_SIZE
 
 MIN_TESTED_POINTS = 100
+EXACT_REPLAY = "exact replay"
 
 
 @dataclass
@@ -78,6 +79,10 @@ def judge(findings: Findings) -> Evidence:
     )
 
 
+def disagreement(error: Disagreement) -> Evidence:
+    return Evidence(verdict=Verdict.UNKNOWN, reason="two routes disagree", internal_error=str(error))
+
+
 def _theorem(findings: Findings, proof: Proof, goal: Goal) -> Theorem:
     """The kernel's word that `proof` proves `goal`. No verdict rests on a proof in any other way."""
     try:
@@ -116,7 +121,7 @@ def _refutation(findings: Findings) -> Evidence:
     return Evidence(
         verdict=Verdict.REFUTED if outcome is Outcome.FALSE else Verdict.UNDEFINED,
         reason=reason,
-        routes=(*ledger.finders, "exact replay"),
+        routes=(*ledger.finders, EXACT_REPLAY),
         witness=witness_json(statement, point),
         point=point,
         sides=sides,
@@ -135,6 +140,7 @@ def _proved(findings: Findings, proof: Proof) -> Evidence:
         reason=reason,
         routes=_routes([proof, *findings.confirmations], *others),
         proof=proof,
+        valid_point=(findings.ledger.held or findings.ledger.valid)[0],
         theorem=_theorem(findings, proof, truth(findings.ledger.statement)),
     )
 

@@ -54,6 +54,7 @@ class Evidence:
     routes: tuple[str, ...] = ()  # those that ran and agreed
     witness: Mapping[str, Any] | None = None  # by declared name: strings, bools and lists of them
     point: Point | None = None  # the witness as exact values, for a claim
+    valid_point: Point | None = None  # for a proved claim: one that shows that it is not vacuous
     sides: tuple[Side, ...] = ()
     proof: Proof | None = None
     theorem: Theorem | None = None  # what the kernel made of `proof`
@@ -65,6 +66,7 @@ class Evidence:
     tried: tuple[str, ...] = ()  # for an inconclusive verdict: each method, and where it stuck
     hint: str = ""  # and what could help
     timed_out: bool = False  # more time might give a stronger verdict
+    replayed: bool = False  # a stored proof or witness was checked again, with no search
     internal_error: str = ""  # routes disagreed; the verdict is then `unknown`
     faults: tuple[str, ...] = ()  # methods that raised an exception, and so proved nothing
 

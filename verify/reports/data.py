@@ -54,6 +54,7 @@ def _result(result: Result, run: Run) -> dict[str, Any]:
     for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
         row[key] = getattr(result, key)
     row["larger_points"], row["trusts"] = result.larger_points, result.trusts if result.theorem else None
+    row["replayed"] = result.replayed
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if claim in run.audits:
         row["audit"] = [asdict(finding) for finding in run.audits[claim]]

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from ...base.terminal import one_line, printable
 from ..outcomes.results import Status
-from .model import Run, explanation, location, verdict_label, versions
+from .model import Run, explanation, grounds, location, verdict_label, versions
 
 _TAGS = {Status.CONTRADICTED: "failure", Status.INCONCLUSIVE: "error"}
 
@@ -23,10 +23,12 @@ def render(run: Run) -> str:
         if not result.ok:
             message = f"{verdict_label(result)}, expected {claim.accept if claim.expect == 'true' else claim.expect}"
             _problem(case, result.status, result.verdict, message, explanation(result))
-        lines = (verdict_label(result), claim.title, claim.source, claim.show, claim.note)
+        lines = (verdict_label(result), grounds(result), claim.title, claim.source, claim.show, claim.note)
         ElementTree.SubElement(case, "system-out").text = printable("\n".join(filter(None, lines)))
     for item in run.regressions:
         _problem(_case(suite, item.id, "lock", 0), item.status, item.kind, item.message, list(item.details))
+    if run.assurance:
+        ElementTree.SubElement(suite, "system-out").text = run.assurance
     for key, path in (
         ("tests", "testcase"),
         ("failures", "*/failure"),

@@ -8,7 +8,7 @@ import unicodedata
 
 from ...base.terminal import one_line
 from ..outcomes.results import Result
-from .model import STATUS_WORDS, Run, is_erratum, verdict_label, versions, witness_text
+from .model import STATUS_WORDS, Run, grounds, is_erratum, verdict_label, versions, witness_text
 
 _COLUMNS = "".join(rf"p{{{width}\linewidth}}@{{\hspace{{0.015\linewidth}}}}" for width in (0.36, 0.15, 0.16, 0.27))
 _SYMBOLS = ("<", ">", "|", r"\leq", r"\geq", r"\neq", "-", r"\times", r"\cdot", r"\approx")
@@ -29,12 +29,14 @@ _ESCAPES = {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030b\u030c\u0327", "`'^~=\"Hvc", strict=True))
 _GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)$")
 _GREEK_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
+_OPENING_QUOTE = re.compile(r'(?<!\S)"(?=\w)')
 _MAX_WITNESS = 160
 
 
 def render(run: Run) -> str:
     rule = r"\hrule"
     libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
+    summary = f"{run.tally}; {run.outcome}. {run.assurance} Seed {run.settings.seed}; {libraries}."
     return "\n".join(
         [
             r"% Written by lemmata. Include it with \input; it needs no package.",
@@ -45,7 +47,7 @@ def render(run: Run) -> str:
             *(_row(_cells(result)) for result in run.results),
             rule,
             *(rf"{_text(f'{item.id} {item.message}')}\par" for item in run.regressions),
-            rf"\smallskip\footnotesize {_text(f'{run.tally}; {run.outcome}. Seed {run.settings.seed}; {libraries}.')}",
+            rf"\smallskip\footnotesize {_text(summary)}",
             r"\par\endgroup",
             "",
         ]
@@ -55,7 +57,7 @@ def render(run: Run) -> str:
 def _cells(result: Result) -> list[str]:
     claim, witness = result.claim, witness_text(result.witness)
     remark = "erratum" if is_erratum(result) else "" if result.ok else STATUS_WORDS[result.status]
-    evidence = witness[:_MAX_WITNESS] + " ..." * (len(witness) > _MAX_WITNESS) or ", ".join(result.routes)
+    evidence = witness[:_MAX_WITNESS] + " ..." * (len(witness) > _MAX_WITNESS) or grounds(result)
     return [
         _text(claim.id) + (rf"\newline\emph{{{_text(claim.title)}}}" if claim.title else ""),
         _text(claim.source),
@@ -70,6 +72,7 @@ def _row(cells: list[str]) -> str:
 
 
 def _text(text: str) -> str:
+    text = _OPENING_QUOTE.sub("“", text)
     return "".join(map(_character, one_line(" ".join(unicodedata.normalize("NFC", text).split()))))
 
 

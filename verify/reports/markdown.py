@@ -4,7 +4,7 @@ import re
 
 from ...base.terminal import one_line
 from ..outcomes.results import Result, Status
-from .model import STATUS_WORDS, Run, audit_text, explanation, is_erratum, location, verdict_label, versions
+from .model import STATUS_WORDS, Run, audit_text, explanation, grounds, is_erratum, location, verdict_label, versions
 
 # What CommonMark, tables, GitHub's mathematics and its links give a meaning. `_` inside a word has none.
 _SPECIAL = re.compile(r"[\\`*\[\]|~#$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
@@ -14,6 +14,7 @@ _MAX_CELL = 300
 
 def render(run: Run) -> str:
     lines = [f"# {_text(run.title)}", "", f"**{run.outcome.capitalize()}.** Verdicts: {run.tally}.", ""]
+    lines += [run.assurance, ""] if run.assurance else []
     if run.regressions:
         lines += ["## Behind the lock", ""]
         for item in run.regressions:
@@ -43,7 +44,7 @@ def _problem(result: Result) -> list[str]:
 def _row(result: Result) -> str:
     claim = result.claim
     status = "erratum" if is_erratum(result) else STATUS_WORDS[result.status]
-    evidence = explanation(result)[0] if result.witness else ", ".join(result.routes)
+    evidence = explanation(result)[0] if result.witness else grounds(result)
     cells = (
         status if result.status is Status.MET else f"**{status}**",
         _text(f"{claim.id}: {claim.title}" if claim.title else claim.id),

@@ -57,6 +57,18 @@ class Run:
         return ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items()) or "none"
 
     @property
+    def assurance(self) -> str:
+        """How many proofs rest on the kernel alone, and how many results were replayed. Empty if there are neither."""
+        proofs = [result for result in self.results if result.theorem]
+        in_full, replayed = sum(not proof.trusts for proof in proofs), sum(result.replayed for result in self.results)
+        sentences = []
+        if proofs:
+            sentences.append(f"The kernel checked {in_full} of {len(proofs)} proof{'s' * (len(proofs) > 1)} in full.")
+        if replayed:
+            sentences.append(f"{replayed} result{'s were' if replayed > 1 else ' was'} replayed from the cache.")
+        return " ".join(sentences)
+
+    @property
     def outcome(self) -> str:
         found = Counter(result.status for result in self.results)
         parts = [
@@ -83,6 +95,30 @@ def verdict_label(result: Result) -> str:
     if result.verdict is Verdict.BOUNDED:
         return f"bounded: only up to size {result.size_limit}"
     return f"tested only: {result.valid_points:,} points" if result.verdict is Verdict.TESTED else str(result.verdict)
+
+
+def trust_text(result: Result) -> str:
+    """What the proof rests on, in plain words. Empty if there is no proof."""
+    if not result.trusts:
+        return "checked in full by the kernel" if result.theorem else ""
+    names: dict[str, list[str]] = {"solver": [], "theorem": [], "method": []}
+    for kind, _, name in (item.partition(":") for item in result.trusts):
+        names[kind].append(name)
+    parts = names["solver"]
+    for noun, items in (("classical theorem", names["theorem"]), ("unchecked method", names["method"])):
+        if items:
+            quoted = [f'"{item}"' for item in items]
+            parts.append(f"the {noun}{'s' * (len(items) > 1)} {_listed(quoted)}")
+    return f"trusts {_listed(parts)}"
+
+
+def grounds(result: Result) -> str:
+    """The routes that agreed, what the proof trusts, and whether it was stored."""
+    return "; ".join(filter(None, (", ".join(result.routes), trust_text(result), "replayed" * result.replayed)))
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def location(claim: Claim | Procedure | None) -> tuple[str, int] | None:

@@ -9,16 +9,20 @@ Each table refers only to its own earlier rows and to the tables before it. The 
 Among a rule's arguments a term is its row, and any other number is a string in a list after `"int"`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
+from ...spec.language.core.limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE
 from ...spec.language.core.terms import Term, UnknownOperator, make
 from ..kernel.goals import Goal
 from ..kernel.proof import Argument, Proof
 
 _INTEGER = "int"
 _UNTOLD = ["", [], "lemmata"]
+_MAX_SIZE, _MAX_DEPTH = 4 * MAX_EXPANDED_SIZE, 2 * MAX_EXPANDED_DEPTH  # a few rows can share their way to any size
+_WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError, UnknownOperator)
 
 
 class Damaged(Exception):
@@ -33,34 +37,28 @@ def to_data(proof: Proof) -> dict[str, Any]:
 
 def from_data(data: Any) -> Proof:
     """Raises `Damaged`."""
-    terms: list[Term] = []
     steps: list[Proof] = []
-
-    def argument(item: Any) -> Argument:
-        if not isinstance(item, list):
-            return item if isinstance(item, str) else _row(terms, item)
-        return int(item[1], 16) if item[:1] == [_INTEGER] else tuple(map(argument, item))
-
-    try:
-        for op, label, *args in data["terms"]:
-            terms.append(make(op, *(_row(terms, arg) for arg in args), data=_read_label(op, label)))
+    with _reading():
+        terms = _read_terms(data["terms"])
         facts = [tuple(_row(terms, fact) for fact in row) for row in data["facts"]]
         for given, shown, rule, arguments, premises, *telling in data["steps"]:
             method, sentences, route = telling or _UNTOLD
             goal, below = Goal(_row(facts, given), _row(terms, shown)), tuple(_row(steps, k) for k in premises)
             told = _text(method), tuple(map(_text, sentences)), _text(route)
-            steps.append(Proof(goal, _text(rule), tuple(map(argument, arguments)), below, *told))
+            steps.append(Proof(goal, _text(rule), tuple(_read_argument(x, terms) for x in arguments), below, *told))
         return steps[-1]
-    except (
-        TypeError,
-        ValueError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-        UnknownOperator,
-    ) as error:
-        raise Damaged(repr(error)) from error
+
+
+def argument_to_data(item: Argument) -> dict[str, Any]:
+    """Terms outside any proof, such as the values of a point."""
+    writer = _Writer()
+    return {"value": writer.argument(item), "terms": writer.terms}
+
+
+def argument_from_data(data: Any) -> Argument:
+    """Raises `Damaged`."""
+    with _reading():
+        return _read_argument(data["value"], _read_terms(data["terms"]))
 
 
 class _Writer:
@@ -75,15 +73,15 @@ class _Writer:
         if proof not in self._rows:
             premises = [self.step(premise) for premise in proof.premises]
             given = self.facts.setdefault(tuple(map(self._term, proof.goal.assumptions)), len(self.facts))
-            row = [given, self._term(proof.goal.conclusion), proof.rule, self._argument(proof.arguments), premises]
+            row = [given, self._term(proof.goal.conclusion), proof.rule, self.argument(proof.arguments), premises]
             telling = [proof.method, list(proof.steps), proof.route]
             self._rows[proof] = len(self.steps)
             self.steps.append(row if telling == _UNTOLD else row + telling)
         return self._rows[proof]
 
-    def _argument(self, item: Argument) -> Any:
+    def argument(self, item: Argument) -> Any:
         if isinstance(item, tuple):
-            return [self._argument(part) for part in item]
+            return [self.argument(part) for part in item]
         return (
             self._term(item) if isinstance(item, Term) else item if isinstance(item, str) else [_INTEGER, f"{item:x}"]
         )
@@ -106,6 +104,29 @@ class _Writer:
             case "root":
                 return [[f"{coefficient:x}" for coefficient in term.data[0]], term.data[1]]
         return term.data if term.op == "bool" else None
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except _WRONG_FORM as error:
+        raise Damaged(repr(error)) from error
+
+
+def _read_terms(rows: Any) -> list[Term]:
+    terms: list[Term] = []
+    for op, label, *args in rows:
+        terms.append(make(op, *(_row(terms, arg) for arg in args), data=_read_label(op, label)))
+        if terms[-1].size > _MAX_SIZE or terms[-1].depth > _MAX_DEPTH:
+            raise ValueError("a term is too large to print")
+    return terms
+
+
+def _read_argument(item: Any, terms: Sequence[Term]) -> Argument:
+    if not isinstance(item, list):
+        return item if isinstance(item, str) else _row(terms, item)
+    return int(item[1], 16) if item[:1] == [_INTEGER] else tuple(_read_argument(part, terms) for part in item)
 
 
 def _read_label(op: str, label: Any) -> Any:

@@ -38,10 +38,10 @@ def fresh(stem: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:
     return make("var", *shape, data=(f"{stem}'{next(_fresh_numbers)}", kind, _origin))
 
 
-def restart_fresh_names() -> None:
-    """Number fresh variables from 1 again, so that a claim's run does not depend on earlier ones."""
+def restart_fresh_names(after: int = 0) -> None:
+    """Number fresh variables from `after + 1` again, so that a claim's run does not depend on earlier ones."""
     global _fresh_numbers, _origin
-    _fresh_numbers, _origin = count(1), os.urandom(16)
+    _fresh_numbers, _origin = count(after + 1), os.urandom(16)
 
 
 def open_fold(term: Term, stem: str = "i") -> Fold:

@@ -1,0 +1,96 @@
+"""What a certificate holds, and its JSON. The checksum only notices accidents: nothing that is read is believed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from ....spec.language.core.operators.common import lowered
+from ....spec.language.core.sorts import is_well_formed
+from ....spec.language.core.statement import Statement
+from ....spec.language.core.terms import FALSE, TRUE, as_term, subterms
+from ...kernel.proof import Argument, Proof
+from ...outcomes.results import Evidence, Verdict
+from ...toolkit.proof_data import Damaged, argument_from_data, argument_to_data, from_data, to_data
+from ...toolkit.steps import map_steps
+
+if TYPE_CHECKING:
+    from ....spec.language.meaning.evaluate import Point, Value
+
+FORMAT = 1
+
+_SETTLED = (Verdict.PROVED, Verdict.VACUOUS, Verdict.REFUTED, Verdict.UNDEFINED)
+_OTHER_WITNESS = {"false": Verdict.UNDEFINED, "undefined": Verdict.REFUTED}
+
+
+@dataclass(frozen=True)
+class Certificate:
+    proof: Proof | None  # of the claim, or with no point that its assumptions contradict one another
+    point: Point | None  # a valid point, or with no proof a witness
+
+
+def is_final(evidence: Evidence, expect: str) -> bool:
+    """Whether no further search could improve on it. One could prove a `bounded` claim, or find the other witness."""
+    return evidence.verdict in _SETTLED and evidence.verdict is not _OTHER_WITNESS.get(expect)
+
+
+def fingerprint(statement: Statement, expect: str) -> str:
+    """The same for two claims that ask the same, however their `let`s, spacing and notes are written."""
+    variables = tuple((variable.type, variable.term) for variable in statement.variables)
+    cited = tuple("".join(citation.text.split()) for citation in statement.citations)
+    return _digest(argument_to_data((expect, variables, statement.assumptions, statement.show, cited)))
+
+
+def encode(evidence: Evidence, statement: Statement, expect: str) -> bytes:
+    point = evidence.valid_point if evidence.point is None else evidence.point
+    values = None if point is None else tuple(_as_terms(point[variable.term.name]) for variable in statement.variables)
+    document = {
+        "format": FORMAT,
+        "claim": fingerprint(statement, expect),
+        "proof": evidence.proof and to_data(map_steps(evidence.proof, _without_method_work, {})),
+        "point": None if values is None else argument_to_data(values),
+    }
+    return _compact({**document, "checksum": _digest(document)}) + b"\n"
+
+
+def decode(content: bytes, statement: Statement, expect: str) -> Certificate:
+    """Raises `Damaged`, or whatever else a file of the wrong form leads to."""
+    document = json.loads(content)
+    if document.pop("checksum") != _digest(document):
+        raise Damaged("the checksum is wrong")
+    if (document["format"], document["claim"]) != (FORMAT, fingerprint(statement, expect)):
+        raise Damaged("it is of another format or claim")
+    proof = None if document["proof"] is None else from_data(document["proof"])
+    if document["point"] is None:
+        return Certificate(proof, None)
+    names = (variable.term.name for variable in statement.variables)
+    return Certificate(proof, dict(zip(names, map(_as_value, argument_from_data(document["point"])), strict=True)))
+
+
+def _without_method_work(step: Proof) -> Proof:
+    """A method is run again, so what it found is not stored."""
+    return replace(step, premises=()) if step.rule == "method" else step
+
+
+def _as_terms(value: Value) -> Argument:
+    if isinstance(value, tuple):
+        return tuple(map(_as_terms, value))
+    return (TRUE if value else FALSE) if isinstance(value, bool) else as_term(value)
+
+
+def _as_value(item: Argument) -> Value:
+    if isinstance(item, tuple):
+        return tuple(map(_as_value, item))
+    if not all(map(is_well_formed, subterms(item, into_binders=True))):
+        raise Damaged("a value is ill-formed")
+    return item is TRUE if item.op == "bool" else lowered(item)
+
+
+def _compact(data: Any) -> bytes:
+    return json.dumps(data, separators=(",", ":")).encode()
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(_compact(data)).hexdigest()
