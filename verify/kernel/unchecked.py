@@ -29,8 +29,6 @@ UNCHECKED_METHODS = frozenset(
         "squares",
         "fewer variables",
         "orderings",
-        "disjunct",
-        "pieces",
         # sums
         "generic index",
         "instances",

@@ -5,6 +5,7 @@ from ...kernel.goals import Goal
 from ...toolkit.grounding import has_fixed_parts
 from ...toolkit.polynomials import atoms
 from ...toolkit.scheduler import Method
+from .roots import defines_a_root
 
 
 def is_scalar(goal: Goal) -> bool:
@@ -29,5 +30,6 @@ METHODS = (
     Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5),
     Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),
     Method("exact evaluation", "basic.logic:evaluate_exactly", lambda goal: not goal.conclusion.free, order=21),
+    Method("defined roots", "basic.roots:prove", defines_a_root, order=30, weight=3),
     Method("cvc5", "basic.solvers:by_cvc5", is_scalar, order=80, weight=0.7),
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...toolkit.polynomials import Polynomial, coefficients_in
-from .problems import Problem, Sign, variables_of
+from ...toolkit.sign_problems import Problem, Sign, variables_of
 
 
 def tidied(problem: Problem) -> Problem:

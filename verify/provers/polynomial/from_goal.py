@@ -11,7 +11,8 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
-from .problems import MAX_MONOMIALS, Argument, Problem, Sign
+from ...toolkit.sign_problems import MAX_MONOMIALS, Problem, Sign
+from .arguments import Argument
 
 _MAX_VARIABLES = 24
 _MAX_ROOT = 12

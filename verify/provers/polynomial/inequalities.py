@@ -11,11 +11,12 @@ from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
+from ...toolkit.sign_problems import Problem
 from ...toolkit.sos.sdp import Array
 from ...toolkit.steps import gap
+from .arguments import Argument
 from .from_goal import read
 from .orderings import by_orderings
-from .problems import Argument, Problem
 from .reductions import by_coefficients, with_low_roots, without_a_root
 from .sampling import feasible_points, seems_negative
 from .scaling import normalised

@@ -14,7 +14,8 @@ from math import factorial
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ...toolkit.polynomials import Polynomial
-from .problems import Argument, Problem, variables_of
+from ...toolkit.sign_problems import Problem, variables_of
+from .arguments import Argument
 
 _MAX_GROUP = 6
 _MAX_SIGNED = 4

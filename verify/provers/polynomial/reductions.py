@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ...toolkit.polynomials import Polynomial, coefficients_in
+from ...toolkit.sign_problems import Problem, Sign, variables_of
 from ...toolkit.sos.sdp import Array
 from .constraints import root_equations
-from .problems import Problem, Sign, variables_of
 from .sampling import seems_negative
 
 Reduction = tuple[str, list[Problem]]  # a step, and problems that together imply the one at hand

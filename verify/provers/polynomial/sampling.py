@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...toolkit.polynomials import Polynomial, coefficients_in
+from ...toolkit.sign_problems import Problem, variables_of
 from ...toolkit.sos.sdp import Array
-from .problems import Problem, variables_of
 
 _POINTS = 600
 _MAX_CELLS = 1_500_000

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from flint import fmpz_mat
 
-from .problems import Argument, Problem, Sign
+from ...toolkit.sign_problems import Problem, Sign
+from .arguments import Argument
 
 
 def normalised(problem: Problem) -> tuple[Problem, Argument]:

@@ -10,8 +10,9 @@ from itertools import permutations
 
 from ...kernel.errors import TooLarge
 from ...toolkit.polynomials import Polynomial, coefficients_in
+from ...toolkit.sign_problems import MAX_MONOMIALS, Problem, Sign, variables_of
+from .arguments import Argument
 from .constraints import root_equations, tidied
-from .problems import MAX_MONOMIALS, Argument, Problem, Sign, variables_of
 
 Change = tuple[Problem, str]
 

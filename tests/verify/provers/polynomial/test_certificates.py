@@ -8,10 +8,10 @@ from flint import fmpq
 
 from lemmata.spec.language.core.terms import var
 from lemmata.verify.provers.polynomial.orderings import by_orderings
-from lemmata.verify.provers.polynomial.problems import Problem, Sign
 from lemmata.verify.provers.polynomial.squares import Summand, is_certificate
 from lemmata.verify.provers.polynomial.substitutions import simplified
 from lemmata.verify.toolkit.polynomials import Ring
+from lemmata.verify.toolkit.sign_problems import Problem, Sign
 from lemmata.verify.toolkit.sos.gram import decompose, tabulate
 
 RING = Ring([var(name) for name in ("x", "y", *(f"s{k}" for k in range(8)))], "degrevlex")

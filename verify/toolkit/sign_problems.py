@@ -5,12 +5,11 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import build
-from ....spec.language.core.terms import var
-from ...kernel.errors import TooLarge
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ...toolkit.polynomials import Polynomial, Ring
+from ...spec.language.core.algebra import build
+from ...spec.language.core.terms import var
+from ..kernel.errors import TooLarge
+from ..kernel.goals import Goal
+from .polynomials import Polynomial, Ring
 
 MAX_MONOMIALS = 30_000
 _OPERATORS = {">": "lt", ">=": "le", "==": "eq"}
@@ -29,16 +28,6 @@ class Sign(NamedTuple):
         return str(self.polynomial), self.relation
 
 
-class Argument(NamedTuple):
-    """Why a problem holds."""
-
-    steps: tuple[str, ...] = ()
-    premises: tuple[Proof, ...] = ()
-
-    def then(self, *others: "Argument") -> "Argument":
-        return Argument(*(sum((part[k] for part in (self, *others)), ()) for k in range(2)))  # type: ignore[arg-type]
-
-
 def variables_of(*polynomials: Polynomial) -> list[int]:
     return sorted({k for polynomial in polynomials for k, degree in enumerate(polynomial.degrees()) if degree > 0})
 
@@ -50,8 +39,8 @@ class Problem:
     ring: Ring
     claim: Sign
     constraints: tuple[Sign, ...]
-    originals: int  # how many of the ring's variables are atoms of the goal
-    used: int  # the ring's later variables are spare
+    originals: int = 0  # how many of the ring's variables are atoms of the goal
+    used: int = 0  # the ring's later variables are spare
 
     def showing(self, polynomial: Polynomial, relation: str = ">=") -> "Problem":
         return replace(self, claim=Sign(polynomial, relation))
