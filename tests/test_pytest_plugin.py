@@ -23,6 +23,14 @@ def test_each_claim_is_a_test(tmp_path, arguments, words):
     assert all(word in output for word in words), output
 
 
+def test_certificates_are_written_only_on_request(tmp_path):
+    (tmp_path / "a.claims.toml").write_text(claim_table("good", "x**2 >= 0"))
+    assert run_pytest(tmp_path).returncode == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["a.claims.toml"]
+    assert run_pytest(tmp_path, "--lemmata-certificates=kept").returncode == 0
+    assert len(list(tmp_path.glob("kept/good-*.json"))) == 1
+
+
 def test_a_broken_file_is_a_collection_error_without_a_traceback(tmp_path):
     (tmp_path / "a.claims.toml").write_text(claim_table("a", "y > 0"))
     done = run_pytest(tmp_path)

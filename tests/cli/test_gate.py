@@ -207,7 +207,7 @@ def test_what_a_lock_of_the_first_release_sees(tmp_path, old, new, changed):
 
 
 def test_a_claim_that_only_the_older_rule_calls_bounded_is_explained_and_has_not_regressed():
-    done = lemmata("check", "size-one.toml", "--lock", "size-one.lock", "--json", cwd=RELEASED)
+    done = lemmata("check", "size-one.toml", "--lock", "size-one.lock", "--json", "--no-cache", cwd=RELEASED)
     document = json.loads(done.stdout)
     assert (done.returncode, document["results"][0]["verdict"], document["regressions"]) == (0, "tested", [])
     assert "size-one was locked as bounded and is now tested: since this lock was written" in done.stderr

@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...spec.language.text.claim import Claim
-from ..kernel.proof import Proof
 from ..outcomes.results import Result
 from .model import Run, location, versions
+
+if TYPE_CHECKING:
+    from ..kernel.proof import Proof
 
 FORMAT = 1
 
@@ -61,7 +63,7 @@ def _result(result: Result, run: Run) -> dict[str, Any]:
     return row
 
 
-def _steps(proof: Proof) -> list[dict[str, Any]]:
+def _steps(proof: "Proof") -> list[dict[str, Any]]:
     """The tree as a list, root first, so that a shared premise stands once."""
     numbers = {step: number for number, step in enumerate(step for step in proof.walk() if step.method)}
     return [

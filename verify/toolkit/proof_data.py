@@ -14,14 +14,14 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-from ...spec.language.core.limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE
+from ...spec.language.core.limits import MAX_EXPANDED_DEPTH
 from ...spec.language.core.terms import Term, UnknownOperator, make
 from ..kernel.goals import Goal
 from ..kernel.proof import Argument, Proof
 
 _INTEGER = "int"
 _UNTOLD = ["", [], "lemmata"]
-_MAX_SIZE, _MAX_DEPTH = 4 * MAX_EXPANDED_SIZE, 2 * MAX_EXPANDED_DEPTH  # a few rows can share their way to any size
+_MAX_DEPTH = 2 * MAX_EXPANDED_DEPTH
 _WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError, UnknownOperator)
 
 
@@ -118,8 +118,8 @@ def _read_terms(rows: Any) -> list[Term]:
     terms: list[Term] = []
     for op, label, *args in rows:
         terms.append(make(op, *(_row(terms, arg) for arg in args), data=_read_label(op, label)))
-        if terms[-1].size > _MAX_SIZE or terms[-1].depth > _MAX_DEPTH:
-            raise ValueError("a term is too large to print")
+        if terms[-1].depth > _MAX_DEPTH:
+            raise ValueError("a term is too deep to print")
     return terms
 
 

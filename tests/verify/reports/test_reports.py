@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -9,7 +10,8 @@ from markdown_it import MarkdownIt
 
 import lemmata
 from lemmata import Claim, Verdict
-from lemmata.cli.display import result_lines
+from lemmata.cli.display import closing_lines, result_lines
+from lemmata.verify.engine.certificates.store import Store
 from lemmata.verify.engine.runner import Settings
 from lemmata.verify.reports import github, write_report
 from lemmata.verify.reports.mathml import formula
@@ -117,3 +119,35 @@ def test_html_in_a_real_browser(run, tmp_path):
         for width in (1200, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def with_trusts(result, *trusts):
+    return replace(result, theorem=SimpleNamespace(trusts=trusts))
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".tex", ".xml", "terminal"])
+def test_every_report_says_what_proofs_trust(run, tmp_path, suffix):
+    trusting = with_trusts(run.results[0], "method:signs", "method:sums", "solver:z3", "theorem:basel")
+    run = replace(run, results=[with_trusts(run.results[0]), replace(trusting, replayed=True), run.results[1]])
+    lines = [*(line for result in run.results for line in result_lines(result, 0)), *closing_lines(run)]
+    text = "\n".join(lines) if suffix == "terminal" else rendered(run, tmp_path, suffix)
+    text = re.sub("&#34;|``|''", '"', text)
+    assert text.count("checked in full by the kernel") == 1
+    assert text.count('trusts z3, the classical theorem "basel" and the unchecked methods "signs" and "sums"') == 1
+    assert "The kernel checked 1 of 2 proofs in full. 1 result was replayed from the cache." in text
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".tex", ".xml", ".json"])
+def test_the_wording_of_a_stored_proof_stays_text(tmp_path, suffix):
+    claim, store = Claim(vars={"x": "real"}, show="x**2 >= 0"), Store(tmp_path)
+    found = lemmata.check(claim)
+    odd = ("`sum()`", "`abs(1, 2)`", "`diff(x)`", "`sqrt`", "`all(x)`", "`" + "(" * 500, "\ud800", f"`{HOSTILE}`")
+    store.write(claim, replace(found, proof=replace(found.proof, method=HOSTILE, steps=(HOSTILE, *odd), route=HOSTILE)))
+    result = lemmata.check(claim, certificates=tmp_path)
+    assert (result.replayed, result.proof.method, HOSTILE in result.routes) == (True, HOSTILE, False)
+    text = rendered(Run([result], Settings(), 1.0), tmp_path, suffix)
+    if suffix == ".json":
+        assert json.loads(text)["results"][0]["proof"][0]["steps"][0] == HOSTILE
+    else:
+        assert "<script>window" not in text
+        assert ("&lt;script&gt;window" in text) == (suffix == ".html")

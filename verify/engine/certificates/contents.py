@@ -1,23 +1,19 @@
 """What a certificate holds, and its JSON. The checksum only notices accidents: nothing that is read is believed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....spec.language.core.operators.common import lowered
 from ....spec.language.core.sorts import is_well_formed
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.terms import FALSE, TRUE, as_term, subterms
+from ....spec.language.meaning.evaluate import Point, Value
 from ...kernel.proof import Argument, Proof
 from ...outcomes.results import Evidence, Verdict
 from ...toolkit.proof_data import Damaged, argument_from_data, argument_to_data, from_data, to_data
 from ...toolkit.steps import map_steps
-
-if TYPE_CHECKING:
-    from ....spec.language.meaning.evaluate import Point, Value
 
 FORMAT = 1
 

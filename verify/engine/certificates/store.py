@@ -10,7 +10,6 @@ from ....base.errors import InputError
 from ....base.files import write_atomically
 from ....spec.language.text.claim import Claim
 from ...outcomes.results import Evidence
-from .contents import encode, fingerprint, is_final
 
 DEFAULT_FOLDER = Path(".lemmata_cache")
 MAX_BYTES = 16 * 2**20
@@ -31,6 +30,8 @@ class Store:
         return [f"not stored: {cause}" for cause in (self._failure, *sizes) if cause]
 
     def path_of(self, claim: Claim) -> Path:
+        from .contents import fingerprint  # it loads the kernel, which `--help` can do without
+
         stem = re.sub(r"[^A-Za-z0-9_]", "-", claim.id).strip("-")[:80] or "claim"
         return self.folder / f"{stem}-{fingerprint(claim.statement, claim.expect)[:16]}.json"
 
@@ -45,6 +46,8 @@ class Store:
         return None
 
     def write(self, claim: Claim, evidence: Evidence) -> None:
+        from .contents import encode, is_final
+
         if not is_final(evidence, claim.expect):
             return
         try:
