@@ -175,7 +175,7 @@ def method_runs(monkeypatch):
 def test_a_method_is_run_again_and_never_believed(method_runs):
     assert recheck(TRUE_CLAIM, forged(TRUE_CLAIM, Proof(TRUE_GOAL, "method", ("guess",)))).trusts == ("method:guess",)
     assert recheck(FALSE_CLAIM, forged(FALSE_CLAIM, Proof(FALSE_GOAL, "method", ("guess",)))) is None
-    assert method_runs == [TRUE_GOAL, FALSE_GOAL]
+    assert set(method_runs) == {TRUE_GOAL, FALSE_GOAL}
 
 
 def test_a_method_is_never_given_two_variables_of_one_name(method_runs):

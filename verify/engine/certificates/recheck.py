@@ -1,5 +1,6 @@
 """Replaying a certificate in a worker. It only supplies findings, which `verdicts` judges as it does any others."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -27,6 +28,7 @@ from ..verdicts import EXACT_REPLAY, Findings, disagreement, judge
 from .contents import Certificate, decode, is_final
 
 _GRACE = 0.3  # before a step that ignores the deadline is interrupted
+_SLICES = (1.2, 5, math.inf)  # growing, as in a search: given more time, a method stays longer in its dead ends
 _DERIVATION_SECONDS = 3
 
 
@@ -88,10 +90,11 @@ def _as_of_this_run(step: Proof, context: Context) -> Proof:
 def _run_again(step: Proof, context: Context) -> Proof:
     (method,) = step.arguments
     require(method in UNCHECKED_METHODS, "this method may leave no gap")
-    proof = context.prove(step.goal, only=(method,))
-    if proof is None:
-        raise Rejected(f"`{method}` does not prove its step")
-    return proof
+    for seconds in _SLICES:
+        if proof := context.prove(step.goal, seconds, only=(method,)):
+            return proof
+        context.session.given_up.discard((step.goal, method))
+    raise Rejected(f"`{method}` does not prove its step")
 
 
 def _keep_names_apart(goals: Iterable[Goal]) -> None:
