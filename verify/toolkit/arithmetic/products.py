@@ -1,0 +1,133 @@
+"""Refuting facts by one linear combination of their products, of squares, and of multiples of equations."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+
+from flint import fmpq
+
+from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, factorised, product
+from .facts import Fact, Summand, degree, key, scaled
+from .simplex import cancelling
+
+Column = tuple[Summand, Polynomial]
+
+_MINUS = scaled(UNIT, -1)
+_MAX_COLUMNS = 3000
+_MAX_DIFFERENCES = 40
+
+
+def linear_columns(facts: Sequence[Fact]) -> list[Column]:
+    """The facts themselves, and the sign of each monomial whose odd factors have a stated sign."""
+    columns = [(Summand(), UNIT), *((Summand((fact,)), fact.polynomial) for fact in facts)]
+    columns += [(Summand((f,), weight=_MINUS), scaled(f.polynomial, -1)) for f in facts if f.op == "eq"]
+    signs: dict[int, Fact] = {}
+    for fact in sorted((fact for fact in facts if len(fact.polynomial) == 1), key=lambda fact: fact.op == "lt"):
+        signs.update((monomial[0], fact) for monomial in fact.polynomial if len(monomial) == 1 and fact.op != "eq")
+    for monomial in _monomials(facts):
+        half = tuple(atom for atom in monomial if atom not in signs)
+        if len(monomial) > 1 and half[::2] == half[1::2]:
+            root = {half[::2]: fmpq(1)} if half else UNIT
+            summand = Summand(tuple(signs[atom] for atom in monomial if atom in signs), root)
+            columns.append((summand, summand.polynomial))
+    return columns
+
+
+def refuting(columns: Sequence[Column], check: Callable[[], None]) -> list[Summand]:
+    """Summands that add up to 0 although one is positive, or none."""
+    weights = cancelling([(polynomial, summand.is_strict) for summand, polynomial in columns], check)
+    return [columns[number][0].times(weight) for number, weight in weights.items()]
+
+
+def by_products(facts: Sequence[Fact], length: int, excess: int, check: Callable[[], None]) -> list[Summand]:
+    """Try products of up to `length` facts and squares, whose degree passes that of the facts by at most `excess`."""
+    limit = max((degree(fact.polynomial) for fact in facts), default=0) + excess
+    signs = [(fact, degree(fact.polynomial)) for fact in facts if fact.op != "eq"]
+    columns = linear_columns(facts)
+    level = [(Summand((fact,)), fact.polynomial, size, place) for place, (fact, size) in enumerate(signs)]
+    for root in _roots(facts):
+        if 2 * degree(root) <= limit:
+            level.append((Summand((), root), product(root, root), 2 * degree(root), 0))
+            columns.append(level[-1][:2])
+    for _ in range(length - 1):
+        longer = [
+            (item, place)
+            for item in level
+            for place in range(item[3], len(signs))
+            if item[2] + signs[place][1] <= limit
+        ]
+        if len(columns) + len(longer) > _MAX_COLUMNS:
+            break
+        level = []
+        for (summand, polynomial, size, _), place in longer:
+            check()
+            fact, more = signs[place]
+            extended = Summand((*summand.facts, fact), summand.root)
+            level.append((extended, product(polynomial, fact.polynomial), size + more, place))
+        columns += [item[:2] for item in level]
+    return refuting([*columns, *_multiples(facts, columns, limit)], check)
+
+
+def _monomials(facts: Iterable[Fact]) -> dict[Monomial, None]:
+    return dict.fromkeys(monomial for fact in facts for monomial in fact.polynomial)
+
+
+def _roots(facts: Sequence[Fact]) -> Iterable[Polynomial]:
+    """Polynomials whose squares may help: halves of monomials, repeated factors, and likely sums and differences."""
+    monomials = _monomials(facts)
+    halves = dict.fromkeys(half for monomial in monomials if (half := _half(monomial)))
+    halves.update(dict.fromkeys((atom,) for monomial in monomials if len(monomial) > 1 for atom in monomial))
+    roots = [{half: fmpq(1)} for half in halves]
+    for fact in facts:
+        if len(fact.polynomial) > 2 and degree(fact.polynomial) > 1:
+            factors = factorised(fact.polynomial)[1]
+            roots += [factor for factor, other in zip(factors, factors[1:], strict=False) if factor == other]
+            roots += _completed_squares(fact.polynomial)
+    pairs = [(a, b) for a, b in combinations([*halves, ()], 2) if tuple(sorted(a + b)) in monomials]
+    roots += [{a: fmpq(1), b: fmpq(sign)} for a, b in pairs[:_MAX_DIFFERENCES] for sign in (1, -1)]
+    return {key(root): root for root in roots}.values()
+
+
+def _half(monomial: Monomial) -> Monomial:
+    return tuple(atom for atom in sorted(set(monomial)) for _ in range(monomial.count(atom) // 2))
+
+
+def _completed_squares(polynomial: Polynomial) -> Iterator[Polynomial]:
+    """The roots that come from completing the square in one atom after another, where its square is subtracted."""
+    from ...kernel.polynomials import by_powers, combination
+
+    for atom in sorted(atoms_in(polynomial)):
+        rows = by_powers(polynomial, atom)
+        if len(rows) == 3 and rows[2].keys() == {()} and rows[2][()] < 0 and rows[1]:
+            root = combination([(1, {(atom,): fmpq(1)}), (1 / (2 * rows[2][()]), rows[1])])
+            yield root
+            polynomial = combination([(1, polynomial), (-rows[2][()], product(root, root))])
+
+
+def _multiples(facts: Sequence[Fact], columns: Sequence[Column], limit: int) -> list[Column]:
+    """Each equation times the monomials that make one of its terms meet a term that is already there."""
+    equations = [(fact, degree(fact.polynomial)) for fact in facts if fact.op == "eq"]
+    waiting = list(dict.fromkeys(m for _, polynomial in columns for m in polynomial)) if equations else []
+    seen, tried, found = set(waiting), set[tuple[Fact, Monomial]](), list[Column]()
+    for monomial in waiting:  # it grows
+        for equation, size in equations:
+            for term in equation.polynomial:
+                rest = _quotient(monomial, term) if term else None
+                if rest and len(rest) + size <= limit and (equation, rest) not in tried:
+                    tried.add((equation, rest))
+                    for sign in (1, -1):
+                        summand = Summand((equation,), weight={rest: fmpq(sign)})
+                        found.append((summand, summand.polynomial))
+                    waiting += [other for other in found[-1][1] if other not in seen]
+                    seen.update(found[-1][1])
+        if len(found) > _MAX_COLUMNS:
+            break
+    return found
+
+
+def _quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+    rest = list(monomial)
+    for atom in divisor:
+        if atom not in rest:
+            return None
+        rest.remove(atom)
+    return tuple(rest)
