@@ -12,13 +12,14 @@ from ...spec.language.core.binders import restart_fresh_names
 from ...spec.language.core.terms import FALSE, Term
 from ...spec.language.meaning.replay import Outcome
 from .. import search
-from ..kernel.errors import Rejected
+from ..kernel.errors import Rejected, TooLarge
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.statements import contradiction, obligations, truth, truth_up_to
 from ..outcomes.results import Evidence
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
+from ..toolkit.arithmetic import without_solvers
 from ..toolkit.budget import Deadline, OutOfTime, interrupting
 from ..toolkit.library import cited_name, library_lemma
 from ..toolkit.oracle import Oracle
@@ -37,6 +38,7 @@ _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
 _ASSEMBLY_SECONDS = 1.0
+_CERTIFYING_SECONDS = 1.5
 _DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
@@ -85,6 +87,12 @@ class _Investigation:
                 self._confirm_proof()
         with self._limit(3) as deadline:
             findings.derivation = derivatives_by_sympy(self.statement, self.ledger.valid, deadline)
+        if findings.contradiction is not None:
+            findings.contradiction = self._certified(findings.contradiction)
+        elif findings.proof is not None and self.ledger.valid:
+            findings.proof = self._certified(findings.proof)
+        elif findings.size_proof is not None and findings.is_bounded and not self.ledger.witnesses:
+            findings.size_proof = self._certified(findings.size_proof)
 
     def _seek(self) -> None:
         """Alternate search and proof, cheapest first. A witness ends it at once."""
@@ -156,6 +164,21 @@ class _Investigation:
         except Rejected as error:
             self.session.faults.append(f"{proof.method}: {error!r}")
         return None
+
+    def _certified(self, proof: Proof) -> Proof:
+        """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
+        deadline = Deadline(min(_CERTIFYING_SECONDS, self.deadline.left + _GRACE))
+        try:
+            with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
+                if certified := without_solvers(proof, self.session.forms, deadline.check):
+                    self.session.checker.check(certified)
+                    return certified
+        except (RecursionError, TooLarge):
+            pass
+        except Exception as error:  # the proof stands without certificates
+            if deadline.left:
+                self.session.faults.append(f"certificates: {error!r}")
+        return proof
 
     def _cited_facts(self) -> tuple[Term, ...]:
         known, prove = contradiction(self.statement), partial(self._attempt, seconds=0.1 * self.task.timeout)

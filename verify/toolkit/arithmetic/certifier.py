@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ....spec.language.core.terms import TRUE, Term
+from ....spec.language.core.terms import Term
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms

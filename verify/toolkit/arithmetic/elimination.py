@@ -73,7 +73,13 @@ class System:
         equation, atom, coefficient = option
         term = self._forms.atoms[atom]
         size = abs(coefficient.get((), 0)) if term.kind == "int" else 0  # a larger one forgets a divisibility
-        return degree(coefficient) > 0, term.op != "div" and degree(coefficient) > 0, size, -term.depth, len(equation.polynomial)
+        return (
+            degree(coefficient) > 0,
+            term.op != "div" and degree(coefficient) > 0,
+            size,
+            -term.depth,
+            len(equation.polynomial),
+        )
 
     def _without(self, atom: int, fact: Fact, equation: Fact, positive: Fact | None) -> list[Fact]:
         """The fact's pseudo-remainder by the equation. `positive` is the atom's coefficient there, up to a constant."""
@@ -87,13 +93,15 @@ class System:
             while len(rows := by_powers(part.polynomial, atom)) > 1:
                 self._check()
                 quotient = product(rows[-1], {(atom,) * (len(rows) - 2): -ratio})
-                part = total([Summand((part, positive) if positive else (part,)), Summand((equation,), weight=quotient)])
+                part = total(
+                    [Summand((part, positive) if positive else (part,)), Summand((equation,), weight=quotient)]
+                )
             found.append(part)
         return found
 
     def _cancelled(self, fact: Fact, others: Sequence[Fact]) -> list[Fact]:
         factors = factorised(fact.polynomial)[1]
-        kept, signs, roots = list[Polynomial](), list[Fact](), list[Polynomial]()
+        kept, signs = list[Polynomial](), list[Fact]()
         for factor in factors if len(factors) > 1 else ():
             if sign := self._sign(factor, "lt", others) or (fact.op == "lt" and self._sign(factor, "le", others)):
                 signs.append(sign)
@@ -125,7 +133,11 @@ class System:
             if fact.op == op and fact.polynomial in sides:
                 return fact
         size = degree(polynomial)
-        facts = [fact for fact in facts if degree(fact.polynomial) <= max(size, 2) and len(fact.polynomial) <= max(6, len(polynomial))]
+        facts = [
+            fact
+            for fact in facts
+            if degree(fact.polynomial) <= max(size, 2) and len(fact.polynomial) <= max(6, len(polynomial))
+        ]
         memo = key(polynomial), op, frozenset(facts)
         if memo not in self._signs:
             self._signs[memo] = self._derived_sign(sides, op, facts)

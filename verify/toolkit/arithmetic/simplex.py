@@ -3,7 +3,6 @@
 Such a system is homogeneous, so `p > 0` may be read as `p >= 1`, and no infinitesimals are needed.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -97,10 +97,9 @@ class Arithmetic:
             if atom not in branch.values and self._own_cases < _MAX_OWN_CASES:
                 self._own_cases += 1
                 return literal
-        if effort is Effort.UTMOST and not is_linear:
-            if summands := next(filter(None, self._last_attempts(system)), None):
-                return lemma_from(summands, self._forms)
-        return None
+        attempts = self._last_attempts(system) if effort is Effort.UTMOST and not is_linear else iter(())
+        summands = next(filter(None, attempts), None)
+        return lemma_from(summands, self._forms) if summands else None
 
     def _attempts(self, system: System, effort: Effort) -> Iterator[list[Summand]]:
         check = self._check
