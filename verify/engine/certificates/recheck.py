@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ....spec.language.core.binders import restart_fresh_names
+from ....spec.language.core.terms import operators
 from ...kernel.errors import Rejected, require
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -46,6 +47,8 @@ def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda
         return None
     if not is_final(evidence, task.expect):
         return None
+    if not task.second_opinion and "diff" not in operators(*task.statement.assumptions, task.statement.show):
+        return evidence
     report(evidence)
     try:
         with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
@@ -55,7 +58,7 @@ def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda
                 findings.second_opinion = replay_with_cvc5(findings.proof, deadline)
     except Disagreement as error:
         return disagreement(error)
-    return replace(judge(findings), replayed=True) if findings.derivation or findings.second_opinion else evidence
+    return replace(judge(findings), replayed=True)
 
 
 def _findings(task: Task, certificate: Certificate, deadline: Deadline) -> Findings:
