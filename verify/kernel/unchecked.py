@@ -18,11 +18,7 @@ UNCHECKED_METHODS = frozenset(
         "telescoping",
         "bounded cases",
         # matrices
-        "matrices",
-        "matrix notation",
-        "cholesky",
         "eigenvalues",
-        "quadratic form",
         # polynomial
         "signs",
         "bounding a sum",

@@ -7,7 +7,7 @@ from ....spec.language.core.ranges import same_length
 from ....spec.language.core.terms import ONE, ZERO, Term, make
 from ..errors import require
 from ..goals import Goal
-from .schemas import Matrix, RealVector, Square, Vector, axiom, witness
+from .schemas import Matrix, Number, RealVector, Square, Vector, axiom, witness
 
 
 def times(*arrays: Term) -> Term:
@@ -48,6 +48,11 @@ def det_of_identity(a: Square) -> Goal:
 
 
 @axiom
+def det_of_multiple(c: Number, a: Square) -> Goal:
+    return Goal((a.shape[0] >= 1,), eq(_det(make("scale", c, a)), c ** a.shape[0] * _det(a)))
+
+
+@axiom
 def commuted_det(a: Matrix, b: Matrix) -> Goal:
     """Sylvester's identity."""
     first, second = (make("add", make("eye", x.shape[0]), times(x, y)) for x, y in ((a, b), (b, a)))
@@ -73,6 +78,19 @@ def null_vector(y: RealVector, a: Square) -> Term:
 @axiom
 def semidefinite(a: Square, y: Vector) -> Goal:
     return Goal((make("psd", a),), and_(_symmetric(a), times(y, a, y) >= 0))
+
+
+@axiom
+def semidefinite_det(a: Square) -> Goal:
+    return Goal((make("psd", a),), _det(a) >= 0)
+
+
+@axiom
+def trace_of_square(a: Square, w: Matrix, b: Square) -> Goal:
+    """It is the sum of the squared entries of `sqrt(a) @ w @ sqrt(b)`."""
+    square, image = make("trace", times(build("transpose", w), a, w, b)), times(a, w, b)
+    vanishes = implies(square <= 0, eq(image, make("scale", ZERO, image)))
+    return Goal((make("psd", a), make("psd", b)), and_(square >= 0, vanishes))
 
 
 @witness

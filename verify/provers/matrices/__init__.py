@@ -10,7 +10,7 @@ _LARGEST_FACTORED = 5
 
 def factorable(fact: Term) -> bool:
     """Whether the fact says that a small matrix variable is psd or pd."""
-    if fact.op not in ("psd", "pd") or fact.args[0].op != "var":
+    if fact.op not in ("psd", "pd") or fact.args[0].op != "var" or fact.args[0].kind != "real":
         return False
     length = fact.args[0].shape[0]
     return length.op == "num" and 2 <= length.data <= _LARGEST_FACTORED

@@ -1,6 +1,7 @@
 """A goal's assumptions as relations between letters, psd weights and scalar facts."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial, reduce
 from itertools import combinations
 
 from ....spec.language.core.algebra import fold, ne
@@ -9,22 +10,26 @@ from ....spec.language.core.entries import entry
 from ....spec.language.core.terms import Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.equations import Equation
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.sequents import assumed
+from ...toolkit.steps import follows, told
 from .congruences import evident_squares
-from .squares import Square, Weight, plain, shows_psd, weights_of
-from .to_words import Reader, has_arrays, is_form
+from .laws import entries, semidefinite
+from .laws.equality import times, transposed
+from .laws.signs import Positive, moved
+from .lazy import Lazy
+from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
+from .to_words import Reader, has_arrays, is_array_equation, is_form
 from .words import Matrix
 
 _STEPS, _SLACK = 50, 4
 _MAX_PRODUCTS = 8
 
 
-def is_array_equation(term: Term) -> bool:
-    return term.op == "eq" and bool(term.args[0].shape) and term.args[0].kind != "bool"
-
-
 class Setting(Reader):
+    """A reader that has taken in what the assumptions say of arrays."""
+
     def __init__(self, goal: Goal, context: Context) -> None:
         super().__init__(goal, context)
         self.weights: list[Weight] = []
@@ -33,25 +38,25 @@ class Setting(Reader):
         self._unweighed: list[Term] = []
         for fact in goal.assumptions:
             if not has_arrays(fact):
-                self.scalars.learn(fact)
+                self.scalars.learn(fact, partial(assumed, fact))
         for variable in goal.variables:  # the first letters are the last to be eliminated
             if variable.shape and variable.kind != "bool" and variable not in self.definitions:
-                self.matrix(variable)
+                self.read(variable)
         for part in self.parts:
             self._take_in(part)
         self.settle()
 
     def _take_in(self, part: Term) -> None:
         if part in self.equations:
-            self.rewriter.assume(self.matrix(part.args[0]) - self.matrix(part.args[1]))
+            self.relate(part.args[0], part.args[1], lambda: Equation(part.args[0], part.args[1], assumed(part)))
         elif part.op in ("psd", "pd") and part in self.goal.assumptions:
-            term = part.args[0]
-            matrix = self.matrix(term)
-            self.rewriter.assume(matrix - self.transpose(matrix))
-            self.weights.append(Weight(matrix, self.is_invertible(term)))
+            term, regular = part.args[0], self.regularity(part.args[0])
+            known = Lazy(lambda: semidefinite.stated(assumed(part))._replace(regular=regular() if regular else None))
+            self.relate(term, transposed(term), lambda: semidefinite.symmetry(known()))
+            self.weights.append(weight_of(self, term, known, regular is not None))
             if term.op == "var" and part.op == "pd":
                 self._take_inverse(term)
-        elif part.op in ("inv", "det") and self.is_invertible(part.args[0]):
+        elif part.op in ("inv", "det"):
             self._take_inverse(part.args[0])
         elif part.op == "diag":
             place, vector = fresh("i", "int"), part.args[0]
@@ -59,25 +64,26 @@ class Setting(Reader):
                 value = entry(vector, place)
                 signs = self.goal.showing(fold("all", place, 0, vector.shape[0], value > 0 if strict else value >= 0))
                 if (proof := self.context.prove(signs, 0.3, without=("matrices",))) is not None:
-                    self.weights.append(Weight(self.matrix(part), strict, (), (proof,)))
+                    self.weights.append(
+                        weight_of(self, part, partial(entries.diagonal, vector, proof, strict=strict), strict)
+                    )
                     break
 
     def _take_inverse(self, term: Term) -> None:
-        if term not in self._unweighed:
+        if term not in self._unweighed and (regular := self.regularity(term)) is not None:
             self.settle()
-            self.inverse(term)
+            self.inverse(term, regular)
             if not self.weigh_inverse(term, self.evidently_psd(term)):
                 self._unweighed.append(term)
 
-    def weigh_inverse(self, term: Term, squares: Sequence[Square] | None) -> bool:
-        """Record that the inverse of `term` is pd, if checked squares say that `term` is psd."""
-        inverse = self.inverses[term][1]
-        if squares is not None and not any(weight.matrix.key == inverse.key for weight in self.weights):
-            below = weights_of(squares)
-            reason = f"`inv({term})` is pd, as the inverse of a psd matrix."
-            reasons = (*(text for weight in below for text in weight.reasons), reason)
-            self.weights.append(Weight(inverse, True, reasons, tuple(p for weight in below for p in weight.premises)))
-        return squares is not None
+    def weigh_inverse(self, term: Term, total: SquareSum | None) -> bool:
+        """Record that the inverse of `term` is pd, if squares show that `term` is psd."""
+        _, inverse, regular = self.inverses[term]
+        if total is not None and not any(weight.matrix.key == inverse.matrix.key for weight in self.weights):
+            reasons = (*reasons_for(total.squares), f"`inv({term})` is pd, as the inverse of a psd matrix.")
+            why = Lazy(lambda: semidefinite.inverted(as_written(self, term, total), regular()))
+            self.weights.append(weight_of(self, make("inv", term), why, True, reasons))
+        return total is not None
 
     def unweighed_inverses(self) -> Iterator[Term]:
         """Symmetric invertible terms that are not evidently psd, each once."""
@@ -88,58 +94,63 @@ class Setting(Reader):
     def settle(self) -> None:
         self.rewriter.complete(_STEPS, _SLACK)
 
-    def evidently_psd(self, term: Term) -> list[Square] | None:
+    def evidently_psd(self, term: Term) -> SquareSum | None:
         squares = evident_squares(self, self.weights, term)
-        return squares if squares is not None and shows_psd(self, self.matrix(term), squares) else None
+        return None if squares is None else square_sum(self, self.matrix(term), squares)
 
     def read_scalar_assumptions(self) -> None:
         """Give every form a value, the simplest first, and translate the assumptions that mention them."""
         for part in filter(is_form, self.parts):
-            value = self.formula(part)
-            if self.evidently_psd(part) is not None:
-                self.scalars.learn(value >= 0)
+            self.formula(part)
+            if (total := self.evidently_psd(part)) is not None:
+                self.learn(part >= 0, partial(self._is_nonnegative, part, total))
             self.settle()
         for fact in self.goal.assumptions:
             if fact not in self.equations and fact.op not in ("psd", "pd"):
-                self.scalars.learn(self.formula(fact))
+                self.learn(fact, partial(assumed, fact))
         for vector in self.goal.variables:
             if len(vector.shape) == 1 and vector.kind != "bool":
                 place = fresh("i", "int")
-                if fold("any", place, 0, vector.shape[0], ne(entry(vector, place), 0)) in self.goal.assumptions:
-                    self.scalars.learn(self.formula(make("matmul", vector, vector)) > 0)
+                some = fold("any", place, 0, vector.shape[0], ne(entry(vector, place), 0))
+                if some in self.goal.assumptions:
+                    self.learn(times(vector, vector) > 0, partial(entries.nonzero_entry, vector, assumed(some)))
         self.settle()
+
+    def _is_nonnegative(self, form: Term, total: SquareSum) -> Proof:
+        return as_written(self, form, total).proof
 
     def products(self) -> list[Weight]:
         """Products of psd matrices that commute, which are psd because they share their eigenvectors."""
-
-        def commute(a: Weight, b: Weight) -> bool:
-            x, y = a.matrix, b.matrix
-            return x.rows is y.rows and self.is_zero(x @ y - y @ x)
-
         found: list[Weight] = []
         seen = {weight.matrix.key for weight in self.weights}
         groups = [group for count in (2, 3) for group in combinations(self.weights, count)]
         for group in sorted(groups, key=lambda group: -min(2, sum(len(w.matrix.terms) > 1 for w in group))):
-            if len(found) < _MAX_PRODUCTS and all(commute(a, b) for a, b in combinations(group, 2)):
-                matrix = plain(group[0].matrix.rows).matrix
-                for weight in group:
-                    matrix = self.rewriter.reduce(matrix @ weight.matrix)
-                if matrix.key not in seen and any(matrix.terms):
-                    seen.add(matrix.key)
-                    text = " @ ".join(f"({self.text(weight.matrix)})" for weight in group)
-                    reasons = [reason for weight in group for reason in weight.reasons]
-                    reasons.append(f"`{text}` is psd, as a product of psd matrices that commute.")
-                    premises = tuple(proof for weight in group for proof in weight.premises)
-                    found.append(Weight(matrix, False, tuple(reasons), premises))
+            product = reduce(self._product, group[1:], group[0]) if len(found) < _MAX_PRODUCTS else None  # type: ignore[arg-type]
+            if product is not None and product.matrix.key not in seen and any(product.matrix.terms):
+                seen.add(product.matrix.key)
+                found.append(product)
         return found
 
-    def proof(
-        self, method: str, steps: Sequence[str], weights: Sequence[Weight] = (), premises: Sequence[Proof] = ()
-    ) -> Proof:
-        """A proof of the goal, with the side conditions that the normal forms rest on."""
-        reasons = dict.fromkeys(reason for weight in weights for reason in weight.reasons)
-        below = [*(proof for weight in weights for proof in weight.premises), *self.scalars.proofs.values(), *premises]
-        return gap(self.goal, method, (*reasons, *steps), tuple({proof.goal: proof for proof in below}.values()))
+    def _product(self, first: Weight | None, second: Weight) -> Weight | None:
+        if first is None or (length := first.matrix.rows) is not second.matrix.rows:
+            return None
+        rules, scalars, product = self.rules, self.scalars, first.matrix @ second.matrix
+        if (commute := rules.equality(product, second.matrix @ first.matrix)) is None or not scalars.holds(length >= 1):
+            return None
+
+        def why() -> Positive:
+            a, b, reduction = first.why(), second.why(), rules.reduction(product)
+            swapped = scalars.equation(times(a.term, b.term), times(b.term, a.term), commute())
+            known = semidefinite.commuting_product(a, b, swapped, scalars.proof(length >= 1))
+            return moved(known, scalars.equation(known.term, reduction.after, reduction))
+
+        text = times(*(self.alphabet.term(weight.matrix) for weight in (first, second)))
+        reasons = (*first.reasons, *second.reasons, f"`{text}` is psd, as a product of psd matrices that commute.")
+        return Weight(rules.reduce(product), Lazy(why), False, reasons)
+
+    def proof(self, method: str, steps: Sequence[str], *premises: Proof) -> Proof:
+        """The goal, as a routine consequence of the premises."""
+        return told(follows(self.goal, *premises), method, *dict.fromkeys(steps))
 
     @property
     def relations_text(self) -> str:

@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ....spec.language.core.terms import ONE, Term
+from ....spec.language.core.terms import Term
 from .assumptions import Setting
 from .coefficients import HALF, Ratio
 from .parametric import Family, weighted_squares
-from .squares import PROBE, Bound, Multiple, Square, Weight, plain, shows_nonnegative, shows_psd
-from .words import Matrix, Terms, identity, rank
+from .squares import Bound, Multiple, Square, SquareSum, Weight, plain, square_sum
+from .words import POINT, PROBE, Matrix, Terms, identity, rank
 
 _MAX_ROOTS = 22
 _MAX_ENTRIES = 2_600
 
 
-def psd_squares(setting: Setting, target: Matrix, effort: int = 3, *, strict: bool = False) -> list[Square] | None:
+def psd_squares(setting: Setting, target: Matrix, effort: int = 3, *, strict: bool = False) -> SquareSum | None:
     """Checked squares that add up to `target`. With `strict`, as many of them as there can be."""
     if not setting.is_symmetric(target):
         return None
-    normal = setting.rewriter.reduce(target)
+    normal = setting.rules.reduce(target)
     words = [*target.terms, *normal.terms]
     words += [w for x in setting.weights if x.matrix.rows is target.rows for w in x.matrix.terms if len(w) > 1]
     sides = (side for equation in setting.equations for side in map(setting.matrix, equation.args))
@@ -27,8 +27,8 @@ def psd_squares(setting: Setting, target: Matrix, effort: int = 3, *, strict: bo
         pairs: list[tuple[Weight, Weight | None]] = [(weight, None) for weight in weights]
         squares = _search(setting, normal.terms, roots, pairs, (), strict)
         found = [square for square in squares or () if isinstance(square, Square)]
-        if squares is not None and shows_psd(setting, target, found):
-            return found
+        if squares is not None and (total := square_sum(setting, target, found)) is not None:
+            return total
     return None
 
 
@@ -38,7 +38,7 @@ def weigh_inverses(setting: Setting) -> None:
         setting.weigh_inverse(term, psd_squares(setting, setting.matrix(term), 2))
 
 
-def term_squares(setting: Setting, term: Term, effort: int = 3) -> list[Square] | None:
+def term_squares(setting: Setting, term: Term, effort: int = 3) -> SquareSum | None:
     squares = setting.evidently_psd(term)
     if squares is not None:
         return squares
@@ -47,19 +47,17 @@ def term_squares(setting: Setting, term: Term, effort: int = 3) -> list[Square] 
 
 def trace_squares(
     setting: Setting, target: Terms, bounds: Sequence[Bound], written: Iterable[str]
-) -> list[Square | Multiple] | None:
-    """A checked certificate that a combination of traces is nonnegative. `written` are its words before reduction."""
+) -> Iterator[list[Square | Multiple]]:
+    """Candidate certificates that a combination of traces is nonnegative. `written` are its words before reduction."""
     words = [*written, *target, *(word for bound in bounds for word in bound.traces)]
     for roots, weights in _attempts(setting, words, None, 3):
-        parts = _search(setting, target, roots, weight_pairs(weights), bounds, False)
-        if parts is not None and shows_nonnegative(setting, target, parts):
-            return parts
-    return None
+        if (parts := _search(setting, target, roots, weight_pairs(weights), bounds, False)) is not None:
+            yield parts
 
 
 def weight_pairs(weights: Sequence[Weight]) -> list[tuple[Weight, Weight]]:
     """Pairs for `trace(W.T @ G @ W @ H)`. Transposing `W` swaps them, so one order is enough."""
-    ordered = sorted(weights, key=lambda weight: weight.matrix.rows is not ONE)
+    ordered = sorted(weights, key=lambda weight: weight.matrix.rows is not POINT)
     return [(weight, right) for k, weight in enumerate(ordered) for right in ordered[: k + 1]]
 
 
@@ -68,7 +66,7 @@ def roots_from(setting: Setting, words: Iterable[str], columns: Term | None, *, 
     alphabet = setting.alphabet
     found: dict[str, None] = {}
     lengths: dict[Term, None] = {} if columns is None else {columns: None}
-    for word in filter(None, words):
+    for word in map(alphabet.tidy, filter(None, words)):
         cyclic = columns is None and not alphabet.is_closed(word)
         for side in (word, alphabet.flip(word)):
             for turn in [side[k:] + side[:k] for k in range(len(side))] if cyclic else [side]:
@@ -91,8 +89,10 @@ def _attempts(
     for level in range(effort):
         roots = roots_from(setting, words, columns, halves=level == 0)
         if level == 2:
-            letters = [setting.alphabet.matrix(x) for x in setting.alphabet.letters]
-            letters = [x for x in letters if x.rows is not ONE and PROBE not in (x.rows, x.columns)]
+            letters = [
+                setting.alphabet.matrix(x) for x in setting.alphabet.letters if x not in setting.alphabet.symmetries
+            ]
+            letters = [x for x in letters if x.rows is not POINT and PROBE not in (x.rows, x.columns)]
             roots += [x @ root for root in roots for x in letters if x.columns is root.rows]
         weights = with_identities([*setting.weights, *(setting.products() if level else ())], roots)
         if (len(roots), len(weights)) not in tried:
@@ -143,15 +143,15 @@ def _bound_entry(bound: Bound, _i: int, _j: int) -> Terms:
 def _entry(setting: Setting, weight: Weight, right: Weight | None, roots: Sequence[Matrix], i: int, j: int) -> Terms:
     product = setting.transpose(roots[i]) @ weight.matrix @ roots[j]
     if right is not None:
-        return setting.rewriter.trace(product @ right.matrix)
-    return setting.rewriter.reduce(setting.symmetrised(product) * HALF).terms
+        return setting.rules.trace(product @ right.matrix).terms
+    return setting.rules.reduce(setting.symmetrised(product) * HALF).terms
 
 
 def _independent(setting: Setting, roots: Sequence[Matrix]) -> Iterator[Matrix]:
     """Those roots whose normal forms are not combinations of earlier ones."""
     echelon: dict[tuple[Term, Term, str], Matrix] = {}
     for root in roots:
-        rest = setting.rewriter.reduce(root)
+        rest = setting.rules.reduce(root)
         while rest.terms:
             lead = max(rest.terms, key=rank)
             value: Ratio = rest.terms[lead]

@@ -19,7 +19,7 @@ def evident_squares(reader: Reader, weights: Sequence[Weight], term: Term) -> li
     if (known := _known(reader, weights, matrix)) is not None:
         return known
     if term in reader.definitions:
-        return evident_squares(reader, weights, reader.definitions[term])
+        return evident_squares(reader, weights, reader.definitions[term].after)
     if term.op == "add":
         parts = [evident_squares(reader, weights, part) for part in term.args]
         return None if any(part is None for part in parts) else [square for part in parts for square in part or ()]

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ....spec.language.core.algebra import add, eq, mul, rebuild
-from ....spec.language.core.binders import Fold, fresh, open_fold
-from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make
+from ....spec.language.core.binders import open_fold
+from ....spec.language.core.terms import BINDERS, ZERO, Term, make
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.steps import axiom, follows, told
+from .laws import entries
 
 _Lengths = Mapping[Term, Term]  # indices in scope, each of which runs from 0 to its length
 
@@ -23,10 +24,13 @@ class _NotAProduct(Exception):
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    lifted = Goal(tuple(_lifted(fact, {}) for fact in goal.assumptions), _lifted(goal.conclusion, {}))
-    proof = None if lifted == goal else context.prove(lifted, only=("matrices", "eigenvalues"))
-    step = "Write the sums over entries as products and traces."
-    return None if proof is None else gap(goal, "matrix notation", (step,), (proof,))
+    lifted = {term: _lifted(term, {}) for term in goal.terms}
+    short = Goal(tuple(lifted[fact] for fact in goal.assumptions), lifted[goal.conclusion])
+    if short == goal or (proof := context.prove(short, only=("matrices", "eigenvalues"))) is None:
+        return None
+    # Read by entries, the two wordings have one normal form.
+    alike = [axiom("entries", side) for pair in lifted.items() if pair[0] is not pair[1] for side in pair]
+    return told(follows(goal, *alike, proof), "matrix notation", "Write the sums over entries as products and traces.")
 
 
 def _lifted(term: Term, lengths: _Lengths) -> Term:
@@ -49,7 +53,7 @@ def _equation(body: Term, lengths: _Lengths) -> Term:
         return _equation(opened.body, {**lengths, opened.index: opened.stop})
     if body.op != "eq" or len(lengths) != 2 or any(set(side.args[1:]) != set(lengths) for side in body.args):
         raise _NotAProduct
-    return eq(*(_ending_at(side, next(iter(lengths)), lengths)[0] for side in body.args))
+    return eq(*(_ending_at(side, list(lengths)[-1], lengths)[0] for side in body.args))
 
 
 def _contracted(body: Term, index: Term, lengths: _Lengths) -> Term:
@@ -66,16 +70,16 @@ def _contracted(body: Term, index: Term, lengths: _Lengths) -> Term:
     return add(*parts)
 
 
-def _product(entries: Sequence[Term], index: Term, lengths: _Lengths) -> Term:
+def _product(factors: Sequence[Term], index: Term, lengths: _Lengths) -> Term:
     """The sum over `index` of a product of at most two entries."""
-    if len(entries) > 2:
+    if len(factors) > 2:
         raise _NotAProduct
-    sides = [_ending_at(entry, index, lengths) for entry in entries]
+    sides = [_ending_at(entry, index, lengths) for entry in factors]
     if any(index in others for _, others in sides):
         if len(sides) > 1:
             raise _NotAProduct
         return make("trace", sides[0][0])
-    ones = Fold("array", fresh("i", "int"), ZERO, lengths[index], ONE).close()
+    ones = entries.ones(lengths[index])
     (left, rows), (right, columns) = [*sides, (ones, ()), (ones, ())][:2]
     product = make("matmul", left, make("transpose", right) if columns else right)
     return make("index", product, *rows, *columns) if product.shape else product

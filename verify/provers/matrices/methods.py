@@ -1,30 +1,40 @@
 """Goals about matrices of any size: which argument suits which kind of conclusion."""
 
+from collections.abc import Callable
+from functools import partial
+
 from ....spec.language.core.algebra import disjuncts, eq, implies, ne, not_
 from ....spec.language.core.binders import open_fold
-from ....spec.language.core.terms import FALSE, ONE, ZERO, Term, subterms
+from ....spec.language.core.terms import FALSE, ZERO, Term, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.equations import Equation
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
-from .assumptions import Setting, is_array_equation
+from ...toolkit.sequents import hence
+from ...toolkit.steps import follows, for_every, told
+from .assumptions import Setting
 from .certificates import psd_squares, term_squares, weigh_inverses
 from .coefficients import UNIT
 from .determinants import determinant_facts, eliminated
+from .laws import inverses, semidefinite
+from .laws.equality import equal, mapped, scaled, transported, transposed
 from .scalar_goals import conclude, vanishing_products
-from .squares import Square, describe, forces_zero, weights_of
-from .to_words import is_form
+from .squares import SquareSum, as_written, describe, reasons_for, regularity
+from .to_words import has_arrays, is_array_equation, is_form
 from .traces import by_squares
 from .words import Matrix, identity, rank
 
 _STEPS, _SLACK = 300, 12
+_MAX_SQUARED_TERMS = 4
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
+    claim = goal.conclusion
+    if claim.op in ("all", "or") or (claim.op == "eq" and claim.args[0].kind == "bool" and not claim.args[0].shape):
+        proof = _by_logic(goal, context)
+        return proof and told(proof, "logic", "It is enough to show the following.")
     try:
-        if (parts := _unfolded(goal)) is not None:
-            return _by_logic(goal, parts, context)
         setting = Setting(goal, context)
         return _by_kind(setting) or _by_cases(setting)
     except TooLarge:
@@ -32,31 +42,25 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
 
 
-def _unfolded(goal: Goal) -> list[list[Goal]] | None:
-    """For a compound conclusion about arrays, lists of goals of which any one list implies it."""
+def _by_logic(goal: Goal, context: Context) -> Proof | None:
     claim = goal.conclusion
     if claim.op == "all":
-        opened = open_fold(claim)
-        return [[goal.assuming(opened.start <= opened.index, opened.index < opened.stop).showing(opened.body)]]
-    if claim.op == "eq" and claim.args[0].kind == "bool" and not claim.args[0].shape:
-        return [[goal.showing(implies(a, b)) for a, b in (claim.args, claim.args[::-1])]]
-    if claim.op == "or":
+        each = open_fold(claim)
+        proof = context.prove(goal.assuming(each.start <= each.index, each.index < each.stop).showing(each.body))
+        return proof and follows(goal, for_every(goal.assumptions, each, proof))
+    if claim.op == "eq":
+        options = [[goal.showing(implies(a, b)) for a, b in (claim.args, claim.args[::-1])]]
+    else:
         parts = disjuncts(claim)
-        return [[goal.assuming(*(not_(x) for x in parts if x is not part)).showing(part)] for part in parts[::-1]]
-    return None
-
-
-def _by_logic(goal: Goal, options: list[list[Goal]], context: Context) -> Proof | None:
-    for goals in options:
-        if (premises := context.prove_all(goals)) is not None:
-            return gap(goal, "logic", ("It is enough to show the following.",), premises)
-    return None
+        options = [[goal.assuming(*(not_(x) for x in parts if x is not part)).showing(part)] for part in parts[::-1]]
+    premises = next(filter(None, map(context.prove_all, options)), None)
+    return None if premises is None else follows(goal, *premises)
 
 
 def _by_kind(setting: Setting) -> Proof | None:
     claim = setting.goal.conclusion
     if is_array_equation(claim):
-        return _equation(setting, setting.matrix(claim.args[0]) - setting.matrix(claim.args[1]))
+        return _equation(setting, *claim.args)
     weigh_inverses(setting)
     if claim.op in ("psd", "pd"):
         return _definite(setting, claim.args[0], strict=claim.op == "pd")
@@ -67,11 +71,20 @@ def _by_kind(setting: Setting) -> Proof | None:
             return proof
     if claim.op in ("le", "lt") and (proof := by_squares(setting)) is not None:
         return proof
+    return _about_numbers(setting) or _singular(setting)
+
+
+def _about_numbers(setting: Setting) -> Proof | None:
+    claim = setting.goal.conclusion
     setting.read_scalar_assumptions()
     conclusion = setting.formula(claim)
     needed = any(part.op == "det" for part in subterms(claim))
     facts = determinant_facts(setting, with_order=claim.op in ("le", "lt")) if needed else []
-    return conclude(setting, eliminated(setting, conclusion, facts), facts) or _singular(setting)
+    simpler = eliminated(setting, conclusion, facts)
+    if (found := conclude(setting, simpler.term, facts)) is None:
+        return None
+    substituted = [x for fact in facts if simpler is not conclusion and fact.term.op == "eq" for x in fact.reasons]
+    return setting.proof("matrix forms", (*substituted, *found.steps), found.proof, simpler.why().proof)
 
 
 def _singular(setting: Setting) -> Proof | None:
@@ -80,11 +93,12 @@ def _singular(setting: Setting) -> Proof | None:
         return None
     determinant = next(side for side in claim.args if side is not ZERO)
     proof = setting.context.prove(goal.assuming(ne(determinant, 0)).showing(FALSE), only=("matrices",))
-    return None if proof is None else gap(goal, "contradiction", ("Suppose that the matrix is invertible.",), (proof,))
+    return proof and setting.proof("contradiction", ("Suppose that the matrix is invertible.",), proof)
 
 
-def _equation(setting: Setting, gap: Matrix) -> Proof | None:
-    rewriter = setting.rewriter
+def _equation(setting: Setting, left: Term, right: Term) -> Proof | None:
+    rewriter, scalars, term = setting.rewriter, setting.scalars, setting.alphabet.term
+    gap = setting.matrix(left) - setting.matrix(right)
     notes: list[str] = []
     if not setting.is_zero(gap):
         setting.read_scalar_assumptions()
@@ -92,100 +106,143 @@ def _equation(setting: Setting, gap: Matrix) -> Proof | None:
     if not setting.is_zero(gap):
         notes = _more_relations(setting)
         rewriter.complete(_STEPS, _SLACK, until=gap)
-    for word in rewriter.reduce(gap).terms:
+    for word in setting.rules.reduce(gap).terms:
         for piece in filter(setting.alphabet.is_closed, setting.alphabet.pieces(word)):
             setting.value(setting.alphabet.matrix(piece))
     rewriter.complete(_STEPS // 4, _SLACK, until=gap)
-    rest = rewriter.reduce(gap)
+    rules = setting.rules
+    rest = rules.reduce(gap)
+
+    def given(*zeros: Equation) -> Proof:
+        """From equations that add up to `rest == 0`."""
+        read = setting.read(left).why(), (-1, setting.read(right).why())
+        return scalars.equation(left, right, *read, rules.reduction(gap), *zeros).proof
+
     if not rest.terms:
-        return setting.proof(
-            "matrix normal form", (*notes, f"The two sides have the same normal form{setting.relations_text}.")
+        same = f"The two sides have the same normal form{setting.relations_text}."
+        return setting.proof("matrix normal form", (*notes, same), given())
+    notes.append(f"The difference of the two sides has the normal form `{term(rest)}`{setting.relations_text}.")
+    if (zeros := _zero_coefficients(setting, rest)) is not None:
+        return setting.proof("matrix normal form", (*notes, "Each coefficient is zero."), given(*zeros))
+    if len(rest.terms) <= _MAX_SQUARED_TERMS and (found := _zero_size(setting, rest)) is not None:
+        steps = *notes, "It is zero if the sum of the squares of its entries is.", *found[1]
+        return setting.proof("matrix forms", steps, given(found[0]))
+    setting.context.stuck(f"the sides differ by `{repr(term(rest))[:200]}` in normal form")
+    return None
+
+
+def _zero_size(setting: Setting, matrix: Matrix) -> tuple[Equation, tuple[str, ...]] | None:
+    """That the matrix is zero, because its squared norm is not positive; with the reasons."""
+    size, element = setting.value(setting.transpose(matrix) @ matrix), setting.alphabet.term(matrix)
+    if (found := conclude(setting, setting.scalars.term(size.ratio) <= 0)) is None:
+        return None
+    space = semidefinite.euclidean(element)
+    square = setting.scalars.equation(size.why().after, space.of(element, element), (-1, size.why()))
+    zero = space.zero(element)
+    return equal(zero.before, zero.after, transported(found.proof, lambda x: x <= 0, square), zero.proof), found.steps
+
+
+def _zero_coefficients(setting: Setting, matrix: Matrix) -> list[Equation] | None:
+    """That each term of the matrix is zero, because its coefficient is."""
+    scalars, zeros = setting.scalars, []
+    if any(value.is_constant for value in matrix.terms.values()):
+        return None
+    for word, value in matrix.terms.items():
+        coefficient = scalars.term(value)
+        facts = scalars.bearing_on(claim := eq(coefficient, 0))
+        if (proof := setting.context.prove(scalars.goal(facts, claim))) is None:
+            return None
+        array = setting.alphabet.term(matrix.like({word: UNIT}))
+        zeros.append(
+            mapped(partial(scaled, term=array), equal(coefficient, ZERO, scalars.restored(facts, claim, proof)))
         )
-    left = f"The difference of the two sides has the normal form `{setting.text(rest)}`{setting.relations_text}."
-    if not any(value.is_constant for value in rest.terms.values()):
-        goals = [setting.scalars.goal(eq(setting.scalars.term(value), 0)) for value in rest.terms.values()]
-        if (premises := setting.context.prove_all(goals)) is not None:
-            return setting.proof("matrix normal form", (*notes, left, "Each coefficient is zero."), premises=premises)
-    proof = None
-    if len(rest.terms) <= 4:
-        size = setting.scalars.term(setting.value(setting.transpose(rest) @ rest))
-        proof = conclude(
-            setting, size <= 0, steps=(*notes, left, "It is zero if the sum of the squares of its entries is.")
-        )
-    setting.context.stuck(f"the sides differ by `{setting.text(rest)[:200]}` in normal form")
-    return proof
+    return zeros
 
 
 def _more_relations(setting: Setting) -> list[str]:
     """Add equations that hold only because the matrices are real and finite, and say which."""
     notes = []
     for x in setting.goal.variables if setting.equations else ():
-        if len(x.shape) == 2 and x.shape[0] is x.shape[1] and x.kind != "bool" and x not in setting.inverses:
-            matrix = setting.matrix(x)
-            if forces_zero(setting, matrix) or forces_zero(setting, setting.transpose(matrix)):
-                setting.inverse(x)
-                notes.append(f"`{x}` is square and has a one-sided inverse, so it is invertible.")
+        is_square = len(x.shape) == 2 and x.shape[0] is x.shape[1] and x.kind != "bool"
+        if is_square and x not in setting.inverses and (regular := regularity(setting, x) or _by_transpose(setting, x)):
+            setting.inverse(x, regular)
+            notes.append(f"`{x}` is square and has a one-sided inverse, so it is invertible.")
     bounded = (fact.args[: 1 + (fact.op == "eq")] for fact in setting.goal.assumptions if fact.op in ("eq", "le"))
     if any(is_form(part) for sides in bounded for part in subterms(*sides)):
-        for zero in vanishing_products(setting):
+        for zero, why in vanishing_products(setting):
             if not setting.is_zero(zero):
-                setting.rewriter.assume(zero)
-                notes.append(f"`{setting.text(zero)}` is zero, because a psd form vanishes there.")
+                setting.rewriter.assume(zero, why)
+                notes.append(f"`{setting.alphabet.term(zero)}` is zero, because a psd form vanishes there.")
     return notes
+
+
+def _by_transpose(setting: Setting, term: Term) -> Callable[[], Proof] | None:
+    regular = regularity(setting, transposed(term))
+    return regular and (lambda: transported(regular(), lambda x: ne(x, 0), inverses.det_of_transpose(term)))
 
 
 def _definite(setting: Setting, term: Term, *, strict: bool) -> Proof | None:
     matrix = setting.matrix(term)
     setting.read_scalar_assumptions()
     setting.rewriter.complete(_STEPS // 4, _SLACK, until=matrix - setting.transpose(matrix))
-    if not setting.is_symmetric(matrix):
+    if (symmetry := setting.equality(term, transposed(term))) is None:
         setting.context.stuck(f"`{term}` was not shown to be symmetric")
         return None
-    squares = term_squares(setting, term)
-    if strict and squares is not None and not forces_zero(setting, matrix, squares):
-        squares = psd_squares(setting, matrix, strict=True)
-        squares = squares if squares is not None and forces_zero(setting, matrix, squares) else None
-    if squares is not None:
-        steps = [f"It equals {describe(setting, squares)}{setting.relations_text}, and each term is psd."]
+    total, regular = term_squares(setting, term), None
+    if strict and total is not None and (regular := regularity(setting, term, total)) is None:
+        total = psd_squares(setting, matrix, strict=True)
+        regular = total and regularity(setting, term, total)
+    if total is not None and (regular or not strict):
+        known = as_written(setting, term, total)
+        steps = reasons_for(total.squares)
+        steps += [f"It equals {describe(setting, total.squares)}{setting.relations_text}, and each term is psd."]
         steps += ["A vector on which every term vanishes is zero, so the sum is pd."] * strict
-        return setting.proof("sum of Hermitian squares", steps, weights_of(squares))
-    y = setting.alphabet.add("y", matrix.rows, ONE, is_vector=True)
-    size, form = (setting.scalars.term(setting.value(setting.transpose(y) @ x)) for x in (y, matrix @ y))
+        proof = semidefinite.definite(known, regular()) if regular else known.proof
+        return setting.proof("sum of Hermitian squares", steps, proof)
+    y = semidefinite.new_vector(term)
+    sign = setting.formula(claim := semidefinite.sign_of_form(setting.goal.conclusion, y))
     setting.settle()
-    step = "It is symmetric. Take its quadratic form at any vector `y`."
-    return conclude(setting, implies(size > 0, form > 0) if strict else form >= 0, steps=(step,))
+    if (found := conclude(setting, sign.term)) is None:
+        return None
+    proof = semidefinite.by_definition(
+        setting.goal.conclusion, symmetry(), y, hence(claim, found.proof, sign.why().proof)
+    )
+    return setting.proof(
+        "matrix forms", ("It is symmetric. Take its quadratic form at any vector `y`.", *found.steps), proof
+    )
 
 
 def _invertible(setting: Setting, term: Term) -> Proof | None:
-    matrix = setting.matrix(term)
-    start = f"Suppose that `{term}` takes a vector `y` to zero."
-    end = f"Then `y` is zero{setting.relations_text}, so the matrix is invertible."
-    squares: list[Square] | None = setting.evidently_psd(term)
-    if squares is None or not forces_zero(setting, matrix, squares):
-        setting.read_scalar_assumptions()
-        if forces_zero(setting, matrix):
-            return setting.proof("trivial kernel", (start, end))
-        if forces_zero(setting, setting.transpose(matrix)):
-            return setting.proof(
-                "trivial kernel", (f"Suppose that the transpose of `{term}` takes a vector `y` to zero.", end)
-            )
-        factors = [identity(matrix.rows), *(w.matrix for w in setting.weights if w.matrix.rows is matrix.rows)]
-        for factor in (*factors, *(factor * -UNIT for factor in factors)):
-            squares = psd_squares(setting, setting.symmetrised(factor @ matrix), 2, strict=True)
-            if squares is not None and forces_zero(setting, matrix, squares):
-                break
-        else:
-            return None
-    middle = f"The quadratic form of {describe(setting, squares)} is then 0 at `y`, and so is that of each psd term."
-    return setting.proof("trivial kernel", (start, middle, end), weights_of(squares))
+    def by_kernel(regular: Callable[[], Proof], subject: str, total: SquareSum | None = None) -> Proof:
+        steps = [*(reasons_for(total.squares) if total else ()), f"Suppose that {subject} takes a vector `y` to zero."]
+        if total is not None:
+            squares = describe(setting, total.squares)
+            steps.append(f"The quadratic form of {squares} is then 0 at `y`, and so is that of each psd term.")
+        steps.append(f"Then `y` is zero{setting.relations_text}, so the matrix is invertible.")
+        return setting.proof("trivial kernel", steps, regular())
+
+    matrix, total = setting.matrix(term), setting.evidently_psd(term)
+    if total is not None and (regular := regularity(setting, term, total)):
+        return by_kernel(regular, f"`{term}`", total)
+    setting.read_scalar_assumptions()
+    if regular := regularity(setting, term):
+        return by_kernel(regular, f"`{term}`")
+    if regular := _by_transpose(setting, term):
+        return by_kernel(regular, f"the transpose of `{term}`")
+    factors = [identity(matrix.rows), *(w.matrix for w in setting.weights if w.matrix.rows is matrix.rows)]
+    for factor in (*factors, *(factor * -UNIT for factor in factors)):
+        total = psd_squares(setting, setting.symmetrised(factor @ matrix), 2, strict=True)
+        if total is not None and (regular := regularity(setting, term, total, factor)):
+            return by_kernel(regular, f"`{term}`", total)
+    return None
 
 
 def _by_cases(setting: Setting) -> Proof | None:
     """Split on a coefficient that could not be divided by, as `t` in `inv(t*A + (1 - t)*B)`."""
     goal = setting.goal
-    for relation in setting.rewriter.blocked:
+    for relation, _ in setting.rewriter.blocked:
         factor = setting.scalars.doubtful_factor(relation.terms[max(relation.terms, key=rank)].top)
-        if factor is not None and factor.free <= set(goal.variables) and eq(factor, 0) not in goal.assumptions:
+        if factor is not None and not has_arrays(factor) and eq(factor, 0) not in goal.assumptions:
             premises = setting.context.prove_all([goal.assuming(ne(factor, 0)), goal.assuming(eq(factor, 0))])
-            return None if premises is None else gap(goal, "cases", (f"Either `{factor}` is 0 or not.",), premises)
+            return None if premises is None else setting.proof("cases", (f"Either `{factor}` is 0 or not.",), *premises)
     return None

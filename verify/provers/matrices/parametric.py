@@ -13,11 +13,10 @@ from flint import fmpq
 
 from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import FALSE
-from ...kernel.goals import Goal
-from ...toolkit.solvers import ask_z3
 from ...toolkit.sos.facial_reduction import rational_span, simplest
 from ...toolkit.sos.gram import Block, Vector, approximate, decompose, sparsest, tabulate
-from .coefficients import MAX_ATOMS, NOUGHT, UNIT, Ratio, Scalars, constant
+from .coefficients import MAX_ATOMS, NOUGHT, UNIT, Ratio, constant
+from .scalars import Scalars
 from .words import Terms
 
 _Cell = tuple[int, int, int]  # a family, a row and a column
@@ -80,7 +79,7 @@ def _generic_point(scalars: Scalars, values: Sequence[Ratio]) -> list[fmpq]:
         for value in trials:
             scalars.context.check()
             fixed = (*facts, eq(scalars.atoms[place], value))
-            if ask_z3(Goal(fixed, FALSE), 0.3).status != "unsat":
+            if scalars.context.ask(scalars.goal(fixed, FALSE), 0.3).status != "unsat":
                 chosen, facts = value, fixed
                 break
         point[place] = fmpq(chosen.numerator, chosen.denominator)

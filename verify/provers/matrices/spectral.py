@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from ....spec.language.core.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
 from ....spec.language.core.binders import open_fold
-from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make, subterms, var
+from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
+from ...toolkit.unknowns import unknown
 from .assumptions import Setting
 from .to_words import has_arrays
 
@@ -80,7 +81,7 @@ class _Basis:
 
     def _unused(self, stem: str, kind: str, shape: tuple[Term, ...] = ()) -> Term:
         taken = {x.name for x in self._goal.variables}
-        return var(next(name for k in range(len(taken) + 1) if (name := f"{stem}'e{k}") not in taken), kind, shape)
+        return unknown(next(name for k in range(len(taken) + 1) if (name := f"{stem}'e{k}") not in taken), kind, shape)
 
     def goals(self, *, termwise: bool) -> list[Goal]:
         """Goals about one eigenvalue, or about all of them, that imply the goal. Empty if there are none such."""

@@ -1,18 +1,61 @@
-"""From the claim language to polynomials in letters, and from closed words back to scalar terms."""
+"""From the claim language to polynomials in letters, and from closed words back to numbers."""
 
 from collections import Counter
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from operator import add, mul
+from typing import NamedTuple
 
-from ....spec.language.core.algebra import build, linear_parts, ne, rebuild, rewrite
+from ....spec.language.core import algebra
+from ....spec.language.core.algebra import eq, linear_parts, ne, rebuild, rewrite
+from ....spec.language.core.binders import verbatim
+from ....spec.language.core.sorts import is_well_formed
 from ....spec.language.core.terms import BINDERS, ONE, Term, make, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.equations import Equation, unchanged
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
-from .coefficients import NOUGHT, UNIT, Ratio, Scalars, constant
+from ...toolkit.sequents import assumed, hence
+from ...toolkit.steps import axiom
+from .coefficients import NOUGHT, UNIT, Ratio
+from .laws import entries, inverses, semidefinite
+from .laws.equality import equal, mapped, plus, times, trace, transported, transposed
+from .lazy import Lazy
 from .rewriting import Rewriter
-from .words import Alphabet, Matrix, Terms, identity, rank
+from .rules import Rules, Traces
+from .scalars import Scalars, is_opaque
+from .words import POINT, Alphabet, Matrix, Why, identity, rank
+
+
+class Reading(NamedTuple):
+    """`why` shows that an array equals the matrix, or that a number equals its trace."""
+
+    matrix: Matrix
+    why: Why
+
+
+class Value(NamedTuple):
+    """`why` shows that some number equals the ratio."""
+
+    ratio: Ratio
+    why: Why
+
+
+class Formula(NamedTuple):
+    """`why` shows that some number or truth value equals the term, in which all that involves arrays is an atom."""
+
+    term: Term
+    why: Why
+
+
+class Inverse(NamedTuple):
+    """The readings of an invertible term and of its inverse."""
+
+    own: Reading
+    other: Reading
+    regular: Callable[[], Proof]
 
 
 def has_arrays(term: Term) -> bool:
@@ -24,234 +67,377 @@ def is_form(term: Term) -> bool:
     return term.op in ("matmul", "trace", "index") and not term.shape and term.kind != "bool"
 
 
+def is_array_equation(term: Term) -> bool:
+    return term.op == "eq" and bool(term.args[0].shape) and term.args[0].kind != "bool"
+
+
 class Reader:
-    """Each translation equals its term wherever the goal's assumptions hold."""
+    """Each translation equals its term wherever the goal's assumptions hold, and can prove it."""
 
     def __init__(self, goal: Goal, context: Context) -> None:
         self.goal, self.context = goal, context
-        self.scalars, self.alphabet = Scalars(goal, context), Alphabet()
-        self.rewriter = Rewriter(self.alphabet, self.scalars, opens_forms="trace" in goal.operators)
-        self.inverses: dict[Term, tuple[Matrix, Matrix]] = {}  # an invertible term: it, and its inverse
-        self.determinants: dict[Term, Term] = {}  # a matrix term: the variable for its determinant
-        self.named: dict[str, Ratio] = {}  # words whose traces have become scalar atoms
+        self.scalars = Scalars(goal, context)
+        self.alphabet = Alphabet(self.scalars)
+        self.rewriter = Rewriter(Rules(self.alphabet, {}, opens_forms="trace" in goal.operators))
+        self.inverses: dict[Term, Inverse] = {}
+        self.determinants: dict[Term, None] = {}  # the matrix terms whose determinants are atoms
+        self.named: dict[str, Ratio] = {}  # words whose traces are atoms
         self.definitions = _definitions(goal)
         self._whole = _free_sums(goal, self.definitions)
-        self._matrices: dict[Term, Matrix] = {}
-        self._formulas: dict[Term, Term] = {}
-        self._ones = {ONE: identity(ONE)}
-        self._axes: dict[tuple[Term, Term], Matrix] = {}
+        self._readings: dict[Term, Reading] = {}
+        self._formulas: dict[Term, Formula] = {}
+
+    @property
+    def rules(self) -> Rules:
+        return self.rewriter.rules
 
     def transpose(self, matrix: Matrix) -> Matrix:
         return self.alphabet.transpose(matrix)
 
     def is_zero(self, matrix: Matrix) -> bool:
-        return not self.rewriter.reduce(matrix).terms
+        return not self.rules.reduce(matrix).terms
 
     def is_symmetric(self, matrix: Matrix) -> bool:
         return matrix.rows is matrix.columns and self.is_zero(matrix - self.transpose(matrix))
 
-    def text(self, matrix: Matrix) -> str:
-        return self.alphabet.text(matrix, self.scalars.term)
+    def equality(self, left: Term, right: Term) -> Why | None:
+        """That two arrays are equal, if their normal forms are."""
+        one, other = self.read(left), self.read(right)
+        if one.matrix.rows is not other.matrix.rows or (same := self.rules.equality(one.matrix, other.matrix)) is None:
+            return None
+        return Lazy(lambda: self.scalars.equation(left, right, one.why(), same(), (-1, other.why())))
 
-    def is_invertible(self, term: Term) -> bool:
+    def relate(self, left: Term, right: Term, why: Why) -> None:
+        """Take in that two arrays are equal."""
+        one, other = self.read(left), self.read(right)
+
+        def read() -> Equation:
+            return self.scalars.equation(one.why().after, other.why().after, (-1, one.why()), why(), other.why())
+
+        self.rewriter.assume(one.matrix - other.matrix, read)
+
+    def regularity(self, term: Term) -> Callable[[], Proof] | None:
+        """That a determinant is not zero, if that is assumed."""
         determinant = make("det", term)
-        signs = (ne(determinant, 0), determinant > 0, determinant < 0, make("pd", term))
-        return any(fact in self.goal.assumptions for fact in signs)
+        if make("pd", term) in self.goal.assumptions:
+            return lambda: hence(ne(determinant, 0), assumed(make("pd", term)), axiom("definite", term))
+        for sign in (ne(determinant, 0), determinant > 0, determinant < 0):
+            if sign in self.goal.assumptions:
+                return partial(hence, ne(determinant, 0), assumed(sign))
+        return None
+
+    # Arrays
 
     def matrix(self, term: Term) -> Matrix:
-        """An array, or a form as a square matrix whose trace it is. Vectors are columns."""
-        if term not in self._matrices:
-            self.context.check()
-            self._matrices[term] = self._matrix(term)
-        return self._matrices[term]
+        return self.read(term).matrix
 
-    def _matrix(self, term: Term) -> Matrix:
+    def read(self, term: Term) -> Reading:
+        """An array, or a form as a square matrix whose trace it is. Vectors are columns."""
+        if term not in self._readings:
+            self.context.check()
+            self._readings[term] = self._read(term)
+        return self._readings[term]
+
+    def _read(self, term: Term) -> Reading:
         args = term.args
         match term.op:
-            case "var" if term in self.definitions:
-                return self.matrix(self.definitions[term])
-            case "add" if term not in self._whole:
-                return reduce(add, map(self.matrix, args))
+            case "var" if term.shape and term in self.definitions:
+                return self._via(self.definitions[term].after, lambda: self.definitions[term])
             case "scale":
-                return self.matrix(args[1]) * self.scalar(args[0])
-            case "transpose" if len(term.shape) == 2:
-                return self.transpose(self.matrix(args[0]))
+                factor, array = self.number(args[0]), self.read(args[1])
+                return self._by_parts(term, array.matrix * factor.ratio, [factor.why, array.why])
             case "eye":
-                return identity(rewrite(args[0]))
-            case "outer":
-                return self.matrix(args[0]) @ self.transpose(self.matrix(args[1]))
-            case "matmul":
-                left, right = map(self.matrix, args)
-                if len(args[0].shape) == 2:
-                    return left @ right
-                return self.transpose(right) @ left if term.shape else self.transpose(left) @ right
-            case "trace":
-                return self.matrix(args[0])
-            case "index":
-                return self._entry(term)
-            case "inv" if self.is_invertible(args[0]):
-                return self.inverse(args[0])
-            case "array" if (filled := self._filled(term)) is not None:
-                return filled
-            case "vector" if all(length is ONE for length in term.shape):
-                return self.matrix(args[0]) if args[0].shape else identity(ONE) * self.scalar(args[0])
-        return self.letter(term)
+                return self._by_parts(term, identity(rewrite(args[0])), [partial(unchanged, args[0])])
+            case "add" | "transpose" | "outer" | "matmul" | "trace" if term not in self._whole:
+                parts = [self.read(arg) for arg in args]
+                return self._by_parts(term, self._applied(term, [x.matrix for x in parts]), [x.why for x in parts])
+            case "index" if (product := self._entry(term)) is not None:
+                return product
+            case "inv" if (regular := self.regularity(args[0])) is not None:
+                return self.inverse(args[0], regular).other
+            case "array" | "vector" if (filled := self._filled(term)) is not None:
+                return self._via(filled, partial(entries.entrywise, term, filled))
+        return self._letter(term, self._symmetry(term))
 
-    def _filled(self, term: Term) -> Matrix | None:
+    def _applied(self, term: Term, parts: Sequence[Matrix]) -> Matrix:
+        match term.op:
+            case "transpose":
+                return self.transpose(parts[0])
+            case "outer":
+                return parts[0] @ self.transpose(parts[1])
+            case "matmul" if len(term.args[0].shape) == 2:
+                return parts[0] @ parts[1]
+            case "matmul":
+                return self.transpose(parts[1]) @ parts[0] if term.shape else self.transpose(parts[0]) @ parts[1]
+        return reduce(add, parts)
+
+    def _by_parts(self, term: Term, matrix: Matrix, parts: Sequence[Why]) -> Reading:
+        def why() -> Equation:
+            return self.by_arguments(
+                term, self.alphabet.term(matrix) if term.shape else trace(self.alphabet.term(matrix)), parts
+            )
+
+        return Reading(matrix, Lazy(why))
+
+    def by_arguments(self, term: Term, result: Term, parts: Sequence[Why]) -> Equation:
+        """A term equals the result, as the normal forms show once its arguments are replaced."""
+        forms = self.context.forms
+        if forms.of(term) is forms.of(result):
+            return self.scalars.equation(term, result)
+        return self.scalars.equation(
+            term, result, mapped(lambda *args: verbatim(term, args), *(why() for why in parts))
+        )
+
+    def _via(self, other: Term, why: Why) -> Reading:
+        """The reading of a term that `why` shows to equal another."""
+        reading = self.read(other)
+        return Reading(reading.matrix, Lazy(lambda: self.chained(why(), reading.why())))
+
+    def chained(self, *equations: Equation) -> Equation:
+        return self.scalars.equation(equations[0].before, equations[-1].after, *equations)
+
+    def _letter(self, term: Term, symmetry: Why | None = None) -> Reading:
+        rows, columns, *_ = *map(rewrite, term.shape), POINT, POINT
+        return Reading(self.alphabet.add(term, rows, columns, symmetry), partial(unchanged, term))
+
+    def _symmetry(self, term: Term) -> Why | None:
+        if len(term.shape) < 2 or rewrite(term.shape[0]) is not rewrite(term.shape[1]):
+            return None
+        flipped = transposed(term)
+        for fact in self.goal.assumptions:
+            if fact.op in ("psd", "pd") and fact.args[0] is term:
+                return lambda: semidefinite.symmetry(semidefinite.stated(assumed(fact)))
+            if fact.op == "eq" and set(fact.args) == {term, flipped}:
+                return lambda: equal(term, flipped, assumed(fact))
+        return partial(entries.entrywise, term, flipped) if term.op == "diag" or term.shape[0] is ONE else None
+
+    def _filled(self, term: Term) -> Term | None:
         """An array whose entries are all one number, in terms of vectors of ones."""
         value = term
-        while value.op == "array" and value.args[0] not in value.args[3].free:
-            value = value.args[3]
+        while (
+            (value.op == "array" and value.args[0] not in value.args[3].free)
+            or value.op == "vector"
+            and len(value.args) == 1
+        ):
+            value = value.args[3 if value.op == "array" else 0]
         lengths = [rewrite(length) for length in term.shape]
-        if value.shape or value.kind == "bool" or not all(self.scalars.holds(length >= 1) for length in lengths):
+        if value.shape or value.kind == "bool" or not all(self.scalars.holds(length >= 0) for length in lengths):
             return None
-        for length in (length for length in lengths if length not in self._ones):
-            ones = self._ones[length] = self.alphabet.add(f"[1 for i in range({length})]", length, ONE, is_vector=True)
-            self.rewriter.assume(self.transpose(ones) @ ones - identity(ONE) * self.scalar(length))
-        rows, columns = (self._ones[length] for length in (*lengths, ONE)[:2])
-        return rows @ self.transpose(columns) * self.scalar(value)
+        if lengths == [ONE, ONE]:
+            return make("scale", value, make("eye", ONE))
+        vectors = [self._ones(length) for length in lengths]
+        return make("scale", value, make("outer", *vectors) if vectors[1:] else vectors[0])
 
-    def letter(self, term: Term) -> Matrix:
-        """A new letter, about which nothing is known but its symmetry."""
-        rows, columns, *_ = *map(rewrite, term.shape), ONE, ONE
-        flipped = make("transpose", term) if len(term.shape) == 2 else term
-        signs = [make("psd", term), make("pd", term), make("eq", term, flipped), make("eq", flipped, term)]
-        symmetric = rows is columns and (
-            rows is ONE or term.op == "diag" or any(fact in self.goal.assumptions for fact in signs)
-        )
-        text = f"({term})" if term.op in ("add", "ite") else repr(term)
-        return self.alphabet.add(text, rows, columns, symmetric=symmetric, is_vector=len(term.shape) == 1)
+    def _ones(self, length: Term) -> Term:
+        vector = entries.ones(length)
+        if vector not in self._readings:
+            self._readings[vector] = self._letter(vector)
+            square, count = times(vector, vector), self.number(length)
+            counted = partial(entries.by_counting, square, length)
+            zero = self.matrix(square) - identity(POINT) * count.ratio
+            self.rewriter.assume(zero, lambda: self.chained(counted(self.scalars.proof(length >= 0)), count.why()))
+        return vector
 
-    def inverse(self, term: Term) -> Matrix:
-        """The inverse of a term that is known to have one."""
-        if term not in self.inverses:
-            matrix = self.matrix(term)
-            self.inverses[term] = matrix, self._invert(term, matrix)
-        return self.inverses[term][1]
+    def axis(self, place: Term, length: Term) -> Term | None:
+        """A coordinate vector, if the place is in range."""
+        vector, bounds = entries.coordinate_vector(place, length), (place >= 0, place < length)
+        if has_arrays(place) or not all(map(self.scalars.holds, bounds)):
+            return None
+        if vector not in self._readings:
+            self._readings[vector] = self._letter(vector)
+            zero = self.matrix(times(vector, vector)) - identity(POINT)
+            self.rewriter.assume(zero, lambda: entries.unit_length(place, length, *map(self.scalars.proof, bounds)))
+        return vector
 
-    def _invert(self, term: Term, matrix: Matrix) -> Matrix:
-        for other, inverse in self.inverses.values():
-            if other.rows is matrix.rows and self.is_zero(matrix - other):
-                return inverse
-            if other.rows is matrix.rows and self.is_zero(matrix - inverse):
-                return other
-        if matrix.is_number:
-            value = self.value(matrix)
-            self.scalars.learn(ne(self.scalars.term(value), 0))
-            if (reciprocal := self.scalars.reciprocal(value)) is not None:
-                return identity(ONE) * reciprocal
-        inverse = self.alphabet.add(f"inv({term})", matrix.rows, matrix.rows, symmetric=self.is_symmetric(matrix))
-        self.rewriter.assume(inverse @ matrix - identity(matrix.rows))
-        self.rewriter.assume(matrix @ inverse - identity(matrix.rows))
-        return inverse
-
-    def _entry(self, term: Term) -> Matrix:
+    def _entry(self, term: Term) -> Reading | None:
         """An entry is a product with coordinate vectors."""
         array, *places = term.args
-        axes = []
-        for place, length in zip(places, map(rewrite, array.shape), strict=True):
-            position = self.formula(place)
-            if not (self.scalars.holds(position >= 0) and self.scalars.holds(position < length)):
-                return self.letter(term)
-            if (place, length) not in self._axes:
-                axis = identity(ONE)
-                if length is not ONE:
-                    axis = self.alphabet.add(f"eye({length})[{place}]", length, ONE, is_vector=True)
-                    self.rewriter.assume(self.transpose(axis) @ axis - identity(ONE))
-                self._axes[place, length] = axis
-            axes.append(self._axes[place, length])
-        row = self.transpose(axes[0]) @ self.matrix(array)
-        return row if len(axes) == 1 else row @ axes[1]
+        pairs = list(zip(places, array.shape, strict=True))
+        axes = [axis for pair in pairs if (axis := self.axis(*pair)) is not None]
+        if len(axes) < len(places):
+            return None
+        bounds = [bound for place, length in pairs for bound in (place >= 0, place < length)]
+        return self._via(
+            times(array, *axes[::-1]), lambda: entries.entry_as_product(term, *map(self.scalars.proof, bounds))
+        )
 
-    def value(self, matrix: Matrix) -> Ratio:
+    def inverse(self, term: Term, regular: Callable[[], Proof]) -> Inverse:
+        """The inverse of a term that is known to have one."""
+        if term not in self.inverses:
+            own, inverse, regular = self.read(term), make("inv", term), Lazy(regular)
+            if (known := self._known_inverse(term, regular)) is None:
+                symmetry = self.equality(term, transposed(term))
+                known = self._letter(
+                    inverse, symmetry and (lambda: inverses.symmetric_inverse(term, regular(), symmetry()))
+                )
+                self._readings[inverse], products = known, Lazy(lambda: inverses.inverse_products(term, regular()))
+                if own.matrix.rows is ONE:
+                    self._learn_one_by_one(term, regular)
+                self.relate(times(inverse, term), inverses.eye_like(term), lambda: products()[0])
+                self.relate(times(term, inverse), inverses.eye_like(term), lambda: products()[1])
+            self._readings[inverse] = known
+            self.inverses[term] = Inverse(own, known, regular)
+        return self.inverses[term]
+
+    def _known_inverse(self, term: Term, regular: Callable[[], Proof]) -> Reading | None:
+        """Where the term equals an earlier invertible term, or the inverse of one."""
+        for earlier, known in self.inverses.items():
+            pair = make("inv", earlier), earlier
+            for side in (1, 0):
+                if (same := self.equality(term, pair[side])) is not None:
+
+                    def why() -> Equation:
+                        product = mapped(lambda x: times(x, pair[1 - side]), same())  # noqa: B023
+                        unit = self.chained(product, inverses.inverse_products(earlier, known.regular())[side])  # noqa: B023
+                        return inverses.unique_inverse(term, regular(), pair[1 - side], unit)  # noqa: B023
+
+                    return self._via(pair[1 - side], why)
+        return None
+
+    def _learn_one_by_one(self, term: Term, regular: Callable[[], Proof]) -> None:
+        value = self.formula(make("det", term))
+        self.scalars.learn(ne(value.term, 0), lambda: transported(regular(), lambda x: ne(x, 0), value.why()))
+
+    # Numbers
+
+    def value(self, matrix: Matrix) -> Value:
         """The trace, with an atom for each word in it."""
-        return self.total(self.rewriter.trace(matrix))
+        return self.total(self.rules.trace(matrix))
 
-    def total(self, traces: Terms) -> Ratio:
-        return reduce(add, (traces[word] * self._trace_of(word) for word in sorted(traces, key=rank)), NOUGHT)
+    def total(self, traces: Traces) -> Value:
+        parts = [(traces.terms[word], self._trace_of(word)) for word in sorted(traces.terms, key=rank)]
+        total = reduce(add, (factor * part.ratio for factor, part in parts), NOUGHT)
 
-    def _trace_of(self, word: str) -> Ratio:
-        pieces = self.alphabet.pieces(word) if self.alphabet.is_closed(word) else [word] * bool(word)
+        def why() -> Equation:
+            each = ((factor, part.why()) for factor, part in parts)
+            return self.scalars.equation(traces.why().before, self.scalars.term(total), traces.why(), *each)
+
+        return Value(total, Lazy(why))
+
+    def _trace_of(self, word: str) -> Value:
+        alphabet = self.alphabet
+        pieces = alphabet.pieces(word) if alphabet.is_closed(word) else [word] * bool(word)
         if len(pieces) != 1:
-            return reduce(mul, (self.value(self.alphabet.matrix(piece)) for piece in pieces), UNIT)
+            values = [self.value(alphabet.matrix(piece)) for piece in pieces]
+            product = reduce(mul, (value.ratio for value in values), UNIT)
+            each = Lazy(lambda: mapped(algebra.mul, *(value.why() for value in values)))
+            return Value(product, lambda: self.scalars.equation(each().before, self.scalars.term(product), each()))
+        term, matrix = alphabet.word_term(word), alphabet.matrix(word)
         if word not in self.named:
-            closed, text = self.alphabet.is_closed(word), self.alphabet.spell(word)
-            is_product = closed and self.alphabet.letters[word[0]].is_vector
-            self.named[word] = self.scalars.atom(self.scalars.name(f"({text})" if is_product else f"trace({text})"))
-            if closed:
-                self.rewriter.assume(self.alphabet.matrix(word) - identity(ONE) * self.named[word])
-        return self.named[word]
+            self.named[word] = self.scalars.atom(trace(term))
+            if matrix.rows in (POINT, ONE):
+                why = partial(inverses.one_by_one if term.shape else unchanged, term)
+                self.rewriter.assume(matrix - identity(matrix.rows) * self.named[word], why)
+        return Value(self.named[word], partial(unchanged, trace(term)))
 
     def scalar(self, term: Term) -> Ratio:
+        return self.number(term).ratio
+
+    def number(self, term: Term) -> Value:
         args = term.args
         if term in self.definitions:
-            return self.scalar(self.definitions[term])
-        if term.op == "num":
-            return constant(term.data)
-        if term.op in ("add", "mul"):
-            return reduce(add if term.op == "add" else mul, map(self.scalar, args))
+            return self._value_via(self.number(self.definitions[term].after), lambda: self.definitions[term])
         if is_form(term):
-            return self.value(self.matrix(term))
+            return self._value_via(self.value(self.matrix(term)), self.read(term).why)
+        if self.is_squared_root(term):
+            return self._value_via(self.number(args[0].args[0] ** (args[1] / 2)), partial(self.without_root, term))
+        if term.op in ("add", "mul"):
+            parts = [self.number(arg) for arg in args]
+            return self._by_values(term, reduce(add if term.op == "add" else mul, (x.ratio for x in parts)), parts)
         if term.op == "div" and (reciprocal := self._reciprocal(args[1])) is not None:
-            return self.scalar(args[0]) * reciprocal
+            top = self.number(args[0])
+            return self._by_values(term, top.ratio * reciprocal[0], [top, reciprocal[1]])
         if is_whole_power(term):
-            base, power = args[0], int(args[1].data)
-            if base.op == "sqrt" and power % 2 == 0 and (base.args[0] >= 0) in self.goal.assumptions:
-                base, power = base.args[0], power // 2
-            factor = self.scalar(base) if power >= 0 else self._reciprocal(base)
-            if factor is not None:
-                return reduce(mul, [factor] * abs(power), UNIT)
-        return self.scalars.atom(self.formula(term))
+            power = int(args[1].data)
+            base = ((value := self.number(args[0])).ratio, value) if power >= 0 else self._reciprocal(args[0])
+            if base is not None:
+                return self._by_values(term, reduce(mul, [base[0]] * abs(power), UNIT), [base[1], self.number(args[1])])
+        formula = self.formula(term)
+        return Value(self.scalars.atom(formula.term), formula.why)
 
-    def _reciprocal(self, term: Term) -> Ratio | None:
+    def _by_values(self, term: Term, ratio: Ratio, parts: Sequence[Value]) -> Value:
+        return Value(ratio, Lazy(lambda: self.by_arguments(term, self.scalars.term(ratio), [x.why for x in parts])))
+
+    def _value_via(self, value: Value, why: Why) -> Value:
+        return Value(value.ratio, Lazy(lambda: self.chained(why(), value.why())))
+
+    def _reciprocal(self, term: Term) -> tuple[Ratio, Value] | None:
+        """One over a term, and the term's own value."""
         for fact in self.goal.assumptions:
             if fact in (ne(term, 0), term > 0, term < 0):
-                self.scalars.learn(self.formula(fact))
-        return self.scalars.reciprocal(self.scalar(term))
+                self.learn(fact, partial(assumed, fact))
+        value = self.number(term)
+        return None if (reciprocal := self.scalars.reciprocal(value.ratio)) is None else (reciprocal, value)
 
-    def formula(self, term: Term) -> Term:
-        """A number or truth value, with variables in place of all that involves arrays."""
+    def is_squared_root(self, term: Term) -> bool:
+        """Whether it is an even power of a square root that is defined."""
+        is_even = is_whole_power(term) and term.args[1].data % 2 == 0
+        return is_even and term.args[0].op == "sqrt" and (term.args[0].args[0] >= 0) in self.goal.assumptions
+
+    def without_root(self, term: Term) -> Equation:
+        root, power = term.args
+        square = equal(root * root, root.args[0], assumed(root.args[0] >= 0), axiom("operator_facts", root))
+        powers = mapped(lambda x: x ** (power / 2), square)
+        return self.scalars.equation(term, powers.after, powers)
+
+    # Formulas
+
+    def learn(self, fact: Term, why: Callable[[], Proof]) -> None:
+        """Take in a fact about numbers."""
+        formula = self.formula(fact)
+        self.scalars.learn(formula.term, lambda: hence(formula.term, why(), formula.why().proof))
+
+    def formula(self, term: Term) -> Formula:
         if term not in self._formulas:
             self._formulas[term] = self._formula(term)
         return self._formulas[term]
 
-    def _formula(self, term: Term) -> Term:
-        if is_form(term):
-            return self.scalars.term(self.scalar(term))
-        if term.op == "det":
-            return self.determinant(term.args[0])
-        if term.op == "eq" and term.args[0].shape and term.args[0].kind != "bool":
-            gap = self.matrix(term.args[0]) - self.matrix(term.args[1])
-            return build("eq", self.scalars.term(self.value(self.transpose(gap) @ gap)), 0)
-        if term.op in BINDERS or any(arg.shape for arg in term.args):
-            return self.scalars.name(repr(term), term.kind)
-        if is_whole_power(term) and term.args[0].op == "sqrt":
-            return self.scalars.term(self.scalar(term)) if self._is_even_root(term) else self._rebuilt(term)
-        return self._rebuilt(term)
-
-    def _is_even_root(self, term: Term) -> bool:
-        root, power = term.args
-        return bool(power.data > 0 and power.data % 2 == 0 and (root.args[0] >= 0) in self.goal.assumptions)
-
-    def _rebuilt(self, term: Term) -> Term:
+    def _formula(self, term: Term) -> Formula:
         if term.shape:
             raise TooLarge
-        return rebuild(term, [self.formula(arg) for arg in term.args])
+        if is_form(term) or (self.is_squared_root(term) and term.args[1].data > 0):
+            return self._as_formula(self.number(term))
+        if term.op == "det" and term.args[0].shape[0] is ONE:
+            value = self.number(make("trace", term.args[0]))
+            return self._as_formula(self._value_via(value, partial(inverses.det_of_one_by_one, term.args[0])))
+        if term.op == "det":
+            self.determinants[term.args[0]] = None
+        if is_array_equation(term):
+            return self._by_distance(term)
+        parts = [] if is_opaque(term) else [self.formula(arg) for arg in term.args]
+        changed = [part.term for part in parts]
+        if not parts or changed == list(term.args) or not is_well_formed(verbatim(term, changed)):
+            return Formula(term, partial(unchanged, term))
+        result = rebuild(term, changed)
+        inside = Lazy(lambda: mapped(lambda *args: verbatim(term, args), *(part.why() for part in parts)))
+        return Formula(result, Lazy(lambda: equal(term, result, inside().proof)))
 
-    def determinant(self, term: Term) -> Term:
-        if rewrite(term.shape[0]) is ONE:
-            return self.scalars.term(self.value(self.matrix(term)))
-        if term not in self.determinants:
-            self.determinants[term] = self.scalars.name(f"det({term})")
-        return self.determinants[term]
+    def _as_formula(self, value: Value) -> Formula:
+        return Formula(self.scalars.term(value.ratio), value.why)
+
+    def _by_distance(self, equation: Term) -> Formula:
+        """Two arrays are equal where the sum of the squares of their differences is 0."""
+        difference = plus(equation.args[0], -equation.args[1])
+        distance = self.formula(trace(times(transposed(difference), difference)))
+        result = eq(distance.term, 0)
+
+        def why() -> Equation:
+            return equal(
+                equation,
+                result,
+                semidefinite.zero_distance(*equation.args),
+                mapped(lambda x: eq(x, 0), distance.why()).proof,
+            )
+
+        return Formula(result, Lazy(why))
 
 
-def _definitions(goal: Goal) -> dict[Term, Term]:
+def _definitions(goal: Goal) -> dict[Term, Equation]:
     """Variables that assumed equations give in terms of the others, with no cycle."""
-    found: dict[Term, Term] = {}
+    found: dict[Term, Equation] = {}
 
     def depends(term: Term, variable: Term) -> bool:
-        return variable in term.free or any(depends(found[x], variable) for x in term.free if x in found)
+        return variable in term.free or any(depends(found[x].after, variable) for x in term.free if x in found)
 
     for fact in goal.assumptions:
         if fact.op != "eq" or fact.args[0].kind == "bool":
@@ -263,12 +449,12 @@ def _definitions(goal: Goal) -> dict[Term, Term]:
             options = [(x, x - (left - right) / factor) for x, factor in parts.items() if x.kind == "real"]
         for variable, value in options:
             if variable.op == "var" and variable not in found and not depends(value, variable):
-                found[variable] = value
+                found[variable] = equal(variable, value, assumed(fact))
                 break
     return found
 
 
-def _free_sums(goal: Goal, definitions: dict[Term, Term]) -> set[Term]:
+def _free_sums(goal: Goal, definitions: dict[Term, Equation]) -> set[Term]:
     """Sums such as `x - y` where `x` occurs nowhere else: one letter does as well as two."""
     parts = list(subterms(*goal.terms, into_binders=True))
     uses = Counter(arg for part in parts for arg in part.args)

@@ -1,60 +1,96 @@
 """Inequalities that are linear in traces and dot products, from a sum-of-squares certificate."""
 
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
 from ....spec.language.core.algebra import mul
-from ....spec.language.core.terms import ZERO, Term, subterms
+from ....spec.language.core.terms import ONE, ZERO, Term, subterms
 from ...kernel.proof import Proof
-from ...toolkit.polynomials import is_whole_power
+from ...toolkit.sequents import assumed, hence
 from .assumptions import Setting
 from .certificates import trace_squares
-from .coefficients import UNIT
-from .squares import Bound, Multiple, describe, weights_of
-from .to_words import has_arrays, is_form
-from .words import Terms, collect
+from .coefficients import UNIT, Ratio
+from .laws import signs
+from .laws.semidefinite import InnerProduct
+from .laws.signs import Positive, moved
+from .lazy import Lazy
+from .rules import Traces
+from .squares import Bound, Multiple, Square, SquareSum, as_written, describe, expand, is_sound, reasons_for
+from .to_words import Value, has_arrays, is_form
+from .words import Terms, Why, collect
+
+
+class _Sides(NamedTuple):
+    """A comparison, or that of the squares of its sides. `link` shows the implication that is needed between them."""
+
+    margin: Term
+    link: Callable[[], Sequence[Proof]] | None = None
 
 
 def by_squares(setting: Setting) -> Proof | None:
     claim = setting.goal.conclusion
-    if claim.op == "le" and claim.args[0] is ZERO and is_form(claim.args[1]):
-        squares = setting.evidently_psd(claim.args[1])
-        if squares is not None:
-            step = "As it is written, it is a sum of squares in psd inner products."
-            return setting.proof("sum of Hermitian squares", (step,), weights_of(squares))
+    if (total := _evident(setting, claim)) is not None:
+        steps = [*reasons_for(total.squares), "As it is written, it is a sum of squares in psd inner products."]
+        return setting.proof("sum of Hermitian squares", steps, as_written(setting, claim.args[1], total).proof)
     reader = _LinearReader(setting)
-    sides = reader.sides(claim, assumed=False)
-    target = None if sides is None else reader.read(sides[1] - sides[0])
-    if sides is None or target is None:
+    sides = reader.sides(claim, is_assumed=False)
+    if sides is None or (target := reader.read(sides.margin)) is None:
         return None
-    bounds = [Bound({"": UNIT}, True, "1")]
-    for fact in setting.goal.assumptions:
-        if fact.op in ("le", "lt", "eq") and not fact.args[0].shape and fact.args[0].kind != "bool":
-            pair = reader.sides(fact, assumed=True) if has_arrays(fact) else None
-            for low, high in () if pair is None else (pair, pair[::-1])[: 1 + (fact.op == "eq")]:
-                is_guard = fact.op == "le" and low.op == "num" and not low.data and _is_evident(setting, high)
-                if not is_guard and (traces := reader.read(high - low)):
-                    bounds.append(Bound(traces, fact.op == "lt", repr(high - low)))
-    parts = trace_squares(setting, target, bounds, reader.words)
-    if parts is None:
+    bounds = [Bound({"": UNIT}, lambda: signs.UNIT, True, ONE), *reader.bounds()]
+    for parts in trace_squares(setting, target.terms, bounds, reader.words):
+        if (sign := _checked(setting, target, parts, strict=claim.op == "lt")) is not None:
+            steps = [
+                *reasons_for(parts),
+                *["Where norms are compared, square both sides."] * reader.has_squared,
+                f"`{sides.margin}` equals {describe(setting, parts)}{setting.relations_text}.",
+                "No term of that sum is negative" + (", and one is positive." if claim.op == "lt" else "."),
+            ]
+            return setting.proof("sum of Hermitian squares", steps, sign, *(sides.link() if sides.link else ()))
+    return None
+
+
+def _evident(setting: Setting, comparison: Term) -> SquareSum | None:
+    low, high = comparison.args
+    return setting.evidently_psd(high) if comparison.op == "le" and low is ZERO and is_form(high) else None
+
+
+def _checked(setting: Setting, target: Traces, parts: Sequence[Square | Multiple], *, strict: bool) -> Proof | None:
+    """The sign of the target, if the parts are a certificate of it."""
+    scalars = setting.scalars
+    summands = [part.bound if isinstance(part, Multiple) else _as_bound(setting, part) for part in parts]
+    total = ((w, -x * part.coefficient) for part, b in zip(parts, summands, strict=True) for w, x in b.traces.items())
+    if collect([*target.terms.items(), *total]) or not all(is_sound(setting, part) for part in parts):
         return None
-    strict = (part.coefficient for part in parts if isinstance(part, Multiple) and part.bound.strict)
-    if claim.op == "lt" and not any(setting.scalars.holds(setting.scalars.term(value) > 0) for value in strict):
-        return None
-    steps = [
-        *(["Where norms are compared, square both sides."] if reader.premises else []),
-        f"`{sides[1] - sides[0]}` equals {describe(setting, parts)}{setting.relations_text}.",
-        "No term of that sum is negative" + (", and one is positive." if claim.op == "lt" else "."),
+    are_strict = [
+        strict and bound.strict and scalars.holds(scalars.term(part.coefficient) > 0)
+        for part, bound in zip(parts, summands, strict=True)
     ]
-    return setting.proof("sum of Hermitian squares", steps, weights_of(parts), reader.premises)
+    if strict and not any(are_strict):
+        return None
+    each = zip(parts, are_strict, summands, strict=True)
+    known = signs.weighted_sum([(scalars.sign(part.coefficient, strict=x), bound.why()) for part, x, bound in each])
+    return moved(known, scalars.equation(known.term, target.why().before, (-1, target.why()))).proof
 
 
-def _is_evident(setting: Setting, term: Term) -> bool:
-    return is_form(term) and setting.evidently_psd(term) is not None
+def _as_bound(setting: Setting, square: Square) -> Bound:
+    traces, root = setting.rules.trace(expand(setting, square)), setting.alphabet.term(square.root)
+
+    def why() -> Positive:
+        known = InnerProduct(square.weight.why(), square.right.why() if square.right else signs.UNIT).square(root)
+        return moved(known, setting.scalars.equation(known.term, traces.why().after, traces.why()))
+
+    return Bound(traces.terms, why, False, root)
 
 
 class _LinearReader:
+    """Reads numbers as combinations of traces, whose coefficients depend only on parameters."""
+
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.words: list[str] = []
-        self.premises: list[Proof] = []
+        self.has_squared = False
         # A number that is neither constrained by itself nor a factor of an array is one more unknown, not a parameter.
         fixed = [fact for fact in setting.goal.assumptions if not has_arrays(fact)]
         fixed += [part for part in setting.parts if part.shape]
@@ -64,52 +100,78 @@ class _LinearReader:
         parameters = {x for term in fixed for x in term.free}
         self._unknowns = {x for x in setting.goal.variables if not x.shape and x.kind == "real"} - parameters
 
-    def sides(self, comparison: Term, *, assumed: bool) -> tuple[Term, Term] | None:
-        """The lower and upper sides, squared if that removes norms and keeps the implication that is needed."""
+    def bounds(self) -> list[Bound]:
+        """From the assumptions that are linear."""
+        setting, found = self.setting, []
+        for fact in filter(has_arrays, setting.goal.assumptions):
+            if fact.op not in ("le", "lt", "eq") or fact.args[0].shape or fact.args[0].kind == "bool":
+                continue
+            if _evident(setting, fact) is None and (sides := self.sides(fact, is_assumed=True)) is not None:
+                for margin in (sides.margin, -sides.margin)[: 1 + (fact.op == "eq")]:
+                    if (traces := self.read(margin)) is not None and traces.terms:
+                        found.append(
+                            Bound(traces.terms, partial(_assumed_sign, fact, sides, traces), fact.op == "lt", margin)
+                        )
+        return found
+
+    def sides(self, comparison: Term, *, is_assumed: bool) -> _Sides | None:
+        """The sides are squared if that removes norms and keeps the implication that is needed."""
         low, high = comparison.args
         if self.read(high - low) is not None:
-            return low, high
-        squares = self._square(low), self._square(high)
+            return _Sides(high - low)
         if not any(part.op in ("sqrt", "abs") for part in subterms(low, high)):
             return None
-        if self.read(squares[1] - squares[0]) is None:
+        if self.read(margin := self._square(high) - self._square(low)) is None:
             return None
-        proof = self.setting.context.quickly(self.setting.goal.showing((low if assumed else high) >= 0))
-        if proof is None:
+        sign = self.setting.context.quickly(self.setting.goal.showing((low if is_assumed else high) >= 0))
+        if sign is None:
             return None
-        self.premises.append(proof)
-        return squares
+        self.has_squared = True
+        return _Sides(margin, lambda: [sign, signs.by_squaring(comparison, is_assumed=is_assumed)])
 
     def _square(self, term: Term) -> Term:
         if term.op == "div":
-            is_defined = self.setting.scalars.holds(self.setting.formula(term.args[1]) ** 2 > 0)
-            return self._square(term.args[0]) / self._square(term.args[1]) if is_defined else term**2
+            return self._square(term.args[0]) / self._square(term.args[1])
         return mul(*map(self._square, term.args)) if term.op == "mul" else term**2
 
-    def read(self, term: Term) -> Terms | None:
+    def read(self, term: Term) -> Traces | None:
         setting, args = self.setting, term.args
         if self._is_parameter(term):
-            return collect([("", setting.scalar(term))])
+            value = setting.number(term)
+            return Traces(collect([("", value.ratio)]), value.why)
         if is_form(term) or term in self._unknowns:
-            self.words += setting.matrix(term).terms
-            return setting.rewriter.trace(setting.matrix(term))
+            reading = setting.read(term)
+            self.words += reading.matrix.terms
+            return self._via(reading.why, setting.rules.trace(reading.matrix))
+        if setting.is_squared_root(term) and args[1].data == 2:
+            return self._via(partial(setting.without_root, term), self.read(args[0].args[0]))
         if term.op == "add":
-            parts = [self.read(arg) for arg in args]
-            return None if None in parts else collect(item for part in parts for item in (part or {}).items())
-        if is_whole_power(term) and args[1].data == 2 and args[0].op == "sqrt":
-            radicand = args[0].args[0]
-            return self.read(radicand) if (radicand >= 0) in setting.goal.assumptions else None
+            parts = [part for arg in args if (part := self.read(arg)) is not None]
+            terms = collect(item for part in parts for item in part.terms.items())
+            return self._by_parts(term, terms, [part.why for part in parts]) if len(parts) == len(args) else None
         varying = [arg for arg in args if not self._is_parameter(arg)]
-        if len(varying) != 1:
+        if len(varying) != 1 or term.op not in ("mul", "div") or (inner := self.read(varying[0])) is None:
             return None
-        if term.op == "mul" and args.count(varying[0]) == 1:
-            factor = setting.scalar(mul(*(arg for arg in args if arg is not varying[0])))
-        elif term.op == "div" and varying[0] is args[0] and setting.scalars.is_nonzero(setting.scalar(args[1]).top):
-            factor = setting.scalar(args[1]).unchecked_inverse()
-        else:
+        values = [Value(UNIT, inner.why) if arg is varying[0] else setting.number(arg) for arg in args]
+        factor: Ratio | None = reduce(operator.mul, (value.ratio for value in values))
+        if term.op == "div":
+            factor = setting.scalars.reciprocal(values[1].ratio) if varying[0] is args[0] else None
+        if factor is None:
             return None
-        inner = self.read(varying[0])
-        return None if inner is None else collect((word, value * factor) for word, value in inner.items())
+        return self._by_parts(term, collect((w, x * factor) for w, x in inner.terms.items()), [x.why for x in values])
+
+    def _via(self, why: Why, traces: Traces | None) -> Traces | None:
+        return traces and Traces(traces.terms, Lazy(lambda: self.setting.chained(why(), traces.why())))
+
+    def _by_parts(self, term: Term, terms: Terms, parts: Sequence[Why]) -> Traces:
+        return Traces(
+            terms, Lazy(lambda: self.setting.by_arguments(term, self.setting.alphabet.trace_term(terms), parts))
+        )
 
     def _is_parameter(self, term: Term) -> bool:
         return not has_arrays(term) and term.free.isdisjoint(self._unknowns)
+
+
+def _assumed_sign(fact: Term, sides: _Sides, traces: Traces) -> Positive:
+    margin, premises = traces.why().before, [assumed(fact), *(sides.link() if sides.link else ())]
+    return moved(Positive(margin, hence(margin > 0 if fact.op == "lt" else margin >= 0, *premises)), traces.why())

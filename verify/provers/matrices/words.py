@@ -1,17 +1,27 @@
 """Matrix expressions as polynomials in letters that do not commute.
 
-A word is a string with one character for each letter; the empty word is an identity matrix. A vector is
-a matrix with one column, and a word that starts and ends at length 1 is *closed*: it is a number.
+A word is a string with one character for each letter; the empty word is an identity matrix. A vector is a matrix
+whose width is `POINT`, and a word that starts and ends there is *closed*: it is a number.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....spec.language.core.terms import ONE, Term
+from ....spec.language.core.terms import ONE, Term, make
 from ...kernel.errors import TooLarge
+from ...toolkit.equations import Equation
+from ...toolkit.unknowns import unknown
 from .coefficients import UNIT, Ratio
+from .laws.entries import ones
+from .laws.equality import mapped, plus, reverse, scaled, times, trace, transposed, zero_like
+from .lazy import Lazy
+from .scalars import Scalars
 
+POINT = unknown("point", "int")
+PROBE = unknown("probe", "int")  # the width of a test vector, which therefore never closes a word
+
+Why = Callable[[], Equation]
 Terms = dict[str, Ratio]
 
 _MAX_PRODUCTS = 40_000
@@ -61,64 +71,103 @@ class Matrix:
 
     @property
     def is_number(self) -> bool:
-        return self.rows is ONE and self.columns is ONE
+        return self.rows is POINT and self.columns is POINT
 
 
 def identity(length: Term) -> Matrix:
     return Matrix(length, length, {"": UNIT})
 
 
+class Rule(NamedTuple):
+    """What a word is equal to."""
+
+    tail: Terms
+    why: Why
+
+
 class Letter(NamedTuple):
-    text: str
+    term: Term
     rows: Term
     columns: Term
-    is_vector: bool
 
 
 class Alphabet:
-    def __init__(self) -> None:
-        self.letters: dict[str, Letter] = {}
-        self._transposes: dict[int, str] = {}
+    """The letters, and the term that each word or matrix stands for."""
 
-    def add(self, text: str, rows: Term, columns: Term, *, symmetric: bool = False, is_vector: bool = False) -> Matrix:
+    def __init__(self, scalars: Scalars) -> None:
+        self.scalars = scalars
+        self.letters: dict[str, Letter] = {}
+        self.symmetries: dict[str, Rule] = {}  # from the transpose of a symmetric letter to that letter
+        self._transposes: dict[int, str] = {}
+        self._tidy: dict[int, str] = {}
+        self._terms: dict[str, Term] = {}
+
+    def add(self, term: Term, rows: Term, columns: Term, symmetry: Why | None = None) -> Matrix:
+        """A new letter. `symmetry` shows that it equals its transpose."""
         own = chr(len(self.letters))
-        other = own if symmetric else chr(len(self.letters) + 1)
-        self.letters[other] = Letter(text if is_vector else f"{text}.T", columns, rows, is_vector)
-        self.letters[own] = Letter(text, rows, columns, is_vector)
+        other = chr(len(self.letters) + 1) if term.shape else own
+        self.letters[other] = Letter(transposed(term), columns, rows)
+        self.letters[own] = Letter(term, rows, columns)
         self._transposes |= {ord(own): other, ord(other): own}
+        if symmetry is not None:
+            self._tidy[ord(other)] = own
+            self.symmetries[other] = Rule({own: UNIT}, Lazy(lambda: reverse(symmetry())))
         return Matrix(rows, columns, {own: UNIT})
 
+    def tidy(self, word: str) -> str:
+        """The word with no symmetric letter transposed."""
+        return word.translate(self._tidy)
+
     def flip(self, word: str) -> str:
-        return word[::-1].translate(self._transposes)
+        """The tidy word for the transpose."""
+        return self.tidy(word[::-1].translate(self._transposes))
 
     def transpose(self, matrix: Matrix) -> Matrix:
-        return Matrix(matrix.columns, matrix.rows, {self.flip(word): value for word, value in matrix.terms.items()})
+        terms = {word[::-1].translate(self._transposes): value for word, value in matrix.terms.items()}
+        return Matrix(matrix.columns, matrix.rows, terms)
 
     def matrix(self, word: str) -> Matrix:
         return Matrix(self.letters[word[0]].rows, self.letters[word[-1]].columns, {word: UNIT})
 
     def pieces(self, word: str) -> list[str]:
-        """The word, cut wherever it passes through length 1."""
-        cuts = [0, *(k for k in range(1, len(word)) if self.letters[word[k]].rows is ONE), len(word)]
+        """The word, cut wherever it passes through `POINT`."""
+        cuts = [0, *(k for k in range(1, len(word)) if self.letters[word[k]].rows is POINT), len(word)]
         return [word[start:stop] for start, stop in zip(cuts, cuts[1:], strict=False) if start < stop]
 
     def is_closed(self, word: str) -> bool:
         return bool(word) and self.matrix(word).is_number
 
-    def spell(self, word: str) -> str:
-        pieces = self.pieces(word)
-        texts = [" @ ".join(self.letters[letter].text for letter in piece) for piece in pieces]
-        if len(pieces) < 2 or not any(self.letters[letter].is_vector for letter in word):
-            return " @ ".join(texts)
-        numbers = [f"({text})" for text, piece in zip(texts, pieces, strict=True) if self.is_closed(piece)]
-        rest = [text for text, piece in zip(texts, pieces, strict=True) if not self.is_closed(piece)]
-        return "*".join(numbers + (rest if len(rest) < 2 else [f"outer({rest[0]}, {rest[1]})"]))
+    def word_term(self, word: str) -> Term:
+        if word not in self._terms:
+            last = self.letters[word[-1]]
+            self._terms[word] = _joined(self.word_term(word[:-1]), last.rows, last.term) if word[1:] else last.term
+        return self._terms[word]
 
-    def text(self, matrix: Matrix, scalar: Callable[[Ratio], Term]) -> str:
-        parts = []
-        for word in sorted(matrix.terms, key=rank):
-            factor = scalar(matrix.terms[word])
-            prefix = f"({factor})*" if factor.op == "add" else {"1": "", "-1": "-"}.get(repr(factor), f"{factor}*")
-            number = not word and matrix.is_number
-            parts.append(repr(factor) if number else prefix + (self.spell(word) or f"eye({matrix.rows})"))
-        return " + ".join(parts).replace("+ -", "- ") or "0"
+    def term(self, matrix: Matrix) -> Term:
+        """A number, a vector (for a row as for a column) or a matrix."""
+        lengths = [length for length in (matrix.rows, matrix.columns) if length not in (POINT, PROBE)]
+        if not matrix.terms and lengths:
+            return zero_like(make("outer", *map(ones, lengths)) if lengths[1:] else ones(lengths[0]))
+        return self._sum(matrix.terms, self.word_term, make("eye", lengths[0]) if lengths else ONE)
+
+    def trace_term(self, traces: Terms) -> Term:
+        """A combination of the traces of words, in which the empty word stands for the number 1."""
+        return self._sum(traces, lambda word: trace(self.word_term(word)), ONE)
+
+    def within(self, head: str, equation: Equation, tail: str) -> Equation:
+        """The equation with both sides multiplied by a word on the left and one on the right."""
+
+        def product(middle: Term) -> Term:
+            left = _joined(self.word_term(head), self.letters[head[-1]].columns, middle) if head else middle
+            return _joined(left, self.letters[tail[0]].rows, self.word_term(tail)) if tail else left
+
+        return mapped(product, equation) if head or tail else equation
+
+    def _sum(self, terms: Terms, meaning: Callable[[str], Term], unit: Term) -> Term:
+        parts = [scaled(self.scalars.term(terms[w]), meaning(w) if w else unit) for w in sorted(terms, key=rank)]
+        return plus(*parts) if parts else zero_like(unit)
+
+
+def _joined(left: Term, inner: Term, right: Term) -> Term:
+    """The product of two terms that meet at the length `inner`."""
+    return make("outer", left, right) if inner is POINT and left.shape and right.shape else times(left, right)
