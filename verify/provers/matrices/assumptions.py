@@ -7,7 +7,7 @@ from itertools import combinations
 from ....spec.language.core.algebra import fold, ne
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.entries import entry
-from ....spec.language.core.terms import Term, make, subterms
+from ....spec.language.core.terms import ONE, Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation
@@ -16,7 +16,7 @@ from ...toolkit.sequents import assumed
 from ...toolkit.steps import follows, told
 from .congruences import evident_squares
 from .laws import entries, semidefinite
-from .laws.equality import times, transposed
+from .laws.equality import times, trace, transposed
 from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
@@ -100,7 +100,8 @@ class Setting(Reader):
 
     def read_scalar_assumptions(self) -> None:
         """Give every form a value, the simplest first, and translate the assumptions that mention them."""
-        for part in filter(is_form, self.parts):
+        numbers = (trace(part) if part.shape == (ONE, ONE) and part.kind != "bool" else part for part in self.parts)
+        for part in filter(is_form, numbers):
             self.formula(part)
             if (total := self.evidently_psd(part)) is not None:
                 self.learn(part >= 0, partial(self._is_nonnegative, part, total))

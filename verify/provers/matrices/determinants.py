@@ -27,7 +27,7 @@ from .rules import Rules
 from .spaces import Fact
 from .squares import SquareSum, as_written, reasons_for, regularity
 from .to_words import Formula, Reading
-from .words import Matrix, Why, identity, rank
+from .words import NUMBER_LENGTHS, Matrix, Why, identity, rank
 
 _MAX_MOVES = 5
 _MAX_VISITS = 200
@@ -111,7 +111,9 @@ def _by_structure(setting: Setting, term: Term) -> Iterator[Fact]:
 
 def _meetings(setting: Setting, routes: dict[Term, dict[Hashable, _Route]]) -> Iterator[Fact]:
     for term, found in routes.items():
-        endings = (x for x in found.values() if x.matrix.is_number or x.matrix.key == identity(x.matrix.rows).key)
+        endings = (
+            x for x in found.values() if x.matrix.rows in NUMBER_LENGTHS or x.matrix.key == identity(x.matrix.rows).key
+        )
         facts = filter(None, (_ending(setting, term, route) for route in endings))
         yield from (fact for _, fact in zip(range(_MAX_ENDINGS), facts, strict=False))
     for first, second in combinations(routes, 2):
@@ -124,6 +126,12 @@ def _meetings(setting: Setting, routes: dict[Term, dict[Hashable, _Route]]) -> I
 def _ending(setting: Setting, term: Term, route: _Route) -> Fact | None:
     """For a route to a number or to an identity matrix."""
     left, end = det(term) * route.under, route.matrix
+    if end.rows is ONE:
+        small = setting.alphabet.term(end)
+        right, value = route.over * make("trace", small), partial(inverses.det_of_one_by_one, small)
+        return _informative(
+            setting, left, right, lambda: setting.scalars.equation(left, right, route.why(), (route.over, value()))
+        )
     if end.is_number:
         return _informative(setting, left, route.over * setting.alphabet.term(end), route.why)
     unit = partial(inverses.det_of_identity, end.rows)
@@ -161,7 +169,7 @@ def _routes(setting: Setting, start: Reading) -> dict[Hashable, _Route]:
         layer = [
             _reduced(setting, cancelling, _followed(setting, route, move))
             for route in fresh
-            if route.matrix.terms and not route.matrix.is_number
+            if route.matrix.terms and route.matrix.rows not in NUMBER_LENGTHS
             for move in _moves(setting, route.matrix)
         ]
     return found

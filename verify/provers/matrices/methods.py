@@ -106,9 +106,7 @@ def _equation(setting: Setting, left: Term, right: Term) -> Proof | None:
     if not setting.is_zero(gap):
         notes = _more_relations(setting)
         rewriter.complete(_STEPS, _SLACK, until=gap)
-    for word in setting.rules.reduce(gap).terms:
-        for piece in filter(setting.alphabet.is_closed, setting.alphabet.pieces(word)):
-            setting.value(setting.alphabet.matrix(piece))
+    setting.name_numbers(gap)
     rewriter.complete(_STEPS // 4, _SLACK, until=gap)
     rules = setting.rules
     rest = rules.reduce(gap)

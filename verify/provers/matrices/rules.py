@@ -122,7 +122,8 @@ class Rules:
         if word not in self._traces:
             turns = [side[k:] + side[:k] for side in (word, self.alphabet.flip(word)) for k in range(len(word))]
             closed = sorted({turn for turn in turns if self.alphabet.is_closed(turn)})
-            turns = closed + (sorted(set(turns)) if self._opens_forms or not closed else [])
+            opened = sorted(set(turns), key=lambda turn: (self.alphabet.letters[turn[0]].rows is not ONE, turn))
+            turns = closed + (opened if self._opens_forms or not closed else [])
             least = turns[0]
             if least not in self._traces:
                 # This is also what a cycle of reductions comes back to.

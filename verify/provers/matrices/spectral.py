@@ -13,13 +13,11 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import add, build, eq, fold, linear_parts, ne, not_, rebuild, substitute, swap
 from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import BINDERS, ONE, ZERO, Term, make, subterms
-from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.steps import gap, untold
 from ...toolkit.unknowns import unknown
-from .assumptions import Setting
 from .to_words import has_arrays
 
 
@@ -34,11 +32,10 @@ class _Diagonal(NamedTuple):
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     matrices = [x for x in goal.variables if len(x.shape) == 2 and x in goal.conclusion.free]
-    try:
-        setting = Setting(goal, context)
-        if not all(x.kind != "bool" and setting.is_symmetric(setting.matrix(x)) for x in matrices):
-            return None
-    except TooLarge:
+    if any(x.kind == "bool" or x.shape[0] is not x.shape[1] for x in matrices):
+        return None
+    symmetries = [context.prove(goal.showing(eq(x, make("transpose", x))), only=("matrices",)) for x in matrices]
+    if None in symmetries:
         return None
     options = [matrices] if len(matrices) == 1 else [matrices, matrices[::-1]]
     for chosen in (option for option in options if len(option) == 1 or make("pd", option[0]) in goal.assumptions):
@@ -49,7 +46,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                     goals = basis.goals(termwise=termwise)
                     if goals and (premises := context.prove_all(goals, without=("matrices", "eigenvalues"))):
                         steps = (basis.step, "It is enough to look at each eigenvalue alone.")[: 1 + termwise]
-                        return gap(goal, "eigenvalues", steps, premises)
+                        return gap(goal, "eigenvalues", steps, [*(untold(x) for x in symmetries if x), *premises])
                 return None
     return None
 

@@ -218,7 +218,9 @@ def _written(reader: Reader, part: Square | Multiple) -> Term:
     if isinstance(part, Multiple):
         return scaled(coefficient, part.bound.written)
     root, weight = term(part.root), term(part.weight.matrix)
-    factors = [transposed(root), weight, root] if weight.shape else [sandwich(weight, root)]
+    factors = (
+        [root if root.op == "eye" else transposed(root), weight, root] if weight.shape else [sandwich(weight, root)]
+    )
     factors += [] if part.right is None else [term(part.right.matrix)]
     product = times(*([factor for factor in factors if factor.op != "eye"] or factors[:1]))
     return scaled(coefficient, product if part.right is None else trace(product))

@@ -26,7 +26,7 @@ from .lazy import Lazy
 from .rewriting import Rewriter
 from .rules import Rules, Traces
 from .scalars import Scalars, is_opaque
-from .words import POINT, Alphabet, Matrix, Why, identity, rank
+from .words import NUMBER_LENGTHS, POINT, Alphabet, Matrix, Why, identity, rank
 
 
 class Reading(NamedTuple):
@@ -304,6 +304,12 @@ class Reader:
         """The trace, with an atom for each word in it."""
         return self.total(self.rules.trace(matrix))
 
+    def name_numbers(self, matrix: Matrix) -> None:
+        """Give a value to each stretch of its normal form that is a number or is 1 by 1."""
+        for word in self.rules.reduce(matrix).terms:
+            for piece in (piece for length in NUMBER_LENGTHS for piece in self.alphabet.pieces(word, length)):
+                self.value(self.alphabet.matrix(piece))
+
     def total(self, traces: Traces) -> Value:
         parts = [(traces.terms[word], self._trace_of(word)) for word in sorted(traces.terms, key=rank)]
         total = reduce(add, (factor * part.ratio for factor, part in parts), NOUGHT)
@@ -316,16 +322,22 @@ class Reader:
 
     def _trace_of(self, word: str) -> Value:
         alphabet = self.alphabet
-        pieces = alphabet.pieces(word) if alphabet.is_closed(word) else [word] * bool(word)
-        if len(pieces) != 1:
-            values = [self.value(alphabet.matrix(piece)) for piece in pieces]
-            product = reduce(mul, (value.ratio for value in values), UNIT)
-            each = Lazy(lambda: mapped(algebra.mul, *(value.why() for value in values)))
-            return Value(product, lambda: self.scalars.equation(each().before, self.scalars.term(product), each()))
+        if not word:
+            return Value(UNIT, partial(unchanged, ONE))
         term, matrix = alphabet.word_term(word), alphabet.matrix(word)
+        if matrix.rows in NUMBER_LENGTHS and len(pieces := alphabet.pieces(word, matrix.rows)) > 1:
+            values = [self.value(alphabet.matrix(piece)) for piece in pieces]
+            product = reduce(mul, (value.ratio for value in values))
+
+            def by_pieces() -> Equation:
+                each = mapped(algebra.mul, *(value.why() for value in values))
+                split = [inverses.trace_of_product(*map(alphabet.word_term, pieces))] if term.shape else []
+                return self.scalars.equation(trace(term), self.scalars.term(product), *split, each)
+
+            return Value(product, Lazy(by_pieces))
         if word not in self.named:
             self.named[word] = self.scalars.atom(trace(term))
-            if matrix.rows in (POINT, ONE):
+            if matrix.rows in NUMBER_LENGTHS:
                 why = partial(inverses.one_by_one if term.shape else unchanged, term)
                 self.rewriter.assume(matrix - identity(matrix.rows) * self.named[word], why)
         return Value(self.named[word], partial(unchanged, trace(term)))

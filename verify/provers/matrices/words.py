@@ -6,6 +6,7 @@ whose width is `POINT`, and a word that starts and ends there is *closed*: it is
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....spec.language.core.terms import ONE, Term, make
@@ -20,6 +21,7 @@ from .scalars import Scalars
 
 POINT = unknown("point", "int")
 PROBE = unknown("probe", "int")  # the width of a test vector, which therefore never closes a word
+NUMBER_LENGTHS = POINT, ONE  # a word from one of these to the same is as good as a number
 
 Why = Callable[[], Equation]
 Terms = dict[str, Ratio]
@@ -129,10 +131,11 @@ class Alphabet:
     def matrix(self, word: str) -> Matrix:
         return Matrix(self.letters[word[0]].rows, self.letters[word[-1]].columns, {word: UNIT})
 
-    def pieces(self, word: str) -> list[str]:
-        """The word, cut wherever it passes through `POINT`."""
-        cuts = [0, *(k for k in range(1, len(word)) if self.letters[word[k]].rows is POINT), len(word)]
-        return [word[start:stop] for start, stop in zip(cuts, cuts[1:], strict=False) if start < stop]
+    def pieces(self, word: str, length: Term = POINT) -> list[str]:
+        """The stretches of the word from one place where it passes through a length to the next."""
+        lengths = [*(self.letters[letter].rows for letter in word), *(self.letters[x].columns for x in word[-1:])]
+        cuts = [place for place, other in enumerate(lengths) if other is length]
+        return [word[start:stop] for start, stop in pairwise(cuts)]
 
     def is_closed(self, word: str) -> bool:
         return bool(word) and self.matrix(word).is_number

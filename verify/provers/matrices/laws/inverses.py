@@ -1,12 +1,12 @@
 """Inverses and determinants. A proof called `regular` shows that a determinant is not zero."""
 
-from .....spec.language.core.algebra import eq, ne
+from .....spec.language.core.algebra import eq, mul, ne
 from .....spec.language.core.terms import ONE, ZERO, Term, make
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation
 from ....toolkit.sequents import assumed, conditional, hence
 from ....toolkit.steps import axiom
-from .equality import by_witness, combined, equal, mapped, plus, scaled, times, transposed, zero_like
+from .equality import by_witness, combined, equal, mapped, plus, scaled, times, trace, transposed, zero_like
 
 
 def det(term: Term) -> Term:
@@ -92,6 +92,13 @@ def regular_inverse(matrix: Term, regular: Proof) -> Proof:
 
 def one_by_one(matrix: Term) -> Equation:
     return equal(matrix, make("scale", make("trace", matrix), make("eye", ONE)), axiom("one_by_one", matrix))
+
+
+def trace_of_product(*matrices: Term) -> Equation:
+    """For 1 by 1 matrices, it is the product of the traces."""
+    count, product = make("trace", make("eye", ONE)), mul(*map(trace, matrices))
+    multiple = mapped(lambda *factors: trace(times(*factors)), *map(one_by_one, matrices))
+    return combined(multiple.before, product, multiple, (product, equal(count, ONE, axiom("fixed_size", count))))
 
 
 def det_of_one_by_one(matrix: Term) -> Equation:
