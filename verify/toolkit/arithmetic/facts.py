@@ -62,6 +62,10 @@ def degree(polynomial: Polynomial) -> int:
     return max(map(len, polynomial), default=0)
 
 
+def is_small(polynomial: Polynomial) -> bool:
+    return len(polynomial) <= 6 and degree(polynomial) <= 2
+
+
 def content(values: Iterable[fmpq]) -> fmpq:
     """The positive rational that divides them into coprime integers."""
     values = list(values)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from flint import fmpq
 
-from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, factorised, product
+from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, by_powers, combination, factorised, product
 from .facts import Fact, Summand, degree, key, scaled
 from .simplex import cancelling
 
@@ -40,6 +40,7 @@ def refuting(columns: Sequence[Column], check: Callable[[], None]) -> list[Summa
 
 def by_products(facts: Sequence[Fact], length: int, excess: int, check: Callable[[], None]) -> list[Summand]:
     """Try products of up to `length` facts and squares, whose degree passes that of the facts by at most `excess`."""
+    facts = _relevant(facts)
     limit = max((degree(fact.polynomial) for fact in facts), default=0) + excess
     signs = [(fact, degree(fact.polynomial)) for fact in facts if fact.op != "eq"]
     columns = linear_columns(facts)
@@ -65,6 +66,23 @@ def by_products(facts: Sequence[Fact], length: int, excess: int, check: Callable
             level.append((extended, product(polynomial, fact.polynomial), size + more, place))
         columns += [item[:2] for item in level]
     return refuting([*columns, *_multiples(facts, columns, limit)], check)
+
+
+def _relevant(facts: Sequence[Fact]) -> list[Fact]:
+    """Without the facts that an atom of their own could always meet, and those that nothing ties to a product."""
+    kept = list(facts)
+    while True:
+        in_products = {atom for monomial in _monomials(kept) if monomial[1:] for atom in monomial}
+        terms = {(monomial, value > 0) for fact in kept for monomial, value in fact.polynomial.items()}
+        terms |= {(m, value < 0) for fact in kept if fact.op == "eq" for m, value in fact.polynomial.items()}
+        free = {m for m, sign in terms if len(m) == 1 and m[0] not in in_products and (m, not sign) not in terms}
+        if not free:
+            break
+        kept = [fact for fact in kept if free.isdisjoint(fact.polynomial)]
+    tied, atoms = in_products, {fact: atoms_in(fact.polynomial) for fact in kept}
+    while (wider := tied.union(*(own for own in atoms.values() if own & tied))) != tied:
+        tied = wider
+    return [fact for fact in kept if atoms[fact] & tied or not atoms[fact]]
 
 
 def _monomials(facts: Iterable[Fact]) -> dict[Monomial, None]:
@@ -93,8 +111,6 @@ def _half(monomial: Monomial) -> Monomial:
 
 def _completed_squares(polynomial: Polynomial) -> Iterator[Polynomial]:
     """The roots that come from completing the square in one atom after another, where its square is subtracted."""
-    from ...kernel.polynomials import by_powers, combination
-
     for atom in sorted(atoms_in(polynomial)):
         rows = by_powers(polynomial, atom)
         if len(rows) == 3 and rows[2].keys() == {()} and rows[2][()] < 0 and rows[1]:

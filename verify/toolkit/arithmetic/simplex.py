@@ -14,6 +14,7 @@ Constraint = tuple[Polynomial, bool]  # that it is at least 0, and whether stric
 _Row = dict[Monomial | int, fmpq]  # over monomials that are still free, and the numbers of tight constraints
 
 _ZERO, _ONE = fmpq(0), fmpq(1)
+_FEW_CONSTRAINTS = 50  # beyond this, floats choose which to use
 
 
 class Solution(NamedTuple):
@@ -71,6 +72,10 @@ def _add_to(row: _Row, factor: fmpq, other: _Row) -> None:
 def cancelling(constraints: Sequence[Constraint], check: Callable[[], None]) -> dict[int, fmpq]:
     """The weights of `solve`, for a system that may be large."""
     alive = _able_to_cancel(constraints)
+    if len(alive) > _FEW_CONSTRAINTS:
+        from .float_simplex import likely_support
+
+        alive = [alive[place] for place in likely_support([constraints[number] for number in alive], check)]
     weights = solve([constraints[number] for number in alive], check).weights
     return {alive[place]: weight for place, weight in weights.items()}
 

@@ -11,7 +11,7 @@ from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, combinat
 from ...kernel.proof import Proof
 from ..tautologies import Branch
 from .elimination import System
-from .facts import Fact, Summand, degree, lemma_from, paired, scaled
+from .facts import Fact, Summand, degree, is_small, lemma_from, paired, scaled
 from .products import by_products, linear_columns, refuting
 from .simplex import solve, value_at
 
@@ -109,18 +109,21 @@ class Arithmetic:
                     pass
                 yield self._linear(system.facts)
             return
-        yield by_products(system.facts, 2, 0, check)
+        given = system.facts
         while system.solve_one(constant_only=True):
             pass
-        while True:
+        yield refuting(linear_columns(system.facts), check)
+        yield by_products([fact for fact in system.facts if is_small(fact.polynomial)], 2, 0, check)
+        is_changed = True
+        while is_changed:
             system.sign_atoms()
             system.cancel()
             yield refuting(linear_columns(system.facts), check)
-            if not system.solve_one(constant_only=False):
-                break
+            is_changed = system.solve_one(constant_only=False)
         yield by_products(system.facts, 2, 0, check)
-        yield by_products(system.facts, 2, 1, check)
+        yield by_products(given, 2, 0, check)
         yield by_products(system.facts, 3, 0, check)
+        yield by_products(system.facts, 2, 1, check)
 
     def _last_attempts(self, system: System) -> Iterator[list[Summand]]:
         yield by_products(system.facts, 12, 0, self._check)
