@@ -34,11 +34,13 @@ from .verdicts import MIN_TESTED_POINTS, Findings, disagreement, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
 
+_USABLE_SHARE = 0.95  # of the timeout
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
 _ASSEMBLY_SECONDS = 1.0
-_CERTIFYING_SECONDS = 1.5
+_CERTIFYING_SHARE = 0.005  # of the timeout, beside a multiple of the time that the claim has taken so far
+_CERTIFYING_MULTIPLE = 2
 _DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
@@ -58,7 +60,7 @@ def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence
 class _Investigation:
     def __init__(self, task: Task, report: Callable[[Evidence], None]) -> None:
         self.task, self.statement, self._report = task, task.statement, report
-        self.deadline = Deadline(task.timeout * 0.95)
+        self.deadline = Deadline(task.timeout * _USABLE_SHARE)
         self.ledger = Ledger(task.statement)
         lemmas = {cited_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
         self.session = Session(METHODS, self._offer_model, Oracle(lemmas, library_lemma))
@@ -167,7 +169,9 @@ class _Investigation:
 
     def _certified(self, proof: Proof) -> Proof:
         """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
-        deadline = Deadline(min(_CERTIFYING_SECONDS, self.deadline.left + _GRACE))
+        spent = _USABLE_SHARE * self.task.timeout - self.deadline.left
+        seconds = _CERTIFYING_SHARE * self.task.timeout + _CERTIFYING_MULTIPLE * spent
+        deadline = Deadline(min(seconds, self.deadline.left + _GRACE))
         try:
             with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
                 if certified := without_solvers(proof, self.session.forms, deadline.check):

@@ -28,9 +28,12 @@ class Branch:
                 self._force(formula, reasons)
             waiting = list(self.open.items())
 
+    def truth(self, formula: Term) -> bool | None:
+        return self._value(formula)[0]
+
     def undecided(self, formula: Term) -> list[Term]:
         """The parts of a conjunction or disjunction that have no value yet."""
-        return [part for part in formula.args if self._value(part)[0] is None]
+        return [part for part in formula.args if self.truth(part) is None]
 
     def _value(self, formula: Term) -> Value:
         if formula.op == "bool":
@@ -62,7 +65,7 @@ class Branch:
                 self._force(part, reasons)
         elif formula.op != "or":
             self.values[formula.args[0] if formula.op == "not" else formula] = formula.op != "not", reasons
-        elif len(alive := [part for part in formula.args if self._value(part)[0] is not False]) == 1:
+        elif len(alive := [part for part in formula.args if self.truth(part) is not False]) == 1:
             for part in formula.args:
                 reasons |= 0 if part is alive[0] else self._value(part)[1]
             self._force(alive[0], reasons)

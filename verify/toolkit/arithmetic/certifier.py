@@ -19,16 +19,14 @@ from .theory import Arithmetic, Effort
 _ALGEBRAIC = frozenset({"div", "abs", "min", "max", "ite", "sqrt", "sign", "floor", "ceil", "floordiv", "mod"})
 
 
-def by_arithmetic(
-    goal: Goal, forms: NormalForms, check: Callable[[], None], effort: Effort = Effort.UTMOST
-) -> Proof | None:
+def by_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None]) -> Proof | None:
     """A proof that trusts nothing, of a goal such as an SMT solver proves. `check` is called often, and may raise."""
     theory = Arithmetic(forms, check)
     with suppress(TooLarge):
-        for level, lemmas in _plans(goal, forms):
-            if level > effort or (level and not theory.met_products):
+        for effort, lemmas in _plans(goal, forms):
+            if effort and not theory.met_products:
                 break
-            if proof := by_cases(goal, lemmas, partial(theory.advise, level), forms):
+            if proof := by_cases(goal, lemmas, partial(theory.advise, effort), forms):
                 return proof
     return None
 
@@ -65,7 +63,7 @@ def _plans(goal: Goal, forms: NormalForms) -> Iterator[tuple[Effort, Sequence[Pr
     if more := [lemma for lemma in everything if forms.formula(lemma.goal.formula) not in known]:
         choices.append([*definitions, *more])
         yield Effort.LINEAR, choices[-1]
-    for effort in (Effort.PRODUCTS, Effort.UTMOST):
+    for effort in (Effort.PRODUCTS, Effort.UTMOST) if choices[1:] else (Effort.UTMOST,):
         yield from ((effort, lemmas) for lemmas in choices)
 
 

@@ -1,13 +1,16 @@
 """Making facts simpler: solving equations, which also clears denominators, cancelling factors, and rounding."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 
 from flint import fmpq
 
 from ...kernel.normal_form import NormalForms
 from ...kernel.polynomials import UNIT, Polynomial, atoms_in, by_powers, combination, factorised, product
-from .facts import Fact, Summand, by_refuting, content, degree, inequalities, key, paired, scaled, total
+from .facts import Fact, Summand, by_refuting, content, degree, inequalities, is_whole, key, paired, scaled, total
 from .products import by_products, linear_columns, refuting
+
+_MAX_ORDERED = 3
 
 
 class System:
@@ -17,9 +20,6 @@ class System:
         self.facts, self._forms, self._check = list(facts), forms, check
         self.unsigned: list[Polynomial] = []  # factors that would cancel if their sign were known
         self._signs: dict[object, Fact | None] = {}
-
-    def is_whole(self, polynomial: Polynomial) -> bool:
-        return all(self._forms.atoms[atom].kind == "int" for atom in atoms_in(polynomial))
 
     def solve_one(self, *, constant_only: bool) -> bool:
         """Remove an atom in which an equation is linear, with a coefficient of known sign. False if there is none."""
@@ -49,12 +49,22 @@ class System:
             if sign := self._sign(polynomial, "lt", self.facts) or self._sign(polynomial, "le", self.facts):
                 self._replace([*self.facts, sign])
 
+    def orderings(self) -> Iterator[Polynomial]:
+        """Differences of the atoms in the largest fact, if they are few and none is negative."""
+        largest = max((fact.polynomial for fact in self.facts), key=lambda p: (degree(p), len(p)), default={})
+        atoms = [{(atom,): fmpq(1)} for atom in sorted(atoms_in(largest))]
+        signs = [self._sign(atom, "le", self.facts) for atom in atoms] if len(atoms) <= _MAX_ORDERED else [None]
+        if all(sign and sign.polynomial in atoms for sign in signs):
+            for first, second in combinations(atoms, 2):
+                if not self._sign(difference := combination([(1, first), (-1, second)]), "le", self.facts):
+                    yield difference
+
     def _replace(self, facts: Sequence[Fact]) -> None:
         self.facts = paired(map(self._rounded, facts))
 
     def _rounded(self, fact: Fact) -> Fact:
         moving = {monomial: value for monomial, value in fact.polynomial.items() if monomial}
-        if fact.op == "eq" or not moving or not self.is_whole(moving):
+        if fact.op == "eq" or not moving or not is_whole(moving, self._forms):
             return fact
         unit = content(moving.values())
         constant = fact.polynomial.get((), fmpq(0)) / unit

@@ -11,7 +11,7 @@ from ....spec.language.core.algebra import not_
 from ....spec.language.core.terms import FALSE, ZERO, Term, make
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
-from ...kernel.polynomials import UNIT, Monomial, Polynomial, combination, product
+from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, combination, product
 from ...kernel.proof import Proof
 
 Key = frozenset[tuple[Monomial, fmpq]]
@@ -64,6 +64,11 @@ def degree(polynomial: Polynomial) -> int:
 
 def is_small(polynomial: Polynomial) -> bool:
     return len(polynomial) <= 6 and degree(polynomial) <= 2
+
+
+def is_whole(polynomial: Polynomial, forms: NormalForms) -> bool:
+    """Whether all its atoms are integers."""
+    return all(forms.atoms[atom].kind == "int" for atom in atoms_in(polynomial))
 
 
 def content(values: Iterable[fmpq]) -> fmpq:

@@ -68,6 +68,16 @@ def by_products(facts: Sequence[Fact], length: int, excess: int, check: Callable
     return refuting([*columns, *_multiples(facts, columns, limit)], check)
 
 
+def without_redundant(facts: Sequence[Fact], check: Callable[[], None]) -> list[Fact]:
+    """Without the linear inequalities that follow from the others, whose products would add nothing."""
+    kept = list(facts)
+    for fact in facts:
+        others = [other for other in kept if other is not fact and degree(other.polynomial) < 2]
+        if fact.op != "eq" and degree(fact.polynomial) < 2 and refuting(linear_columns([*others, fact.denied()]), check):
+            kept.remove(fact)
+    return kept
+
+
 def _relevant(facts: Sequence[Fact]) -> list[Fact]:
     """Without the facts that an atom of their own could always meet, and those that nothing ties to a product."""
     kept = list(facts)

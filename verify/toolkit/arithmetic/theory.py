@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from itertools import combinations
 
 from flint import fmpq
 
@@ -11,11 +12,13 @@ from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, combinat
 from ...kernel.proof import Proof
 from ..tautologies import Branch
 from .elimination import System
-from .facts import Fact, Summand, degree, is_small, lemma_from, paired, scaled
-from .products import by_products, linear_columns, refuting
+from .facts import Fact, Summand, degree, is_small, is_whole, lemma_from, paired, scaled
+from .products import by_products, linear_columns, refuting, without_redundant
 from .simplex import solve, value_at
 
-_MAX_OWN_CASES = 40
+_MAX_OWN_CASES = 60
+_LONGEST_PRODUCT = 12
+_SHORT_RANGE = 12
 
 
 class Effort(IntEnum):
@@ -30,18 +33,22 @@ class Arithmetic:
         self._facts: dict[tuple[Term, bool], Fact] = {}
         self._model: dict[Monomial, fmpq] = {}
         self._advice: dict[tuple[frozenset[Fact], Effort], Proof | Term | None] = {}
+        self._lemmas: list[Proof] = []  # that took a search, and may serve again with other axioms
         self._own_cases = 0
         self.met_products = False  # whether more effort could help
 
     def advise(self, effort: Effort, branch: Branch, disjunctions: Sequence[Term]) -> Proof | Term | None:
         self._check()
+        for lemma in self._lemmas:
+            if all(branch.truth(self._forms.formula(fact)) for fact in lemma.goal.assumptions):
+                return lemma
         facts = [self._fact(atom, bool(truth)) for atom, (truth, _) in branch.values.items() if atom.op == "le"]
         if summands := self._linear(facts):
             return lemma_from(summands, self._forms)
         broken = [formula for formula in disjunctions if not self._holds(formula, branch)]
         if broken:
             return self._case(min(broken, key=lambda formula: len(branch.undecided(formula))), branch)
-        if disjunctions and effort:
+        if disjunctions and (effort or self._fractional()):
             return self._case(disjunctions[0], branch)
         if (memo := (frozenset(facts), effort)) not in self._advice:
             self._advice[memo] = self._conjunction(facts, effort, branch)
@@ -52,7 +59,7 @@ class Arithmetic:
             fact = Fact(self._forms.margin(atom), "le")
             if not truth:
                 fact = fact.denied()
-                if all(self._forms.atoms[k].kind == "int" for k in atoms_in(fact.polynomial)):
+                if is_whole(fact.polynomial, self._forms):
                     fact = Fact(combination([(1, fact.polynomial), (-1, UNIT)]), "le")
             self._facts[atom, truth] = fact
         return self._facts[atom, truth]
@@ -88,31 +95,30 @@ class Arithmetic:
         system = System(paired(facts), self._forms, self._check)
         is_linear = all(degree(fact.polynomial) < 2 for fact in facts)
         self.met_products |= not is_linear
-        attempts = self._attempts(system, Effort.LINEAR if is_linear else effort)
-        if summands := next(filter(None, attempts), None):
-            return lemma_from(summands, self._forms)
-        for polynomial in self._cases(system, is_linear or effort > Effort.LINEAR):
-            literal = self._forms.formula(make("le", ZERO, self._forms.term(polynomial)))
-            atom = literal.args[0] if literal.op == "not" else literal
-            if atom not in branch.values and self._own_cases < _MAX_OWN_CASES:
-                self._own_cases += 1
-                return literal
-        attempts = self._last_attempts(system) if effort is Effort.UTMOST and not is_linear else iter(())
-        summands = next(filter(None, attempts), None)
-        return lemma_from(summands, self._forms) if summands else None
+        for attempt in self._attempts(system, Effort.LINEAR if is_linear else effort):
+            if isinstance(attempt, list) and attempt:
+                self._lemmas.append(lemma_from(attempt, self._forms))
+                return self._lemmas[-1]
+            if isinstance(attempt, dict) and self._own_cases < _MAX_OWN_CASES:
+                case = self._forms.formula(make("le", ZERO, self._forms.term(attempt)))
+                if branch.truth(case) is None:
+                    self._own_cases += 1
+                    return case
+        return None
 
-    def _attempts(self, system: System, effort: Effort) -> Iterator[list[Summand]]:
-        check = self._check
-        if effort is Effort.LINEAR:
-            if any(system.is_whole(fact.polynomial) for fact in system.facts):
-                while system.solve_one(constant_only=True):
-                    pass
-                yield self._linear(system.facts)
+    def _attempts(self, system: System, effort: Effort) -> Iterator[list[Summand] | Polynomial]:
+        """Refutations, which are empty if they fail, and polynomials whose sign is worth a split. Cheapest first."""
+        check, given = self._check, system.facts
+        has_integers = any(is_whole(fact.polynomial, self._forms) for fact in given)
+        if not (effort or has_integers):
             return
-        given = system.facts
         while system.solve_one(constant_only=True):
             pass
-        yield refuting(linear_columns(system.facts), check)
+        yield self._linear(system.facts)
+        if not effort:
+            if all(degree(fact.polynomial) < 2 for fact in given):
+                yield from self._integer_cases(system)
+            return
         yield by_products([fact for fact in system.facts if is_small(fact.polynomial)], 2, 0, check)
         is_changed = True
         while is_changed:
@@ -121,21 +127,34 @@ class Arithmetic:
             yield refuting(linear_columns(system.facts), check)
             is_changed = system.solve_one(constant_only=False)
         yield by_products(system.facts, 2, 0, check)
-        yield by_products(given, 2, 0, check)
-        yield by_products(system.facts, 3, 0, check)
-        yield by_products(system.facts, 2, 1, check)
-
-    def _last_attempts(self, system: System) -> Iterator[list[Summand]]:
-        yield by_products(system.facts, 12, 0, self._check)
-        yield by_products(system.facts, 3, 2, self._check)
-
-    def _cases(self, system: System, is_wanted: bool) -> Iterator[Polynomial]:
-        """Polynomials whose sign is worth a split: factors, and integers less a bound that the model falls between."""
-        if not is_wanted:
-            return
+        if any(fact not in system.facts for fact in given):
+            yield by_products(given, 2, 0, check)
+        few = without_redundant(system.facts, check)
+        yield by_products(few, _LONGEST_PRODUCT, 0, check)
+        yield by_products(few, 2, 1, check)
         for factor in sorted(system.unsigned, key=lambda factor: (degree(factor), len(factor))):
             yield from (factor, scaled(factor, -1))
+        yield from self._integer_cases(system)
+        if effort is Effort.UTMOST:
+            yield by_products(few, 3, 2, check)
+            yield from system.orderings()
+            from .sums_of_squares import by_squares
+
+            yield by_squares(few, self._forms, check)
+
+    def _integer_cases(self, system: System) -> Iterator[Polynomial]:
+        """Whether a whole number in a short range is at its end, or is above or below its value in the model."""
+        whole = [fact.polynomial for fact in system.facts if fact.op != "eq" and is_whole(fact.polynomial, self._forms)]
+        for first, second in combinations(whole, 2):
+            width = combination([(1, first), (1, second)])
+            if not degree(width) and width.get((), 0) <= _SHORT_RANGE:
+                yield combination([(1, first), (-1, UNIT)])
+                yield combination([(1, second), (-1, UNIT)])
         self._linear(system.facts)
-        for monomial, value in sorted(self._model.items(), key=lambda item: len(item[0])):
-            if (ratio := value / self._model[()]).q != 1 and system.is_whole({monomial: value}):
-                yield combination([(1, {monomial: fmpq(1)}), (-ratio.ceil(), UNIT)])
+        for monomial, value in self._fractional().items():
+            yield combination([(1, {monomial: fmpq(1)}), (-value.ceil(), UNIT)])
+
+    def _fractional(self) -> dict[Monomial, fmpq]:
+        """The whole monomials to which the model gives a value that is not whole, shortest first."""
+        values = {monomial: self._model[monomial] / self._model[()] for monomial in sorted(self._model, key=len)}
+        return {m: value for m, value in values.items() if value.q != 1 and is_whole({m: value}, self._forms)}
