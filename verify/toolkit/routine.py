@@ -10,6 +10,7 @@ from ..kernel.goals import Goal
 from ..kernel.normal_form import NormalForms
 from ..kernel.proof import Proof
 from ..kernel.rules import consequences, is_among
+from .arithmetic import by_linear_arithmetic
 from .budget import Deadline, OutOfTime
 from .cofactors import combination_of
 from .oracle import Oracle, solver_step
@@ -41,7 +42,11 @@ class Routine:
             return replace(step, rule="cut", premises=(*step.premises, self._settled[near]))
         if whole not in self._settled:
             goals = list(dict.fromkeys([near, whole] if step.premises else [whole]))
-            proof = next(filter(None, map(self.without_search, goals)), None) or self._by_solver(goals, deadline)
+            proof = (
+                next(filter(None, map(self.without_search, goals)), None)
+                or by_linear_arithmetic(whole, self._forms, deadline.check)
+                or self._by_solver(goals, deadline)
+            )
             self._settled[whole] = self._settled[proof.goal] = proof
         return replace(step, rule="cut", premises=(*step.premises, self._settled[whole]))
 

@@ -16,6 +16,7 @@ from ..steps import axiom, map_steps
 from ..tautologies import by_cases
 from .theory import Arithmetic, Effort
 
+_FEW_SPLITS = 40
 _ALGEBRAIC = frozenset({"div", "abs", "min", "max", "ite", "sqrt", "sign", "floor", "ceil", "floordiv", "mod"})
 
 
@@ -28,6 +29,14 @@ def by_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None]) -> 
                 break
             if proof := by_cases(goal, lemmas, partial(theory.advise, effort), forms):
                 return proof
+    return None
+
+
+def by_linear_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None]) -> Proof | None:
+    """The part of `by_arithmetic` that is quicker than a solver: few cases, no products, and only defining axioms."""
+    with suppress(TooLarge):
+        theory = partial(Arithmetic(forms, check).advise, Effort.LINEAR)
+        return by_cases(goal, _definitions(goal.terms, forms), theory, forms, _FEW_SPLITS)
     return None
 
 

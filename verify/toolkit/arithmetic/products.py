@@ -73,7 +73,11 @@ def without_redundant(facts: Sequence[Fact], check: Callable[[], None]) -> list[
     kept = list(facts)
     for fact in facts:
         others = [other for other in kept if other is not fact and degree(other.polynomial) < 2]
-        if fact.op != "eq" and degree(fact.polynomial) < 2 and refuting(linear_columns([*others, fact.denied()]), check):
+        if (
+            fact.op != "eq"
+            and degree(fact.polynomial) < 2
+            and refuting(linear_columns([*others, fact.denied()]), check)
+        ):
             kept.remove(fact)
     return kept
 

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from ....spec.language.core.terms import ZERO, Term, make
 from ...kernel.normal_form import NormalForms
-from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, combination
+from ...kernel.polynomials import UNIT, Monomial, Polynomial, combination
 from ...kernel.proof import Proof
 from ..tautologies import Branch
 from .elimination import System
