@@ -7,7 +7,20 @@ from flint import fmpq
 
 from ...kernel.normal_form import NormalForms
 from ...kernel.polynomials import UNIT, Polynomial, atoms_in, by_powers, combination, factorised, product
-from .facts import Fact, Summand, by_refuting, content, degree, inequalities, is_whole, key, paired, scaled, total
+from .facts import (
+    Fact,
+    Summand,
+    by_refuting,
+    content,
+    degree,
+    inequalities,
+    is_whole,
+    key,
+    paired,
+    scaled,
+    single,
+    total,
+)
 from .products import by_products, linear_columns, refuting
 
 _MAX_ORDERED = 3
@@ -45,14 +58,14 @@ class System:
     def sign_atoms(self) -> None:
         """State the sign of each atom in a product, where that is a linear consequence."""
         atoms = {atom for fact in self.facts for monomial in fact.polynomial if monomial[1:] for atom in monomial}
-        for polynomial in ({(atom,): fmpq(1)} for atom in sorted(atoms)):
+        for polynomial in (single(atom) for atom in sorted(atoms)):
             if sign := self._sign(polynomial, "lt", self.facts) or self._sign(polynomial, "le", self.facts):
                 self._replace([*self.facts, sign])
 
     def orderings(self) -> Iterator[Polynomial]:
         """Differences of the atoms in the largest fact, if they are few and none is negative."""
         largest = max((fact.polynomial for fact in self.facts), key=lambda p: (degree(p), len(p)), default={})
-        atoms = [{(atom,): fmpq(1)} for atom in sorted(atoms_in(largest))]
+        atoms = [single(atom) for atom in sorted(atoms_in(largest))]
         signs = [self._sign(atom, "le", self.facts) for atom in atoms] if len(atoms) <= _MAX_ORDERED else [None]
         if all(sign and sign.polynomial in atoms for sign in signs):
             for first, second in combinations(atoms, 2):

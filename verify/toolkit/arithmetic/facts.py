@@ -1,11 +1,13 @@
 """Signs of polynomials, each with the kernel step that derives it from others. Steps are built only when needed."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import gcd, lcm
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from ....spec.language.core.algebra import not_
 from ....spec.language.core.terms import FALSE, ZERO, Term, make
@@ -14,7 +16,9 @@ from ...kernel.normal_form import NormalForms
 from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, combination, product
 from ...kernel.proof import Proof
 
-Key = frozenset[tuple[Monomial, fmpq]]
+Key = frozenset[tuple[Monomial, fmpz, fmpz]]
+
+_HOLDS = {"lt": operator.lt, "le": operator.le, "eq": operator.eq}
 
 
 class Summand(NamedTuple):
@@ -46,8 +50,18 @@ class Fact:
     denial: "Fact | None" = None
     sources: Sequence["Fact"] = ()  # or else these say the same, by their normal forms
 
+    @cached_property
+    def keys(self) -> tuple[Key, Key]:
+        """Of the polynomial and of its negative."""
+        return key(self.polynomial), key(scaled(self.polynomial, -1))
+
     def denied(self) -> "Fact":
         return Fact(scaled(self.polynomial, -1), "le" if self.op == "lt" else "lt")
+
+
+def single(*atoms: int) -> Polynomial:
+    """The monomial with these atoms, which are in order."""
+    return {atoms: fmpq(1)}
 
 
 def scaled(polynomial: Polynomial, factor: fmpq | int) -> Polynomial:
@@ -93,20 +107,19 @@ def total(summands: Sequence[Summand]) -> Fact:
 
 def paired(facts: Iterable[Fact]) -> list[Fact]:
     """The facts without repeats, and with an equation for each two opposite inequalities."""
-    best: dict[Key, Fact] = {}
+    strict: dict[Key, Fact] = {}
+    weak: dict[Key, Fact] = {}
     for fact in facts:
-        if fact.polynomial.keys() <= {()} and fact.polynomial.get((), 0) >= (fact.op == "lt"):
+        if not degree(fact.polynomial) and _HOLDS[fact.op](0, fact.polynomial.get((), 0)):
             continue
-        own, opposite = key(fact.polynomial), key(scaled(fact.polynomial, -1))
-        if fact.op == "le" and opposite in best and best[opposite].op == "le":
-            best[opposite] = Fact(best[opposite].polynomial, "eq", sources=(best[opposite], fact))
-        elif fact.op == "le" and opposite in best and best[opposite].op == "eq":
-            continue
-        elif own not in best or (best[own].op == "le" and fact.op != "le"):
-            best[own] = fact
-        elif {best[own].op, fact.op} == {"lt", "eq"}:
-            best[own | {None}] = fact
-    return list(best.values())
+        own, opposite = fact.keys
+        if fact.op == "lt":
+            strict.setdefault(own, fact)
+        elif opposite not in weak:
+            weak[own] = fact if fact.op == "eq" else weak.get(own, fact)
+        elif weak[opposite].op != "eq":
+            weak[opposite] = Fact(weak[opposite].polynomial, "eq", sources=(weak[opposite], fact))
+    return [*strict.values(), *(fact for own, fact in weak.items() if fact.op == "eq" or own not in strict)]
 
 
 def inequalities(fact: Fact) -> list[Fact]:

@@ -6,7 +6,7 @@ from itertools import combinations
 from flint import fmpq
 
 from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, by_powers, combination, factorised, product
-from .facts import Fact, Summand, degree, key, scaled
+from .facts import Fact, Summand, degree, key, scaled, single
 from .simplex import cancelling
 
 Column = tuple[Summand, Polynomial]
@@ -26,7 +26,7 @@ def linear_columns(facts: Sequence[Fact]) -> list[Column]:
     for monomial in _monomials(facts):
         half = tuple(atom for atom in monomial if atom not in signs)
         if len(monomial) > 1 and half[::2] == half[1::2]:
-            root = {half[::2]: fmpq(1)} if half else UNIT
+            root = single(*half[::2]) if half else UNIT
             summand = Summand(tuple(signs[atom] for atom in monomial if atom in signs), root)
             columns.append((summand, summand.polynomial))
     return columns
@@ -108,7 +108,7 @@ def _roots(facts: Sequence[Fact]) -> Iterable[Polynomial]:
     monomials = _monomials(facts)
     halves = dict.fromkeys(half for monomial in monomials if (half := _half(monomial)))
     halves.update(dict.fromkeys((atom,) for monomial in monomials if len(monomial) > 1 for atom in monomial))
-    roots = [{half: fmpq(1)} for half in halves]
+    roots = [single(*half) for half in halves]
     for fact in facts:
         if len(fact.polynomial) > 2 and degree(fact.polynomial) > 1:
             factors = factorised(fact.polynomial)[1]
@@ -128,7 +128,7 @@ def _completed_squares(polynomial: Polynomial) -> Iterator[Polynomial]:
     for atom in sorted(atoms_in(polynomial)):
         rows = by_powers(polynomial, atom)
         if len(rows) == 3 and rows[2].keys() == {()} and rows[2][()] < 0 and rows[1]:
-            root = combination([(1, {(atom,): fmpq(1)}), (1 / (2 * rows[2][()]), rows[1])])
+            root = combination([(1, single(atom)), (1 / (2 * rows[2][()]), rows[1])])
             yield root
             polynomial = combination([(1, polynomial), (-rows[2][()], product(root, root))])
 

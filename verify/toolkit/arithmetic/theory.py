@@ -12,7 +12,7 @@ from ...kernel.polynomials import UNIT, Monomial, Polynomial, combination
 from ...kernel.proof import Proof
 from ..tautologies import Branch
 from .elimination import System
-from .facts import Fact, Summand, degree, is_small, is_whole, lemma_from, paired, scaled
+from .facts import Fact, Summand, degree, is_small, is_whole, lemma_from, paired, scaled, single
 from .products import by_products, linear_columns, refuting, without_redundant
 from .simplex import solve, value_at
 
@@ -152,7 +152,7 @@ class Arithmetic:
                 yield combination([(1, second), (-1, UNIT)])
         self._linear(system.facts)
         for monomial, value in self._fractional().items():
-            yield combination([(1, {monomial: fmpq(1)}), (-value.ceil(), UNIT)])
+            yield combination([(1, single(*monomial)), (-value.ceil(), UNIT)])
 
     def _fractional(self) -> dict[Monomial, fmpq]:
         """The whole monomials to which the model gives a value that is not whole, shortest first."""
