@@ -9,7 +9,7 @@ from itertools import cycle, islice, takewhile
 
 from ...spec.language.core.algebra import eq
 from ...spec.language.core.binders import restart_fresh_names
-from ...spec.language.core.terms import FALSE, Term
+from ...spec.language.core.terms import FALSE, FOLDS, TRANSCENDENTAL, Term
 from ...spec.language.meaning.replay import Outcome
 from .. import search
 from ..kernel.errors import Rejected, TooLarge
@@ -39,8 +39,8 @@ _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
 _ASSEMBLY_SECONDS = 1.0
-_CERTIFYING_SHARE = 0.005  # of the timeout, beside a multiple of the time that the claim has taken so far
-_CERTIFYING_MULTIPLE = 2
+_CERTIFYING_SHARE = 0.075  # of the timeout
+_CERTIFYING_SHARE_IF_PLAIN = 0.004  # a claim that z3 could take as it stands must not get much slower than that
 _DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
@@ -168,9 +168,10 @@ class _Investigation:
         return None
 
     def _certified(self, proof: Proof) -> Proof:
-        """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
+        """The proof with no step left to a solver, if that takes little longer than finding it did, or else as it is."""
+        is_plain = proof.goal.operators.isdisjoint(TRANSCENDENTAL | FOLDS) and not self.findings.sizes
         spent = _USABLE_SHARE * self.task.timeout - self.deadline.left
-        seconds = _CERTIFYING_SHARE * self.task.timeout + _CERTIFYING_MULTIPLE * spent
+        seconds = spent + (_CERTIFYING_SHARE_IF_PLAIN if is_plain else _CERTIFYING_SHARE) * self.task.timeout
         deadline = Deadline(min(seconds, self.deadline.left + _GRACE))
         try:
             with suppress(OutOfTime), interrupting(deadline.left + _GRACE):

@@ -129,11 +129,11 @@ class Arithmetic:
         yield by_products(system.facts, 2, 0, check)
         if any(fact not in system.facts for fact in given):
             yield by_products(given, 2, 0, check)
+        for factor in sorted(system.unsigned, key=lambda factor: (degree(factor), len(factor))):
+            yield from (factor, scaled(factor, -1))
         few = without_redundant(system.facts, check)
         yield by_products(few, _LONGEST_PRODUCT, 0, check)
         yield by_products(few, 2, 1, check)
-        for factor in sorted(system.unsigned, key=lambda factor: (degree(factor), len(factor))):
-            yield from (factor, scaled(factor, -1))
         yield from self._integer_cases(system)
         if effort is Effort.UTMOST:
             yield by_products(few, 3, 2, check)
