@@ -1,6 +1,7 @@
-"""Axioms about whole powers, factorials and binomial coefficients."""
+"""Axioms about whole powers, remainders, factorials and binomial coefficients."""
 
-from ....spec.language.core.algebra import and_, build, eq, ne, or_
+from ....spec.language.core.algebra import and_, build, eq, is_integer, ne, or_
+from ....spec.language.core.terms import Term
 from ..goals import Goal
 from .schemas import Integer, Number, axiom
 
@@ -18,6 +19,28 @@ def power_of_product(x: Number, y: Number, n: Integer) -> Goal:
 @axiom
 def power_of_power(x: Number, m: Integer, n: Integer) -> Goal:
     return Goal((or_(ne(x, 0), and_(m >= 0, n >= 0)),), eq((x**m) ** n, x ** (m * n)))
+
+
+def _congruent(a: Term, b: Term, modulus: Term) -> Term:
+    return eq(build("mod", a, modulus), build("mod", b, modulus))
+
+
+@axiom
+def remainder_of_multiple(a: Number, quotient: Integer, modulus: Number) -> Goal:
+    return Goal((), _congruent(a + modulus * quotient, a, modulus))
+
+
+@axiom
+def congruent_powers(a: Number, b: Integer, n: Number, modulus: Integer) -> Goal:
+    return Goal((modulus > 0, n >= 0, is_integer(n), _congruent(a, b, modulus)), _congruent(a**n, b**n, modulus))
+
+
+@axiom
+def periodic_powers(a: Integer, n: Number, start: Integer, period: Integer, modulus: Integer) -> Goal:
+    """Once a remainder of the powers of a number recurs, so do all later ones."""
+    recurs = and_(start >= 0, period > 0, _congruent(a ** (start + period), a**start, modulus))
+    earliest = start + build("mod", n - start, period)
+    return Goal((recurs, n >= start, is_integer(n)), _congruent(a**n, a**earliest, modulus))
 
 
 @axiom

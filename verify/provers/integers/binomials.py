@@ -10,11 +10,11 @@ from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
 from .linear import Bounds
-from .tools import parts_of, put, restated, unused
-from .unfolding.direct import DirectProver, Effort, entrywise
+from .tools import parts_of, put, unused
+from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced
+from .unfolding.quantifiers import introduced, restated, entrywise
 
 _MAX_DEGREE = 6
 _MAX_MISSING = 3

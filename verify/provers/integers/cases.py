@@ -1,56 +1,89 @@
 """One case for each value of an integer that the assumptions bound."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import product
 from math import prod
 
-from ....spec.language.core.algebra import and_, disjuncts, not_
-from ....spec.language.core.terms import Term
+from ....spec.language.core.algebra import and_, disjuncts, eq, fold, not_, or_
+from ....spec.language.core.terms import Term, num
 from ....spec.language.meaning.evaluate import Evaluator
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.oracle import solver_step
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.steps import axiom, by_substitution, follows, told, untold
 from .linear import Bounds
-from .tools import by_solver, restated
-from .unfolding.quantifiers import introduced
+from .tools import within
+from .unfolding.quantifiers import introduced, restated
 
 _MAX_SUBGOALS = 64
 _MAX_POINTS = 200_000
+_POINTS_AT_ONCE = 1_000
 _REACH = 1 << 20
 _SOLVER_REACH = 1 << 8
+_SOLVER_SECONDS = 0.3
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     plain = goal if _integers(goal) else introduced(goal)
+    denial = plain.assuming(*map(not_, disjuncts(plain.conclusion)))
     ranges: dict[Term, range] = {}
-    bounds, premises = Bounds(plain.assumptions), list[Proof]()
-    for variable in _integers(plain):
-        if (found := _range(variable, bounds.proves, _REACH)) is not None:
-            ranges[variable] = found
+    limits: dict[Term, Proof] = {}
+    bounds = Bounds(denial.assumptions)
+    for x in _integers(plain):
+        if (found := _range(x, bounds.proves, _REACH)) is not None:
+            ranges[x], limits[x] = found, bounds.proof(among(x, found))
     if len(ranges) < len(plain.variables) and plain.variables == _integers(plain) and not plain.conclusion.height:
-        for variable in (x for x in plain.variables if x not in ranges):
-            if (solved := _range_of_counterexamples(plain, variable, context)) is not None:
-                ranges[variable] = solved[0]
-                premises.append(solved[1])
+        for x in (x for x in plain.variables if x not in ranges):
+            if (solved := _range_by_solver(denial, x, context)) is not None:
+                ranges[x], limits[x] = solved
+                if len(ranges[x]) <= 1:
+                    break
     if not ranges:
         return None
     if len(ranges) == len(plain.variables) and prod(map(len, ranges.values())) <= _MAX_POINTS:
-        if _holds_throughout(plain, ranges, context):
-            cases = ", ".join(f"`{x}` from {r.start} to {r.stop - 1}" for x, r in ranges.items())
-            step = f"It can only fail for {cases}. Each of these cases is computed exactly."
-            return restated(goal, gap(plain, "enumeration", (step,), tuple(premises), route="arb"))
-        return None
-    variable = min(ranges, key=lambda x: len(ranges[x]))
-    values = ranges[variable]
-    proofs = None if len(values) > _MAX_SUBGOALS else context.prove_all([plain.where({variable: k}) for k in values])
+        table = enumerated(plain.formula, ranges, context) if _holds_throughout(plain, ranges, context) else None
+        step = f"It can only fail for {listed(ranges)}. Each of these cases is computed exactly."
+        return table and restated(goal, told(follows(plain, *limits.values(), table), "enumeration", step))
+    x = min(ranges, key=lambda x: len(ranges[x]))
+    values = ranges[x]
+    proofs = None if len(values) > _MAX_SUBGOALS else context.prove_all([plain.where({x: k}) for k in values])
     if proofs is None:
-        context.stuck(f"a case of `{variable}`, from {values.start} to {values.stop - 1}, is left")
+        context.stuck(f"a case of {listed({x: values})} is left")
         return None
-    step = f"Take each `{variable}` from {values.start} to {values.stop - 1} in turn."
-    return restated(goal, gap(plain, "cases", (step,), (*premises, *proofs)))
+    cases = [by_substitution(plain, {x: k}, proof) for k, proof in zip(values, proofs, strict=True)]
+    choice = follows(Goal((among(x, values),), or_(*(eq(x, k) for k in values))))
+    step = f"Take each {listed({x: values})} in turn."
+    return restated(goal, told(follows(plain, limits[x], choice, *cases), "cases", step))
+
+
+def among(variable: Term, values: range) -> Term:
+    return within(variable, num(values.start), num(values.stop))
+
+
+def listed(ranges: Mapping[Term, range]) -> str:
+    return ", ".join(f"`{x}` from {values.start} to {values.stop - 1}" for x, values in ranges.items())
+
+
+def enumerated(formula: Term, ranges: Mapping[Term, range], context: Context) -> Proof | None:
+    """The formula wherever each of its variables is `among` its values, by computing every case."""
+    goal = Goal(tuple(among(x, values) for x, values in ranges.items()), formula)
+    if prod(map(len, ranges.values())) > _POINTS_AT_ONCE:  # the kernel writes out only so much in one step
+        x = max(ranges, key=lambda x: len(ranges[x]))
+        middle, parts = len(ranges[x]) // 2, []
+        for half in (ranges[x][:middle], ranges[x][middle:]):
+            if (part := enumerated(formula, {**ranges, x: half}, context)) is None:
+                return None
+            parts.append(part)
+        return follows(goal, *parts)
+    closed, instances = formula, []
+    for x, values in ranges.items():
+        if (closed := fold("all", x, values.start, values.stop, closed)).op == "all":
+            instances.append(axiom("at_index", closed, x))
+    table = context.prove(Goal((), closed), only=("evaluation", "exact evaluation"))
+    return table and follows(goal, untold(table), *instances)
 
 
 def _integers(goal: Goal) -> list[Term]:
@@ -60,7 +93,7 @@ def _integers(goal: Goal) -> list[Term]:
 def _range(variable: Term, proves: Callable[[Term], bool], reach: int) -> range | None:
     """Values outside of which `proves` has excluded the variable, by bisection."""
     ends = []
-    for signed in (-variable, variable):
+    for signed in (variable, -variable):
         low, high = -reach, reach
         if not proves(signed <= high):
             return None
@@ -68,16 +101,25 @@ def _range(variable: Term, proves: Callable[[Term], bool], reach: int) -> range 
             middle = (low + high) // 2
             low, high = (low, middle) if proves(signed <= middle) else (middle + 1, high)
         ends.append(high)
-    return range(-ends[0], ends[1] + 1)
+    return range(-ends[1], ends[0] + 1)
 
 
-def _range_of_counterexamples(goal: Goal, variable: Term, context: Context) -> tuple[range, Proof] | None:
-    denial = goal.assuming(*map(not_, disjuncts(goal.conclusion)))
-    found = _range(variable, lambda fact: by_solver(denial.showing(fact), context, 0.05) is not None, _SOLVER_REACH)
+def _range_by_solver(denial: Goal, variable: Term, context: Context) -> tuple[range, Proof] | None:
+    """Bounds that hold also for real values are enough, and the solver is quick to tell which those are."""
+    shown: list[Proof] = []
+
+    def proves(bound: Term) -> bool:
+        context.check()
+        goal = denial.showing(bound)
+        proof = solver_step(goal, context.ask(goal, _SOLVER_SECONDS, rough=True))
+        shown.extend([proof] if proof else [])
+        return proof is not None
+
+    found = _range(variable, proves, _SOLVER_REACH)
     if found is None:
         return None
-    proof = by_solver(denial.showing(and_(found.start <= variable, variable < found.stop)), context)
-    return None if proof is None else (found, proof)
+    tightest = {proof.goal.conclusion.args[0]: proof for proof in shown}
+    return found, follows(denial.showing(among(variable, found)), *tightest.values())
 
 
 def _holds_throughout(goal: Goal, ranges: dict[Term, range], context: Context) -> bool:

@@ -17,9 +17,9 @@ from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import unit_solutions
 from ...toolkit.steps import gap
 from .linear import compares_integers
-from .tools import by_solver, parts_of, restated
+from .tools import by_solver, parts_of
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced
+from .unfolding.quantifiers import introduced, restated
 
 _MAX_ORDERS = 24
 

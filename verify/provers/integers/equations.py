@@ -16,8 +16,8 @@ from ...toolkit.budget import isolated
 from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
-from .tools import by_solver, parts_of, restated
-from .unfolding.quantifiers import introduced
+from .tools import by_solver, parts_of
+from .unfolding.quantifiers import introduced, restated
 
 _PRIME_POWERS = ((2, 2), (3, 3), (2, 4), (2, 8), (3, 9), (5, 5), (7, 7), (2, 16), (5, 25), (3, 27), (11, 11), (13, 13))
 _MAX_POINTS = 20_000

@@ -6,6 +6,9 @@ from math import gcd
 
 from ....spec.language.core.algebra import add, linear_parts, not_
 from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.steps import follows
 
 Row = dict[Term, int]  # it says that this combination is at least 0; the constant stands under `ONE`
 
@@ -63,6 +66,16 @@ class Bounds:
             return False
         gap = fact.args[1] - fact.args[0]
         return self.nonnegative(gap - int(fact.op == "lt")) and (fact.op != "eq" or self.nonnegative(-gap))
+
+    def proof(self, fact: Term) -> Proof:
+        """Of a fact that `proves` has shown."""
+        return follows(Goal(self.facts, fact))
+
+    def simplest(self, term: Term) -> Term:
+        """The value that `abs`, `min` or `max` of integers surely takes, or else the term."""
+        options = (term.args[0], -term.args[0]) if term.op == "abs" else term.args
+        sign = -1 if term.op == "min" else 1
+        return next((a for a in options if all(self.nonnegative(sign * (a - b)) for b in options)), term)
 
     def refutes(self, fact: Term) -> bool:
         return any(map(self.refutes, fact.args)) if fact.op == "and" else self.proves(not_(fact))

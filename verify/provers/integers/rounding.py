@@ -14,9 +14,9 @@ from ...kernel.proof import Proof
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
-from .tools import by_solver, parts_of, put, restated, simplified, unused
+from .tools import by_solver, parts_of, put, simplified, unused
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced
+from .unfolding.quantifiers import introduced, restated
 from .unfolding.reduction import over_the_reals
 
 _MAX_CLASSES = 64

@@ -9,10 +9,10 @@ from ...kernel.proof import Proof
 from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
-from .tools import parts_of, restated, simplified, unused
+from .tools import parts_of, simplified, unused
 from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
-from .unfolding.quantifiers import introduced
+from .unfolding.quantifiers import introduced, restated
 
 _SHIFTS = (0, 1, -1, 2)
 

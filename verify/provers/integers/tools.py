@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, count
 
 from ....spec.language.core.algebra import and_, substitute
-from ....spec.language.core.terms import FOLDS, Operand, Term, subterms, var, variables
+from ....spec.language.core.terms import FOLDS, Operand, Term, subterms, variables
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.oracle import described, solver_step
 from ...toolkit.polynomials import Ring, atoms
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.unknowns import unknown
 
 ROUNDING = frozenset({"floor", "ceil", "floordiv", "mod"})
 
@@ -22,7 +22,7 @@ def unused(terms: Iterable[Term], stems: str = "kjmt") -> Term:
     """An integer variable that is not free in the terms. Unlike `fresh` it repeats, so goals can be remembered."""
     taken = {variable.name for variable in variables(*terms)}
     names = chain(stems, (f"{stems[0]}{number}" for number in count(1)))
-    return var(next(name for name in names if name not in taken), "int")
+    return unknown(next(name for name in names if name not in taken), "int")
 
 
 def put(term: Term, values: Mapping[Term, Operand]) -> Term:
@@ -74,10 +74,3 @@ def by_solver(goal: Goal, context: Context, share: float = 0.2) -> Proof | None:
     if answer.status == "timeout":
         context.wants_more_time = True
     return None
-
-
-def restated(goal: Goal, proof: Proof) -> Proof:
-    """`proof` is of `goal` with its arrays written entry by entry and its quantifiers opened."""
-    if proof.goal == goal:
-        return proof
-    return gap(goal, "generic index", ("It is enough to show it in this form, for any index in range.",), (proof,))

@@ -11,9 +11,9 @@ from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import gap
 from ..linear import Bounds
-from ..tools import parts_of, restated
-from ..unfolding.direct import DirectProver, Effort, entrywise
-from ..unfolding.quantifiers import introduced
+from ..tools import parts_of
+from ..unfolding.direct import DirectProver, Effort
+from ..unfolding.quantifiers import introduced, restated, entrywise
 from .closed_forms import closed_forms
 from .invariants import invariants
 from .principle import Induction

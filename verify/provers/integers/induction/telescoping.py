@@ -9,11 +9,11 @@ from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import gap
 from ..linear import Bounds
-from ..tools import parts_of, restated, unused
-from ..unfolding.direct import DirectProver, Effort, entrywise
+from ..tools import parts_of, unused
+from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.facts import extreme_facts
 from ..unfolding.folds import JOINS, opened
-from ..unfolding.quantifiers import Universal, introduced, universals
+from ..unfolding.quantifiers import Universal, introduced, universals, restated, entrywise
 from .principle import Induction
 from .statements import general_facts, offsets, recurrences
 

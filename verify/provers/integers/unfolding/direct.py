@@ -11,9 +11,9 @@ from ....kernel.smtlib import encode
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import gap
 from ..linear import Bounds
-from ..tools import ROUNDING, by_solver, restated
+from ..tools import ROUNDING, by_solver
 from .chaining import by_chaining
-from .quantifiers import introduced, is_quantified
+from .quantifiers import introduced, is_quantified, restated, entrywise
 from .reduction import Reduction, over_the_reals, reduced
 
 RECURSIVE_METHODS = ("unfolding", "induction", "telescoping")
@@ -34,10 +34,6 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     plain = entrywise(goal)
     proof = DirectProver(context).settle(plain, Effort.RICH)
     return None if proof is None else restated(goal, proof)
-
-
-def entrywise(goal: Goal) -> Goal:
-    return Goal(tuple(map(by_entries, goal.assumptions)), by_entries(goal.conclusion))
 
 
 class DirectProver:

@@ -8,7 +8,10 @@ from itertools import islice, product
 from .....spec.language.core.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
 from .....spec.language.core.terms import ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ....kernel.rules import unfolded
 from ....toolkit.solve_for import isolate
+from ....toolkit.steps import by_unfolding, follows, told, with_witness, witness_fact
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import parts_of, put, unused, within
 from .folds import JOINS, opened
@@ -38,8 +41,37 @@ def is_quantified(term: Term) -> bool:
     return not operators(term).isdisjoint(("all", "any"))
 
 
+def entrywise(goal: Goal) -> Goal:
+    return unfolded(goal, "entries")
+
+
 def introduced(goal: Goal) -> Goal:
     """An equivalent goal, with a new variable for the index of each `all` to be shown and each `any` assumed."""
+    return _opening(goal)[0]
+
+
+def restated(goal: Goal, proof: Proof) -> Proof:
+    """The goal, from a proof of it with its quantifiers opened, and perhaps its arrays written entry by entry."""
+    if proof.goal == goal:
+        return proof
+    plain, witnesses = _opening(goal)
+    if plain != proof.goal:
+        if entrywise(goal) == goal:
+            raise ValueError("the proof is of another goal")
+        whole = by_unfolding(goal, "entries", restated(entrywise(goal), proof))
+        return told(whole, "entry by entry", "Write the vectors and matrices entry by entry.")
+    goals = [goal]
+    for index, term in witnesses:
+        goals.append(goals[-1].assuming(witness_fact("deciding_index", index, term)))
+    proof = follows(goals.pop(), proof)
+    for index, term in reversed(witnesses):
+        proof = with_witness(goals.pop(), "deciding_index", index, [term], proof)
+    return told(proof, "generic index", "It is enough to show it in this form, for any index in range.")
+
+
+def _opening(goal: Goal) -> tuple[Goal, list[tuple[Term, Term]]]:
+    """With each new variable and the fold that it is the index of."""
+    witnesses: list[tuple[Term, Term]] = []
     given: list[Term] = []
     wanted: list[Term] = []
     scope = list(goal.terms)
@@ -47,6 +79,7 @@ def introduced(goal: Goal) -> Goal:
     def enter(term: Term) -> Term:
         inner = opened(term, unused(scope, "jikl"))
         scope.append(inner.index)
+        witnesses.append((inner.index, term))
         assume(within(inner.index, inner.start, inner.stop))
         return inner.body
 
@@ -74,7 +107,7 @@ def introduced(goal: Goal) -> Goal:
     for fact in goal.assumptions:
         assume(fact)
     show(goal.conclusion)
-    return Goal(tuple(given), or_(*wanted))
+    return Goal(tuple(given), or_(*wanted)), witnesses
 
 
 def _is_range_condition(term: Term) -> bool:
