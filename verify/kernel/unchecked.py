@@ -5,18 +5,7 @@ UNCHECKED_METHODS = frozenset(
         # basic
         "exact evaluation",
         # integers
-        "residues",
-        "coprime factors",
-        "divisibility",
-        "integer solutions",
-        "rounding",
-        "remainders",
-        "unfolding",
         "binomial sum",
-        "series",
-        "induction",
-        "telescoping",
-        "bounded cases",
         # matrices
         "eigenvalues",
         # polynomial

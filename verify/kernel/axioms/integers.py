@@ -6,19 +6,24 @@ from ..goals import Goal
 from .schemas import Integer, Number, axiom
 
 
-@axiom
-def power_of_sum(x: Number, m: Integer, n: Integer) -> Goal:
-    return Goal((or_(ne(x, 0), and_(m >= 0, n >= 0)),), eq(x ** (m + n), x**m * x**n))
+def _are_exponents(x: Term, *exponents: Term) -> tuple[Term, ...]:
+    """Integers, and none negative if x is 0."""
+    return *map(is_integer, exponents), or_(ne(x, 0), and_(*(n >= 0 for n in exponents)))
 
 
 @axiom
-def power_of_product(x: Number, y: Number, n: Integer) -> Goal:
-    return Goal((or_(ne(x * y, 0), n >= 0),), eq((x * y) ** n, x**n * y**n))
+def power_of_sum(x: Number, m: Number, n: Number) -> Goal:
+    return Goal(_are_exponents(x, m, n), eq(x ** (m + n), x**m * x**n))
 
 
 @axiom
-def power_of_power(x: Number, m: Integer, n: Integer) -> Goal:
-    return Goal((or_(ne(x, 0), and_(m >= 0, n >= 0)),), eq((x**m) ** n, x ** (m * n)))
+def power_of_product(x: Number, y: Number, n: Number) -> Goal:
+    return Goal(_are_exponents(x * y, n), eq((x * y) ** n, x**n * y**n))
+
+
+@axiom
+def power_of_power(x: Number, m: Number, n: Number) -> Goal:
+    return Goal(_are_exponents(x, m, n), eq((x**m) ** n, x ** (m * n)))
 
 
 def _congruent(a: Term, b: Term, modulus: Term) -> Term:
@@ -31,16 +36,16 @@ def remainder_of_multiple(a: Number, quotient: Integer, modulus: Number) -> Goal
 
 
 @axiom
-def congruent_powers(a: Number, b: Integer, n: Number, modulus: Integer) -> Goal:
-    return Goal((modulus > 0, n >= 0, is_integer(n), _congruent(a, b, modulus)), _congruent(a**n, b**n, modulus))
+def congruent_powers(a: Number, b: Integer, n: Integer, modulus: Integer) -> Goal:
+    return Goal((modulus > 0, n >= 0, _congruent(a, b, modulus)), _congruent(a**n, b**n, modulus))
 
 
 @axiom
-def periodic_powers(a: Integer, n: Number, start: Integer, period: Integer, modulus: Integer) -> Goal:
+def periodic_powers(a: Integer, n: Integer, start: Integer, period: Integer, modulus: Integer) -> Goal:
     """Once a remainder of the powers of a number recurs, so do all later ones."""
     recurs = and_(start >= 0, period > 0, _congruent(a ** (start + period), a**start, modulus))
     earliest = start + build("mod", n - start, period)
-    return Goal((recurs, n >= start, is_integer(n)), _congruent(a**n, a**earliest, modulus))
+    return Goal((recurs, n >= start), _congruent(a**n, a**earliest, modulus))
 
 
 @axiom

@@ -9,12 +9,13 @@ from ...kernel.proof import Proof
 from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap
+from .derivations import carried_out
 from .linear import Bounds
 from .tools import parts_of, put, unused
 from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced, restated, entrywise
+from .unfolding.quantifiers import entrywise, introduced, restated
 
 _MAX_DEGREE = 6
 _MAX_MISSING = 3
@@ -29,7 +30,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if proof is None:
         return None
     steps = tuple(f"By {name}, `{fact}`." for fact, name in facts)
-    return restated(goal, gap(plain, "binomial sum", steps, (proof,)))
+    return restated(goal, carried_out(gap(plain, "binomial sum", steps, (proof,))))
 
 
 def _quotient(term: Term) -> tuple[list[Term], Term]:

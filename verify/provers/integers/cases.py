@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from ....spec.language.core.algebra import and_, disjuncts, eq, fold, not_, or_
+from ....spec.language.core.algebra import disjuncts, eq, fold, not_, or_
 from ....spec.language.core.terms import Term, num
 from ....spec.language.meaning.evaluate import Evaluator
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined

@@ -1,15 +1,19 @@
 """Laws of congruences, derived from the one that a multiple of the modulus leaves a remainder unchanged."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from math import prod
 
-from ....spec.language.core.algebra import and_, build, eq, is_integer, ne, or_, substitute
-from ....spec.language.core.terms import Operand, Term, as_term, num
+from ....spec.language.core.algebra import add, and_, build, eq, is_integer, ne, or_, substitute
+from ....spec.language.core.terms import ZERO, Operand, Term, as_term, num
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
+from ...toolkit import elementary
+from ...toolkit.sequents import hence, law
 from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .derivations import equal_holes, reworded
+from .reals import apart
 
 
 def mod(term: Operand, modulus: Operand) -> Term:
@@ -30,8 +34,18 @@ def by_division(term: Term, modulus: Operand) -> Proof:
 def by_quotient(first: Term, second: Term, quotient: Term, modulus: Term) -> Proof:
     """That two numbers are congruent if the first is the second plus this integer times the modulus."""
     hole, moved = unknown("dividend"), second + modulus * quotient
-    laws = equal_holes(mod(hole, modulus), {hole: (first, moved)}), axiom("remainder_of_multiple", second, quotient, modulus)
+    laws = (
+        equal_holes(mod(hole, modulus), {hole: (first, moved)}),
+        axiom("remainder_of_multiple", second, quotient, modulus),
+    )
     return follows(Goal((eq(first, moved),), congruent(first, second, modulus)), *laws)
+
+
+def of_multiple(term: Term, quotient: Term, modulus: Term) -> Proof:
+    """That a number leaves no remainder if it is this integer times a modulus that is not zero."""
+    m = unknown("modulus")
+    zero = follows(Goal((ne(m, 0),), eq(mod(0, m), 0)), law(apart, build("floordiv", 0, m)))
+    return hence(eq(mod(term, modulus), 0), instance(zero, {m: modulus}), by_quotient(term, ZERO, quotient, modulus))
 
 
 def of_polynomial(pattern: Term, values: Mapping[Term, tuple[Term, Term]], modulus: int, forms: NormalForms) -> Proof:
@@ -42,7 +56,7 @@ def of_polynomial(pattern: Term, values: Mapping[Term, tuple[Term, Term]], modul
     same = equal_holes(mod(pattern, modulus), {hole: (hole, moved[hole]) for hole in values})
     multiple = axiom("remainder_of_multiple", low, forms.of((high - low) / modulus), modulus)
     general = follows(same.goal.showing(congruent(pattern, low, modulus)), same, multiple)
-    chosen, links = {}, []
+    chosen, links = dict[Term, Term](), []
     for hole, (number, integer) in values.items():
         quotient = build("floordiv", number, modulus) - build("floordiv", integer, modulus)
         chosen |= {hole: number, integers[hole]: integer, quotients[hole]: quotient}
@@ -58,25 +72,40 @@ def recurs(base: Term, start: int, period: int, modulus: int) -> Term:
 
 
 def in_step(first: Term, second: Term, start: int, period: int) -> Term:
-    """That two exponents are equal, or have one place in a period that begins at `start`."""
-    return and_(second >= 0, or_(eq(first, second), and_(first >= start, second >= start, congruent(first, second, period))))
+    """That two natural exponents are equal, or have one place in a period that begins at `start`."""
+    periodic = and_(first >= start, second >= start, congruent(first - start, second - start, period))
+    return and_(first >= 0, second >= 0, or_(eq(first, second), periodic))
 
 
 def of_power(bases: tuple[Term, Term], exponents: tuple[Term, Term], start: int, period: int, modulus: int) -> Proof:
-    """That a power is congruent to the floor of one whose base and exponent, the second of each pair, are integers."""
-    a, b, e, f = unknown("a"), unknown("b", "int"), unknown("e"), unknown("f", "int")
-    related = Goal((in_step(e, f, start, period),), and_(e >= 0, is_integer(e)))
-    laws = [axiom("periodic_powers", b, n, start, period, modulus) for n in (e, f)]
-    laws += [follows(related), axiom("congruent_powers", a, b, e, num(modulus))]
-    given = (congruent(a, b, modulus), recurs(b, start, period, modulus), *related.assumptions)
-    same_place = follows(Goal((congruent(e, f, period),), congruent(e - start, f - start, period)))
-    hole = unknown("hole")
-    for pattern, pair in (
-        (b**hole, (e, f)),
-        (b ** (start + hole), (mod(e - start, period), mod(f - start, period))),
-        (hole, (b**f, build("floor", b**f))),
-    ):
-        laws.append(equal_holes(mod(pattern, modulus), {hole: pair}))
-    whole = follows(Goal((f >= 0,), eq(b**f, build("floor", b**f))), axiom("operator_facts", b**f))
-    general = follows(Goal(given, congruent(a**e, build("floor", b**f), modulus)), same_place, whole, *laws)
+    """That a power is congruent to the floor of another. All but the first base are integers."""
+    a, b, e, f = unknown("a"), *(unknown(name, "int") for name in "bef")
+
+    def alike(pattern: Callable[[Term], Term], first: Term, second: Term) -> Proof:
+        return elementary.alike(lambda hole: mod(pattern(hole), modulus), first, second)
+
+    claim, given = congruent(b**e, b**f, modulus), (recurs(b, start, period, modulus), in_step(e, f, start, period))
+    same_place = alike(lambda place: b ** (start + place), mod(e - start, period), mod(f - start, period))
+    periodic = hence(claim, same_place, *(axiom("periodic_powers", b, n, start, period, modulus) for n in (e, f)))
+    whole = follows(Goal((f >= 0,), is_integer(b**f)), axiom("operator_facts", b**f))
+    general = hence(
+        congruent(a**e, build("floor", b**f), modulus),
+        follows(Goal(given, claim), periodic, alike(lambda n: b**n, e, f)),
+        axiom("congruent_powers", a, b, e, modulus),
+        whole,
+        alike(lambda x: x, build("floor", b**f), b**f),
+    )
     return instance(general, dict(zip((a, b, e, f), (*bases, *exponents), strict=True)))
+
+
+def of_coprime_moduli(term: Term, moduli: Sequence[int]) -> Proof:
+    """That a multiple of each of the coprime moduli is one of their product, by Bézout's identity."""
+    x, whole = unknown("x", "int"), prod(moduli)
+    weights = [pow(whole // modulus, -1, modulus) for modulus in moduli]
+    weights[0] -= (
+        (sum(w * whole // modulus for w, modulus in zip(weights, moduli, strict=True)) - 1) // whole * moduli[0]
+    )
+    quotient = add(*(w * build("floordiv", x, modulus) for w, modulus in zip(weights, moduli, strict=True)))
+    given = tuple(eq(mod(x, modulus), 0) for modulus in moduli)
+    multiple = follows(Goal(given, eq(x, whole * quotient)), *(by_division(x, modulus) for modulus in moduli))
+    return instance(hence(eq(mod(x, whole), 0), multiple, by_quotient(x, ZERO, quotient, num(whole))), {x: term})

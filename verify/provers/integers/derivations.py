@@ -3,13 +3,16 @@
 A search for an induction settles many goals that it then throws away, and offers the solver many facts that it ignores.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import TRUE, Operand, Term, as_term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.sequents import hence
 from ...toolkit.steps import axiom, follows, instance, map_steps, told
 from ...toolkit.unknowns import unknown
 
@@ -50,7 +53,78 @@ def equal_holes(pattern: Term, values: Mapping[Term, tuple[Operand, Operand]]) -
     return axiom("congruence", pattern, before, after)
 
 
-def equivalent(known: Term, wanted: Term) -> Proof:
-    """That one formula and `eq(known, wanted)` give the other, however large they are."""
+def equivalent(known: Term, wanted: Term, *, backwards: bool = False) -> Proof:
+    """That one formula gives the other if they are equal, however large they are."""
     p, q = unknown("known", "bool"), unknown("wanted", "bool")
-    return instance(follows(Goal((eq(p, q), p), q)), {p: known, q: wanted})
+    return instance(follows(Goal((eq(q, p) if backwards else eq(p, q), p), q)), {p: known, q: wanted})
+
+
+def in_words(claim: Term, proof: Proof) -> Proof:
+    """The proof, for a claim with the normal form of its conclusion."""
+    return reworded(proof.goal.showing(claim), proof)
+
+
+class Fact(NamedTuple):
+    """A formula to offer the solver, and the way to the premises that it follows from."""
+
+    formula: Term
+    premises: Callable[[], Iterable[Proof]] = tuple
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Two equal terms. Without a way to `derive` that, they have one normal form."""
+
+    before: Term
+    after: Term
+    derive: Callable[[], Proof] | None = None
+
+    @cached_property
+    def proof(self) -> Proof:
+        return in_words(eq(self.before, self.after), self.derive() if self.derive else TRIVIAL)
+
+    def giving(self, after: Term) -> "Rewrite":
+        """With another term of the same normal form as its result."""
+        return Rewrite(self.before, after, self.derive and (lambda: self.proof))
+
+    def then(self, other: "Rewrite") -> "Rewrite":
+        """Followed by one that starts from its result, up to normal forms."""
+        if not (self.derive and other.derive):
+            return Rewrite(
+                self.before,
+                other.after,
+                (self.derive or other.derive) and (lambda: (self if self.derive else other).proof),
+            )
+
+        def derive() -> Proof:
+            kind, ends = "bool" if self.before.kind == "bool" else "real", (self.before, self.after, other.after)
+            a, b, c = holes = [unknown(f"end {number}", kind) for number in range(3)]
+            link = instance(follows(Goal((eq(a, b), eq(b, c)), eq(a, c))), dict(zip(holes, ends, strict=True)))
+            return hence(eq(ends[0], ends[2]), self.proof, in_words(eq(*ends[1:]), other.proof), link)
+
+        return Rewrite(self.before, other.after, derive)
+
+
+def kept(term: Term) -> Rewrite:
+    return Rewrite(term, term)
+
+
+def joined(frame: Callable[..., Term], parts: Sequence[Rewrite]) -> Rewrite:
+    """Rewrite the parts that `frame` puts together."""
+
+    def derive() -> Proof:
+        kinds = (part.before.kind if part.before.kind == part.after.kind else "real" for part in parts)
+        slots = [unknown(f"part {k}", kind) if parts[k].derive else parts[k].before for k, kind in enumerate(kinds)]
+        moved = {slot: part for slot, part in zip(slots, parts, strict=True) if part.derive}
+        law = equal_holes(frame(*slots), {hole: (part.before, part.after) for hole, part in moved.items()})
+        return hence(law.goal.conclusion, *(part.proof for part in moved.values()), law)
+
+    before, after = frame(*(part.before for part in parts)), frame(*(part.after for part in parts))
+    return Rewrite(before, after, derive if any(part.derive for part in parts) else None)
+
+
+def before_rewriting(claim: Rewrite, facts: Iterable[Rewrite], proof: Proof) -> Proof:
+    """From a proof of the rewritten claim from the rewritten facts, one of the claim from the facts."""
+    links = [hence(fact.after, fact.proof, equivalent(fact.before, fact.after)) for fact in facts]
+    inner = reworded(Goal(tuple(link.goal.conclusion for link in links), claim.after), proof)
+    return hence(claim.before, *links, inner, claim.proof, equivalent(claim.after, claim.before, backwards=True))

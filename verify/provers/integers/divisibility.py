@@ -7,17 +7,20 @@ multiple of m if it is m times a polynomial with integer coefficients in integer
 from collections.abc import Iterator
 from itertools import islice
 
-from ....spec.language.core.algebra import build, conjuncts, disjuncts, ne, not_, rewrite, swap
+from ....spec.language.core.algebra import build, conjuncts, disjuncts, eq, ne, not_, rewrite, swap
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.cofactors import combination_of
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope
 from ...toolkit.solve_for import unit_solutions
-from ...toolkit.steps import gap
+from ...toolkit.steps import follows, told
+from .congruences import by_division, by_quotient, of_multiple
 from .linear import compares_integers
-from .tools import by_solver, parts_of
+from .tools import parts_of
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced, restated
 
@@ -32,21 +35,29 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if congruence is None:
         return None
     equations = [fact for fact in plain.assumptions if fact.op == "eq" and compares_integers(fact)]
-    difference, modulus = congruence
-    everything = (difference, modulus, *equations)
-    needs = dict.fromkeys([modulus, *(part.args[1] for part in parts_of(everything, "mod"))])
+    first, second, modulus = congruence
+    difference = first - second
+    remainders = parts_of((difference, modulus, *equations), "mod")
+    needs = dict.fromkeys([modulus, *(part.args[1] for part in remainders)])
     terms = [_without_mod(term) for term in (difference, modulus, *(e.args[0] - e.args[1] for e in equations))]
-    for top, bottom in islice(_solved(terms[0], terms[1], terms[2:]), _MAX_ORDERS):
-        context.check()
-        if (quotient := _quotient(top, bottom)) is not None:
-            proofs = [by_solver(plain.showing(ne(need, 0)), context) for need in needs]
-            if None in proofs:
-                break
-            steps = (
-                "Write each `a % m` as `a - m*(a//m)`, and put in the assumed equations.",
-                f"Then `{difference}` is `{modulus}` times the integer `{quotient}`.",
-            )
-            return restated(goal, gap(plain, "divisibility", steps, tuple(filter(None, proofs))))
+    for quotient in _quotients(terms[0], terms[1], terms[2:], context):
+        proofs = Scope.of(plain, context).all_hold(ne(need, 0) for need in needs)
+        if proofs is None:
+            break
+        divisions = [by_division(*part.args) for part in remainders]
+        known = (*equations, *(division.goal.conclusion for division in divisions))
+        multiple = follows(Goal(known, eq(first, second + modulus * quotient)))
+        rule = (
+            of_multiple(first, quotient, modulus)
+            if ZERO in claim.args
+            else by_quotient(first, second, quotient, modulus)
+        )
+        steps = (
+            "Write each `a % m` as `a - m*(a//m)`, and put in the assumed equations.",
+            f"Then `{difference}` is `{modulus}` times the integer `{quotient}`.",
+        )
+        proof = follows(opened, follows(plain, *proofs, *divisions, multiple, rule))
+        return restated(goal, told(proof, "divisibility", *steps))
     context.stuck(f"found no quotient of `{difference}` by `{modulus}`")
     return None
 
@@ -55,14 +66,14 @@ def _denied(term: Term) -> Term:
     return not_(term) if term.op != "and" else build("or", *map(not_, conjuncts(term)))
 
 
-def _congruence(claim: Term) -> tuple[Term, Term] | None:
-    """A number and a modulus such that the claim holds if one is a multiple of the other."""
+def _congruence(claim: Term) -> tuple[Term, Term, Term] | None:
+    """Two numbers and a modulus, if the claim says that they are congruent."""
     if claim.op == "eq" and compares_integers(claim):
         for left, right in (claim.args, claim.args[::-1]):
             if left.op == "mod" and right is ZERO:
-                return left.args[0], left.args[1]
+                return left.args[0], ZERO, left.args[1]
             if left.op == right.op == "mod" and left.args[1] is right.args[1]:
-                return left.args[0] - right.args[0], left.args[1]
+                return left.args[0], right.args[0], left.args[1]
     return None
 
 
@@ -71,6 +82,21 @@ def _without_mod(term: Term) -> Term:
         return part.args[0] - part.args[1] * build("floordiv", *part.args) if part.op == "mod" else None
 
     return swap(term, {}) if term.height else rewrite(term, rule)
+
+
+def _quotients(top: Term, bottom: Term, zeros: list[Term], context: Context) -> Iterator[Term]:
+    for pair in islice(_solved(top, bottom, zeros), _MAX_ORDERS):
+        context.check()
+        if (quotient := _quotient(*pair)) is not None:
+            yield quotient
+    vanishes = eq(bottom, 0)
+    found = (
+        combination_of(eq(top, 0), [*(eq(zero, 0) for zero in zeros), vanishes], context.forms, context.check)
+        if top.free and bottom.free
+        else None
+    )
+    if found and not found.conditions:
+        yield from (factor for factor, equation in found.multiples if equation is vanishes and factor.kind == "int")
 
 
 def _solved(top: Term, bottom: Term, zeros: list[Term]) -> Iterator[tuple[Term, Term]]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import isqrt, lcm
+from operator import itemgetter
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpz
 
-from ....spec.language.core.algebra import and_, eq, implies, ne, or_
+from ....spec.language.core.algebra import and_, eq, ne, or_
 from ....spec.language.core.terms import TRUE, Term
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
@@ -15,11 +17,14 @@ from ...kernel.proof import Proof
 from ...toolkit.budget import isolated
 from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
+from ...toolkit.sequents import conditional, hence
+from ...toolkit.steps import any_values, follows, told
+from .derivations import carried_out, deferred
+from .solution_laws import by_descent, by_divisors, divisors_of, factorisations
 from .tools import by_solver, parts_of
 from .unfolding.quantifiers import introduced, restated
 
-_PRIME_POWERS = ((2, 2), (3, 3), (2, 4), (2, 8), (3, 9), (5, 5), (7, 7), (2, 16), (5, 25), (3, 27), (11, 11), (13, 13))
+_PRIME_POWERS = sorted(((p, p**k) for p in range(2, 100) if fmpz(p).is_prime() for k in range(1, 5)), key=itemgetter(1))
 _MAX_POINTS = 20_000
 _MAX_CONSTANT = 10**10
 _MAX_DIVISORS = 200
@@ -33,17 +38,21 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if found is None:
             continue
         ring, polynomial, domain = found
-        solutions = _only_zero(ring, polynomial, context) or _by_factors(ring, polynomial)
+        solutions = _only_zero(ring, polynomial, context) or _by_factors(ring, polynomial, context)
         if solutions is None:
             _suggest_pell(ring, polynomial, context)
         else:
-            facts.append(implies(and_(domain, eq(difference, 0)), solutions[0]))
+            facts.append(_listing(and_(domain, eq(difference, 0)), eq(ring.term(polynomial), 0), solutions[0]))
             steps.append(solutions[1])
-    proof = by_solver(plain.assuming(*facts), context, 1) if facts else None
+    proof = by_solver(plain.assuming(*(fact.goal.conclusion for fact in facts)), context, 1) if facts else None
     if proof is None:
         context.stuck("neither descent nor factoring settles its equations")
         return None
-    return restated(goal, gap(plain, "integer solutions", tuple(steps), (proof,)))
+    return restated(goal, told(carried_out(follows(plain, *facts, proof)), "integer solutions", *steps))
+
+
+def _listing(equation: Term, cleared: Term, solutions: Proof) -> Proof:
+    return conditional(hence(solutions.goal.conclusion, follows(Goal((equation,), cleared)), solutions))
 
 
 def _differences(goal: Goal) -> list[Term]:
@@ -84,15 +93,33 @@ def _present(polynomial: Polynomial) -> list[int]:
     return [place for place, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
-def _only_zero(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Term, str] | None:
-    """A homogeneous equation may have no solution but zero."""
+def _only_zero(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Proof, str] | None:
+    """A homogeneous equation may have no solution but zero. A product of forms in two unknowns is taken apart."""
     if len({sum(powers) for powers in polynomial.monoms()}) > 1:
         return None
     places, form = _present(polynomial), ring.term(polynomial)
-    zero = and_(*(eq(ring.atoms[place], 0) for place in places))
-    if len(places) == 2 and all(factor.total_degree() > 1 for factor, _ in polynomial.factor()[1]):
-        return zero, f"`{form}` has no linear factor over the rationals, so it is zero only where `{zero}`."
-    monomials = [(int(c), [int(powers[place]) for place in places]) for powers, c in polynomial.terms()]
+    unknowns = [ring.atoms[place] for place in places]
+    factors = [factor for factor, _ in polynomial.factor()[1]] if len(places) == 2 else [polynomial]
+    found = []
+    for factor in (factor * lcm(*(int(c.q) for c in factor.coeffs())) for factor in factors):
+        if factor.total_degree() < 2 or (obstacle := _obstacle(factor, places, context)) is None:
+            return None
+        found.append((ring.term(factor), *obstacle))
+    goal = Goal((eq(form, 0),), and_(*(eq(x, 0) for x in unknowns)))
+
+    def derive() -> Proof:
+        some = any_values(goal.showing(or_(*(eq(factor, 0) for factor, _, _ in found))), *unknowns)
+        return follows(goal, some, *(by_descent(factor, unknowns, *obstacle, context) for factor, *obstacle in found))
+
+    reasons = (f"Modulo {m}, `{factor}` is zero only if {prime} divides every unknown." for factor, prime, m in found)
+    return deferred(goal, derive), " ".join(
+        reasons
+    ) + f" Dividing gives a smaller solution, so by descent `{goal.conclusion}`."
+
+
+def _obstacle(form: Polynomial, places: list[int], context: Context) -> tuple[int, int] | None:
+    """A prime, and a power of it modulo which the form is zero only where the prime divides every unknown."""
+    monomials = [(int(c), [int(powers[place]) for place in places]) for powers, c in form.terms()]
     for prime, modulus in _PRIME_POWERS:
         context.check()
         if modulus ** len(places) <= _MAX_POINTS and all(
@@ -100,10 +127,7 @@ def _only_zero(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Te
             for point in product(range(modulus), repeat=len(places))
             if any(x % prime for x in point)
         ):
-            return zero, (
-                f"Modulo {modulus}, `{form}` is zero only if {prime} divides every unknown, and dividing by "
-                f"{prime} gives a smaller solution. So by descent `{zero}`."
-            )
+            return prime, modulus
     return None
 
 
@@ -130,7 +154,7 @@ def _constants(ring: Ring, polynomial: Polynomial) -> Iterator[Fraction]:
             yield to_fraction(polynomial(*(centre.get(place, 0) for place in range(len(origin)))))
 
 
-def _by_factors(ring: Ring, polynomial: Polynomial) -> tuple[Term, str] | None:
+def _by_factors(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Proof, str] | None:
     """If the equation says that a product of integers is a constant, each factor is one of its divisors."""
     for constant in _constants(ring, polynomial):
         factors = (polynomial - ring.constant(constant)).factor()[1]
@@ -144,12 +168,15 @@ def _by_factors(ring: Ring, polynomial: Polynomial) -> tuple[Term, str] | None:
         target = int(-constant * scales[0] * scales[1])
         if abs(target) > _MAX_CONSTANT:
             continue
-        small = [d for d in range(1, isqrt(abs(target)) + 1) if target % d == 0]
-        every = sorted({sign * d for low in small for d in (low, abs(target) // low) for sign in (1, -1)})
-        if len(every) <= _MAX_DIVISORS:
-            cases = or_(*(and_(eq(left, d), eq(right, target // d)) for d in every))
-            return cases, f"The equation says `{eq(left * right, target)}`, so `{left}` is a divisor of {target}."
+        if len(divisors_of(target)) <= _MAX_DIVISORS:
+            goal = Goal((eq(ring.term(polynomial), 0),), factorisations(left, right, target))
+            proof = deferred(goal, partial(_as_product, goal, left, right, target, context))
+            return proof, f"The equation says `{eq(left * right, target)}`, so `{left}` is a divisor of {target}."
     return None
+
+
+def _as_product(goal: Goal, left: Term, right: Term, target: int, context: Context) -> Proof:
+    return follows(goal, follows(goal.showing(eq(left * right, target))), by_divisors(left, right, target, context))
 
 
 def _suggest_pell(ring: Ring, polynomial: Polynomial, context: Context) -> None:

@@ -1,14 +1,16 @@
 """Linear reasoning about integers: sound, incomplete, and quick enough for every side condition of a rewrite."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import gcd
 
-from ....spec.language.core.algebra import add, linear_parts, not_
-from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term
+from ....spec.language.core.algebra import add, build, is_integer, linear_parts, not_, rebuild
+from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.steps import follows
+from ...toolkit.sequents import hence
+from ...toolkit.steps import axiom, follows
+from .derivations import Rewrite, joined
 
 Row = dict[Term, int]  # it says that this combination is at least 0; the constant stands under `ONE`
 
@@ -67,9 +69,25 @@ class Bounds:
         gap = fact.args[1] - fact.args[0]
         return self.nonnegative(gap - int(fact.op == "lt")) and (fact.op != "eq" or self.nonnegative(-gap))
 
-    def proof(self, fact: Term) -> Proof:
-        """Of a fact that `proves` has shown."""
-        return follows(Goal(self.facts, fact))
+    def proof(self, fact: Term, *sides: Proof) -> Proof:
+        """Of a fact that is seen here to hold, or that is plain from the side conditions."""
+        if fact.op == "eq" and fact is is_integer(fact.args[1]):
+            return self._wholeness(fact.args[1])
+        powers = [self._wholeness(x) for x in subterms(fact) if x.kind == "real" and x.op == "pow" and self.whole(x)]
+        known = (proof.goal.conclusion for proof in (*sides, *powers))
+        return hence(fact, *sides, *powers, follows(Goal((*self.facts, *known), fact)))
+
+    def _wholeness(self, term: Term) -> Proof:
+        parts = [
+            Rewrite(x, build("floor", x), None if x.kind == "int" else partial(self._wholeness, x)) for x in term.args
+        ]
+        change = joined(lambda *args: is_integer(rebuild(term, args)), parts)
+        laws = [change.proof]
+        if term.op == "pow" and change.after is not TRUE:
+            exponent = parts[1]
+            sign = hence(exponent.after >= 0, self.proof(exponent.before >= 0), exponent.proof)
+            laws += [sign, axiom("operator_facts", parts[0].after ** exponent.after)]
+        return hence(is_integer(term), *laws)
 
     def simplest(self, term: Term) -> Term:
         """The value that `abs`, `min` or `max` of integers surely takes, or else the term."""

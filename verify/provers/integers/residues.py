@@ -9,21 +9,37 @@ from functools import partial
 from itertools import product
 from math import gcd, lcm, prod
 from operator import eq as equal
-from operator import floordiv, le, lt, not_ as negated
+from operator import floordiv, le, lt
+from operator import not_ as negated
 
 from flint import fmpz
 
-from ....spec.language.core.algebra import add, and_, build, eq, ite, linear_parts, mul, not_, or_, rebuild, substitute
-from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, ONE, TRUE, ZERO, Term, num
+from ....spec.language.core.algebra import (
+    add,
+    and_,
+    build,
+    eq,
+    is_integer,
+    ite,
+    linear_parts,
+    mul,
+    not_,
+    or_,
+    rebuild,
+    substitute,
+)
+from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, ONE, TRUE, ZERO, Term
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
+from ...toolkit.elementary import alike
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
+from ...toolkit.sequents import assumed, hence
 from ...toolkit.steps import any_values, axiom, follows, instance, told
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated, listed
-from .congruences import congruent, in_step, mod, of_polynomial, of_power, recurs
+from .congruences import congruent, in_step, mod, of_coprime_moduli, of_polynomial, of_power, recurs
 from .derivations import carried_out, deferred, equal_holes, equivalent
 from .linear import Bounds
 from .unfolding.laws import sign_by_parity
@@ -46,30 +62,35 @@ class _NotPeriodic(Exception):
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    plain = introduced(goal)
-    denial, bounds = and_(*plain.assumptions, not_(plain.conclusion)), Bounds(plain.assumptions)
-    tried: set[Term] = set()
+    plain, tried = introduced(goal), {TRUE}
     for modulus in (None, *_TRIAL_MODULI):
-        laws: list[Proof] = []
-        formula = _weakened(denial, modulus, partial(_Periods, bounds, context.forms), laws)
-        if formula in tried or formula is TRUE:
-            continue
-        tried.add(formula)
-        periods = _Periods(bounds, context.forms)
-        reduced, ranges = periods.reduced(formula), periods.ranges()
-        if prod(map(len, ranges.values())) > (_MAX_TRIAL_CASES if modulus else _MAX_CASES):
-            continue
-        if not any(map(_reader(reduced), _points(ranges, context))):
-            if (refutation := periods.refutation(formula, reduced, context)) is None:
-                return None
-            cases = listed({x: ranges[stand_in] for x, stand_in in periods.stand_ins.items()})
-            steps = (
-                f"A counterexample would have `{formula}`.",
-                f"These remainders repeat, and none of the cases {cases} has that." if cases else "That is false.",
-            )
-            return restated(goal, told(carried_out(follows(plain, *laws, refutation)), "residues", *steps))
+        if proof := by_modulus(plain, modulus, context, tried):
+            return restated(goal, proof)
     context.stuck("no small modulus rules out a counterexample")
     return None
+
+
+def by_modulus(goal: Goal, modulus: int | None, context: Context, tried: set[Term] | None = None) -> Proof | None:
+    """With equations read as congruences to this modulus. In a search, `tried` has the formulas that have failed."""
+    bounds, laws = Bounds(goal.assumptions), list[Proof]()
+    denial = and_(*goal.assumptions, not_(goal.conclusion))
+    formula = _weakened(denial, modulus, partial(_Periods, bounds, context.forms), laws)
+    if tried is not None:
+        if formula in tried:
+            return None
+        tried.add(formula)
+    periods = _Periods(bounds, context.forms)
+    reduced, ranges = periods.reduced(formula), periods.ranges()
+    too_many = prod(map(len, ranges.values())) > (_MAX_TRIAL_CASES if modulus and tried else _MAX_CASES)
+    if too_many or any(map(_reader(reduced), _points(ranges, context))):
+        return None
+    cases = listed({x: ranges[stand_in] for x, stand_in in periods.stand_ins.items()})
+    steps = (
+        f"A counterexample would have `{formula}`.",
+        f"These remainders repeat, and none of the cases {cases} has that." if cases else "That is false.",
+    )
+    refutation = periods.refutation(formula, reduced, context)
+    return refutation and told(carried_out(follows(goal, *laws, refutation)), "residues", *steps)
 
 
 def by_prime_powers(goal: Goal, context: Context) -> Proof | None:
@@ -88,7 +109,7 @@ def by_prime_powers(goal: Goal, context: Context) -> Proof | None:
     step = f"The factors {', '.join(map(str, powers))} are coprime, and each divides it."
     if not proofs:
         return None
-    return told(follows(goal, *proofs, any_values(Goal(tuple(parts), claim), remainder.args[0])), "coprime factors", step)
+    return told(follows(goal, *proofs, of_coprime_moduli(remainder.args[0], powers)), "coprime factors", step)
 
 
 def _points(ranges: dict[Term, range], context: Context) -> Iterator[Values]:
@@ -153,7 +174,9 @@ class _Periods:
             periodic = stop + mod(x - stop, period)
             values[self.stand_ins[x]] = ite(x < stop, x, periodic) if x in self._prefixes else periodic
         needs = (*self._needs, *(among(stand_in, ranges[stand_in]) for stand_in in values))
-        general = follows(Goal((*self._bounds.facts, *needs), not_(formula)), table, *self._laws, equivalent(formula, reduced))
+        general = follows(
+            Goal((*self._bounds.facts, *needs), not_(formula)), table, *self._laws, equivalent(formula, reduced)
+        )
         met = (self._bounds.proof(substitute(need, values)) for need in needs)
         return follows(Goal(self._bounds.facts, not_(formula)), *met, instance(general, values))
 
@@ -195,6 +218,7 @@ class _Periods:
     def _residue(self, term: Term, modulus: int) -> Term:
         """An integer in the stand-ins that is congruent to the term."""
         args = term.args
+        given: tuple[Term, ...]
         if term.shape or modulus > _MAX_MODULUS:
             raise _NotPeriodic
         if term.op == "num" or (term.op == "mod" and _is_modulus(args[1])) or _is_sign(term):
@@ -218,7 +242,9 @@ class _Periods:
             raise _NotPeriodic
         return self._stand_in(term, modulus)  # any other integer is an unknown
 
-    def _by(self, given: tuple[Term, ...], term: Term, value: Term, modulus: int, derive: Callable[[Goal], Proof]) -> Term:
+    def _by(
+        self, given: tuple[Term, ...], term: Term, value: Term, modulus: int, derive: Callable[[Goal], Proof]
+    ) -> Term:
         goal = Goal(given, congruent(term, value, modulus))
         self._laws.append(deferred(goal, lambda: derive(goal)))
         return value
@@ -235,7 +261,11 @@ class _Periods:
         def pattern(part: Term) -> Term:
             if _is_polynomial(part):
                 return rebuild(part, [pattern(arg) for arg in part.args])
-            return part if part.op == "num" and part.kind == "int" else holes.setdefault(part, unknown(f"atom {len(holes)}"))
+            return (
+                part
+                if part.op == "num" and part.kind == "int"
+                else holes.setdefault(part, unknown(f"atom {len(holes)}"))
+            )
 
         frame = pattern(term)
         pairs = {hole: (atom, self._residue(atom, modulus)) for atom, hole in holes.items()}
@@ -248,8 +278,11 @@ class _Periods:
         in the modulus; and from the start if the base is coprime to it.
         """
         base, exponent = term.args
+        given: tuple[Term, ...]
         small = mod(integer := self._residue(base, modulus), modulus)
-        self._by((congruent(base, integer, modulus),), base, small, modulus, lambda goal: any_values(goal, base, integer))
+        self._by(
+            (congruent(base, integer, modulus),), base, small, modulus, lambda goal: any_values(goal, base, integer)
+        )
         period = int(fmpz(modulus).euler_phi())
         coprime = base.op == "num" and gcd(int(base.data), modulus) == 1
         if coprime:
@@ -259,25 +292,46 @@ class _Periods:
         start = 0 if coprime else max((int(count) for _, count in fmpz(modulus).factor()), default=0)
         if exponent.op == "num" and exponent.data < start + period:
             value, given = small**exponent, (congruent(base, small, modulus),)
-            return self._by(given, term, value, modulus, lambda _: axiom("congruent_powers", base, small, exponent, modulus))
-        count = self._exponent(exponent, start, period)
+            return self._by(
+                given, term, value, modulus, lambda _: axiom("congruent_powers", base, small, exponent, modulus)
+            )
+        count, steps = self._exponent(exponent, start, period), build("floor", exponent)
         self._checks.append(recurs(small, start, period, modulus))
-        given = (congruent(base, small, modulus), self._checks[-1], in_step(exponent, count, start, period))
-        law = partial(of_power, (base, small), (exponent, count), start, period, modulus)
-        return self._by(given, term, build("floor", small**count), modulus, lambda _: law())
+        given = (congruent(base, small, modulus), self._checks[-1], in_step(steps, count, start, period))
+        law = partial(of_power, (base, small), (steps, count), start, period, modulus)
+        value = self._by(given, base**steps, build("floor", small**count), modulus, lambda _: law())
+        if steps is not exponent:
+            same = alike(lambda n: mod(base**n, modulus), steps, exponent)
+            self._laws.append(hence(congruent(term, value, modulus), same, self._laws[-1]))
+        return value
 
     def _exponent(self, term: Term, start: int, period: int) -> Term:
         """An integer in the stand-ins that is `in_step` with the natural number `term`."""
         remainder = self._residue(term, period)
         if self._bounds.nonnegative(term - start):
             count = start + mod(remainder - start, period)
-            goal = Goal((term >= start, congruent(term, remainder, period)), in_step(term, count, start, period))
-            self._laws += [self._bounds.proof(term >= start), follows(goal)]
+            steps, whole = build("floor", term), self._bounds.proof(is_integer(term))
+            given = (steps >= start, congruent(steps, remainder, period))
+            self._laws += [
+                whole,
+                hence(given[0], whole, self._bounds.proof(term >= start)),
+                *[
+                    hence(
+                        given[1],
+                        alike(lambda n: mod(n, period), steps, term),
+                        assumed(congruent(term, remainder, period)),
+                    )
+                ]
+                * (steps is not term),
+                any_values(Goal(given, in_step(steps, count, start, period)), steps, remainder),
+            ]
             return count
         parts = linear_parts(term)
         offset = int(parts.pop(ONE, 0))
         for variable, slope in parts.items():
-            lows = (k for k in range(_MAX_PREFIX, -1, -1) if variable.op == "var" and self._bounds.proves(variable >= k))
+            lows = (
+                k for k in range(_MAX_PREFIX, -1, -1) if variable.op == "var" and self._bounds.proves(variable >= k)
+            )
             if slope < 0 or (low := next(lows, None)) is None:
                 raise _NotPeriodic
             self._prefixes[variable] = range(low, max(low, start - offset, self._prefixes.get(variable, range(0)).stop))
@@ -297,7 +351,13 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
     "and": lambda *parts: all(parts),
     "or": lambda *parts: any(parts),
     "ite": lambda condition, then, otherwise: then if condition else otherwise,
-    **{"not": negated, "lt": lt, "le": le, "eq": equal, "floor": int, "floordiv": floordiv, "pow": pow},
+    "not": negated,
+    "lt": lt,
+    "le": le,
+    "eq": equal,
+    "floor": int,
+    "floordiv": floordiv,
+    "pow": pow,
     "mod": int.__mod__,
 }
 

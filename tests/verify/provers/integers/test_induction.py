@@ -4,7 +4,7 @@ import pytest
 from checking import proves
 
 from lemmata.spec.language.core.terms import ONE, var
-from lemmata.verify.provers.integers.induction.principle import Induction
+from lemmata.verify.provers.integers.principle import Induction
 
 VARIABLES = {"n": "size", "m": "int", "k": "int", "x": "real[n]", "y": "real[n]", "a": "real", "b": "real"}
 METHODS = ("unfolding", "induction", "telescoping", "series", "binomial sum")

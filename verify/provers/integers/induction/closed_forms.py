@@ -10,10 +10,11 @@ from ....kernel.errors import TooLarge
 from ....kernel.goals import Goal
 from ....toolkit.budget import isolated
 from ....toolkit.polynomials import Ring, atoms
+from ..derivations import TRIVIAL
+from ..principle import Induction
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter
-from .principle import Induction
 
 
 def closed_forms(goal: Goal, seconds: float) -> Iterator[Induction]:
@@ -36,7 +37,7 @@ def closed_forms(goal: Goal, seconds: float) -> Iterator[Induction]:
 
 def _antidifference(term: Term, index: Term, seconds: float) -> Term | None:
     """A guess at T with T(k + 1) - T(k) = term(k)."""
-    rewriter = Rewriter([index >= 20], lambda _, __: True)
+    rewriter = Rewriter([index >= 20], lambda _, __: TRIVIAL)
     current, following = rewriter.rewrite([term, put(term, {index: index + 1})])
     ring = Ring([index, *atoms(following, current)])
     try:

@@ -13,11 +13,11 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.polynomials import atoms
 from ....toolkit.solve_for import solved_for
-from ....toolkit.steps import gap
+from ....toolkit.steps import follows, told
+from ..principle import Induction
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
-from .principle import Induction
 from .statements import offsets, order, recurrences
 
 _MAX_CANDIDATES = 32
@@ -46,8 +46,8 @@ def _surviving(candidates: list[Term], frame: Induction, settler: DirectProver) 
 
     def each(goal: Goal) -> Proof | None:
         proofs = [settler.settle(goal.showing(part), Effort.LEAN) for part in conjuncts(goal.conclusion)]
-        step = ("Each part is shown on its own.",)
-        return None if None in proofs else gap(goal, "each part", step, tuple(filter(None, proofs)))
+        step = "Each part is shown on its own."
+        return None if None in proofs else told(follows(goal, *filter(None, proofs)), "each part", step)
 
     alive = [one for one in candidates[:_MAX_CANDIDATES] if all(map(holds, replace(frame, statement=one).bases))]
     following = frame.index + frame.direction * frame.depth

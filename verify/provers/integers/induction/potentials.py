@@ -10,10 +10,10 @@ from ....kernel.goals import Goal
 from ....toolkit.polynomials import divisors
 from ....toolkit.solve_for import isolate, solved_for
 from ..linear import split_offset
+from ..principle import Induction
 from ..tools import parts_of, put, simplified, unused
 from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter
-from .principle import Induction
 from .statements import from_place, general_facts
 
 
@@ -24,7 +24,7 @@ def slack(plain: Induction, place: Term) -> Term:
 
 def increment(plain: Induction) -> Term:
     """How the slack of the inequality changes in a step."""
-    rewriter = Rewriter((*plain.given, plain.first <= plain.index), lambda _, __: False)
+    rewriter = Rewriter((*plain.given, plain.first <= plain.index), lambda _, __: None)
     return simplified(rewriter.rewrite([slack(plain, plain.index + 1) - slack(plain, plain.index)])[0])
 
 

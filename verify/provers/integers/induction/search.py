@@ -9,14 +9,15 @@ from .....spec.language.core.terms import MINUS_ONE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
-from ....toolkit.steps import gap
+from ....toolkit.steps import follows, told, untold
+from ..derivations import carried_out
 from ..linear import Bounds
+from ..principle import Induction
 from ..tools import parts_of
 from ..unfolding.direct import DirectProver, Effort
-from ..unfolding.quantifiers import introduced, restated, entrywise
+from ..unfolding.quantifiers import entrywise, introduced, restated
 from .closed_forms import closed_forms
 from .invariants import invariants
-from .principle import Induction
 from .statements import guesses, order, recurrences
 from .strengthening import stronger
 
@@ -26,7 +27,7 @@ _MAX_GUESSES = 8
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     proof = _Search(context).run(introduced(entrywise(goal)))
-    return None if proof is None else restated(goal, proof)
+    return None if proof is None else restated(goal, carried_out(proof))
 
 
 class _Search:
@@ -65,7 +66,9 @@ class _Search:
                 one = self.run(goal.assuming(a <= b))
                 other = one and self.run(goal.assuming(b <= a))
                 return (
-                    gap(goal, "cases", (f"Either `{a <= b}` or `{b <= a}`.",), (one, other)) if one and other else None
+                    told(follows(goal, one, other), "cases", f"Either `{a <= b}` or `{b <= a}`.")
+                    if one and other
+                    else None
                 )
         return None
 
@@ -78,17 +81,20 @@ class _Search:
         if proof is None or not lemmas:
             return proof
         steps = tuple(f"First show `{lemma.goal.conclusion}`." for lemma in lemmas)
-        return gap(goal, "with a lemma", steps, (*lemmas, proof))
+        return told(follows(goal, *lemmas, proof), "with a lemma", *steps)
 
     def _first(self, goal: Goal, options: Iterable[Induction], effort: Effort) -> Proof | None:
+        bounds = Bounds(goal.assumptions)
         for option in options:
-            if not Bounds(goal.assumptions).proves(option.ordered(option.first, option.last)):
+            if not bounds.proves(filled := option.ordered(option.first, option.last)):
                 continue
             final = goal.assuming(option.at(option.last))
             if (ending := self.settler.settle(final, effort)) and (proof := self._carry_out(option, effort)):
                 if ending.method == "assumption":
-                    return gap(goal, proof.method, proof.steps, proof.premises)
-                return gap(goal, "stronger statement", ("It follows from the last case of this.",), (proof, ending))
+                    whole = follows(goal, bounds.proof(filled), option.last_case(untold(proof)), untold(ending))
+                    return told(whole, proof.method, *proof.steps)
+                whole = follows(goal, bounds.proof(filled), option.last_case(proof), ending)
+                return told(whole, "stronger statement", "It follows from the last case of this.")
         return None
 
     def _carry_out(self, option: Induction, effort: Effort) -> Proof | None:

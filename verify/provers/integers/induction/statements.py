@@ -9,9 +9,9 @@ from .....spec.language.core.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num
 from ....kernel.goals import Goal
 from ....toolkit.solve_for import isolate, mentions
 from ..linear import Bounds, is_linear, split_offset
+from ..principle import Induction
 from ..tools import ROUNDING, put, unused
 from ..unfolding.quantifiers import Universal, is_quantified, positions, universals
-from .principle import Induction
 
 _MAX_VARIABLES = 3
 _MAX_ORDER = 4

@@ -11,10 +11,10 @@ from .....spec.language.meaning.evaluate import evaluate
 from .....spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from ....kernel.goals import Goal
 from ....toolkit.solve_for import solved_for
+from ..principle import Induction
 from ..tools import parts_of, put, unused
 from ..unfolding.folds import opened
 from .potentials import increment, slack, with_potential
-from .principle import Induction
 from .statements import general_facts
 
 _TAIL_FACTORS = tuple(map(Fraction, ("1/2", "1", "4/3", "3/2", "2", "3", "4", "10")))

@@ -1,20 +1,24 @@
 """Adding up what is assumed at every index, so that neighbouring entries cancel."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from .....spec.language.core.algebra import build, fold
-from .....spec.language.core.terms import COMPARISONS, Term
+from .....spec.language.core.algebra import build
+from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.folds import Loop, equal_folds, sums_in_order
 from ....toolkit.scheduler import Context
-from ....toolkit.steps import gap
+from ....toolkit.sequents import hence
+from ....toolkit.steps import follows, told
+from ..derivations import carried_out, deferred
 from ..linear import Bounds
+from ..principle import Induction
 from ..tools import parts_of, unused
 from ..unfolding.direct import DirectProver, Effort
-from ..unfolding.facts import extreme_facts
+from ..unfolding.fold_laws import bounds_its_terms
 from ..unfolding.folds import JOINS, opened
-from ..unfolding.quantifiers import Universal, introduced, universals, restated, entrywise
-from .principle import Induction
+from ..unfolding.quantifiers import Universal, entrywise, introduced, restated, universals
 from .statements import general_facts, offsets, recurrences
 
 _MAX_RANGES = 3
@@ -23,16 +27,19 @@ _MAX_RANGES = 3
 def prove(goal: Goal, context: Context) -> Proof | None:
     plain, settler = introduced(entrywise(goal)), DirectProver(context, spread=True)
     facts, bounds = general_facts(plain), Bounds(plain.assumptions)
-    for extreme in parts_of([plain.conclusion], "minimum", "maximum"):
-        inner = opened(extreme, unused(plain.terms))
-        facts += universals(next(extreme_facts(inner, inner.index)))
+    extremes = [
+        bounds_its_terms(opened(x, unused(plain.terms))) for x in parts_of([plain.conclusion], "minimum", "maximum")
+    ]
+    facts += [part for extreme in extremes for part in universals(extreme.formula)]
     for start, stop in list(dict.fromkeys(_ranges(plain)))[:_MAX_RANGES]:
         for lemmas in _lemma_choices(plain, DirectProver(context)):
             known = [*facts, *(part for lemma in lemmas for part in universals(lemma.goal.conclusion))]
             sums = [total for fact in known for total in _added_up(fact, start, stop, bounds)]
-            if proof := settler.settle(plain.assuming(*sums), Effort.RICH, splits=1):
-                steps = tuple(f"Adding up over the range gives `{total}`." for total in sums)
-                return restated(goal, gap(plain, "telescoping", steps, (*lemmas, proof)))
+            totals = [total.goal.conclusion for total in sums]
+            if proof := settler.settle(plain.assuming(*totals), Effort.RICH, splits=1):
+                premises = (*lemmas, *(hence(x.formula, *x.premises()) for x in extremes), *sums, proof)
+                steps = (f"Adding up over the range gives `{total}`." for total in totals)
+                return restated(goal, told(carried_out(follows(plain, *premises)), "telescoping", *steps))
     context.stuck("the assumptions, added up over their range, do not give it")
     return None
 
@@ -49,18 +56,22 @@ def _ranges(goal: Goal) -> Iterator[tuple[Term, Term]]:
         yield fact.ranges[0]
 
 
-def _added_up(fact: Universal, start: Term, stop: Term, bounds: Bounds) -> Iterator[Term]:
+def _added_up(fact: Universal, start: Term, stop: Term, bounds: Bounds) -> Iterator[Proof]:
     """The sum of a comparison over the range, or over the range moved by one, if it holds all along it."""
     if fact.body.op not in COMPARISONS or fact.body.args[0].kind == "bool" or fact.body.args[0].shape:
         return
-    (index,), ((low, high),), (left, right) = fact.indices, fact.ranges, fact.body.args
-    if index in start.free | stop.free:
-        new = unused([start, stop, fact.body])
-        index, (left, right) = new, fact.at([new])[1].args
+    index, ((low, high),) = unused([start, stop, fact.source, *bounds.facts]), fact.ranges
+    (inside, body), op = fact.at([index]), "eq" if fact.body.op == "eq" else "le"
+    gap = body.args[0] - body.args[1]
+
+    def derive(loop: Loop) -> Proof:
+        each = hence(build(op, gap, 0), bounds.given(*loop.contains(index).args).proof(inside), fact.proof_at([index]))
+        return equal_folds("sum", loop, gap, ZERO, each) if op == "eq" else sums_in_order(loop, gap, ZERO, each)
+
     for shift in (0,) if len(offsets(fact)) > 1 else (0, 1):
         if bounds.proves(low <= start + shift) and bounds.proves(stop + shift <= high):
-            total = fold("sum", index, start + shift, stop + shift, left - right)
-            yield build("eq" if fact.body.op == "eq" else "le", total, 0)
+            loop = Loop(index, start + shift, stop + shift)
+            yield deferred(Goal((*bounds.facts, fact.source), build(op, loop.sum(gap), 0)), partial(derive, loop))
 
 
 def _lemma_choices(goal: Goal, settler: DirectProver) -> Iterator[list[Proof]]:

@@ -1,6 +1,6 @@
 """Putting bounds for the unknowns into a conclusion, so that other provers see as few variables as possible."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from .....spec.language.core.algebra import build, substitute
 from .....spec.language.core.terms import COMPARISONS, Term
@@ -8,15 +8,17 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.solve_for import solved_for
-from ....toolkit.steps import gap
+from ....toolkit.steps import follows, told
+from ..linear import split_offset
 from ..tools import by_solver, simplified
 
 
 def by_chaining(
-    goal: Goal, unknowns: Collection[str], links: Collection[Term], context: Context, without: Collection[str]
+    goal: Goal, unknowns: Mapping[str, Term], links: Collection[Term], context: Context, without: Collection[str]
 ) -> Proof | None:
-    """Prove a scalar goal by any method, after eliminating the variables named `unknowns` through `links`.
+    """Prove a scalar goal by any method, after eliminating variables through `links`.
 
+    `unknowns` has the name of each and what it stands for.
     Each elimination is a guess, and z3 checks that the new conclusion implies the old one.
     """
     claim, gone = goal.conclusion, set[Term]()
@@ -33,7 +35,7 @@ def by_chaining(
         if proof is not None and attempt == goal:
             return proof
         if proof is not None:
-            return gap(goal, "chaining", (f"By the assumptions it is enough that `{claim}`.",), (*checks, proof))
+            return told(follows(goal, *checks, proof), "chaining", f"By the assumptions it is enough that `{claim}`.")
     return None
 
 
@@ -41,13 +43,18 @@ def _compares(term: Term) -> bool:
     return term.op in COMPARISONS and term.args[0].kind != "bool"
 
 
+def _rank(part: Term) -> tuple[bool, bool, bool]:
+    """What is accumulated goes first, then later entries, and closed forms such as powers last."""
+    is_later = any(split_offset(place)[1] > 0 and bool(place.free) for place in part.args[1:3] if place.kind == "int")
+    return part.op in ("pow", "floor", "factorial"), not part.height, not is_later
+
+
 def _eliminate(
-    goal: Goal, unknowns: Collection[str], spare: list[Term], gone: set[Term], context: Context
+    goal: Goal, unknowns: Mapping[str, Term], spare: list[Term], gone: set[Term], context: Context
 ) -> tuple[Term, Proof] | None:
     claim = goal.conclusion
     present = [x for x in goal.variables if x.name in unknowns and x in claim.free]
-    # What is accumulated goes first, then later entries, and closed forms such as powers last.
-    present.sort(key=lambda x: (x.name.startswith(("(", "factorial")), "for" not in x.name, "+" not in x.name))
+    present.sort(key=lambda x: _rank(unknowns[x.name]))
     for unknown in present:
         for link in sorted(spare, key=lambda link: (link.op != "eq", -link.size)):
             value = solved_for(link.args[0] - link.args[1], unknown) if link.free.isdisjoint(gone) else None

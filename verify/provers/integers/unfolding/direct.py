@@ -3,18 +3,19 @@
 from enum import IntEnum
 
 from .....spec.language.core.algebra import not_
-from .....spec.language.core.entries import by_entries
 from .....spec.language.core.terms import TRUE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.smtlib import encode
 from ....toolkit.scheduler import Context
-from ....toolkit.steps import gap
+from ....toolkit.steps import follows, told, untold
+from ..derivations import TRIVIAL, carried_out
 from ..linear import Bounds
+from ..reals import over_the_reals
 from ..tools import ROUNDING, by_solver
 from .chaining import by_chaining
-from .quantifiers import introduced, is_quantified, restated, entrywise
-from .reduction import Reduction, over_the_reals, reduced
+from .quantifiers import entrywise, introduced, is_quantified, restated
+from .reduction import Reduction, reduced
 
 RECURSIVE_METHODS = ("unfolding", "induction", "telescoping")
 
@@ -33,7 +34,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     """The method: the laws of powers and factorials, and the ends of folds."""
     plain = entrywise(goal)
     proof = DirectProver(context).settle(plain, Effort.RICH)
-    return None if proof is None else restated(goal, proof)
+    return None if proof is None else restated(goal, carried_out(proof))
 
 
 class DirectProver:
@@ -67,21 +68,22 @@ class DirectProver:
                 [goal.showing(part) for part in goal.conclusion.args], goal, "Show each part.", effort, splits
             )
         if effort is Effort.LEAN:
-            return self._by_solver(goal, reduced(goal, self._side, rich=False, spread=self._spread))
+            return self._by_solver(reduced(goal, self._side, rich=False, spread=self._spread))
         if proof := self.settle(goal, Effort(effort - 1), splits):
             return proof
         if effort is Effort.FULL:
             if goal.conclusion.op == "and":
                 parts = [goal.showing(part) for part in goal.conclusion.args]
                 return self._each(parts, goal, "Show each part.", effort, splits)
-            return self._by_others(goal, reduced(goal, self._side, rich=True, spread=self._spread))
+            return self._by_others(reduced(goal, self._side, rich=True, spread=self._spread))
         reduction = reduced(goal, self._side, rich=True, spread=self._spread)
-        if proof := self._by_solver(goal, reduction):
+        if proof := self._by_solver(reduction):
             return proof
         if splits and reduction.undecided:
             condition, plain = reduction.undecided[0], introduced(goal)
             cases = [plain.assuming(condition), plain.assuming(not_(condition))]
-            return self._each(cases, goal, f"Either `{condition}` or not.", effort, splits - 1)
+            proof = self._each(cases, plain, f"Either `{condition}` or not.", effort, splits - 1)
+            return proof and (proof if plain == goal else untold(restated(goal, proof)))
         return None
 
     def _each(self, parts: list[Goal], goal: Goal, step: str, effort: Effort, splits: int) -> Proof | None:
@@ -90,7 +92,7 @@ class DirectProver:
             if (proof := self.settle(part, effort, splits)) is None:
                 return None
             proofs.append(proof)
-        return gap(goal, "cases", (step,), tuple(proofs))
+        return told(follows(goal, *proofs), "cases", step)
 
     def _side(self, goal: Goal) -> Proof | None:
         """A side condition of a rewrite or a fact. It is proved from the simple assumptions alone."""
@@ -114,32 +116,23 @@ class DirectProver:
             self._nesting -= 1
             self._open.discard(claim)
 
-    def _by_solver(self, goal: Goal, reduction: Reduction) -> Proof | None:
+    def _by_solver(self, reduction: Reduction) -> Proof | None:
         scalar, context = reduction.scalar, self.context
-        if scalar.conclusion is TRUE or Bounds(scalar.assumptions).contradictory:
-            proof = context.prove(scalar) if scalar.conclusion is TRUE else by_solver(scalar, context)
+        if scalar.conclusion is TRUE:
+            proof: Proof | None = TRIVIAL
+        elif Bounds(scalar.assumptions).contradictory:
+            proof = by_solver(scalar, context)
         elif scalar.operators & ROUNDING:
             proof = context.prove(scalar, only=_EXACT_METHODS) or by_solver(scalar, context, 0.03)
         else:
             proof = by_solver(over_the_reals(scalar), context, 0.03 if self._nesting else 0.1)
-        return _justified(goal, reduction, proof)
+        return proof and reduction.justified(proof, context.session)
 
-    def _by_others(self, goal: Goal, reduction: Reduction) -> Proof | None:
+    def _by_others(self, reduction: Reduction) -> Proof | None:
         scalar, context = over_the_reals(reduction.scalar), self.context
         if (scalar, "z3") in context.session.given_up and encode(scalar).is_exact:
             return None  # z3 read all of it, and found it false
         links = over_the_reals(Goal(reduction.links, reduction.scalar.conclusion)).assumptions
-        names = {unknown.name for unknown in reduction.unknowns}
-        proof = by_chaining(
-            scalar, names, [link for link in links if link in scalar.assumptions], context, RECURSIVE_METHODS
-        )
-        return _justified(goal, reduction, proof)
-
-
-def _justified(goal: Goal, reduction: Reduction, proof: Proof | None) -> Proof | None:
-    if proof is None or proof.goal == goal:
-        return proof
-    if reduction.scalar.conclusion is TRUE:
-        return gap(goal, "unfolding", ("It holds as soon as it is unfolded.",), reduction.side_proofs)
-    steps = reduction.steps or ("It is enough to show the following.",)
-    return gap(goal, "unfolding", steps, (*reduction.side_proofs, proof))
+        parts = {unknown.name: part for part, unknown in reduction.names.items()}
+        proof = by_chaining(scalar, parts, [x for x in links if x in scalar.assumptions], context, RECURSIVE_METHODS)
+        return proof and reduction.justified(proof, context.session)

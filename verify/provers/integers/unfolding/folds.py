@@ -1,14 +1,16 @@
 """Exact operations on a single fold: opening, reindexing, and splitting its body into monomials."""
 
-from collections.abc import Callable
 from itertools import product
 from math import comb, factorial
+from typing import NamedTuple
 
-from .....spec.language.core.algebra import add, mul, ne
+from .....spec.language.core.algebra import add, mul
 from .....spec.language.core.binders import Fold, replace
 from .....spec.language.core.terms import ONE, ZERO, Term
 from ....toolkit.polynomials import is_whole_power
 from ....toolkit.solve_for import mentions
+from ....toolkit.steps import axiom
+from ..derivations import Rewrite, kept
 from ..linear import split_offset
 from ..tools import put
 
@@ -25,25 +27,25 @@ def opened(term: Term, index: Term) -> Fold:
     return Fold(term.op, index, start, stop, replace(body, {bound: index}), replace(keep, {bound: index}))
 
 
-def monomials(term: Term, index: Term, holds: Callable[[Term], bool]) -> list[tuple[Term, tuple[Term, ...]]]:
+def monomials(term: Term, index: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     """`term` as a sum of products: each a coefficient that is free of `index`, and other factors."""
     if index not in term.free:
         return [(term, ())]
     if term.op == "add":
-        return [monomial for arg in term.args for monomial in monomials(arg, index, holds)]
+        return [monomial for arg in term.args for monomial in monomials(arg, index)]
     if term.op == "mul" or (is_whole_power(term) and 0 < term.args[1].data <= _MAX_SPREAD_POWER):
         found: list[tuple[Term, tuple[Term, ...]]] = [(ONE, ())]
         for factor in term.args if term.op == "mul" else term.args[:1] * int(term.args[1].data):
-            found = [(a * b, x + y) for (a, x), (b, y) in product(found, monomials(factor, index, holds))]
+            found = [(a * b, x + y) for (a, x), (b, y) in product(found, monomials(factor, index))]
             if len(found) > _MAX_MONOMIALS:
                 return [(ONE, (term,))]
         return found
-    if term.op == "div" and holds(ne(term.args[1], 0)):
+    if term.op == "div":
         top, bottom = term.args
         factors = bottom.args if bottom.op == "mul" else (bottom,)
         fixed = mul(*(factor for factor in factors if index not in factor.free))
         moving = tuple(1 / factor for factor in factors if index in factor.free)
-        return [(coefficient / fixed, rest + moving) for coefficient, rest in monomials(top, index, holds)]
+        return [(coefficient / fixed, rest + moving) for coefficient, rest in monomials(top, index)]
     return [(ONE, (term,))]
 
 
@@ -62,27 +64,48 @@ def power_sum(whole: Fold) -> Term | None:
     return add(*terms)
 
 
-def simplicity(whole: Fold) -> tuple[int, str]:
-    return whole.body.size, repr(whole.body)
+class Moved(NamedTuple):
+    """A fold with its index changed."""
+
+    fold: Fold
+    change: Rewrite
+
+
+def simplicity(moved: Moved) -> tuple[int, str]:
+    return moved.fold.body.size, repr(moved.fold.body)
 
 
 def moves_with_range(whole: Fold) -> bool:
     return any(mentions(whole.body, variable) for variable in whole.start.free | whole.stop.free)
 
 
-def reindexed(whole: Fold) -> Fold:
+def shifted(whole: Fold, shift: Term) -> Moved:
+    moved = whole._replace(
+        start=whole.start + shift, stop=whole.stop + shift, body=put(whole.body, {whole.index: whole.index - shift})
+    )
+    return Moved(
+        moved,
+        Rewrite(
+            whole.close(),
+            moved.close(),
+            None if shift is ZERO else lambda: axiom("shifted_range", whole.close(), shift),
+        ),
+    )
+
+
+def _reversed(whole: Fold, total: Term) -> Moved:
+    moved = whole._replace(
+        start=total - whole.stop + 1,
+        stop=total - whole.start + 1,
+        body=put(whole.body, {whole.index: total - whole.index}),
+    )
+    return Moved(moved, Rewrite(whole.close(), moved.close(), lambda: axiom("reversed_range", whole.close(), total)))
+
+
+def reindexed(whole: Fold) -> Moved:
     """The same fold, shifted or reversed if that frees its body of the end of its range."""
-    if moves_with_range(whole):
-        _, index, start, stop, body, _ = whole
-        top = split_offset(stop)[0]
-        options = []
-        for shift in (top + k for k in range(-3, 4) if top is not ZERO):
-            for place, first, last in (
-                (index - shift, start + shift, stop + shift),
-                (shift - index, shift - stop + 1, shift - start + 1),
-            ):
-                moved = put(body, {index: place})
-                if not any(mentions(moved, variable) for variable in top.free):
-                    options.append(whole._replace(start=first, stop=last, body=moved))
-        return min(options, key=simplicity, default=whole)
-    return whole
+    top = split_offset(whole.stop)[0]
+    shifts = [top + k for k in range(-3, 4)] if top is not ZERO and moves_with_range(whole) else []
+    options = (move(whole, shift) for shift in shifts for move in (shifted, _reversed))
+    free = [option for option in options if not any(mentions(option.fold.body, variable) for variable in top.free)]
+    return min(free, key=simplicity, default=Moved(whole, kept(whole.close())))

@@ -1,17 +1,18 @@
 """Opening `all` and `any`, and choosing the instances of what is assumed at every index."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice, product
 
 from .....spec.language.core.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
-from .....spec.language.core.terms import ZERO, Term, operators, subterms
+from .....spec.language.core.terms import TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.rules import unfolded
 from ....toolkit.solve_for import isolate
-from ....toolkit.steps import by_unfolding, follows, told, with_witness, witness_fact
+from ....toolkit.steps import axiom, by_unfolding, follows, told, with_witness, witness_fact
+from ..derivations import Fact
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import parts_of, put, unused, within
 from .folds import JOINS, opened
@@ -29,12 +30,21 @@ class Universal:
     indices: tuple[Term, ...]
     ranges: tuple[tuple[Term, Term], ...]
     body: Term
+    source: Term = TRUE  # the fact that says so
+    folds: tuple[Term, ...] = ()  # its quantifier for each index
 
     def at(self, places: Sequence[Term]) -> tuple[Term, Term]:
         """The condition that the places are in range, and the body there."""
         values = dict(zip(self.indices, places, strict=True))
         inside = and_(*(within(index, *ends) for index, ends in zip(self.indices, self.ranges, strict=True)))
         return put(inside, values), put(self.body, values)
+
+    def proof_at(self, places: Sequence[Term]) -> Proof:
+        """The body at these places. It assumes the source, and that they are in range."""
+        inside, body = self.at(places)
+        folds = (put(term, dict(zip(self.indices, places, strict=True))) for term in self.folds)
+        rules = (axiom("at_index", term, place) for term, place in zip(folds, places, strict=True) if term.op == "all")
+        return follows(Goal((self.source, inside), body), *rules)
 
 
 def is_quantified(term: Term) -> bool:
@@ -131,14 +141,15 @@ def universals(fact: Term) -> tuple[Universal, ...]:
                 yield from walk(part, outer)
         elif term.op == "all":
             inner = opened(term, unused([fact, *outer.indices], "ijlh"))
-            deeper = Universal((*outer.indices, inner.index), (*outer.ranges, (inner.start, inner.stop)), outer.body)
+            ranges = (*outer.ranges, (inner.start, inner.stop))
+            deeper = Universal((*outer.indices, inner.index), ranges, outer.body, fact, (*outer.folds, term))
             yield from walk(inner.body, deeper)
         elif term.op == "or" and term.args[-1].op in ("all", "and") and is_quantified(term.args[-1]):
-            yield from walk(term.args[-1], Universal(outer.indices, outer.ranges, or_(outer.body, *term.args[:-1])))
+            yield from walk(term.args[-1], replace(outer, body=or_(outer.body, *term.args[:-1])))
         else:
-            yield Universal(outer.indices, outer.ranges, or_(outer.body, term))
+            yield replace(outer, body=or_(outer.body, term))
 
-    return tuple(walk(fact, Universal((), (), or_())))
+    return tuple(walk(fact, Universal((), (), or_(), fact)))
 
 
 def positions(terms: Sequence[Term]) -> list[Position]:
@@ -167,7 +178,7 @@ class Matcher:
                 low, high = self._windows.get(unit, (offset, offset))
                 self._windows[unit] = (min(low, offset), max(high, offset))
 
-    def instances(self, facts: Iterable[Universal], terms: Sequence[Term], points: Iterable[Term]) -> list[Term]:
+    def instances(self, facts: Iterable[Universal], terms: Sequence[Term], points: Iterable[Term]) -> list[Fact]:
         present: dict[Hashable, dict[Term, None]] = {}
         for key, place in positions(terms):
             present.setdefault(key, {})[place] = None
@@ -180,7 +191,7 @@ class Matcher:
                     self._tried.add((fact, places))
                     inside, body = fact.at(places)
                     if not self._bounds.refutes(inside) and self._is_near(body, present):
-                        found.append(implies(inside, body))
+                        found.append(Fact(implies(inside, body), partial(_instance, fact, places)))
         return found
 
     def _is_near(self, body: Term, present: dict[Hashable, dict[Term, None]]) -> bool:
@@ -194,6 +205,11 @@ class Matcher:
                 if not low - slack <= offset <= high + slack:
                     return False
         return True
+
+
+def _instance(fact: Universal, places: Sequence[Term]) -> list[Proof]:
+    inside, body = fact.at(places)
+    return [follows(Goal((fact.source,), implies(inside, body)), fact.proof_at(places))]
 
 
 def _matches(

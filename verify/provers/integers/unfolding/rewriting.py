@@ -4,24 +4,32 @@ Every rewrite keeps the value. What has been met elsewhere in the goal only choo
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from math import gcd, lcm
+from operator import neg
 
-from .....spec.language.core.algebra import add, build, fold, mul, rebuild
+from .....spec.language.core.algebra import add, build, eq, fold, mul, rebuild
 from .....spec.language.core.binders import Fold
-from .....spec.language.core.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, subterms
+from .....spec.language.core.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, num, subterms
+from ....kernel.proof import Proof
+from ....toolkit.folds import Loop, equal_folds
 from ....toolkit.polynomials import atoms
+from ....toolkit.sequents import hence
+from ....toolkit.steps import axiom
+from ..derivations import Rewrite, joined, kept
 from ..linear import Bounds, compares_integers, is_linear, split_offset
 from ..tools import is_variable_power, put, unused
-from .folds import JOINS, monomials, moves_with_range, opened, power_sum, reindexed, simplicity
+from .fold_laws import of_a_constant, of_a_power, taken_apart
+from .folds import JOINS, Moved, monomials, moves_with_range, opened, power_sum, reindexed, shifted, simplicity
 from .powers import MAX_GAP, binomial_of, exponential, factorial_of, in_unit_angles, power, whole_part_out
 from .quantifiers import Universal, universals
 
 _MAX_PASSES = 5
 _MAX_UNROLLED = 40
 
-Oracle = Callable[[tuple[Term, ...], Term], bool]
+Oracle = Callable[[tuple[Term, ...], Term], Proof | None]
 
 
 def _defines(fact: Universal) -> bool:
@@ -55,6 +63,10 @@ class Rewriter:
         self.undecided: dict[Term, None] = {}  # conditions that would have allowed a further rewrite
 
     def rewrite(self, terms: Sequence[Term]) -> list[Term]:
+        return [change.after for change in self.changes(terms)]
+
+    def changes(self, terms: Sequence[Term]) -> list[Rewrite]:
+        """Their proofs assume nothing but what is given."""
         self.scope = [*terms, *self.given]
         for _ in range(_MAX_PASSES):
             self.changed, self.cores, self.points, self.undecided = False, {}, {}, {}
@@ -70,10 +82,30 @@ class _Place:
 
     def __init__(self, owner: Rewriter, bounds: Bounds, indices: tuple[Term, ...], local: tuple[Term, ...]) -> None:
         self.owner, self.bounds, self.indices, self.local = owner, bounds, indices, local
-        self._done: dict[Term, Term] = {}
+        self._done: dict[Term, Rewrite] = {}
+        self._sides: dict[Term, Proof] = {}
 
     def holds(self, fact: Term) -> bool:
-        return fact is not FALSE and (self.bounds.proves(fact) or self.owner.oracle(self.local, fact))
+        if fact is FALSE or self.bounds.proves(fact):
+            return fact is not FALSE
+        if proof := self.owner.oracle(self.local, fact):
+            self._sides[fact] = proof
+        return proof is not None
+
+    def by(self, before: Term, after: Term, laws: Callable[[], Iterable[Proof]]) -> Rewrite:
+        """A rewrite by laws whose side conditions are plain from the bounds, and from what `holds` has shown."""
+
+        def derive() -> Proof:
+            used = [law for law in laws() if law.goal.conclusion is not TRUE]
+            needs = dict.fromkeys(need for law in used for need in law.goal.assumptions if need not in self.owner.given)
+            return hence(eq(before, after), *map(self._shown, needs), *used)
+
+        return Rewrite(before, after, None if before is after else derive)
+
+    def _shown(self, need: Term) -> Proof:
+        if self.bounds.proves(need):
+            return self.bounds.proof(need)
+        return self.bounds.proof(need, *(proof for fact, proof in self._sides.items() if fact.free <= need.free))
 
     def decides(self, fact: Term) -> bool:
         """Whether the bounds prove it. If they leave it open, it is noted as worth a case split."""
@@ -122,133 +154,160 @@ class _Place:
             parts = [factor**count for factor, count in Counter(parts).items()]
         return build(term.op, *sorted(parts, key=lambda part: ranks.setdefault(part, len(ranks))))
 
-    def of(self, term: Term) -> Term:
+    def of(self, term: Term) -> Rewrite:
         if not term.args or term.op == "var" or term.shape:
-            return term
+            return kept(term)
         if term not in self._done:
-            self._done[term] = self._rule(term)
+            self._done[term] = kept(term).then(self._rule(term))
         return self._done[term]
 
-    def _whole(self, term: Term) -> Term:
-        """An index, a count or the end of a range must stay an integer where the enclosing folds are empty."""
-        rewritten = self.of(term)
-        return term if self.indices and rewritten.kind != "int" else rewritten
+    def _whole(self, term: Term) -> Rewrite:
+        """An index, a count or the end of a range must stay an integer."""
+        change = self.of(term)
+        return change if change.after.kind == term.kind else kept(term)
 
-    def _rule(self, term: Term) -> Term:
+    def _rule(self, term: Term) -> Rewrite:
         if term.op in BINDERS:
             if term.op not in JOINS or term.args[4] is not TRUE:
-                return term
-            return self._fold(opened(term, unused([*self.owner.scope, *self.indices], "ijlh")))
+                return kept(term)
+            moved = reindexed(opened(term, unused([*self.owner.scope, *self.indices], "ijlh")))
+            return moved.change.then(self._fold(moved.fold))
         form = self._whole if term.op in ("index", "factorial", "binomial") else self.of
-        args = [form(arg) for arg in term.args]
+        parts = [form(arg) for arg in term.args]
         if term.op == "index":
-            args[1:] = [self.ordered(add(arg)) for arg in args[1:]]
-        term = self.ordered(rebuild(term, args))
-        if term.op == "index" and len(args) == 3 and args[2] in self.indices:
+            parts[1:] = [part.giving(self.ordered(add(part.after))) for part in parts[1:]]
+        inside = joined(lambda *args: rebuild(term, args), parts)
+        return inside.then(self._outermost(self.ordered(inside.after)))
+
+    def _outermost(self, term: Term) -> Rewrite:
+        if term.op == "index" and len(term.args) == 3 and term.args[2] in self.indices:
             return self._row_entry(term)
         if compares_integers(term):
-            return TRUE if self.bounds.proves(term) else FALSE if self.bounds.refutes(term) else term
+            return self._by_bounds(
+                term, TRUE if self.bounds.proves(term) else FALSE if self.bounds.refutes(term) else term
+            )
         if is_variable_power(term):
             self._note(self.owner.cores, term)
             return power(term.args[0], term.args[1], self)
         match term.op:
             case "exp":
-                return exponential(term.args[0], self)
+                return exponential(term, self)
             case "sin" | "cos":
                 return in_unit_angles(term, self)
             case "abs" | "min" | "max" if term.kind == "int":
-                options = (term.args[0], -term.args[0]) if term.op == "abs" else term.args
-                sign = -1 if term.op == "min" else 1
-                best = (a for a in options if all(self.bounds.nonnegative(sign * (a - b)) for b in options))
-                return next(best, term)
+                return self._by_bounds(term, self.bounds.simplest(term))
             case "floordiv" | "mod":
                 return whole_part_out(term, self)
             case "factorial":
                 return factorial_of(term.args[0], self)
             case "binomial":
-                return binomial_of(term.args[0], term.args[1], self)
-        return term
+                return binomial_of(term, self)
+        return kept(term)
 
-    def _row_entry(self, entry: Term) -> Term:
+    def _by_bounds(self, term: Term, value: Term) -> Rewrite:
+        return Rewrite(term, value, None if term is value else lambda: self.bounds.proof(eq(term, value)))
+
+    def _row_entry(self, entry: Term) -> Rewrite:
         """Inside a sum along a row, put in the recurrence that defines the row, if an earlier one was met."""
         array, row, column = entry.args
         unit, own = split_offset(row)
         if unit.free.isdisjoint(self.indices) and self.offsets(("row", array, unit), own)[0] < own:
             for fact in self.owner.definitions:
                 defined = fact.body.args[0]
-                inside, equation = fact.at([row - (defined.args[1] - fact.indices[0]), column])
+                inside, equation = fact.at(places := [row - (defined.args[1] - fact.indices[0]), column])
                 if defined.args[0] is array and equation.op == "eq" and self.bounds.proves(inside):
-                    return self.of(equation.args[1])
-        return entry
+                    break
+            else:
+                return kept(entry)
+            return self.by(entry, equation.args[1], lambda: [fact.proof_at(places)]).then(self.of(equation.args[1]))
+        return kept(entry)
 
     def _note(self, found: dict[Term, None], term: Term) -> None:
         if not self.indices:
             found[term] = None
 
-    def _item(self, whole: Fold, place: Term) -> Term:
+    def _item(self, whole: Fold, place: Term) -> Rewrite:
         self._note(self.owner.points, place)
         return self.of(put(whole.body, {whole.index: place}))
 
-    def _fold(self, whole: Fold, *, final: bool = False) -> Term:
+    def _fold(self, whole: Fold, *, final: bool = False) -> Rewrite:
         """Take terms off both ends, down to the shortest range met; then rewrite what is left."""
-        whole = whole if final else reindexed(whole)
-        start, stop = (self.ordered(add(self._whole(end))) for end in (whole.start, whole.stop))
-        join, least = JOINS[whole.op], int(whole.op in ("minimum", "maximum"))
-        length = stop - start
+        ends = [end.giving(self.ordered(add(end.after))) for end in map(self._whole, (whole.start, whole.stop))]
+        change = joined(lambda start, stop: whole._replace(start=start, stop=stop).close(), ends)
+        return change.then(self._trimmed(whole._replace(start=ends[0].after, stop=ends[1].after), final))
+
+    def _trimmed(self, whole: Fold, final: bool) -> Rewrite:
+        start, stop, join = whole.start, whole.stop, partial(build, JOINS[whole.op])
+        least, length = int(whole.op in ("minimum", "maximum")), stop - start
         if length.op == "num" and least <= length.data <= _MAX_UNROLLED and length.data:
-            return build(join, *(self._item(whole, start + k) for k in range(int(length.data))))
+            places = [start + k for k in range(int(length.data))]
+            terms = joined(join, [self._item(whole, place) for place in places])
+            return self.by(whole.close(), terms.before, lambda: taken_apart(whole, [], None, places)).then(terms)
         if not least and self.bounds.proves(stop <= start):
-            return ZERO if whole.op == "sum" else ONE
-        items = []
+            return self.by(
+                whole.close(), ZERO if whole.op == "sum" else ONE, lambda: [axiom("empty_range", whole.close())]
+            )
+        first: list[Term] = []
+        last: list[Term] = []
+        added: list[Term] = []
         top, own = split_offset(stop)
         for offset in self.offsets(("stop", top, whole.body if final else None), own):
             if offset < own and self.decides(start + least <= top + offset):
-                items, stop = [self._item(whole, top + k) for k in range(offset, own)], top + offset
+                last, stop = [top + k for k in range(offset, own)], top + offset
                 break
+        items = [self._item(whole, place) for place in last]
         bottom, own = split_offset(start)
         met = self.offsets(("start", bottom, whole.body if final or bottom is ZERO else None), own)
         if whole.op == "sum" and bottom is ZERO:
             if met[0] < own and self.decides(start <= stop):
-                items, start = [*items, *(-self._item(whole, bottom + k) for k in range(met[0], own))], bottom + met[0]
+                added, start = [bottom + k for k in range(met[0], own)], bottom + met[0]
         else:
             for offset in reversed(met):
                 if offset > own and self.decides(bottom + offset + least <= stop):
-                    items += [self._item(whole, bottom + k) for k in range(own, offset)]
-                    start = bottom + offset
+                    first, start = [bottom + k for k in range(own, offset)], bottom + offset
                     break
+        items += [self._item(whole, place) for place in first]
+        items += [joined(neg, [self._item(whole, place)]) for place in added]
         core = whole._replace(start=start, stop=stop)
-        return build(join, core.close() if final else self._core(core), *items)
+        terms = joined(join, [kept(core.close()) if final else self._core(core), *items])
 
-    def _core(self, core: Fold) -> Term:
-        op, index, start, stop, body, _ = core
+        def laws() -> list[Proof]:
+            return [*taken_apart(whole, first, core, last), *(taken_apart(core, added, core, []) if added else ())]
+
+        return self.by(whole.close(), terms.before, laws).then(terms)
+
+    def _core(self, core: Fold) -> Rewrite:
+        op, index, start, stop, _, _ = core
         self._note(self.owner.cores, core.close())
         limits = (start <= index, index < stop)
         inside = _Place(self.owner, self.bounds.given(*limits), (*self.indices, index), (*self.local, *limits))
-        body = inside.of(body)
+        each = inside.of(core.body)
+        new = core._replace(body=each.after)
+
+        def derive() -> Proof:
+            return equal_folds(op, Loop(index, start, stop), each.before, each.after, each.proof)
+
+        return Rewrite(core.close(), new.close(), each.derive and derive).then(self._summed(new))
+
+    def _summed(self, core: Fold) -> Rewrite:
+        op, index, start, stop, body, _ = core
         if index not in body.free and self.decides(start < stop if op in ("minimum", "maximum") else start <= stop):
-            return self.of(body * (stop - start) if op == "sum" else body ** (stop - start) if op == "prod" else body)
+            value = body * (stop - start) if op == "sum" else body ** (stop - start) if op == "prod" else body
+            return self.by(core.close(), value, lambda: [of_a_constant(core)]).then(self.of(value))
         # A double sum leaves single sums of polynomials behind, which only their closed forms can relate.
         leftover = atoms(body) == [index] and any(term.op != "all" and term.height > 1 for term in self.owner.scope)
         if op != "sum" or not (self.owner.spread or leftover or moves_with_range(core)):
-            return fold(op, index, start, stop, body)
-        parts = []
-        for coefficient, factors in monomials(body, index, inside.holds):
-            monomial = self.ordered(mul(*factors))
-            closed = power_sum(core._replace(body=monomial))
-            if closed is not None and self.decides(start <= stop):
-                parts.append(coefficient * closed)
-            else:
-                parts.append(coefficient * self._fold(self._shifted(core._replace(body=monomial)), final=True))
-        return add(*parts)
+            return Rewrite(core.close(), fold(op, index, start, stop, body))
+        parts = monomials(body, index)
+        sums = [self._monomial(core._replace(body=self.ordered(mul(*factors)))) for _, factors in parts]
+        return joined(lambda *totals: add(*(part[0] * total for part, total in zip(parts, totals, strict=True))), sums)
 
-    def _shifted(self, whole: Fold) -> Fold:
-        """The same sum, with its index shifted to give the simplest summand."""
-        options = [
-            whole._replace(
-                start=whole.start - shift,
-                stop=whole.stop - shift,
-                body=self.ordered(put(whole.body, {whole.index: whole.index + shift})),
-            )
-            for shift in (range(-2, 3) if self.owner.spread else (0,))
-        ]
-        return min(options, key=simplicity)
+    def _monomial(self, whole: Fold) -> Rewrite:
+        """The sum in closed form, or with its index shifted to give the simplest summand."""
+        closed = power_sum(whole)
+        if closed is not None and self.decides(whole.start <= whole.stop):
+            return self.by(whole.close(), closed, lambda: [of_a_power(whole)])
+        options = (shifted(whole, num(-shift)) for shift in (range(-2, 3) if self.owner.spread else (0,)))
+        ordered = (Moved(new._replace(body=self.ordered(new.body)), change) for new, change in options)
+        best = min(ordered, key=simplicity)
+        return best.change.then(self._fold(best.fold, final=True))
