@@ -1,7 +1,7 @@
 """Reading a goal about integers as one about reals, for which solvers have a complete method."""
 
 from ....spec.language.core.algebra import add, eq, or_
-from ....spec.language.core.terms import Term
+from ....spec.language.core.terms import BINDERS, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.sequents import hence
@@ -10,10 +10,12 @@ from ...toolkit.unknowns import unknown
 from .linear import compares_integers, is_linear
 from .tools import ROUNDING, parts_of
 
+_NEED_INTEGERS = ROUNDING | BINDERS | {"index", "factorial", "binomial"}
+
 
 def over_the_reals(goal: Goal) -> Goal:
     """A goal that implies this scalar one, with real variables for integers. Compared integers keep their gap."""
-    if goal.operators & ROUNDING:
+    if goal.operators & _NEED_INTEGERS:
         return goal
     assumptions = [a.args[0] + 1 <= a.args[1] if a.op == "lt" and is_linear(a) else a for a in goal.assumptions]
     return Goal((*assumptions, *_gaps(goal)), goal.conclusion).where(dict(_reals(goal)))
@@ -33,6 +35,8 @@ def apart(difference: Term) -> Term:
 
 
 def _reals(goal: Goal) -> dict[Term, Term]:
+    if goal.operators & _NEED_INTEGERS:
+        return {}
     taken = {variable.name for variable in goal.variables if variable.kind != "int"}
     return {x: unknown(x.name) for x in goal.variables if x.kind == "int" and not x.shape and x.name not in taken}
 

@@ -14,7 +14,7 @@ from ...toolkit.sequents import hence, law
 from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
-from .congruences import mod, of_multiple
+from .congruences import by_division, mod, of_multiple
 from .derivations import equal_holes
 from .principle import by_steps
 from .residues import by_modulus
@@ -41,15 +41,12 @@ def by_descent(form: Term, unknowns: Sequence[Term], prime: int, modulus: int, c
         nonzero = hence(ne(base**k, 0), positive)
         scaled = follows(Goal((zero,), swap(zero, dict(zip(xs, parts, strict=True)))), nonzero)
         found = [scaled, same, instance(divisible, dict(zip(xs, floors, strict=True)))]
-        for x, part in zip(xs, parts, strict=True):
-            found.append(
-                law(
-                    lambda y: implies(and_(is_integer(y), eq(mod(build("floor", y), prime), 0)), is_integer(y / prime)),
-                    part,
-                )
-            )
-            moved = alike(lambda power: is_integer(x / power), base ** (k + 1), base**k * prime)  # noqa: B023
-            found.append(hence(moved.goal.conclusion, axiom("power_of_sum", base, k, 1), moved))
+        for x, part, whole in zip(xs, parts, floors, strict=True):
+            quotient, next_part = build("floordiv", whole, prime), x / base ** (k + 1)
+            exact = Goal((is_integer(part), eq(mod(whole, prime), 0)), eq(quotient, x / (base**k * prime)))
+            power = axiom("power_of_sum", base, k, 1), alike(x.__truediv__, base ** (k + 1), base**k * prime)
+            equal = hence(eq(quotient, next_part), follows(exact, by_division(whole, prime)), *power)
+            found.append(hence(is_integer(next_part), equal, alike(is_integer, quotient, next_part)))
         return found
 
     zeros = []
