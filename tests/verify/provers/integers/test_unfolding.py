@@ -1,20 +1,28 @@
-"""Rewrites keep values and facts are true, on random terms at small points."""
+"""The kernel accepts the derivation of every rewrite of random terms, and of every fact that may be offered."""
 
 import random
-from fractions import Fraction
 
 import pytest
 from checking import claim
 
+from lemmata.spec.language.core.algebra import eq
+from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
-from lemmata.spec.language.meaning.evaluate import evaluate
-from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
+from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.statements import obligations
+from lemmata.verify.provers.integers.derivations import carried_out
 from lemmata.verify.provers.integers.linear import Bounds
 from lemmata.verify.provers.integers.unfolding.facts import row_facts, scalar_facts
+from lemmata.verify.provers.integers.unfolding.fold_laws import sign_facts
+from lemmata.verify.provers.integers.unfolding.folds import opened
 from lemmata.verify.provers.integers.unfolding.rewriting import Rewriter
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Context, Session
+from lemmata.verify.toolkit.scope import Scope, Setting
+from lemmata.verify.toolkit.sequents import hence
+from lemmata.verify.toolkit.steps import follows
 
-ROUNDS = 30
+ROUNDS = 20
 M, K = var("m", "int"), var("k", "int")
 
 
@@ -29,33 +37,56 @@ def random_sides(rng):
         others = [f"factorial({count()})", f"binomial({count()}, {count()})", f"({count()})//2", f"abs({count()})"]
         return rng.choice([f"{base}**({count()})"] * 3 + [fold] * 3 + others)
 
-    text = f"{atom()} + {atom()}*{atom()} <= {atom()} + {atom()}"
-    return obligations(claim(text, m="int", k="int", a="real", x="real[24]").statement)[-1].goal.conclusion.args
+    return sides(f"{atom()} + {atom()}*{atom()} <= {atom()} + {atom()}")
 
 
-def value(term, point):
-    try:
-        return evaluate(term, point)
-    except (Undefined, CannotTell):
-        return None
+def sides(text):
+    statement = claim(text, m="int", k="int", a="real", b="real", x="real[24]").statement
+    return obligations(statement)[-1].goal.conclusion.args
+
+
+def check(session, given, conclusion, proof):
+    assert set(proof.goal.assumptions) <= set(given)
+    with deep_recursion():
+        session.checked(carried_out(follows(Goal(tuple(given), conclusion), proof)), Deadline(60))
 
 
 @pytest.mark.parametrize("spread", [False, True])
-def test_rewrites_and_facts_hold(spread):
-    rng, compared = random.Random(spread), 0
+def test_rewrites_are_derived(spread):
+    rng, session, derived = random.Random(spread), Session(()), 0
     for _ in range(ROUNDS):
-        sides, low = random_sides(rng), rng.randint(-1, 2)
-        given = [low <= M, K >= 0, *([K <= M] if rng.random() < 0.5 else [])]
-        rewritten = Rewriter(given, lambda _, __: False, spread=spread).rewrite(sides)
-        facts = [*row_facts(sides), *scalar_facts(sides, (), Bounds(given), rich=True)]
-        for _ in range(6):
-            point = {"m": Fraction(low + rng.randint(0, 2)), "k": Fraction(rng.randint(0, 2))}
-            point |= {"a": Fraction(rng.randint(-4, 4), 2), "x": tuple(Fraction(rng.randint(-5, 5)) for _ in range(24))}
-            if all(value(fact, point) for fact in given):
-                assert [fact for fact in facts if value(fact, point) is False] == []
-                for before, after in zip(sides, rewritten, strict=True):
-                    pair = value(before, point), value(after, point)
-                    if None not in pair:
-                        compared += 1
-                        assert pair[0] == pair[1], (before, after, point)
-    assert compared > ROUNDS
+        given = [rng.randint(-1, 2) <= M, K >= 0, *([K <= M] if rng.random() < 0.5 else [])]
+        for change in Rewriter(given, lambda _, __: None, spread=spread).changes(random_sides(rng)):
+            check(session, given, eq(change.before, change.after), change.proof)
+            derived += change.derive is not None
+    assert derived > ROUNDS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a**m + a**k + (-1)**m <= (a + 1)**m + exp(b)",
+        "log(a) + log(b) + log(2) <= exp(a) + a**k",
+        "factorial(m) % k + factorial(k) <= binomial(m, k) + 2**m + m**k",
+    ],
+)
+def test_facts_about_scalars_are_derived(text):
+    session, terms = Session(()), sides(text)
+    facts = [*row_facts(terms), *scalar_facts(terms, (), Bounds(), rich=True)]
+    assert len(facts) > 10
+    for fact in facts:
+        check(session, (), fact.formula, follows(Goal((), fact.formula), *fact.premises()))
+
+
+@pytest.mark.parametrize(
+    "fold",
+    ["sum(1 + x[i]**2", "sum(-x[i]**2", "prod(1 + x[i]**2", "prod(1/(1 + x[i]**2)", "prod(x[i]**2", "prod(-1 - i**2"],
+)
+def test_signs_of_folds_are_derived(fold):
+    session, index = Session(()), var("j", "int")
+    inner = opened(sides(f"{fold} for i in range(k, m)) <= a")[0], index)
+    scope = Scope((inner.start <= index, index < inner.stop), Setting(Context(session, Deadline(60))))
+    facts = list(sign_facts(inner, scope.holds))
+    assert len(facts) > 1
+    for fact in facts:
+        check(session, (), fact.formula, hence(fact.formula, *fact.premises()))
