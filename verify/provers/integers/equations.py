@@ -109,7 +109,7 @@ def _only_zero(ring: Ring, polynomial: Polynomial, context: Context) -> tuple[Pr
 
     def derive() -> Proof:
         some = any_values(goal.showing(or_(*(eq(factor, 0) for factor, _, _ in found))), *unknowns)
-        return follows(goal, some, *(by_descent(factor, unknowns, *obstacle, context) for factor, *obstacle in found))
+        return follows(goal, some, *(by_descent(factor, unknowns, p, m, context) for factor, p, m in found))
 
     reasons = (f"Modulo {m}, `{factor}` is zero only if {prime} divides every unknown." for factor, prime, m in found)
     return deferred(goal, derive), " ".join(
