@@ -168,7 +168,7 @@ class _Investigation:
         return None
 
     def _certified(self, proof: Proof) -> Proof:
-        """The proof with no step left to a solver, if that takes little longer than finding it did, or else as it is."""
+        """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
         is_plain = proof.goal.operators.isdisjoint(TRANSCENDENTAL | FOLDS) and not self.findings.sizes
         spent = _USABLE_SHARE * self.task.timeout - self.deadline.left
         seconds = spent + (_CERTIFYING_SHARE_IF_PLAIN if is_plain else _CERTIFYING_SHARE) * self.task.timeout

@@ -109,7 +109,7 @@ class Arithmetic:
     def _attempts(self, system: System, effort: Effort) -> Iterator[list[Summand] | Polynomial]:
         """Refutations, which are empty if they fail, and polynomials whose sign is worth a split. Cheapest first."""
         check, given = self._check, system.facts
-        has_integers = any(is_whole(fact.polynomial, self._forms) for fact in given)
+        has_integers = any(is_whole(single(*m), self._forms) for fact in given for m in fact.polynomial if m)
         if not (effort or has_integers):
             return
         while system.solve_one(constant_only=True):
