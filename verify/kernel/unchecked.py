@@ -8,12 +8,6 @@ UNCHECKED_METHODS = frozenset(
         "binomial sum",
         # matrices
         "eigenvalues",
-        # polynomial
-        "signs",
-        "bounding a sum",
-        "squares",
-        "fewer variables",
-        "orderings",
         # sums
         "generic index",
         "instances",

@@ -11,7 +11,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ...spec.language.core.algebra import add, mul
-from ...spec.language.core.terms import Term
+from ...spec.language.core.terms import Term, num
 from ..kernel.errors import TooLarge
 
 Polynomial = Any  # flint.fmpq_mpoly
@@ -103,6 +103,19 @@ class Ring:
                 for powers, coefficient in polynomial.terms()
             )
         )
+
+    def nested(self, polynomial: Polynomial) -> Term:
+        """By powers of the first atom, then of the second, and so on. This is cheap to expand after a substitution."""
+
+        def written(terms: list[tuple[tuple[int, ...], fmpq]], places: list[int]) -> Term:
+            if not places:
+                return num(to_fraction(terms[0][1]) if terms else 0)
+            rows: dict[int, list[tuple[tuple[int, ...], fmpq]]] = {}
+            for term in terms:
+                rows.setdefault(int(term[0][places[0]]), []).append(term)
+            return add(*(mul(self.atoms[places[0]] ** k, written(row, places[1:])) for k, row in rows.items()))
+
+        return written(list(polynomial.terms()), [k for k, degree in enumerate(polynomial.degrees()) if degree > 0])
 
     def factored(self, polynomial: Polynomial) -> Term:
         content, factors = polynomial.factor()

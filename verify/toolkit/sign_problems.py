@@ -1,12 +1,11 @@
 """A polynomial inequality under polynomial constraints."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from ...spec.language.core.algebra import build
-from ...spec.language.core.terms import var
+from ...spec.language.core.terms import ZERO, Term, make
 from ..kernel.errors import TooLarge
 from ..kernel.goals import Goal
 from .polynomials import Polynomial, Ring
@@ -27,6 +26,11 @@ class Sign(NamedTuple):
     def key(self) -> tuple[str, str]:
         return str(self.polynomial), self.relation
 
+    @property
+    def denied(self) -> "Sign":
+        """The opposite of an inequality."""
+        return Sign(-self.polynomial, ">=" if self.relation == ">" else ">")
+
 
 def variables_of(*polynomials: Polynomial) -> list[int]:
     return sorted({k for polynomial in polynomials for k, degree in enumerate(polynomial.degrees()) if degree > 0})
@@ -39,8 +43,9 @@ class Problem:
     ring: Ring
     claim: Sign
     constraints: tuple[Sign, ...]
-    originals: int = 0  # how many of the ring's variables are atoms of the goal
+    originals: int = 0  # how many of the ring's variables stand for atoms of the goal
     used: int = 0  # the ring's later variables are spare
+    terms: dict[str, Term] = field(default_factory=dict)  # polynomials already written, shared with derived problems
 
     def showing(self, polynomial: Polynomial, relation: str = ">=") -> "Problem":
         return replace(self, claim=Sign(polynomial, relation))
@@ -103,12 +108,18 @@ class Problem:
                 patterns = least if len(least) <= _MAX_PATTERNS else patterns
         return patterns
 
-    @property
+    @cached_property
     def goal(self) -> Goal:
-        """The problem over plain real variables: after a substitution, an atom is no longer an integer or a root."""
-        ring = Ring((var(f"{atom}'p{place}") for place, atom in enumerate(self.ring.atoms)), "degrevlex")
-        claim, *given = (build(_OPERATORS[x], 0, ring.term(p)) for p, x in (self.claim, *self.constraints))
-        return Goal(tuple(given), claim)
+        return Goal(tuple(map(self.formula, self.constraints)), self.formula(self.claim))
+
+    def formula(self, sign: Sign) -> Term:
+        """A comparison whose margin is the polynomial. That of the denied sign is its very negation."""
+        polynomial, relation = sign
+        is_flipped = relation != "==" and (polynomial.leading_coefficient() < 0 or (relation == ">" and not polynomial))
+        polynomial = -polynomial if is_flipped else polynomial
+        if (key := str(polynomial)) not in self.terms:
+            self.terms[key] = self.ring.nested(polynomial)
+        return make(_OPERATORS[relation], *(ZERO, self.terms[key])[:: -1 if is_flipped else 1])
 
     def quote(self, polynomial: Polynomial) -> str:
         if len(polynomial) <= _QUOTED_MONOMIALS:

@@ -1,15 +1,40 @@
-"""What the methods return."""
+"""Proofs of problems, with the sentences that explain them."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...kernel.proof import Proof
+from ...toolkit.sign_problems import Problem
 
 
 class Argument(NamedTuple):
-    """Why a problem holds."""
+    """Why a problem holds. The proof is of its `goal`."""
 
+    proof: Proof
     steps: tuple[str, ...] = ()
-    premises: tuple[Proof, ...] = ()
 
-    def then(self, *others: "Argument") -> "Argument":
-        return Argument(*(sum((part[k] for part in (self, *others)), ()) for k in range(2)))  # type: ignore[arg-type]
+
+class Change(NamedTuple):
+    """A problem that implies an earlier one. `back` turns its proof into one of that, and runs only on success."""
+
+    problem: Problem
+    steps: tuple[str, ...] = ()
+    back: Callable[[Proof], Proof] = lambda proof: proof
+
+    def then(self, other: "Change") -> "Change":
+        return Change(other.problem, self.steps + other.steps, lambda proof: self.back(other.back(proof)))
+
+    def concluded(self, argument: Argument) -> Argument:
+        return Argument(self.back(argument.proof), self.steps + argument.steps)
+
+
+class Reduction(NamedTuple):
+    """Problems that together imply an earlier one. `join` turns their proofs into one of that."""
+
+    step: str
+    parts: Sequence[Problem]
+    join: Callable[[Sequence[Proof]], Proof]
+
+    def concluded(self, arguments: Sequence[Argument]) -> Argument:
+        steps = (step for argument in arguments for step in argument.steps)
+        return Argument(self.join([argument.proof for argument in arguments]), (self.step, *steps))

@@ -3,13 +3,15 @@
 The bounds come from Hölder's inequality, from Minkowski's, or from tangent planes at a point of equality.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from itertools import permutations
 
-from ....spec.language.core.algebra import add, and_, build, eq, linear_parts, mul, substitute
+from ....spec.language.core.algebra import add, and_, build, eq, linear_parts, mul, not_, substitute
 from ....spec.language.core.calculus import derivative
-from ....spec.language.core.terms import Term, variables
+from ....spec.language.core.terms import ONE, ZERO, Term, make, variables
 from ....spec.language.meaning.evaluate import evaluate
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...kernel.errors import TooLarge
@@ -17,50 +19,89 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import gap
-from .holder import Candidate, by_holder, exponent_of, radical_index, raised
+from ...toolkit.steps import by_substitution, follows, told, untold
+from .classical import minkowski
+from .comparisons import cancelling, in_turn
+from .from_goal import exponent_of
+from .holder import by_holder
 from .inequalities import is_plausible
+from .sums import Candidate, Sum, radical_index
+
+Rule = Callable[[Sum, Context], Iterator[Candidate]]
 
 _MAX_TERMS = 12
-_FINISHERS = ("identity", "signs", "z3", "squares", "orderings", "fewer variables")
+_MAX_PAIRED = 4
+_QUICK = ("identity", "signs")
+_FINISHERS = (*_QUICK, "z3", "squares", "orderings", "fewer variables")
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
+    # Weights may vanish with a variable, so the points where one is 0 may have to be taken apart.
+    weak = [x for x in variables(goal.conclusion) if (x >= 0) in goal.assumptions and (x > 0) not in goal.assumptions]
+    inside, candidates = goal.assuming(*(x > 0 for x in weak)), list[Candidate]()
+    for total, rule in _rules(inside):
+        with suppress(TooLarge):
+            candidates += rule(total, context)
+    for candidate in sorted(candidates, key=lambda candidate: candidate.main.size):
+        context.check()
+        for region in dict.fromkeys((goal, inside)):
+            if is_plausible(region.assuming(*candidate.guards).showing(candidate.main), context):
+                proof = _by_candidate(region, candidate, context)
+                if proof and (region == goal or (proof := _with_edges(goal, weak, proof, context))):
+                    return told(proof, "bounding a sum", candidate.step)
+    return None
+
+
+def _rules(goal: Goal) -> Iterator[tuple[Sum, Rule]]:
     low, high = goal.conclusion.args
     parts = linear_parts(high - low)
-    candidates: list[Candidate] = []
-    for direction in (1, -1):
-        terms = [mul(abs(c), part) for part, c in parts.items() if c * direction > 0 and _is_awkward(part)]
-        bound = add(*terms) - direction * (high - low)
-        for rule in (_by_minkowski, _by_tangents, by_holder) if 2 <= len(terms) <= _MAX_TERMS else ():
-            with suppress(TooLarge):
-                candidates += rule(goal, terms, bound, direction)
-    for step, conditions, main in sorted(candidates, key=lambda option: option[2].size):
-        context.check()
-        guards = [x for x in conditions if x.op == "not"]
-        goals = [goal.showing(x) for x in guards]
-        goals += [goal.assuming(*guards).showing(x) for x in (main, *conditions) if x.op != "not"]
-        if all(is_plausible(subgoal, context) for subgoal in goals):
-            premises = []
-            for subgoal in goals:
-                proof = context.prove(subgoal, context.left * 0.4, only=("identity", "signs"))
-                if (proof := proof or context.prove(subgoal, context.left * 0.7, only=_FINISHERS)) is None:
-                    break
-                premises += [] if proof.method in ("arithmetic", "assumption") else [proof]
-            else:
-                return gap(goal, "bounding a sum", (step,), tuple(premises))
-    return None
+    above, below = (
+        [mul(abs(c), part) for part, c in parts.items() if c * direction > 0 and _is_awkward(part)]
+        for direction in (1, -1)
+    )
+    for direction, terms in ((1, above), (-1, below)):
+        if 2 <= len(terms) <= _MAX_TERMS:
+            yield from ((Sum(goal, terms, direction), rule) for rule in (_by_minkowski, _by_tangents, by_holder))
+    for others in permutations(below) if 2 <= len(above) == len(below) <= _MAX_PAIRED else ():
+        yield Sum(goal, [a - b for a, b in zip(above, others, strict=True)], 1), _by_tangents
+
+
+def _by_candidate(goal: Goal, candidate: Candidate, context: Context) -> Proof | None:
+    guarded = goal.assuming(*candidate.guards)
+    if (law := candidate.law()) is None:
+        return None
+    conditions = sorted(law.goal.assumptions, key=lambda condition: condition is not candidate.main)
+    subgoals = [*map(goal.showing, candidate.guards), *map(guarded.showing, conditions)]
+    if not all(is_plausible(subgoal, context) for subgoal in subgoals):
+        return None
+    premises = []
+    for subgoal in subgoals:
+        proof = context.prove(subgoal, context.left * 0.4, only=_QUICK)
+        if (proof := proof or context.prove(subgoal, context.left * 0.7, only=_FINISHERS)) is None:
+            return None
+        is_worth_printing = subgoal.conclusion is candidate.main or subgoal.conclusion in candidate.termwise
+        premises.append(proof if is_worth_printing else untold(proof))
+    return follows(goal, follows(goal.showing(law.goal.conclusion), *premises, law))
+
+
+def _with_edges(goal: Goal, weak: Sequence[Term], inside: Proof, context: Context) -> Proof | None:
+    edges = []
+    for x in weak:
+        if (proof := context.prove(goal.where({x: 0}))) is None:
+            return None
+        vanishes = follows(Goal((x >= 0, x <= 0), eq(x, 0)))
+        edges.append(follows(goal.assuming(x <= 0), vanishes, by_substitution(goal, {x: ZERO}, proof)))
+    return in_turn(goal, [*edges, inside])
 
 
 def _is_awkward(term: Term) -> bool:
     return bool(term.free) and (radical_index(term) > 1 or bool(divisors(term)))
 
 
-def _by_minkowski(goal: Goal, terms: Sequence[Term], bound: Term, direction: int) -> Iterator[Candidate]:
+def _by_minkowski(total: Sum, context: Context) -> Iterator[Candidate]:
     """A sum of k-norms is at least the k-norm of the sum."""
-    k = radical_index(terms[0])
-    rows, needs = [], list[Term]()
-    for term in terms if direction > 0 and k > 1 else ():
+    k, rows = radical_index(total.terms[0]), []
+    for term in total.terms if total.direction > 0 and k > 1 else ():
         factors = list(term.args if term.op == "mul" else (term,))
         root = next((x for x in factors if exponent_of(x) == Fraction(1, k) and x.args[0].op == "add"), None)
         if root is None:
@@ -69,32 +110,36 @@ def _by_minkowski(goal: Goal, terms: Sequence[Term], bound: Term, direction: int
         entries = [x.args[0] if exponent_of(x) == k else build("pow", x, Fraction(1, k)) for x in root.args[0].args]
         if any(x.free and radical_index(x) > 1 for x in entries):
             return
-        needs += [mul(*factors) >= 0, eq(root.args[0], add(*(x**k for x in entries)))]
-        needs += [x >= 0 for x in entries if k % 2]
-        rows.append([mul(*factors, x) for x in entries])
+        rows.append([term, *(mul(*factors, x) for x in entries)])
     if len({len(row) for row in rows}) == 1:
-        total = add(*(add(*column) ** k for column in zip(*rows, strict=True)))
-        main = build(goal.conclusion.op, raised(bound, k, needs), total)
-        yield f"By Minkowski's inequality, `{add(*terms) ** k >= total}`.", needs, main
+        norm = add(*(add(*column) ** k for column in list(zip(*rows, strict=True))[1:]))
+
+        def law() -> Proof | None:
+            proof = minkowski(k, rows, partial(context.prove, only=_FINISHERS))
+            return proof and total.by_power(k, norm, ONE, proof)
+
+        step = f"By Minkowski's inequality, `{total.whole**k >= norm}`."
+        yield Candidate(step, total.main(k, norm, ONE), law, total.guards(k))
 
 
-def _by_tangents(goal: Goal, terms: Sequence[Term], bound: Term, direction: int) -> Iterator[Candidate]:
+def _by_tangents(total: Sum, context: Context) -> Iterator[Candidate]:
     """Compare each term with its tangent plane, at a point where all variables are equal and so are the sides."""
-    unknowns = variables(goal.conclusion)
-    count = len(unknowns)
+    claim, unknowns = total.goal.conclusion, variables(total.goal.conclusion)
+    count, direction = len(unknowns), total.direction
     for value in dict.fromkeys(Fraction(top, bottom) for top, bottom in ((1, 1), (1, count), (1, 2), (2, 1), (0, 1))):
         point = dict.fromkeys(unknowns, value)
-        facts = [fact for fact in goal.assumptions if fact.free <= set(unknowns)]
+        facts = [fact for fact in total.goal.assumptions if fact.free <= set(unknowns) and (value or fact.op != "lt")]
         with suppress(Undefined, CannotTell):
-            if evaluate(substitute(and_(*facts, eq(*goal.conclusion.args)), point), {}):
+            if evaluate(substitute(and_(*facts, eq(*claim.args)), point), {}):
                 planes = [
                     substitute(term, point) + add(*(_slope(term, x, point) * (x - value) for x in variables(term)))
-                    for term in terms
+                    for term in total.terms
                 ]
-                sides = [(plane, term)[::direction] for plane, term in zip(planes, terms, strict=True)]
-                main = build(goal.conclusion.op, *(bound, add(*planes))[::direction])
+                each = [make("le", *pair[::direction]) for pair in zip(planes, total.terms, strict=True)]
+                main = make(claim.op, *(total.bound, add(*planes))[::direction])
+                law = partial(cancelling, claim, [(1, 1, [fact]) for fact in (not_(claim), main, *each)])
                 step = f"Compare each term with its tangent plane where every variable is `{value}`."
-                yield step, [low <= high for low, high in sides], main
+                yield Candidate(step, main, law, termwise=each)
                 return
 
 

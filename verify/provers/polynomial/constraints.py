@@ -2,12 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sign_problems import Problem, Sign, variables_of
+from ...toolkit.steps import follows
+from .arguments import Change
+from .certificates import derived
 
 
-def tidied(problem: Problem) -> Problem:
+class Root(NamedTuple):
+    """A variable `r >= 0` with `bottom * r**degree == top` and `bottom > 0`."""
+
+    place: int
+    degree: int
+    top: Polynomial
+    bottom: Polynomial
+    equation: Polynomial  # the left side less the right
+
+
+def tidied(problem: Problem) -> Change:
     """Cancel positive factors, and drop constraints that say nothing new or nothing about the claim."""
     signs: dict[tuple[str, str], Sign] = {}
     for polynomial, relation in problem.constraints:
@@ -24,17 +38,18 @@ def tidied(problem: Problem) -> Problem:
         for (text, relation), sign in signs.items()
         if relation != ">=" or ((text, ">") not in signs and (_is_variable(sign) or not problem.is_evident(sign[0])))
     ]
-    for place, _, equation in root_equations(problem):
+    for place, _, radicand, *_ in roots_of(problem):
         users = [sign for sign in kept if place in variables_of(sign.polynomial) and not _is_variable(sign)]
         if len(users) == 1 and place not in variables_of(problem.claim.polynomial):  # only its radicand matters
-            radicand = -coefficients_in(equation, place)[0]
             kept = [sign for sign in kept if place not in variables_of(sign.polynomial)]
             kept += [] if problem.is_evident(radicand) else [Sign(radicand, ">=")]
     reached, count = set(variables_of(problem.claim.polynomial)), -1
     while count != len(reached):
         count = len(reached)
         reached.update(*(own for sign in kept if reached & (own := set(variables_of(sign.polynomial)))))
-    return replace(problem, constraints=tuple(x for x in kept if reached.issuperset(variables_of(x.polynomial))))
+    kept = [sign for sign in kept if reached.issuperset(variables_of(sign.polynomial))]
+    tidy = replace(problem, constraints=tuple(kept))
+    return Change(tidy, (), lambda proof: follows(problem.goal, *(derived(problem, sign) for sign in kept), proof))
 
 
 def _without_positive_factors(problem: Problem, polynomial: Polynomial, relation: str) -> list[Sign]:
@@ -52,13 +67,12 @@ def _is_variable(sign: Sign) -> bool:
     return len(sign.polynomial) == 1 and sign.polynomial.total_degree() == 1
 
 
-def root_equations(problem: Problem) -> Iterator[tuple[int, int, Polynomial]]:
-    """Equations `a*r**k + b == 0` with `a > 0` and `r >= 0`, as the place of `r`, `k` and the left side."""
+def roots_of(problem: Problem) -> Iterator[Root]:
     for equation in reversed(problem.equations):
         for place in reversed(variables_of(equation)):
             parts = coefficients_in(equation, place)
             if place in problem.nonnegative and len(parts) > 2 and all(part.is_zero() for part in parts[1:-1]):
                 sign = next((sign for sign in (1, -1) if problem.is_evident(sign * parts[-1], ">")), None)
                 if sign is not None:
-                    yield place, len(parts) - 1, sign * equation
+                    yield Root(place, len(parts) - 1, -sign * parts[0], sign * parts[-1], sign * equation)
                     break

@@ -11,15 +11,17 @@ from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
-from ...toolkit.sign_problems import Problem
+from ...toolkit.sign_problems import Problem, Sign
 from ...toolkit.sos.sdp import Array
-from ...toolkit.steps import gap
-from .arguments import Argument
+from ...toolkit.steps import follows, told
+from .arguments import Argument, Reduction
+from .certificates import Multiple, by_multiples, derived
+from .comparisons import in_turn
 from .from_goal import read
 from .orderings import by_orderings
 from .reductions import by_coefficients, with_low_roots, without_a_root
 from .sampling import feasible_points, seems_negative
-from .scaling import normalised
+from .scaling import grading, normalised
 from .squares import by_squares
 from .substitutions import simplified
 
@@ -69,7 +71,7 @@ def is_plausible(goal: Goal, context: Context) -> bool:
         return goal.conclusion is not FALSE
     with suppress(TooLarge):
         if (found := read(goal, context)) is not None:
-            problem = simplified(found[0], context.check, rational=False)[0]
+            problem = simplified(found.problem, context.check, rational=False).problem
             return not seems_negative(problem.claim.polynomial, feasible_points(problem))
     return False
 
@@ -78,19 +80,37 @@ def _prove(goal: Goal, context: Context, method: str, finish: Finish, *, rationa
     try:
         if (found := read(goal, context)) is None:
             return None
-        argument = _Solver(context, finish, rational).solve(found[0])
+        argument = _Solver(context, finish, rational).solve(found.problem)
     except TooLarge:
         context.stuck("the polynomials are too large")
         return None
-    return None if argument is None else gap(goal, method, *found[1].then(argument), route="flint")
+    if argument is None:
+        return None
+    proof, steps = found.concluded(argument)
+    return told(proof, method, *steps, route="flint")
 
 
 def _ask_z3(problem: Problem, context: Context) -> Argument | None:
     if len(problem.claim.polynomial) > _MAX_SOLVER_MONOMIALS:
         return None
-    problem, scaling = normalised(problem)
-    proof = context.prove(problem.goal, only=("z3",))
-    return None if proof is None else scaling.then(Argument((), (proof,)))
+    if (found := grading(problem)) is None:
+        proof = context.prove(problem.goal, only=("z3",))
+        return proof and Argument(proof)
+    positive = Sign(problem.generator(found[0]), ">")
+    if problem.is_evident(*positive):
+        change = normalised(problem, *found)
+        argument = _ask_z3(change.problem, context)
+        return argument and change.concluded(argument)
+    inside = _ask_z3(problem.assuming(positive), context)
+    edge = inside and _Solver(context, _ask_z3, True).solve(
+        on_edge := problem.assuming(Sign(positive.polynomial, "=="))
+    )
+    if inside is None or edge is None:
+        return None
+    vanishes = derived(problem.assuming(positive.denied), on_edge.constraints[-1])
+    rest = follows(vanishes.goal.showing(problem.goal.conclusion), vanishes, edge.proof)
+    step = f"The case `{problem.ring.atoms[found[0]]} == 0` is left."
+    return Argument(in_turn(problem.goal, [inside.proof, rest]), (*inside.steps, step, *edge.steps))
 
 
 class _Solver:
@@ -101,59 +121,68 @@ class _Solver:
         if problem.is_evident(*problem.claim):
             return _evident(problem)
         if problem.is_assumed(*problem.claim):
-            return Argument((f"The sign of {problem.quote(problem.claim.polynomial)} is assumed.",))
-        problem, changes = simplified(problem, self.context.check, rational=self.rational)
-        problem = with_low_roots(problem)
+            step = f"The sign of {problem.quote(problem.claim.polynomial)} is assumed."
+            return Argument(derived(problem, problem.claim), (step,))
+        change = simplified(problem, self.context.check, rational=self.rational)
+        change = change.then(with_low_roots(change.problem))
+        problem = change.problem
         if problem.is_evident(*problem.claim):
-            return changes.then(_evident(problem))
+            return change.concluded(_evident(problem))
         points = feasible_points(problem)
         if problem.claim.polynomial.is_constant() or seems_negative(problem.claim.polynomial, points):
             return None
         argument = self._by_factors(problem, points)
-        return None if argument is None else changes.then(argument)
+        return argument and change.concluded(argument)
 
-    def _each(self, step: str, parts: list[Problem]) -> Argument | None:
-        total = Argument((step,))
-        for part in parts:
+    def _each(self, reduction: Reduction) -> Argument | None:
+        arguments = []
+        for part in reduction.parts:
             if (argument := self.solve(part)) is None:
                 return None
-            total = total.then(argument)
-        return total
+            arguments.append(argument)
+        return reduction.concluded(arguments)
 
     def _by_factors(self, problem: Problem, points: Array) -> Argument | None:
         polynomial, relation = problem.claim
         content, factors = polynomial.factor() if len(polynomial) <= _MAX_FACTORED else (1, [(polynomial, 1)])
         if len(factors) == 1 and factors[0][1] == 1:
             return self._directly(problem, points)
-        rest, arguments = problem.ring.one * content, []
+        rest, root, signs, arguments = problem.ring.one * content, problem.ring.one, [], []
         for factor, power in factors:
-            argument = None
             if power % 2 == 0 and relation == ">=":
+                root *= factor ** (power // 2)
                 continue
-            for sign in (1, -1) if power > 1 or len(rest) > 1 or factor is not factors[-1][0] else ():
-                is_hopeful = not seems_negative(sign * factor, points)
-                if is_hopeful and (argument := self.solve(problem.showing(sign * factor, relation))) is not None:
-                    rest *= sign**power
-                    arguments += [argument] * (not problem.is_evident(sign * factor, relation))
+            for flip in (1, -1) if power > 1 or len(rest) > 1 or factor is not factors[-1][0] else ():
+                sign = Sign(flip * factor, relation)
+                is_evident, is_hopeful = problem.is_evident(*sign), not seems_negative(sign.polynomial, points)
+                if is_evident or (is_hopeful and (argument := self.solve(problem.showing(*sign)))):
+                    rest *= flip**power
+                    signs += [sign] * power
+                    arguments += [] if is_evident else [argument]
                     break
-            if argument is None:
+            else:
                 rest *= factor**power
-        left = problem.showing(rest, relation)
-        last = _evident(left) if problem.is_evident(rest, relation) else self._directly(left, points)
-        if last is None or rest == polynomial:
-            return last
+        if not problem.is_evident(rest, relation):
+            last = self._directly(problem.showing(rest, relation), points)
+            if last is None or rest == polynomial:
+                return last
+            arguments.append(last)
         step = f"It factors as `{problem.ring.factored(polynomial)}`" if len(polynomial) < 30 else "It factors"
-        return Argument((f"{step}, so take the signs of the factors.",)).then(*arguments, *[last] * (len(rest) > 1))
+        multiples = [Multiple([problem.claim.denied]), Multiple([*signs, Sign(rest, relation)], 1, root)]
+        join = partial(by_multiples, problem, multiples)
+        return Reduction(f"{step}, so take the signs of the factors.", [], join).concluded(arguments)
 
     def _directly(self, problem: Problem, points: Array) -> Argument | None:
-        if problem.claim.polynomial.is_constant():
-            return None
+        argument = None if problem.claim.polynomial.is_constant() else self._perhaps_unconstrained(problem, points)
+        return argument and argument._replace(proof=follows(problem.goal, argument.proof))
+
+    def _perhaps_unconstrained(self, problem: Problem, points: Array) -> Argument | None:
         bare = replace(problem, constraints=tuple(x for x in problem.constraints if x not in problem.binding))
         needs_constraints = problem.binding and seems_negative(problem.claim.polynomial, feasible_points(bare))
         if not needs_constraints and (argument := by_orderings(bare, self.context.check, _SMALL_BUDGET)):
             return argument
         for reductions in (by_coefficients(problem, points), without_a_root(problem, points)):
-            if (reduction := next(reductions, None)) is not None and (argument := self._each(*reduction)):
+            if (reduction := next(reductions, None)) is not None and (argument := self._each(reduction)):
                 return argument
         return self.finish(problem if needs_constraints or not problem.binding else bare, self.context) or (
             self.finish(problem, self.context) if problem.binding and not needs_constraints else None
@@ -163,4 +192,4 @@ class _Solver:
 def _evident(problem: Problem) -> Argument:
     polynomial, relation = problem.claim
     more = ", and they are not all zero" * (relation == ">")
-    return Argument((f"In {problem.quote(polynomial)} no term is negative{more}.",))
+    return Argument(derived(problem, problem.claim), (f"In {problem.quote(polynomial)} no term is negative{more}.",))

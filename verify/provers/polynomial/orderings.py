@@ -8,19 +8,65 @@ where textbook inequalities are tight. On a box this is subdivision of the Berns
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import permutations, product
-from math import factorial
+from math import factorial, prod
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq
 
-from ...toolkit.polynomials import Polynomial
-from ...toolkit.sign_problems import Problem, variables_of
+from ...kernel.proof import Proof
+from ...toolkit.polynomials import Polynomial, Ring
+from ...toolkit.sign_problems import Problem, Sign, variables_of
+from ...toolkit.unknowns import unknown
 from .arguments import Argument
+from .certificates import derived, pulled_back
+from .comparisons import in_turn
 
 _MAX_GROUP = 6
 _MAX_SIGNED = 4
 _MAX_STRICT = 10
 _MAX_DEPTH = 60
+
+
+class _Cone(NamedTuple):
+    """On the orthant, `polynomial` has the sign wanted wherever all of `positive` are positive."""
+
+    polynomial: Polynomial
+    positive: tuple[Polynomial, ...]
+    depth: int = 0  # so that no cone stands in for one of its own parts
+
+    def composed(self, values: Sequence[Polynomial]) -> "_Cone":
+        positive = sorted((part.compose(*values) for part in self.positive), key=str)
+        return _Cone(self.polynomial.compose(*values), tuple(positive), self.depth)
+
+    def normalised(self) -> "_Cone":
+        return self._replace(polynomial=self.polynomial / max(map(abs, self.polynomial.coeffs())))
+
+
+class _Cut(NamedTuple):
+    """A split by the order of a group of variables. Dividing the differences by their rank makes the cones shrink."""
+
+    group: tuple[int, ...]
+    is_centred: bool
+
+    def in_differences(self, cone: _Cone) -> _Cone:
+        """The part in which the variables decrease."""
+        generators = cone.polynomial.context().gens()
+        sums = list(generators)
+        for rank, place in enumerate(self.group):
+            sums[place] = sum(generators[x] / self._scale(k) for k, x in enumerate(self.group) if k >= rank)
+        return cone.composed(sums).normalised()._replace(depth=cone.depth + 1)
+
+    def differences(self, generators: Sequence[Polynomial]) -> list[Polynomial]:
+        values = list(generators)
+        for rank, place in enumerate(self.group):
+            following = sum(generators[x] for x in self.group[rank + 1 : rank + 2])
+            values[place] = (generators[place] - following) * self._scale(rank)
+        return values
+
+    def _scale(self, rank: int) -> int:
+        return rank + 1 if self.is_centred else 1
 
 
 def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Argument | None:
@@ -33,43 +79,44 @@ def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Ar
     terms, groups = _graded({tuple(int(k[x]) for x in places): value for k, value in polynomial.terms()})
     if max(map(len, groups)) > _MAX_GROUP or (relation == ">" and len(places) > _MAX_STRICT):
         return None
-    ring = fmpq_mpoly_ctx.get(("x", len(next(iter(terms)))), "lex")
-    start, cones = ring.from_dict(terms), []
-    width = ring.nvars()
+    ring = Ring(unknown(f"d{k}") for k in range(len(next(iter(terms)))))
+    generators, orthants = ring.context.gens(), _Orthants(ring, relation, check)
+    start = _Cone(ring.context.from_dict(terms), _positive(problem, places, ring) if relation == ">" else ())
+    cones = {}
     for flips in product((1, -1), repeat=len(signed)):
         signs = dict(zip(signed, flips, strict=True))
-        cones.append(start.compose(*(signs.get(k, 1) * x for k, x in enumerate(ring.gens()))))
-    nonzero = _Nonzero(problem, places, width) if relation == ">" else None
-    count = _cover(cones, groups, nonzero, check, budget)
+        cones[flips] = start.composed([signs.get(k, 1) * x for k, x in enumerate(generators)]).normalised()
+    count = orthants.cover(list(cones.values()), [group for group in groups if len(group) > 1], budget)
     if count is None:
         return None
+
+    def proved(case: Problem, flips: tuple[int, ...]) -> Proof:
+        if flips not in cones:
+            sign = Sign(case.generator(places[signed[len(flips)]]), ">=")
+            sides = ((sign, 1), (sign.denied, -1))
+            return in_turn(case.goal, [proved(case.assuming(side), (*flips, flip)) for side, flip in sides])
+        signs = dict(zip(signed, flips, strict=True))
+        values = [*(signs.get(k, 1) * case.generator(place) for k, place in enumerate(places)), case.ring.one]
+        return pulled_back(
+            case, orthants.problem(cones[flips]), values[: len(generators)], orthants.proof(cones[flips])
+        )
+
     step = (
         f"The claim is that {problem.quote(polynomial)} is {'positive' if relation == '>' else 'not negative'}. "
-        f"Split by the order of the variables{' and 1' * (width > len(places))} and take their differences as new "
-        f"variables, as often as needed. In the end no coefficient is negative (distinct cases: {count})."
+        f"Split by the order of the variables{' and 1' * (len(generators) > len(places))} and take their differences "
+        f"as new variables, as often as needed. In the end no coefficient is negative (distinct cases: {count})."
     )
-    return Argument((step,))
+    return Argument(proved(problem, ()), (step,))
 
 
-class _Nonzero:
-    """Which points of the closed orthant a strict claim is about: those where these sets of variables are nonzero."""
-
-    def __init__(self, problem: Problem, places: Sequence[int], width: int) -> None:
-        unit = (1 << len(places)) * (width > len(places))
-        self.patterns = [
-            sum(1 << k for k, x in enumerate(places) if alive >> x & 1) | unit for alive in problem.patterns
-        ]
-
-    def is_positive(self, polynomial: Polynomial, corners: Sequence[int]) -> bool:
-        """`corners[k]` has a bit for each original variable that is nonzero along the cone's k-th edge."""
-        masks = {sum(1 << k for k, power in enumerate(powers) if power) for powers in polynomial.monoms()}
-        for face in range(1 << len(corners)):
-            alive = 0
-            for k, corner in enumerate(corners):
-                alive |= corner * (face >> k & 1)
-            if any(not pattern & ~alive for pattern in self.patterns) and all(mask & ~face for mask in masks):
-                return False
-        return True
+def _positive(problem: Problem, places: Sequence[int], ring: Ring) -> tuple[Polynomial, ...]:
+    """Polynomials that are evidently positive wherever the constraints hold, in the variables of the orthant."""
+    generators = ring.context.gens()
+    sizes = {place: x if place in problem.nonnegative else x**2 for place, x in zip(places, generators, strict=False)}
+    always = [place for place in places if all(alive >> place & 1 for alive in problem.patterns)]
+    rest = [[sizes[k] for k in places if alive >> k & 1 and k not in always] for alive in problem.patterns]
+    sometimes = [sum(map(prod, rest))] if rest and all(rest) else []
+    return (*(sizes[place] for place in always), *sometimes, *generators[len(places) :])
 
 
 def _graded(terms: dict[tuple[int, ...], fmpq]) -> tuple[dict[tuple[int, ...], fmpq], list[tuple[int, ...]]]:
@@ -89,69 +136,88 @@ def _graded(terms: dict[tuple[int, ...], fmpq]) -> tuple[dict[tuple[int, ...], f
     return terms, [*groups, tuple(left)] if left else groups
 
 
-def _cover(
-    cones: Sequence[Polynomial],
-    groups: Sequence[tuple[int, ...]],
-    nonzero: _Nonzero | None,
-    check: Callable[[], None],
-    budget: int,
-) -> int | None:
-    """How many cones it took to leave no negative coefficient."""
-    groups = [group for group in groups if len(group) > 1]
-    corners = tuple(1 << k if nonzero else 0 for k in range(cones[0].context().nvars()))
-    waiting = deque((cone, corners, (0,) * len(groups)) for cone in cones)
-    seen, finished = set(), 0
-    while waiting:
-        polynomial, corners, cuts = waiting.popleft()
-        check()
-        polynomial /= max(map(abs, polynomial.coeffs()))
-        key = str(polynomial), corners, sum(cuts)  # a cone must not stand in for its own part
-        if key in seen:
-            continue
-        seen.add(key)
-        if min(polynomial.coeffs()) >= 0:
-            if nonzero is not None and not nonzero.is_positive(polynomial, corners):
-                return None
-            finished += 1
-            continue
-        if not groups or sum(cuts) > _MAX_DEPTH or _is_negative_at_a_corner(polynomial, groups):
-            return None
-        options = []
-        for number, group in enumerate(groups):
-            if budget < factorial(len(group)) * len(polynomial):
-                return None
-            parts = []
-            for part in _parts(polynomial, corners, group, centred=len(group) > 2 and cuts[number] > 1):
-                check()
-                budget -= len(part[0]) + 10
-                parts.append(part)
-            unfinished = sum(min(part.coeffs()) < 0 for part, _ in parts)
-            options.append((unfinished > 0, unfinished / len(parts) + cuts[number] / 8, number, parts))
-        *_, chosen, parts = min(options, key=lambda option: option[:3])
-        deeper = tuple(count + (number == chosen) for number, count in enumerate(cuts))
-        waiting.extend((part, edges, deeper) for part, edges in parts)
-    return finished
+class _Orthants:
+    """Finds how to cut each cone, and only then writes the proofs."""
 
+    def __init__(self, ring: Ring, relation: str, check: Callable[[], None]) -> None:
+        self._generators, self._check = ring.context.gens(), check
+        self._orthant = Problem(ring, Sign(ring.one, relation), tuple(Sign(x, ">=") for x in self._generators))
+        self._cuts: dict[str, _Cut | None] = {}
+        self._proofs: dict[tuple[str, _Cut | None, int], Proof] = {}
 
-def _parts(
-    polynomial: Polynomial, corners: tuple[int, ...], group: tuple[int, ...], *, centred: bool
-) -> Iterator[tuple[Polynomial, tuple[int, ...]]]:
-    """The polynomial on the cone of each order. Dividing the differences by their rank makes the cones shrink."""
-    generators = polynomial.context().gens()
-    seen = set()
-    sums = list(generators)
-    for rank, place in enumerate(group):
-        sums[place] = sum(generators[x] / (k + 1 if centred else 1) for k, x in enumerate(group) if k >= rank)
-    for order in permutations(group):
-        renamed, edges, reached = list(generators), list(corners), 0
-        for place, source in zip(group, order, strict=True):
-            renamed[source] = generators[place]
-            reached |= corners[source]
-            edges[place] = reached
-        ordered = polynomial.compose(*renamed)
-        if (key := (str(ordered), tuple(edges))) not in seen:  # symmetric orders are one case
-            seen.add(key)
-            yield ordered.compose(*sums), tuple(edges)
+    def cover(self, cones: Sequence[_Cone], groups: Sequence[tuple[int, ...]], budget: int) -> int | None:
+        """How many cones it took to leave no negative coefficient."""
+        waiting = deque((cone, (0,) * len(groups)) for cone in cones)
+        while waiting:
+            cone, counts = waiting.popleft()
+            self._check()
+            if (key := str(cone)) in self._cuts:
+                continue
+            if min(cone.polynomial.coeffs()) >= 0:
+                if self._orthant.claim.relation == ">" and not self.problem(cone).is_evident(cone.polynomial, ">"):
+                    return None
+                self._cuts[key] = None
+                continue
+            if not groups or cone.depth > _MAX_DEPTH or _is_negative_at_a_corner(cone.polynomial, groups):
+                return None
+            options = []
+            for number, group in enumerate(groups):
+                if budget < factorial(len(group)) * len(cone.polynomial):
+                    return None
+                cut = _Cut(group, len(group) > 2 and counts[number] > 1)
+                parts = list(self._parts(cone, cut))
+                budget -= sum(len(part.polynomial) + 10 for part in parts)
+                unfinished = sum(min(part.polynomial.coeffs()) < 0 for part in parts)
+                options.append((unfinished > 0, unfinished / len(parts) + counts[number] / 8, number, cut, parts))
+            *_, chosen, self._cuts[key], parts = min(options, key=lambda option: option[:3])
+            deeper = tuple(count + (number == chosen) for number, count in enumerate(counts))
+            waiting.extend((part, deeper) for part in parts)
+        return sum(cut is None for cut in self._cuts.values())
+
+    def problem(self, cone: _Cone, decreasing: Sequence[int] = ()) -> Problem:
+        x, orthant = self._generators, self._orthant
+        order = (Sign(x[high] - x[low], ">=") for high, low in zip(decreasing, decreasing[1:], strict=False))
+        constraints = (*orthant.constraints, *(Sign(part, ">") for part in cone.positive), *order)
+        return replace(orthant, claim=Sign(cone.polynomial, orthant.claim.relation), constraints=constraints)
+
+    def proof(self, cone: _Cone) -> Proof:
+        return self._sorting(cone, self._cuts[str(cone)], 1)
+
+    def _parts(self, cone: _Cone, cut: _Cut) -> Iterator[_Cone]:
+        seen = set()
+        for order in permutations(cut.group):
+            self._check()
+            ordered = cone.composed(self._renaming(order, cut.group))
+            if (key := str(ordered)) not in seen:  # symmetric orders are one case
+                seen.add(key)
+                yield cut.in_differences(ordered)
+
+    def _renaming(self, old: Sequence[int], new: Sequence[int]) -> list[Polynomial]:
+        places = dict(zip(old, new, strict=True))
+        return [self._generators[places.get(k, k)] for k in range(len(self._generators))]
+
+    def _sorting(self, cone: _Cone, cut: _Cut | None, count: int) -> Proof:
+        """The proof where the first `count` of the group decrease. Insertion sort lets symmetric cases share one."""
+        if (key := (str(cone), cut, count)) not in self._proofs:
+            self._check()
+            problem = self.problem(cone, cut.group[:count] if cut else ())
+            if cut is None:
+                self._proofs[key] = derived(problem, problem.claim)
+            elif count == len(cut.group):
+                part, values = cut.in_differences(cone), cut.differences(self._generators)
+                self._proofs[key] = pulled_back(problem, self.problem(part), values, self.proof(part))
+            else:
+                self._proofs[key] = in_turn(problem.goal, list(self._insertions(cone, cut, count, problem)))
+        return self._proofs[key]
+
+    def _insertions(self, cone: _Cone, cut: _Cut, count: int, problem: Problem) -> Iterator[Proof]:
+        x, (*done, new) = self._generators, cut.group[: count + 1]
+        for rank in range(count, -1, -1):
+            order, below = [*done[:rank], new, *done[rank:]], [Sign(x[done[rank - 1]] - x[new], ">=")] * (rank > 0)
+            ordered = cone.composed(self._renaming(order, [*done, new]))
+            values, proof = self._renaming([*done, new], order), self._sorting(ordered, cut, count + 1)
+            yield pulled_back(problem.assuming(*below), self.problem(ordered, [*done, new]), values, proof)
+            problem = problem.assuming(*(sign.denied for sign in below))
 
 
 def _is_negative_at_a_corner(polynomial: Polynomial, groups: Sequence[tuple[int, ...]]) -> bool:

@@ -1,15 +1,14 @@
-"""Positivstellensatz certificates: a multiple of the claim is a sum of squares times products of constraints.
-
-The toolkit proposes, and `is_certificate` checks the result in exact arithmetic.
-"""
+"""Positivstellensatz certificates: a multiple of the claim is a sum of squares times products of constraints."""
 
 from collections.abc import Callable, Sequence
 
 from ....spec.language.core.algebra import add, mul
+from ...kernel.proof import Proof
 from ...toolkit.polynomials import Polynomial, to_fraction
-from ...toolkit.sign_problems import Problem, variables_of
-from ...toolkit.squares import Summand, is_form, remainder, sum_of_squares
+from ...toolkit.sign_problems import Problem, Sign, variables_of
+from ...toolkit.squares import Summand, is_form, sum_of_squares
 from .arguments import Argument
+from .certificates import Multiple, by_multiples, derived
 
 _PRINTED_SIZE = 160
 
@@ -21,7 +20,8 @@ def by_squares(problem: Problem, check: Callable[[], None], level: int) -> Argum
         return None
     multiplier, slack = plan
     summands = sum_of_squares(problem, problem.claim.polynomial * multiplier, slack, check)
-    if summands is None or not is_certificate(problem, multiplier, summands):
+    proof = None if summands is None else _certified(problem, multiplier, summands)
+    if summands is None or proof is None:
         return None
     ring = problem.ring
     parts = [
@@ -34,36 +34,37 @@ def by_squares(problem: Problem, check: Callable[[], None], level: int) -> Argum
     times = "" if multiplier.is_one() else f" times {problem.quote(multiplier)}"
     given = " where the equations hold" * bool(problem.equations)
     claim = problem.quote(problem.claim.polynomial)
-    return Argument(
-        (f"The claim is about the sign of {claim}. That{times} equals {text}{given}, as exact arithmetic confirms.",)
-    )
+    return Argument(proof, (f"The claim is about the sign of {claim}. That{times} equals {text}{given}.",))
 
 
-def is_certificate(problem: Problem, multiplier: Polynomial, summands: Sequence[Summand]) -> bool:
-    claim, relation = problem.claim
-    rest, surely_positive = claim * multiplier, claim * 0
-    for coefficient, factors, root in summands:
-        signs = [problem.constraints[k] for k in factors]
-        if coefficient < 0:
-            return False
-        term = coefficient * root * root
-        evident = coefficient * root * root if len(root) == 1 else claim * 0
+def _certified(problem: Problem, multiplier: Polynomial, summands: Sequence[Summand]) -> Proof | None:
+    """None if no part of the sum is sure to be positive."""
+    denial, is_strict = problem.claim.denied, problem.claim.relation == ">"
+    multiples = [Multiple([problem.constraints[k] for k in factors], c, root) for c, factors, root in summands]
+    # A multiplier may vanish at the origin, since a form of positive degree is not negative there.
+    denied, scale = problem.assuming(denial), Sign(multiplier, ">=" if is_strict else ">")
+    chosen = _with_a_positive_part(problem, multiples) if is_strict else multiples
+    if chosen is None or not denied.is_evident(*scale):
+        return None
+    return by_multiples(problem, [Multiple([denial, scale]), *chosen], [derived(denied, scale)], problem.equations)
+
+
+def _with_a_positive_part(problem: Problem, multiples: Sequence[Multiple]) -> list[Multiple] | None:
+    """Gather the evident multiples of one product of strict constraints, if they cannot all vanish."""
+    groups: dict[str, tuple[list[Sign], dict[int, Polynomial]]] = {}
+    for number, (signs, weight, root) in enumerate(multiples):
+        strict, part = (
+            [sign for sign in signs if sign.relation == ">" and sign in problem.binding],
+            weight * root * root,
+        )
         for sign in signs:
-            term *= sign.polynomial
-            evident *= 1 if sign.relation == ">" else sign.polynomial if problem.is_evident(sign.polynomial) else 0
-        rest, surely_positive = rest - term, surely_positive + evident
-    if not remainder(problem, rest).is_zero() or not problem.is_evident(multiplier):
-        return False
-    if relation == ">":
-        return problem.is_evident(surely_positive, ">")
-    # A multiplier may vanish only at the origin, where a form of positive degree does too.
-    return problem.is_evident(multiplier, ">") or (_vanishes_only_with(multiplier, claim))
-
-
-def _vanishes_only_with(multiplier: Polynomial, claim: Polynomial) -> bool:
-    """Whether the claim is 0 wherever all the monomials of the multiplier are."""
-    alone = [places[0] for k in multiplier.monoms() if len(places := [x for x, power in enumerate(k) if power]) == 1]
-    return all(any(powers[place] for place in alone) for powers in claim.monoms())
+            part *= 1 if sign in strict else sign.polynomial
+        if problem.is_evident(part):
+            groups.setdefault(str(strict), (strict, {}))[1][number] = part
+    for strict, parts in groups.values():
+        if problem.is_evident(total := sum(parts.values()), ">"):
+            return [Multiple([*strict, Sign(total, ">")]), *(x for k, x in enumerate(multiples) if k not in parts)]
+    return None
 
 
 def _plan(problem: Problem, level: int) -> tuple[Polynomial, int] | None:

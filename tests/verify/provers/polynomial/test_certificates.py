@@ -1,16 +1,17 @@
-"""The exact parts on their own: Gram matrices, the certificate check, and the rules on random problems."""
+"""The exact parts on their own: Gram matrices, and the rules on random problems."""
 
 import random
-from fractions import Fraction
-from itertools import product
 
 from flint import fmpq
 
 from lemmata.spec.language.core.terms import var
+from lemmata.verify.provers.polynomial.arguments import Argument
+from lemmata.verify.provers.polynomial.certificates import derived
 from lemmata.verify.provers.polynomial.orderings import by_orderings
-from lemmata.verify.provers.polynomial.squares import Summand, is_certificate
 from lemmata.verify.provers.polynomial.substitutions import simplified
+from lemmata.verify.toolkit.budget import Deadline
 from lemmata.verify.toolkit.polynomials import Ring
+from lemmata.verify.toolkit.scheduler import Session
 from lemmata.verify.toolkit.sign_problems import Problem, Sign
 from lemmata.verify.toolkit.sos.gram import decompose, tabulate
 
@@ -39,34 +40,19 @@ def test_a_polynomial_that_is_barely_negative_is_not():
     assert one_variable_squares([fmpq(4) - fmpq(1, 10**15), 0, -4, 0, 1]) is None
 
 
-def test_the_check_refuses_each_kind_of_wrong_certificate():
-    square = Summand(fmpq(1), (), X - Y)
-    assert is_certificate(problem((X - Y) ** 2, ">="), ONE, [square])
-    assert not is_certificate(problem((X + Y) ** 2, ">="), ONE, [square])
-    assert not is_certificate(problem((X - Y) ** 2, ">"), ONE, [square])
-    assert not is_certificate(problem(-((X - Y) ** 2), ">="), ONE, [square._replace(coefficient=fmpq(-1))])
-    assert not is_certificate(problem(-((X - Y) ** 2), ">="), -ONE, [square])
-    # Where x is 0, the constraint says nothing of y.
-    assert not is_certificate(problem(Y, ">=", (X**2 * Y, ">=")), X**2, [Summand(fmpq(1), (0,), ONE)])
-
-
-def test_substitutions_and_orderings_prove_nothing_that_fails_on_a_grid():
+def test_the_kernel_accepts_what_substitutions_and_orderings_find():
     draw = random.Random(0)
-    grid = [fmpq(*Fraction(k, 2).as_integer_ratio()) for k in range(-4, 5)]
     shapes = [X, Y, 1 - X, 1 - Y, X - Y, 1 - X - Y, X * Y - 1, X * Y, X + 1, X**2 + Y**2 - 1, X**2 - Y**2 - 1, Y - X**2]
     proved = 0
-    for _ in range(500):
+    for _ in range(250):
         constraints = [(shape, draw.choice([">=", ">=", ">", ">", "=="])) for shape in draw.sample(shapes, 3)]
         claim = sum((draw.choice([1, 1, 2, -1]) * draw.choice(shapes) * draw.choice([ONE, *shapes]) for _ in "ab"), 0)
         original = problem(claim, draw.choice([">", ">="]), *constraints)
-        changed = simplified(original, lambda: None, rational=True)[0]
-        if changed.is_evident(*changed.claim) or by_orderings(changed, lambda: None, 1_000):
+        change = simplified(original, lambda: None, rational=True)
+        changed = change.problem
+        is_evident = changed.is_evident(*changed.claim)
+        found = Argument(derived(changed, changed.claim)) if is_evident else by_orderings(changed, lambda: None, 1_000)
+        if found:
             proved += 1
-            for point in product(grid, grid):
-                assert not all(meets(sign, point) for sign in original.constraints) or meets(original.claim, point)
-    assert proved > 30
-
-
-def meets(sign, point):
-    value = sign.polynomial(*point, *[fmpq(0)] * 8)
-    return {">": value > 0, ">=": value >= 0, "==": value == 0}[sign.relation]
+            assert Session(()).checked(change.concluded(found).proof, Deadline(60)).goal == original.goal
+    assert proved > 15

@@ -53,7 +53,7 @@ def holds(case, method, timeout):
     ],
 )
 def test_true_claims_are_proved(method, case):
-    assert holds(case, method, timeout=120)
+    assert holds(case, method, timeout=20)
 
 
 @pytest.mark.parametrize(
