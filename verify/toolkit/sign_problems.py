@@ -5,13 +5,14 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from ...spec.language.core.algebra import not_
 from ...spec.language.core.terms import ZERO, Term, make
 from ..kernel.errors import TooLarge
 from ..kernel.goals import Goal
 from .polynomials import Polynomial, Ring
 
 MAX_MONOMIALS = 30_000
-_OPERATORS = {">": "lt", ">=": "le", "==": "eq"}
+_OPERATORS = {">": "lt", ">=": "le"}
 _MAX_PATTERNS = 64
 _QUOTED_MONOMIALS = 14
 
@@ -45,7 +46,7 @@ class Problem:
     constraints: tuple[Sign, ...]
     originals: int = 0  # how many of the ring's variables stand for atoms of the goal
     used: int = 0  # the ring's later variables are spare
-    terms: dict[str, Term] = field(default_factory=dict)  # polynomials already written, shared with derived problems
+    written: dict[tuple[str, str], Term] = field(default_factory=dict)  # formulas, shared with derived problems
 
     def showing(self, polynomial: Polynomial, relation: str = ">=") -> "Problem":
         return replace(self, claim=Sign(polynomial, relation))
@@ -114,12 +115,16 @@ class Problem:
 
     def formula(self, sign: Sign) -> Term:
         """A comparison whose margin is the polynomial. That of the denied sign is its very negation."""
-        polynomial, relation = sign
-        is_flipped = relation != "==" and (polynomial.leading_coefficient() < 0 or (relation == ">" and not polynomial))
-        polynomial = -polynomial if is_flipped else polynomial
-        if (key := str(polynomial)) not in self.terms:
-            self.terms[key] = self.ring.nested(polynomial)
-        return make(_OPERATORS[relation], *(ZERO, self.terms[key])[:: -1 if is_flipped else 1])
+        if (key := sign.key) not in self.written:
+            polynomial, relation = sign
+            if relation == "==":
+                self.written[key] = make("eq", ZERO, self.ring.nested(polynomial))
+            elif (lead := polynomial.leading_coefficient()) > 0 or (lead == 0 and relation == ">="):
+                self.written[key] = make(_OPERATORS[relation], ZERO, self.ring.nested(polynomial))
+                self.written[sign.denied.key] = not_(self.written[key])
+            else:
+                self.formula(sign.denied)
+        return self.written[key]
 
     def quote(self, polynomial: Polynomial) -> str:
         if len(polynomial) <= _QUOTED_MONOMIALS:

@@ -137,7 +137,8 @@ def _by_tangents(total: Sum, context: Context) -> Iterator[Candidate]:
                 ]
                 each = [make("le", *pair[::direction]) for pair in zip(planes, total.terms, strict=True)]
                 main = make(claim.op, *(total.bound, add(*planes))[::direction])
-                law = partial(cancelling, claim, [(1, 1, [fact]) for fact in (not_(claim), main, *each)])
+                used = [fact for fact in (not_(claim), main, *each) if fact.op == "lt" or len(set(fact.args)) > 1]
+                law = partial(cancelling, claim, [(1, 1, [fact]) for fact in used])
                 step = f"Compare each term with its tangent plane where every variable is `{value}`."
                 yield Candidate(step, main, law, termwise=each)
                 return

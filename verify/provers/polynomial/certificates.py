@@ -1,6 +1,6 @@
 """Proofs of a problem's goal, from the identities that the search has found."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -43,7 +43,9 @@ def by_multiples(
     known = {*goal.assumptions, denial, *(proof.goal.conclusion for proof in proofs)}
     missing = {fact: sign for sign in needs if (fact := problem.formula(sign)) not in known}
     premises = [*proofs, *(derived(problem, sign) for sign in missing.values())]
-    return follows(goal, follows(goal.assuming(denial), *premises, cancelling(goal.conclusion, products)))
+    is_indirect = any(denial in proof.goal.assumptions for proof in proofs)
+    step = cancelling(goal.conclusion, products)
+    return follows(goal, follows(goal.assuming(denial) if is_indirect else goal, *premises, step))
 
 
 def _quotients(
@@ -87,6 +89,11 @@ def derived(problem: Problem, sign: Sign) -> Proof:
     return follows(goal)
 
 
+def each_derived(problem: Problem, signs: Iterable[Sign]) -> list[Proof]:
+    """Proofs of those that are not constraints already."""
+    return [derived(problem, sign) for sign in signs if sign not in problem.constraints]
+
+
 def _multiples_of(problem: Problem, sign: Sign) -> Iterator[tuple[Polynomial, list[Multiple], list[Polynomial]]]:
     """For each strong enough constraint that the sign's polynomial divides: the cofactor, and how to use it."""
     for constraint in problem.constraints:
@@ -115,14 +122,14 @@ def _by_monomials(problem: Problem, polynomial: Polynomial, others: Sequence[Pro
     """The claim's polynomial is this one, of which no monomial is negative, plus those that the proofs are about."""
     goal, atoms = problem.goal, problem.ring.atoms
     places = problem.nonnegative.intersection(variables_of(polynomial))
-    signs = {k: derived(problem, Sign(problem.generator(k), ">=")) for k in places}
-    facts = {k: problem.formula(Sign(problem.generator(k), ">=")) for k in places}
+    signs = {k: Sign(problem.generator(k), ">=") for k in places}
+    facts = {k: problem.formula(sign) for k, sign in signs.items()}
     products: list[Product] = [(1, 1, [x]) for x in (not_(goal.conclusion), *(x.goal.conclusion for x in others))]
     for powers, value in polynomial.terms():
         used = [(k, int(power)) for k, power in enumerate(powers) if power]
         root = mul(*(atoms[k] ** (power // 2) for k, power in used if power > 1))
         products.append((to_fraction(value), root, [facts[k] for k, power in used if power % 2]))
-    return follows(goal, *signs.values(), *others, cancelling(goal.conclusion, products))
+    return follows(goal, *each_derived(problem, signs.values()), *others, cancelling(goal.conclusion, products))
 
 
 def _not_all_zero(problem: Problem, nonzero: Mapping[int, Sign], zero: Sequence[Polynomial]) -> Proof:
@@ -162,4 +169,4 @@ def pulled_back(problem: Problem, other: Problem, values: Sequence[Polynomial], 
     goal = Goal(tuple(map(problem.formula, needs)), problem.goal.conclusion)
     if not (proof := instance(proof, terms)).goal.covers(goal):
         proof = Proof(goal, "normal_form", (), (proof,))
-    return follows(problem.goal, *(derived(problem, sign) for sign in needs), proof)
+    return follows(problem.goal, *each_derived(problem, needs), proof)

@@ -8,7 +8,7 @@ from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sign_problems import Problem, Sign, variables_of
 from ...toolkit.steps import follows
 from .arguments import Change
-from .certificates import derived
+from .certificates import each_derived
 
 
 class Root(NamedTuple):
@@ -49,7 +49,7 @@ def tidied(problem: Problem) -> Change:
         reached.update(*(own for sign in kept if reached & (own := set(variables_of(sign.polynomial)))))
     kept = [sign for sign in kept if reached.issuperset(variables_of(sign.polynomial))]
     tidy = replace(problem, constraints=tuple(kept))
-    return Change(tidy, (), lambda proof: follows(problem.goal, *(derived(problem, sign) for sign in kept), proof))
+    return Change(tidy, (), lambda proof: follows(problem.goal, *each_derived(problem, kept), proof))
 
 
 def _without_positive_factors(problem: Problem, polynomial: Polynomial, relation: str) -> list[Sign]:

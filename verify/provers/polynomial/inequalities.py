@@ -27,7 +27,7 @@ from .substitutions import simplified
 
 Finish = Callable[[Problem, Context], Argument | None]
 
-_SMALL_BUDGET, _LARGE_BUDGET = 20_000, 400_000
+_SMALL_BUDGET, _LARGE_BUDGET = 10_000, 400_000
 _MAX_FACTORED = 3_000
 _MAX_SOLVER_MONOMIALS = 1_500
 _LEVELS = 3
@@ -118,6 +118,14 @@ class _Solver:
         self.context, self.finish, self.rational = context, finish, rational
 
     def solve(self, problem: Problem) -> Argument | None:
+        """What one attempt has shown is kept for the next, which may be another method's."""
+        shown = self.context.memo("polynomial problems")
+        key = tuple(problem.ring.atoms), problem.claim.key, tuple(sign.key for sign in problem.constraints)
+        if key not in shown and (argument := self._simplifying(problem)):
+            shown[key] = argument
+        return shown.get(key)
+
+    def _simplifying(self, problem: Problem) -> Argument | None:
         if problem.is_evident(*problem.claim):
             return _evident(problem)
         if problem.is_assumed(*problem.claim):

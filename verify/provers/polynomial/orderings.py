@@ -27,6 +27,7 @@ _MAX_GROUP = 6
 _MAX_SIGNED = 4
 _MAX_STRICT = 10
 _MAX_DEPTH = 60
+_CONE_COST = 60  # in monomials: the work of proving a cone, whatever its size
 
 
 class _Cone(NamedTuple):
@@ -166,7 +167,7 @@ class _Orthants:
                     return None
                 cut = _Cut(group, len(group) > 2 and counts[number] > 1)
                 parts = list(self._parts(cone, cut))
-                budget -= sum(len(part.polynomial) + 10 for part in parts)
+                budget -= sum(len(part.polynomial) + _CONE_COST for part in parts)
                 unfinished = sum(min(part.polynomial.coeffs()) < 0 for part in parts)
                 options.append((unfinished > 0, unfinished / len(parts) + counts[number] / 8, number, cut, parts))
             *_, chosen, self._cuts[key], parts = min(options, key=lambda option: option[:3])
