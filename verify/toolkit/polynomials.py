@@ -11,7 +11,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ...spec.language.core.algebra import add, mul
-from ...spec.language.core.terms import Term, num
+from ...spec.language.core.terms import ONE, Term, make, num
 from ..kernel.errors import TooLarge
 
 Polynomial = Any  # flint.fmpq_mpoly
@@ -79,6 +79,7 @@ class Ring:
         self.one = self.context.constant(1)
         self.generators = dict(zip(self.atoms, self.context.gens(), strict=False))
         self._fractions = {atom: (generator, self.one) for atom, generator in self.generators.items()}
+        self._powers: dict[tuple[int, int], Term] = {}
 
     def constant(self, value: Fraction | int) -> Polynomial:
         return self.context.constant(fmpq(value.numerator, value.denominator))
@@ -113,9 +114,15 @@ class Ring:
             rows: dict[int, list[tuple[tuple[int, ...], fmpq]]] = {}
             for term in terms:
                 rows.setdefault(int(term[0][places[0]]), []).append(term)
-            return add(*(mul(self.atoms[places[0]] ** k, written(row, places[1:])) for k, row in rows.items()))
+            parts = [_times(written(row, places[1:]), self.power(places[0], k)) for k, row in rows.items()]
+            return make("add", *parts) if len(parts) > 1 else parts[0]
 
         return written(list(polynomial.terms()), [k for k, degree in enumerate(polynomial.degrees()) if degree > 0])
+
+    def power(self, place: int, exponent: int) -> Term:
+        if (place, exponent) not in self._powers:
+            self._powers[place, exponent] = self.atoms[place] ** exponent
+        return self._powers[place, exponent]
 
     def factored(self, polynomial: Polynomial) -> Term:
         content, factors = polynomial.factor()
@@ -142,6 +149,10 @@ class Ring:
             else:
                 top, bottom = _lowest(top * a, bottom * b) if term.op == "mul" else _lowest(top * b, bottom * a)
         return top, bottom
+
+
+def _times(first: Term, second: Term) -> Term:
+    return first if second is ONE else second if first is ONE else make("mul", first, second)
 
 
 def _is_arithmetic(term: Term) -> bool:

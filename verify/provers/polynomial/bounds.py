@@ -3,11 +3,11 @@
 The bounds come from Hölder's inequality, from Minkowski's, or from tangent planes at a point of equality.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
 from ....spec.language.core.algebra import add, and_, build, eq, linear_parts, mul, not_, substitute
 from ....spec.language.core.calculus import derivative
@@ -23,11 +23,9 @@ from ...toolkit.steps import by_substitution, follows, told, untold
 from .classical import minkowski
 from .comparisons import cancelling, in_turn
 from .from_goal import exponent_of
-from .holder import by_holder
+from .holder import by_cyclic_holder, by_holder
 from .inequalities import is_plausible
 from .sums import Candidate, Sum, radical_index
-
-Rule = Callable[[Sum, Context], Iterator[Candidate]]
 
 _MAX_TERMS = 12
 _MAX_PAIRED = 4
@@ -38,11 +36,8 @@ _FINISHERS = (*_QUICK, "z3", "squares", "orderings", "fewer variables")
 def prove(goal: Goal, context: Context) -> Proof | None:
     # Weights may vanish with a variable, so the points where one is 0 may have to be taken apart.
     weak = [x for x in variables(goal.conclusion) if (x >= 0) in goal.assumptions and (x > 0) not in goal.assumptions]
-    inside, candidates = goal.assuming(*(x > 0 for x in weak)), list[Candidate]()
-    for total, rule in _rules(inside):
-        with suppress(TooLarge):
-            candidates += rule(total, context)
-    for candidate in sorted(candidates, key=lambda candidate: candidate.main.size):
+    inside = goal.assuming(*(x > 0 for x in weak))
+    for candidate in _candidates(inside, context):
         context.check()
         for region in dict.fromkeys((goal, inside)):
             if is_plausible(region.assuming(*candidate.guards).showing(candidate.main), context):
@@ -52,18 +47,29 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     return None
 
 
-def _rules(goal: Goal) -> Iterator[tuple[Sum, Rule]]:
+def _candidates(goal: Goal, context: Context) -> Iterator[Candidate]:
+    """The simplest first. The search for weights starts only if none of the usual choices works."""
+    sums, differences = _sums(goal)
+    usual = [*product(sums, (_by_minkowski, _by_tangents, by_holder)), *product(differences, [_by_tangents])]
+    for attempts in (usual, product(sums, [by_cyclic_holder])):
+        candidates = list[Candidate]()
+        for total, rule in attempts:
+            with suppress(TooLarge):
+                candidates += rule(total, context)
+        yield from sorted(candidates, key=lambda candidate: candidate.main.size)
+
+
+def _sums(goal: Goal) -> tuple[list[Sum], list[Sum]]:
+    """The awkward terms of each side, and the ways to pair those of one side with those of the other."""
     low, high = goal.conclusion.args
     parts = linear_parts(high - low)
     above, below = (
         [mul(abs(c), part) for part, c in parts.items() if c * direction > 0 and _is_awkward(part)]
         for direction in (1, -1)
     )
-    for direction, terms in ((1, above), (-1, below)):
-        if 2 <= len(terms) <= _MAX_TERMS:
-            yield from ((Sum(goal, terms, direction), rule) for rule in (_by_minkowski, _by_tangents, by_holder))
-    for others in permutations(below) if 2 <= len(above) == len(below) <= _MAX_PAIRED else ():
-        yield Sum(goal, [a - b for a, b in zip(above, others, strict=True)], 1), _by_tangents
+    sums = [Sum(goal, terms, side) for side, terms in ((1, above), (-1, below)) if 2 <= len(terms) <= _MAX_TERMS]
+    pairings = permutations(below) if 2 <= len(above) == len(below) <= _MAX_PAIRED else ()
+    return sums, [Sum(goal, [a - b for a, b in zip(above, others, strict=True)], 1) for others in pairings]
 
 
 def _by_candidate(goal: Goal, candidate: Candidate, context: Context) -> Proof | None:

@@ -120,14 +120,14 @@ def _evident(problem: Problem) -> Proof:
 
 def _by_monomials(problem: Problem, polynomial: Polynomial, others: Sequence[Proof]) -> Proof:
     """The claim's polynomial is this one, of which no monomial is negative, plus those that the proofs are about."""
-    goal, atoms = problem.goal, problem.ring.atoms
+    goal, ring = problem.goal, problem.ring
     places = problem.nonnegative.intersection(variables_of(polynomial))
     signs = {k: Sign(problem.generator(k), ">=") for k in places}
     facts = {k: problem.formula(sign) for k, sign in signs.items()}
     products: list[Product] = [(1, 1, [x]) for x in (not_(goal.conclusion), *(x.goal.conclusion for x in others))]
     for powers, value in polynomial.terms():
         used = [(k, int(power)) for k, power in enumerate(powers) if power]
-        root = mul(*(atoms[k] ** (power // 2) for k, power in used if power > 1))
+        root = mul(*(ring.power(k, power // 2) for k, power in used if power > 1))
         products.append((to_fraction(value), root, [facts[k] for k, power in used if power % 2]))
     return follows(goal, *each_derived(problem, signs.values()), *others, cancelling(goal.conclusion, products))
 

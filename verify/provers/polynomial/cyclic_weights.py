@@ -60,6 +60,7 @@ def _search(total: Sum, k: int, powers: Sequence[Term], context: Context) -> Ite
             else:
                 ratios = bound / weights.sum(axis=1) ** (k - 1) / (terms / weights ** (k - 1)).sum(axis=1)
             works = (ratios > 1 - _TOLERANCE).all(axis=1) & (weights > 0).all(axis=(1, 2))
+            works &= (np.ptp(np.log(weights**k / terms), axis=1) > _TOLERANCE).any(axis=1)  # or nothing is simpler
         found += [mul(forms[number], *chosen) for number in np.flatnonzero(works)[:_KEPT]]
     for weight in sorted(found, key=lambda weight: weight.size):
         yield [substitute(weight, rotation) for rotation in rotations]

@@ -26,8 +26,8 @@ _MAX_CHOICES = 16
 
 
 def by_holder(total: Sum, context: Context) -> Iterator[Candidate]:
-    k, direction = lcm(*map(radical_index, total.terms)), total.direction
-    if k > _MAX_DEGREE or (direction < 0 and k == 1):
+    k, direction = _exponent(total), total.direction
+    if not k:
         return
     powers = [raised(term, k) for term in total.terms]
     ring = Ring(atoms(*powers))
@@ -38,10 +38,21 @@ def by_holder(total: Sum, context: Context) -> Iterator[Candidate]:
     guesses = list(_weights(tops, bottoms, k, direction, add(*(x for x in ring.atoms if x.op == "var"))))
     written = [[x for x in power.args if x.free] if power.op == "mul" else [power] for power in powers]
     guesses += map(list, islice(product(*written), _MAX_CHOICES * (direction < 0)))
-    guesses += cyclic_weights(total, k, powers, context)
     for weights in dict.fromkeys(map(tuple, guesses)):
         context.check()
         yield _weighted(total, k, powers, weights)
+
+
+def by_cyclic_holder(total: Sum, context: Context) -> Iterator[Candidate]:
+    if k := _exponent(total):
+        powers = [raised(term, k) for term in total.terms]
+        yield from (_weighted(total, k, powers, weights) for weights in cyclic_weights(total, k, powers, context))
+
+
+def _exponent(total: Sum) -> int:
+    """The k for which the terms' k-th powers are rational, or 0 if Hölder's inequality is of no use."""
+    k = lcm(*map(radical_index, total.terms))
+    return 0 if k > _MAX_DEGREE or (total.direction < 0 and k == 1) else k
 
 
 def _weighted(total: Sum, k: int, powers: Sequence[Term], weights: Sequence[Term]) -> Candidate:

@@ -27,7 +27,7 @@ from .substitutions import simplified
 
 Finish = Callable[[Problem, Context], Argument | None]
 
-_SMALL_BUDGET, _LARGE_BUDGET = 10_000, 400_000
+_SMALL_BUDGET, _LARGE_BUDGET = 20_000, 400_000
 _MAX_FACTORED = 3_000
 _MAX_SOLVER_MONOMIALS = 1_500
 _LEVELS = 3
@@ -39,7 +39,7 @@ def by_signs(goal: Goal, context: Context) -> Proof | None:
 
 def by_subdivision(goal: Goal, context: Context) -> Proof | None:
     return _prove(
-        goal, context, "difference substitution", lambda problem, _: by_orderings(problem, context.check, _LARGE_BUDGET)
+        goal, context, "difference substitution", lambda problem, _: by_orderings(problem, context, _LARGE_BUDGET)
     )
 
 
@@ -187,7 +187,7 @@ class _Solver:
     def _perhaps_unconstrained(self, problem: Problem, points: Array) -> Argument | None:
         bare = replace(problem, constraints=tuple(x for x in problem.constraints if x not in problem.binding))
         needs_constraints = problem.binding and seems_negative(problem.claim.polynomial, feasible_points(bare))
-        if not needs_constraints and (argument := by_orderings(bare, self.context.check, _SMALL_BUDGET)):
+        if not needs_constraints and (argument := by_orderings(bare, self.context, _SMALL_BUDGET)):
             return argument
         for reductions in (by_coefficients(problem, points), without_a_root(problem, points)):
             if (reduction := next(reductions, None)) is not None and (argument := self._each(reduction)):

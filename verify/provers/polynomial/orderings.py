@@ -7,7 +7,7 @@ where textbook inequalities are tight. On a box this is subdivision of the Berns
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 from math import factorial, prod
@@ -17,11 +17,15 @@ from flint import fmpq
 
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Polynomial, Ring
+from ...toolkit.scheduler import Context
 from ...toolkit.sign_problems import Problem, Sign, variables_of
+from ...toolkit.steps import follows
 from ...toolkit.unknowns import unknown
 from .arguments import Argument
-from .certificates import derived, pulled_back
+from .certificates import derived, each_derived, pulled_back
 from .comparisons import in_turn
+
+_Done = dict[tuple[str, int], tuple[Sequence[int], Proof]]  # up to symmetry: an order, and the proof for it
 
 _MAX_GROUP = 6
 _MAX_SIGNED = 4
@@ -59,18 +63,18 @@ class _Cut(NamedTuple):
             sums[place] = sum(generators[x] / self._scale(k) for k, x in enumerate(self.group) if k >= rank)
         return cone.composed(sums).normalised()._replace(depth=cone.depth + 1)
 
-    def differences(self, generators: Sequence[Polynomial]) -> list[Polynomial]:
-        values = list(generators)
+    def differences(self, x: Sequence[Polynomial], order: Sequence[int]) -> list[Polynomial]:
+        """The values of that part's variables, where those of the group decrease in another order."""
+        values = list(x)
         for rank, place in enumerate(self.group):
-            following = sum(generators[x] for x in self.group[rank + 1 : rank + 2])
-            values[place] = (generators[place] - following) * self._scale(rank)
+            values[place] = (x[order[rank]] - sum(x[k] for k in order[rank + 1 : rank + 2])) * self._scale(rank)
         return values
 
     def _scale(self, rank: int) -> int:
         return rank + 1 if self.is_centred else 1
 
 
-def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Argument | None:
+def by_orderings(problem: Problem, context: Context, budget: int) -> Argument | None:
     """Use only the signs of the variables. `budget` limits how many monomials are computed."""
     polynomial, relation = problem.claim
     places = variables_of(polynomial)
@@ -81,7 +85,7 @@ def by_orderings(problem: Problem, check: Callable[[], None], budget: int) -> Ar
     if max(map(len, groups)) > _MAX_GROUP or (relation == ">" and len(places) > _MAX_STRICT):
         return None
     ring = Ring(unknown(f"d{k}") for k in range(len(next(iter(terms)))))
-    generators, orthants = ring.context.gens(), _Orthants(ring, relation, check)
+    generators, orthants = ring.context.gens(), _Orthants(ring, relation, context)
     start = _Cone(ring.context.from_dict(terms), _positive(problem, places, ring) if relation == ">" else ())
     cones = {}
     for flips in product((1, -1), repeat=len(signed)):
@@ -140,11 +144,12 @@ def _graded(terms: dict[tuple[int, ...], fmpq]) -> tuple[dict[tuple[int, ...], f
 class _Orthants:
     """Finds how to cut each cone, and only then writes the proofs."""
 
-    def __init__(self, ring: Ring, relation: str, check: Callable[[], None]) -> None:
-        self._generators, self._check = ring.context.gens(), check
+    def __init__(self, ring: Ring, relation: str, context: Context) -> None:
+        self._generators, self._check = ring.context.gens(), context.check
         self._orthant = Problem(ring, Sign(ring.one, relation), tuple(Sign(x, ">=") for x in self._generators))
         self._cuts: dict[str, _Cut | None] = {}
-        self._proofs: dict[tuple[str, _Cut | None, int], Proof] = {}
+        # Writing takes far longer than finding, so an attempt that runs out of time leaves its cones to the next.
+        self._proofs: dict[str, Proof] = context.memo(f"cones in {len(ring.atoms)} variables, {relation} 0")
 
     def cover(self, cones: Sequence[_Cone], groups: Sequence[tuple[int, ...]], budget: int) -> int | None:
         """How many cones it took to leave no negative coefficient."""
@@ -182,7 +187,10 @@ class _Orthants:
         return replace(orthant, claim=Sign(cone.polynomial, orthant.claim.relation), constraints=constraints)
 
     def proof(self, cone: _Cone) -> Proof:
-        return self._sorting(cone, self._cuts[str(cone)], 1)
+        if (key := str(cone)) not in self._proofs:
+            problem, cut = self.problem(cone), self._cuts[key]
+            self._proofs[key] = self._sorted(cone, cut, cut.group[:1], {}) if cut else derived(problem, problem.claim)
+        return self._proofs[key]
 
     def _parts(self, cone: _Cone, cut: _Cut) -> Iterator[_Cone]:
         seen = set()
@@ -197,28 +205,30 @@ class _Orthants:
         places = dict(zip(old, new, strict=True))
         return [self._generators[places.get(k, k)] for k in range(len(self._generators))]
 
-    def _sorting(self, cone: _Cone, cut: _Cut | None, count: int) -> Proof:
-        """The proof where the first `count` of the group decrease. Insertion sort lets symmetric cases share one."""
-        if (key := (str(cone), cut, count)) not in self._proofs:
-            self._check()
-            problem = self.problem(cone, cut.group[:count] if cut else ())
-            if cut is None:
-                self._proofs[key] = derived(problem, problem.claim)
-            elif count == len(cut.group):
-                part, values = cut.in_differences(cone), cut.differences(self._generators)
-                self._proofs[key] = pulled_back(problem, self.problem(part), values, self.proof(part))
-            else:
-                self._proofs[key] = in_turn(problem.goal, list(self._insertions(cone, cut, count, problem)))
-        return self._proofs[key]
-
-    def _insertions(self, cone: _Cone, cut: _Cut, count: int, problem: Problem) -> Iterator[Proof]:
-        x, (*done, new) = self._generators, cut.group[: count + 1]
-        for rank in range(count, -1, -1):
-            order, below = [*done[:rank], new, *done[rank:]], [Sign(x[done[rank - 1]] - x[new], ">=")] * (rank > 0)
-            ordered = cone.composed(self._renaming(order, [*done, new]))
-            values, proof = self._renaming([*done, new], order), self._sorting(ordered, cut, count + 1)
-            yield pulled_back(problem.assuming(*below), self.problem(ordered, [*done, new]), values, proof)
-            problem = problem.assuming(*(sign.denied for sign in below))
+    def _sorted(self, cone: _Cone, cut: _Cut, order: Sequence[int], done: _Done) -> Proof:
+        """The proof where the first few of the group decrease in this order. The next is inserted among them."""
+        self._check()
+        x, problem, first = self._generators, self.problem(cone, order), cut.group[: len(order)]
+        ordered = cone.composed(self._renaming(order, first))
+        if (key := (str(ordered), len(order))) in done:  # by symmetry
+            other, proof = done[key]
+            return pulled_back(problem, self.problem(cone, other), self._renaming(other, order), proof)
+        if first == cut.group:
+            part = cut.in_differences(ordered)
+            proof = pulled_back(problem, self.problem(part), cut.differences(x, order), self.proof(part))
+        else:
+            new, case, cases = cut.group[len(order)], problem, []
+            for rank in range(len(order), -1, -1):
+                longer, below = (
+                    (*order[:rank], new, *order[rank:]),
+                    [Sign(x[k] - x[new], ">=") for k in order[:rank][-1:]],
+                )
+                needs = each_derived(case.assuming(*below), self.problem(cone, longer).constraints)
+                cases.append(follows(case.assuming(*below).goal, *needs, self._sorted(cone, cut, longer, done)))
+                case = case.assuming(*(sign.denied for sign in below))
+            proof = in_turn(problem.goal, cases)
+        done[key] = order, proof
+        return proof
 
 
 def _is_negative_at_a_corner(polynomial: Polynomial, groups: Sequence[tuple[int, ...]]) -> bool:

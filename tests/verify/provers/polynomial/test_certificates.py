@@ -11,7 +11,7 @@ from lemmata.verify.provers.polynomial.orderings import by_orderings
 from lemmata.verify.provers.polynomial.substitutions import simplified
 from lemmata.verify.toolkit.budget import Deadline
 from lemmata.verify.toolkit.polynomials import Ring
-from lemmata.verify.toolkit.scheduler import Session
+from lemmata.verify.toolkit.scheduler import Context, Session
 from lemmata.verify.toolkit.sign_problems import Problem, Sign
 from lemmata.verify.toolkit.sos.gram import decompose, tabulate
 
@@ -49,10 +49,10 @@ def test_the_kernel_accepts_what_substitutions_and_orderings_find():
         claim = sum((draw.choice([1, 1, 2, -1]) * draw.choice(shapes) * draw.choice([ONE, *shapes]) for _ in "ab"), 0)
         original = problem(claim, draw.choice([">", ">="]), *constraints)
         change = simplified(original, lambda: None, rational=True)
-        changed = change.problem
+        changed, context = change.problem, Context(Session(()), Deadline(60))
         is_evident = changed.is_evident(*changed.claim)
-        found = Argument(derived(changed, changed.claim)) if is_evident else by_orderings(changed, lambda: None, 1_000)
+        found = Argument(derived(changed, changed.claim)) if is_evident else by_orderings(changed, context, 1_000)
         if found:
             proved += 1
-            assert Session(()).checked(change.concluded(found).proof, Deadline(60)).goal == original.goal
+            assert context.session.checked(change.concluded(found).proof, Deadline(60)).goal == original.goal
     assert proved > 15
