@@ -1,7 +1,7 @@
 """A goal's assumptions as relations between letters, psd weights and scalar facts."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial, reduce
+from functools import partial
 from itertools import combinations
 
 from ....spec.language.core.algebra import fold, ne
@@ -15,12 +15,13 @@ from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed
 from ...toolkit.steps import follows, told
 from .congruences import evident_squares
+from .goal_parts import has_arrays, is_array_equation, is_form
 from .laws import entries, semidefinite
 from .laws.equality import times, trace, transposed
 from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
-from .to_words import Reader, has_arrays, is_array_equation, is_form
+from .to_words import Reader
 from .words import Matrix
 
 _STEPS, _SLACK = 50, 4
@@ -126,14 +127,16 @@ class Setting(Reader):
         seen = {weight.matrix.key for weight in self.weights}
         groups = [group for count in (2, 3) for group in combinations(self.weights, count)]
         for group in sorted(groups, key=lambda group: -min(2, sum(len(w.matrix.terms) > 1 for w in group))):
-            product = reduce(self._product, group[1:], group[0]) if len(found) < _MAX_PRODUCTS else None  # type: ignore[arg-type]
+            product: Weight | None = group[0] if len(found) < _MAX_PRODUCTS else None
+            for weight in group[1:]:
+                product = product and self._product(product, weight)
             if product is not None and product.matrix.key not in seen and any(product.matrix.terms):
                 seen.add(product.matrix.key)
                 found.append(product)
         return found
 
-    def _product(self, first: Weight | None, second: Weight) -> Weight | None:
-        if first is None or (length := first.matrix.rows) is not second.matrix.rows:
+    def _product(self, first: Weight, second: Weight) -> Weight | None:
+        if (length := first.matrix.rows) is not second.matrix.rows:
             return None
         rules, scalars, product = self.rules, self.scalars, first.matrix @ second.matrix
         if (commute := rules.equality(product, second.matrix @ first.matrix)) is None or not scalars.holds(length >= 1):

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import eq, ne, swap
+from ....spec.language.core.algebra import eq, mul, ne, swap
 from ....spec.language.core.terms import ONE, Term, make, subterms
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation
@@ -158,12 +158,11 @@ def _routes(setting: Setting, start: Reading) -> dict[Hashable, _Route]:
     for _ in range(_MAX_MOVES + 1):
         fresh = []
         for route in sorted(layer, key=lambda route: _letters(route.matrix)):
+            if len(found) >= _MAX_VISITS:
+                return found
+            setting.context.check()
             for form in (route, _reduced(setting, setting.rules, route)):
-                if (
-                    (key := form.matrix.key) not in found
-                    and _letters(form.matrix) <= limit
-                    and len(found) < _MAX_VISITS
-                ):
+                if _letters(form.matrix) <= limit and (key := form.matrix.key) not in found:
                     found[key] = form
                     fresh.append(form)
         layer = [
@@ -182,13 +181,15 @@ def _followed(setting: Setting, route: _Route, move: _Route) -> _Route:
             one.before * move.under, route.over * two.after, (move.under, one), (route.over, two)
         )
 
-    return _Route(move.matrix, Lazy(why), route.over * move.over, route.under * move.under)
+    return _Route(move.matrix, Lazy(why), mul(route.over, move.over), mul(route.under, move.under))
 
 
 def _reduced(setting: Setting, rules: Rules, route: _Route) -> _Route:
-    return _followed(
-        setting, route, _Route(rules.reduce(route.matrix), lambda: mapped(det, rules.reduction(route.matrix)))
-    )
+    def why() -> Equation:
+        step = mapped(lambda x: route.over * det(x), rules.reduction(route.matrix))
+        return setting.chained(route.why(), step)
+
+    return _Route(rules.reduce(route.matrix), why, route.over, route.under)
 
 
 def _letters(matrix: Matrix) -> int:

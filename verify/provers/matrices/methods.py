@@ -17,11 +17,11 @@ from .assumptions import Setting
 from .certificates import psd_squares, term_squares, weigh_inverses
 from .coefficients import UNIT
 from .determinants import determinant_facts, eliminated
+from .goal_parts import has_arrays, is_array_equation, is_form
 from .laws import inverses, semidefinite
 from .laws.equality import equal, mapped, scaled, transported, transposed
 from .scalar_goals import conclude, vanishing_products
 from .squares import SquareSum, as_written, describe, reasons_for, regularity
-from .to_words import has_arrays, is_array_equation, is_form
 from .traces import by_squares
 from .words import Matrix, identity, rank
 

@@ -25,8 +25,7 @@ from .words import POINT
 _MAX_FACTS = 60
 _MAX_VECTORS = 3
 _QUICK_SECONDS = 0.4
-_PRUNING_SECONDS = 0.05
-_PRUNING_QUESTIONS = 40
+_PRUNING_SECONDS = 0.25
 
 
 class Conclusion(NamedTuple):
@@ -66,12 +65,11 @@ def _by_scalar_methods(
 def _pruned(setting: Setting, facts: Facts, conclusion: Term) -> Facts:
     """Without the facts that z3 at once does without, since each that stays has to be derived."""
     kept, chunks = list(facts), [list(facts)] if facts else []
-    for _ in range(_PRUNING_QUESTIONS):
-        if not chunks:
-            break
+    deadline = setting.context.deadline.within(_PRUNING_SECONDS)
+    while chunks and deadline.left:
         chunk = chunks.pop()
         rest = [fact for fact in kept if fact not in chunk]
-        if setting.context.ask(setting.scalars.goal(rest, conclusion), _PRUNING_SECONDS).status == "unsat":
+        if setting.context.ask(setting.scalars.goal(rest, conclusion), _PRUNING_SECONDS / 8).status == "unsat":
             kept = rest
         elif half := len(chunk) // 2:
             chunks += [chunk[:half], chunk[half:]]

@@ -13,6 +13,7 @@ from ...toolkit.sequents import assumed, conditional, hence
 from .assumptions import Setting
 from .certificates import roots_from, weight_pairs, with_identities
 from .coefficients import UNIT, constant
+from .goal_parts import is_form
 from .laws import inverses, semidefinite
 from .laws.equality import equal, mapped, reverse, times, trace, transported, transposed
 from .laws.semidefinite import InnerProduct
@@ -20,7 +21,7 @@ from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .rewriting import Relation, Rewriter
 from .squares import Square, Weight, plain, square_sum
-from .to_words import Value, is_form
+from .to_words import Value
 from .words import POINT, Matrix, Why, identity
 
 _MAX_ROOTS = 40

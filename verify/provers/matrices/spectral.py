@@ -18,7 +18,7 @@ from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import gap, untold
 from ...toolkit.unknowns import unknown
-from .to_words import has_arrays
+from .goal_parts import has_arrays
 
 
 class _NotDiagonal(Exception):

@@ -1,16 +1,16 @@
 """From the claim language to polynomials in letters, and from closed words back to numbers."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from itertools import permutations
 from operator import add, mul
 from typing import NamedTuple
 
 from ....spec.language.core import algebra
-from ....spec.language.core.algebra import eq, linear_parts, ne, rebuild, rewrite
+from ....spec.language.core.algebra import eq, ne, rebuild, rewrite
 from ....spec.language.core.binders import verbatim
 from ....spec.language.core.sorts import is_well_formed
-from ....spec.language.core.terms import BINDERS, ONE, Term, make, subterms
+from ....spec.language.core.terms import ONE, ZERO, Term, make
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -20,6 +20,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed, hence
 from ...toolkit.steps import axiom
 from .coefficients import NOUGHT, UNIT, Ratio
+from .goal_parts import definitions_in, free_sums, has_arrays, is_array_equation, is_form
 from .laws import entries, inverses, semidefinite
 from .laws.equality import equal, mapped, plus, times, trace, transported, transposed
 from .lazy import Lazy
@@ -58,19 +59,6 @@ class Inverse(NamedTuple):
     regular: Callable[[], Proof]
 
 
-def has_arrays(term: Term) -> bool:
-    return any(part.shape or part.op in BINDERS for part in subterms(term))
-
-
-def is_form(term: Term) -> bool:
-    """Whether the term is a number that depends linearly on an array."""
-    return term.op in ("matmul", "trace", "index") and not term.shape and term.kind != "bool"
-
-
-def is_array_equation(term: Term) -> bool:
-    return term.op == "eq" and bool(term.args[0].shape) and term.args[0].kind != "bool"
-
-
 class Reader:
     """Each translation equals its term wherever the goal's assumptions hold, and can prove it."""
 
@@ -82,8 +70,8 @@ class Reader:
         self.inverses: dict[Term, Inverse] = {}
         self.determinants: dict[Term, None] = {}  # the matrix terms whose determinants are atoms
         self.named: dict[str, Ratio] = {}  # words whose traces are atoms
-        self.definitions = _definitions(goal)
-        self._whole = _free_sums(goal, self.definitions)
+        self.definitions = definitions_in(goal)
+        self._whole = free_sums(goal, self.definitions)
         self._readings: dict[Term, Reading] = {}
         self._formulas: dict[Term, Formula] = {}
 
@@ -229,6 +217,8 @@ class Reader:
         return make("scale", value, make("outer", *vectors) if vectors[1:] else vectors[0])
 
     def _ones(self, length: Term) -> Term:
+        if length is ONE and (axis := self.axis(ZERO, ONE)) is not None:
+            return axis
         vector = entries.ones(length)
         if vector not in self._readings:
             self._readings[vector] = self._letter(vector)
@@ -247,6 +237,9 @@ class Reader:
             self._readings[vector] = self._letter(vector)
             zero = self.matrix(times(vector, vector)) - identity(POINT)
             self.rewriter.assume(zero, lambda: entries.unit_length(place, length, *map(self.scalars.proof, bounds)))
+            if length is ONE:
+                whole = make("outer", vector, vector), make("eye", ONE)
+                self.relate(*whole, lambda: equal(*whole, axiom("fixed_size", eq(*whole))))
         return vector
 
     def _entry(self, term: Term) -> Reading | None:
@@ -282,17 +275,18 @@ class Reader:
     def _known_inverse(self, term: Term, regular: Callable[[], Proof]) -> Reading | None:
         """Where the term equals an earlier invertible term, or the inverse of one."""
         for earlier, known in self.inverses.items():
-            pair = make("inv", earlier), earlier
-            for side in (1, 0):
-                if (same := self.equality(term, pair[side])) is not None:
-
-                    def why() -> Equation:
-                        product = mapped(lambda x: times(x, pair[1 - side]), same())  # noqa: B023
-                        unit = self.chained(product, inverses.inverse_products(earlier, known.regular())[side])  # noqa: B023
-                        return inverses.unique_inverse(term, regular(), pair[1 - side], unit)  # noqa: B023
-
-                    return self._via(pair[1 - side], why)
+            for side, (value, inverse) in enumerate(permutations([make("inv", earlier), earlier])):
+                if (same := self.equality(term, value)) is not None:
+                    return self._via(inverse, partial(self._same_inverse, same, regular, earlier, known, side))
         return None
+
+    def _same_inverse(
+        self, same: Why, regular: Callable[[], Proof], earlier: Term, known: Inverse, side: int
+    ) -> Equation:
+        unit = inverses.inverse_products(earlier, known.regular())[side]
+        inverse = unit.before.args[1]
+        product = self.chained(mapped(lambda x: times(x, inverse), same()), unit)
+        return inverses.unique_inverse(same().before, regular(), inverse, product)
 
     def _learn_one_by_one(self, term: Term, regular: Callable[[], Proof]) -> None:
         value = self.formula(make("det", term))
@@ -442,39 +436,3 @@ class Reader:
             )
 
         return Formula(result, Lazy(why))
-
-
-def _definitions(goal: Goal) -> dict[Term, Equation]:
-    """Variables that assumed equations give in terms of the others, with no cycle."""
-    found: dict[Term, Equation] = {}
-
-    def depends(term: Term, variable: Term) -> bool:
-        return variable in term.free or any(depends(found[x].after, variable) for x in term.free if x in found)
-
-    for fact in goal.assumptions:
-        if fact.op != "eq" or fact.args[0].kind == "bool":
-            continue
-        left, right = fact.args
-        options = [(left, right), (right, left)]
-        if not left.shape:
-            parts = {} if has_arrays(fact) else linear_parts(left - right)
-            options = [(x, x - (left - right) / factor) for x, factor in parts.items() if x.kind == "real"]
-        for variable, value in options:
-            if variable.op == "var" and variable not in found and not depends(value, variable):
-                found[variable] = equal(variable, value, assumed(fact))
-                break
-    return found
-
-
-def _free_sums(goal: Goal, definitions: dict[Term, Equation]) -> set[Term]:
-    """Sums such as `x - y` where `x` occurs nowhere else: one letter does as well as two."""
-    parts = list(subterms(*goal.terms, into_binders=True))
-    uses = Counter(arg for part in parts for arg in part.args)
-    return {
-        part
-        for part in parts
-        if part.op == "add"
-        and part.shape
-        and any(arg.op == "var" and uses[arg] == 1 and arg not in definitions for arg in part.args)
-        and all(arg.op == "var" or (arg.op == "scale" and arg.args[1].op == "var") for arg in part.args)
-    }

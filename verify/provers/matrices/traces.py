@@ -12,13 +12,14 @@ from ...toolkit.sequents import assumed, hence
 from .assumptions import Setting
 from .certificates import trace_squares
 from .coefficients import UNIT, Ratio
+from .goal_parts import has_arrays, is_form
 from .laws import signs
 from .laws.semidefinite import InnerProduct
 from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .rules import Traces
 from .squares import Bound, Multiple, Square, SquareSum, as_written, describe, expand, is_sound, reasons_for
-from .to_words import Value, has_arrays, is_form
+from .to_words import Value
 from .words import Terms, Why, collect
 
 
