@@ -3,7 +3,13 @@
 import re
 
 import pytest
-from checking import proves
+from checking import claim
+
+from lemmata.spec.language.core.limits import deep_recursion
+from lemmata.verify.kernel.statements import obligations
+from lemmata.verify.provers import METHODS
+from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Context, Session
 
 _TYPES = {
     "A B C P Q S": "real[n,n]",
@@ -15,14 +21,36 @@ _TYPES = {
     "M": "real[4,4]",
     "c L mu t": "real",
     "i j": "int",
+    "e g": "real[n,1]",
+    "r": "real[1,1]",
+    "w z": "int[n]",
+    "d_F": "real[2]",
+    "l_F": "real[2,2]",
 }
 
 
-def holds(case, *methods, timeout):
+def trusts(case, method):
+    """What the method's proof rests on, or None if it gives up with time to spare."""
     used = set(re.findall(r"(?<!\.)\b\w+", case))
     types = {name: kind for names, kind in _TYPES.items() for name in names.split() if name in used}
     sizes = {size: "size" for size in "nm" if re.search(rf"\b{size}\b", " ".join([case, *types.values()]))}
-    return proves(*case.split("; "), only=methods, timeout=timeout, **sizes, **types)
+    session, found = Session(METHODS), set()
+    context = Context(session, Deadline(90))
+    with deep_recursion():
+        for part in obligations(claim(*case.split("; "), **sizes, **types).statement):
+            proof = context.prove(part.goal, only=() if part.is_guard else (method,))
+            assert not session.faults
+            if proof is None:
+                assert not context.wants_more_time
+                return None
+            found |= set(session.checker.check(proof).trusts)
+    return found
+
+
+def unchecked(case, method):
+    found = trusts(case, method)
+    assert found is not None
+    return {item for item in found if not item.startswith("solver:")}
 
 
 GAIN = "(P @ H.T @ inv(H @ P @ H.T + R))"
@@ -41,6 +69,16 @@ TRUE = [
     "A == B; psd(A - B); psd(B - A)",
     "x @ y == 0; A == A.T; A @ x == c*x; A @ y == t*y; c != t",
     "trace(P @ Q) == trace(S @ C); P == A @ P @ A.T + C; S == A.T @ S @ A + Q",
+    "inv(inv(A + B)) == B + A; det(A + B) != 0",
+    "c*x == t*x; c**3 == t**3",
+    "t*A + c*A == A; t + c == 1",
+    "(sqrt(c)*A) @ (sqrt(c)*A) == c*(A @ A); c >= 0",
+    "A @ B == 0*A; psd(A); psd(B); trace(A @ B) == 0",
+    # 1 by 1 matrices are numbers
+    "e.T @ A @ g == g.T @ A.T @ e",
+    "e @ e.T @ x == (e.T @ x)[0]*(e @ [1])",
+    "det(A + e @ g.T) == det(A)*(1 + (g.T @ inv(A) @ e)[0, 0]); det(A) != 0",
+    "psd(P - P @ e @ inv(r + e.T @ P @ e) @ e.T @ P); pd(r); psd(P)",
     # invertibility and determinants
     "det(A) == 0; A @ x == 0*x; x @ x > 0",
     "det(eye(n) + S) != 0; S.T == -S",
@@ -49,7 +87,10 @@ TRUE = [
     "det(A + outer(u, u)) == det(A)*(1 + u @ inv(A) @ u); pd(A)",
     "det(inv(P) @ A @ P - t*eye(n)) == det(A - t*eye(n)); det(P) != 0",
     "det(c*A @ B.T) == c**n*det(A)*det(B)",
-    "det(A + B) >= det(A) + det(B); psd(A); psd(B)",
+    "det(c*eye(n) + U @ V)*c**m == c**n*det(c*eye(m) + V @ U); c > 0",
+    "det(A.T @ B + A.T) == det(A)*det(B + eye(n))",
+    "det(X.T @ X + c*eye(m)) > 0; c > 0",
+    "det(diag(x) + A) != 0; all(x[k] > 0 for k in range(n)); psd(A)",
     # the semidefinite order
     "psd((eye(n) - K @ H) @ P @ (eye(n) - K @ H).T + K @ R @ K.T); psd(P); psd(R)",
     "psd(inv(B) - inv(A)); pd(B); psd(A - B)",
@@ -58,7 +99,8 @@ TRUE = [
     "psd(n*eye(n) - [[1 for a in range(n)] for b in range(n)])",
     "pd(P); pd(Q); psd(P); P == A.T @ P @ A + Q",
     "pd(B.T @ A @ B); pd(A); det(B) != 0",
-    "psd(A @ B); psd(A); psd(B); A @ B == B @ A",
+    "pd(t*A + (1 - t)*B); pd(A); pd(B); 0 <= t <= 1",
+    "pd(eye(n) - outer(x, x)); x @ x < 1",
     "psd(X.T @ diag(x) @ X); all(x[k] >= 0 for k in range(n))",
     "iff(psd(A - X @ inv(R) @ X.T), psd(R - X.T @ inv(A) @ X)); pd(A); pd(R)",
     # numbers
@@ -70,7 +112,13 @@ TRUE = [
     "(x @ u)**2 + (x @ v)**2 <= x @ x; u @ u == 1; v @ v == 1; u @ v == 0",
     "x @ inv(A + outer(x, x)) @ x < 1; pd(A)",
     "norm(x - y - t*(u - v)) <= norm(x - y); L > 0; 0 < t <= 2/L; (u - v) @ (x - y) >= norm(u - v)**2/L",
-    "norm(A @ x)**2 <= L*(x @ A @ x); psd(A); psd(L*eye(n) - A)",
+    "norm(x + y)**2 <= 4*t**2; norm(x) <= t; norm(y) <= t",
+    "trace(A @ B) > 0; pd(A); pd(B)",
+    "trace(A @ A) <= trace(A)**2; psd(A)",
+    "x @ A @ x > 0; pd(A); any(x[k] != 0 for k in range(n))",
+    "A @ x != 0*x; det(A) != 0; x != 0*x",
+    "(z @ w)**2 <= (z @ z)*(w @ w)",
+    "all(A[k, k] >= 0 for k in range(n)); psd(A)",
     "A[i, j]**2 <= A[i, i]*A[j, j]; psd(A); 0 <= i < n; 0 <= j < n",
     "c**2 < 1; pd(P); pd(P - A.T @ P @ A); A @ x == c*x; x @ x > 0",
 ]
@@ -124,30 +172,56 @@ FALSE = [
 
 
 @pytest.mark.parametrize("case", TRUE)
-def test_true_claims_are_proved(case):
-    assert holds(case, "matrices", timeout=90)
+def test_true_claims_have_checked_proofs(case):
+    assert not unchecked(case, "matrices")
+
+
+@pytest.mark.parametrize(
+    ("theorem", "case"),
+    [
+        ("minkowski-determinant", "det(A + B) >= det(A) + det(B); psd(A); psd(B)"),
+        ("minkowski-determinant", "det(A) <= 1; psd(A); psd(eye(n) - A)"),
+        ("commuting-psd-product", "psd(A @ B); psd(A); psd(B); A @ B == B @ A"),
+        ("commuting-psd-product", "norm(A @ x)**2 <= L*(x @ A @ x); psd(A); psd(L*eye(n) - A)"),
+    ],
+)
+def test_a_classical_theorem_is_named(theorem, case):
+    assert unchecked(case, "matrices") == {f"theorem:{theorem}"}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "log(det(A)) <= trace(A) - n; pd(A)",
+        "psd(A @ A @ A - 3*A + 2*eye(n)); psd(A)",
+        "trace(inv(B) @ A) - n + log(det(B)/det(A)) >= 0; pd(A); pd(B)",
+    ],
+)
+def test_diagonalising_is_named_as_unchecked(case):
+    assert "method:eigenvalues" in unchecked(case, "eigenvalues")
 
 
 @pytest.mark.parametrize("case", FALSE)
 def test_false_claims_are_not(case):
-    assert not holds(case, "matrices", timeout=0.7)
+    assert trusts(case, "matrices") is None
 
 
 @pytest.mark.parametrize(
     ("method", "case"),
     [
-        ("eigenvalues", "log(det(A)) <= trace(A) - n; pd(A)"),
-        ("eigenvalues", "psd(A @ A @ A - 3*A + 2*eye(n)); psd(A)"),
-        ("eigenvalues", "trace(inv(B) @ A) - n + log(det(B)/det(A)) >= 0; pd(A); pd(B)"),
         ("matrix notation", "sum(A[a, b]*x[a]*x[b] for a in range(n) for b in range(n)) >= 0; psd(A)"),
         ("matrix notation", "sum(A[a, b]*B[b, a] + A[a, b] for a in range(n) for b in range(n)) >= 0; psd(A); psd(B)"),
         ("matrix notation", "x @ A @ y == y @ A @ x; all(A[a, b] == A[b, a] for a in range(n) for b in range(n))"),
         ("cholesky", "det(M) <= M[0, 0]*M[1, 1]*M[2, 2]*M[3, 3]; psd(M)"),
+        ("cholesky", "det(M) > 0; pd(M)"),
+        ("cholesky", "F[0, 0]*G[1, 1] + F[1, 1]*G[0, 0] >= 2*F[0, 1]*G[0, 1]; psd(F); pd(G)"),
+        ("cholesky", "F[1, 1] + d_F[0]**2 + l_F[1, 0]**2 >= 0; psd(F)"),
+        ("quadratic form", "pd([[1, c], [c, 1 + c**2]])"),
         ("quadratic form", "psd([[F[a, b]*G[a, b] for b in range(2)] for a in range(2)]); psd(F); psd(G)"),
     ],
 )
 def test_reformulations_prove_true_claims(method, case):
-    assert holds(case, method, timeout=90)
+    assert not unchecked(case, method)
 
 
 @pytest.mark.parametrize(
@@ -171,9 +245,11 @@ def test_reformulations_prove_true_claims(method, case):
         ),
         ("cholesky", "det(F) > 0; psd(F)"),
         ("cholesky", "F[0, 1] >= 0; pd(F)"),
+        ("cholesky", "d_F[0] == F[0, 0]; psd(F)"),
+        ("cholesky", "F[1, 0] == l_F[1, 0]*F[0, 0]; psd(F)"),
         ("quadratic form", "psd([[1, c], [-c, 1]])"),
         ("quadratic form", "pd([[1, c], [c, c**2]])"),
     ],
 )
 def test_reformulations_prove_no_false_claim(method, case):
-    assert not holds(case, method, timeout=0.7)
+    assert trusts(case, method) is None

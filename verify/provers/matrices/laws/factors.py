@@ -23,8 +23,8 @@ class Factors:
     def __init__(self, known: Positive) -> None:
         self._known, name = known, known.term.name
         self._places = places = range(int(known.term.shape[0].data))
-        self._pivots = [unknown(f"d_{name}[{k}]") for k in places]
-        self._lower = [[unknown(f"l_{name}[{i}, {k}]") if k < i else num(k == i) for k in places] for i in places]
+        self._pivots = [unknown(f"D({name})[{k}]") for k in places]
+        self._lower = [[unknown(f"L({name})[{i}, {k}]") if k < i else num(k == i) for k in places] for i in places]
         self.product = make(
             "vector", *(make("vector", *(self._explained(i, j, len(places)) for j in places)) for i in places)
         )
