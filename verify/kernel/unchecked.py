@@ -14,9 +14,6 @@ UNCHECKED_METHODS = frozenset(
         "sums",
         "zero factor",
         # transcendental
-        "elementary identity",
-        "known bounds",
-        "calculus",
-        "subdivision",
+        "limits and Taylor models",
     }
 )

@@ -24,6 +24,10 @@ def is_regular_at(f: Term, x: Term, point: Term, *, smooth: bool) -> Term:
     return at(and_(*regularity(f, [x], smooth=smooth)), x, point)
 
 
+def has_mean_slope(f: Term, x: Term, low: Term, point: Term, high: Term) -> Term:
+    return eq(at(f, x, high) - at(f, x, low), at(derivative(f, x), x, point) * (high - low))
+
+
 def by_mean_value(goal: Goal, f: Term, x: Term, low: Term, point: Term, high: Term, *premises: Proof) -> Proof:
     """The goal, from premises that may assume a new `point` between low and high at which f has its mean slope.
 
@@ -31,14 +35,13 @@ def by_mean_value(goal: Goal, f: Term, x: Term, low: Term, point: Term, high: Te
     is smooth at `point`, assuming only that this lies strictly between them.
     """
     between = and_(low < point, point < high)
-    is_mean = eq(at(f, x, high) - at(f, x, low), at(derivative(f, x), x, point) * (high - low))
     ends = [is_regular_at(f, x, end, smooth=False) for end in (low, high)]
     inside = implies(between, is_regular_at(f, x, point, smooth=True))
     given = witness_fact("mean_value", point, x, f, low, high), low < high, *ends, inside
     at_an_end = [alike(lambda u: is_regular_at(f, x, u, smooth=False), point, end) for end in (low, high)]
     closed = [need for need in regularity(f, [x], smooth=False) if need.op == "le"]
     weaker = [law(lambda u: implies(u > 0, u >= 0), at(need.args[1], x, point)) for need in closed]
-    found = follows(Goal(given, and_(between, is_mean)), *at_an_end, *weaker)
+    found = follows(Goal(given, and_(between, has_mean_slope(f, x, low, point, high))), *at_an_end, *weaker)
     return with_witness(goal, "mean_value", point, (x, f, low, high), found, *premises)
 
 

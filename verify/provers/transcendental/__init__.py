@@ -34,4 +34,5 @@ METHODS = (
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),
     Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=6),
     Method("subdivision", "transcendental.methods:subdivision", _is_elementary, order=45),
+    Method("limits and Taylor models", "transcendental.methods:with_limits", _is_elementary, order=47, weight=3),
 )

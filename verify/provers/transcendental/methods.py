@@ -21,12 +21,18 @@ def known_bounds(goal: Goal, context: Context) -> Proof | None:
     return run(by_bounds, goal, context, partial(over_the_reals, Search().side_condition))
 
 
-def calculus(goal: Goal, context: Context) -> Proof | None:
+def calculus(goal: Goal, context: Context, *, allows_gaps: bool = False) -> Proof | None:
     search = Search()
-    proof = run(partial(over_the_reals, search.prove), goal, context, partial(over_the_reals, search.side_condition))
+    prover, deeper = partial(over_the_reals, search.prove), partial(over_the_reals, search.side_condition)
+    proof = run(prover, goal, context, deeper, allows_gaps=allows_gaps)
     if proof is None:
         context.stuck("no chain of derivatives, cases and Taylor bounds settles the sign")
     return proof
+
+
+def with_limits(goal: Goal, context: Context) -> Proof | None:
+    """Calculus again, now also with the steps that the kernel cannot check."""
+    return calculus(goal, context, allows_gaps=True)
 
 
 def subdivision(goal: Goal, context: Context) -> Proof | None:

@@ -4,25 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from ....spec.language.core.algebra import build
-from ....spec.language.core.terms import TRANSCENDENTAL, Operand, Term, subterms, var
+from ....spec.language.core.terms import TRANSCENDENTAL, Term, subterms
+from ...toolkit.unknowns import unknown
 
 ARITHMETIC = frozenset({"num", "pi", "var", "add", "mul", "div", "pow", "sqrt"})
 PIECEWISE = frozenset({"abs", "min", "max", "ite"})
 LOGICAL = frozenset({"bool", "lt", "le", "eq", "not", "and", "or"})
 SMOOTH = ARITHMETIC | TRANSCENDENTAL
-
-
-def exp(x: Operand) -> Term:
-    return build("exp", x)
-
-
-def log(x: Operand) -> Term:
-    return build("log", x)
-
-
-def sqrt(x: Operand) -> Term:
-    return build("sqrt", x)
 
 
 def is_transcendental(term: Term) -> bool:
@@ -55,7 +43,7 @@ def unused(stem: str, taken: Iterable[Term], kind: str = "real") -> Term:
     """A new variable. Its name is the same in each attempt, so what was proved about it is found again."""
     names = {variable.name for variable in taken}
     candidates = (f"{stem}{number or ''}" for number in range(len(names) + 1))
-    return var(next(name for name in candidates if name not in names), kind)
+    return unknown(next(name for name in candidates if name not in names), kind)
 
 
 @lru_cache(maxsize=20_000)

@@ -6,7 +6,9 @@ import pytest
 from checking import proves
 
 from lemmata.spec.language.text.operations import BUILT_IN
+from lemmata.verify.kernel.unchecked import UNCHECKED_METHODS
 
+WITH_GAPS = "limits and Taylor models"
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 
 
@@ -27,6 +29,11 @@ TRUE = {
         "sin(pi*n) == 0",
         "cos(pi*n) == (-1)**n",
         "(x**a)**b == x**(a*b); x > 0",
+        "sin(x + pi/3) - cos(x + 5*pi/6) == sin(x) + sqrt(3)*cos(x)",
+        "exp(x)*(atan(-1) + asin(1/2)) == -exp(x)*pi/12",
+        "sqrt(8*x**2*exp(y)) == 2*sqrt(2)*abs(x)*exp(y/2)",
+        "log(x**2) == 2*log(abs(x)); x != 0",
+        "tan(acos(-x)) == -sqrt(1 - x**2)/x; 0 < x < 1",
     ],
     "known bounds": [
         "p*log(p/q) >= p - q; p > 0; q > 0",
@@ -41,16 +48,21 @@ TRUE = {
         "(1 + x)**r >= 1 + r*x; x >= -1; r >= 1",
         "(a - b)/(log(a) - log(b)) <= (a + b)/2; 0 < b < a",
         "(sin(x)/x)**3 > cos(x); 0 < x < pi/2",
-        "(1 + 1/n)**n < exp(1); n >= 1",
         "n*sin(pi/n) <= (n + 1)*sin(pi/(n + 1)); n >= 2",
         "exp(l*x) <= cosh(l) + x*sinh(l); abs(x) <= 1",
-        "x + sin(x) < y + sin(y); x < y",
+        "sin(x) >= 2*x/pi; 0 <= x <= pi/2",
+        "log(floor(x)) < log(x) + 1/x; x >= 1",
         "min(1, x) <= 2*log(1 + x); x >= 0",
         "x/(1 + exp(-x)) >= -0.2785",
         "4*atan(1/5) - atan(1/239) == pi/4",
         "False; exp(x) < x**2; x > 0",
     ],
     "subdivision": ["sin(x)*cos(y) + exp(x*y) > 0.2; 0 <= x <= 2; -1 <= y <= 1"],
+    WITH_GAPS: [
+        "(1 + 1/n)**n < exp(1); n >= 1",
+        "x + sin(x) < y + sin(y); x < y",
+        "abs(exp(x) - 1 - x - x**2/2) <= 1.7e-7; abs(x) <= 0.01",
+    ],
 }
 
 FALSE = {
@@ -68,6 +80,7 @@ FALSE = {
     ],
     "subdivision": ["exp(x) + exp(y) > 2; 0 <= x <= 1; 0 <= y <= 1"],
 }
+FALSE[WITH_GAPS] = FALSE["calculus"]
 
 
 def listed(table):
@@ -76,12 +89,16 @@ def listed(table):
 
 @pytest.mark.parametrize(("method", "text"), listed(TRUE))
 def test_true_claims_are_proved(method, text):
-    assert settles(text, method, timeout=120)
+    assert settles(text, method, timeout=30)
 
 
 @pytest.mark.parametrize(("method", "text"), listed(FALSE))
 def test_nearly_true_claims_are_not(method, text):
     assert not settles(text, method, timeout=0.6)
+
+
+def test_no_other_method_may_leave_a_gap():
+    assert UNCHECKED_METHODS.isdisjoint(set(TRUE) - {WITH_GAPS})
 
 
 def test_entries_and_sums_stand_as_unknowns():

@@ -1,4 +1,4 @@
-"""Each trusted piece on its own, with no samples to shield it from a false claim."""
+"""Each rule on its own, with no samples to shield it from a false claim."""
 
 from fractions import Fraction
 from itertools import product
@@ -6,20 +6,19 @@ from itertools import product
 import pytest
 from flint import arb, ctx
 
-from lemmata.spec.language.core.algebra import build, ne
-from lemmata.spec.language.core.terms import MINUS_ONE, ONE, PI, TRANSCENDENTAL, TRUE, ZERO, num, var
-from lemmata.verify.kernel.goals import Goal
+from lemmata.spec.language.core.algebra import build, eq, ne
+from lemmata.spec.language.core.terms import MINUS_ONE, ONE, PI, ZERO, num, var
 from lemmata.verify.provers.transcendental.balls import Balls
 from lemmata.verify.provers.transcendental.forms.normal import Normaliser
 from lemmata.verify.provers.transcendental.region import Workspace
-from lemmata.verify.provers.transcendental.rules import algebraic, bounds
+from lemmata.verify.provers.transcendental.rules import algebraic
 from lemmata.verify.provers.transcendental.rules.covering import by_boxes
 from lemmata.verify.provers.transcendental.rules.derivatives import concave_between, rising_from
 from lemmata.verify.provers.transcendental.rules.limits import Limit, limit
 from lemmata.verify.provers.transcendental.rules.sections import Section
 from lemmata.verify.provers.transcendental.rules.taylor import on_interval
-from lemmata.verify.provers.transcendental.vocabulary import exp, log, sqrt
 from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.elementary import exp, log, sqrt
 from lemmata.verify.toolkit.scheduler import Context, Session
 
 x, y = var("x"), var("y")
@@ -34,7 +33,7 @@ def precision():
 
 
 def region(*facts, free=(x,)):
-    workspace = Workspace(Context(Session(()), Deadline(600)), Goal(facts, TRUE), lambda *_: None)
+    workspace = Workspace(Context(Session(()), Deadline(600)), lambda *_: None, allows_gaps=True)
     workspace.patience = 30
     return workspace.region(facts, free)
 
@@ -48,23 +47,14 @@ def fails_on_grid(step):
     """Whether a rule refused, or left a subgoal that is false at a point of the grid."""
     points = grid()
     return step is None or any(
-        points[goal][row] is False and all(points[fact][row] for fact in where.assumptions)
+        points[goal][row] is False and all(points[fact][row] for fact in where.facts)
         for where, goal in step.subgoals
         for row in range(points.size)
     )
 
 
-def test_no_classical_bound_fails_on_the_grid():
-    parts = [build(name, z) for name in sorted(TRANSCENDENTAL) for z in (x, y)] + [x**y]
-    facts = [fact for part in parts for fact in (*bounds.first_order(part), *bounds.higher_order(part))]
-    facts += [fact for a, b in product(parts, repeat=2) for fact in bounds.between(a, b)]
-    facts += [fact for part in parts[:-1] for at in (-2, HALF, 3) for fact in bounds.near(part, Fraction(at))]
-    points = grid()
-    assert [fact for fact in (*facts, bounds.log_tangent(log(x), log(y), HALF)) if points.refute(fact)] == []
-
-
 @pytest.mark.parametrize("facts", [(), (x > 0, y > 0), (x < 0, y < 0), (x >= 0, y < 0), (x > y,), (x >= -1, x <= 1)])
-def test_the_normal_form_keeps_values(facts):
+def test_the_normal_form_is_proved_equal(facts):
     terms = [
         *(log(u) for u in (x * y, x**2, 12 * x / y, x**2 - y**2, sqrt(x) * exp(y))),
         *(sqrt(u) for u in (x * y, x**2, 8 * x**3 / y, 1 - x**2)),
@@ -73,12 +63,11 @@ def test_the_normal_form_keeps_values(facts):
         build("cos", 2 * build("asin", x) - build("atan", y)) + build("acos", -x),
         exp(x / 2 + log(x**2) / 2 + y / (1 + x**2)) + exp(x / 3),
     ]
-    points = grid()
-    rows = [row for row in range(points.size) if all(points[fact][row] for fact in facts)]
+    where = region(*facts, free=(x, y))
     for term in terms:
-        normal = Normaliser(region(*facts, free=(x, y))).expand(term)
-        pairs = [(points[term][row], points[normal][row]) for row in rows]
-        assert all(a.overlaps(b) for a, b in pairs if a.is_finite() and b.is_finite()), (term, normal)
+        change = Normaliser(where).expand(term)
+        checked = where.context.session.checked(change.equation.proof, Deadline(60))
+        assert checked.goal.covers(where.goal(eq(term, change.after)))
 
 
 @pytest.mark.parametrize("term", [log(x * y), exp(log(x)), sqrt(x) ** 2, build("tan", x), x**y])
@@ -172,4 +161,4 @@ def test_the_algebraic_rules_need_their_conditions():
     assert fails_on_grid(algebraic.less_assumption(region(x >= 0), -x >= 0, x >= 0, MINUS_ONE))
     assert fails_on_grid(algebraic.by_replacing(everywhere, exp(x) <= 1 + x, exp(x), 1 + x))
     normaliser = Normaliser(everywhere)
-    assert fails_on_grid(algebraic.by_factors(normaliser, normaliser.quotient(x**2 * exp(x)), strict=True))
+    assert fails_on_grid(algebraic.by_factors(normaliser, x**2 * exp(x) > 0, normaliser.quotient(x**2 * exp(x))))

@@ -1,4 +1,4 @@
-"""Choosing what to differentiate, and the point to start from. Nothing here is trusted."""
+"""Choosing what to differentiate, and the point to start from."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -67,7 +67,7 @@ def _difficulty(slope: Quotient, x: Term, region: Region) -> float:
     """Roughly how many more steps the sign of the slope will take."""
     total = 0.0
     for factor, power in slope.factors[1]:
-        if power > 0 and not region.is_evident(factor >= 0) and not region.is_evident(factor <= 0):
+        if power > 0 and not region.evident(factor >= 0) and not region.evident(factor <= 0):
             total += math.log2(factor.size)
             if any(not gathered.rest.free for gathered in log_sums(as_quotient(factor))):
                 continue
@@ -121,7 +121,7 @@ class _Plan:
 
     @cached_property
     def vanishing_divisor(self) -> Term | None:
-        return next((divisor for divisor in self.form.divisors if self.region.sign(divisor) is None), None)
+        return next((divisor for divisor in self.form.divisors if not self.region.sign(divisor)), None)
 
     @cached_property
     def turning_points(self) -> list[Term]:

@@ -1,4 +1,4 @@
-"""Which rule to try on a claim, and in what order. Nothing here is trusted: each rule checks its own conditions."""
+"""Which rule to try on a claim, and in what order."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -7,6 +7,7 @@ from itertools import chain, combinations, islice
 from .....spec.language.core.algebra import add, eq, split_coefficient
 from .....spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
 from ....kernel.proof import Proof
+from ....toolkit.elementary import exp
 from ....toolkit.polynomials import atoms
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
@@ -19,12 +20,12 @@ from ..rules.covering import by_boxes
 from ..rules.line import by_cutting_ends, by_taylor
 from ..rules.sections import section_of
 from ..rules.steps import Step, Subgoal
-from ..vocabulary import applications, exp, is_transcendental, margin, positive, root_degree, unused
+from ..vocabulary import applications, is_transcendental, margin, positive, root_degree, unused
 from .anchors import derivative_steps, forms, landmarks
 
 Move = Step | Proof | None
 
-_OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision")
+_OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision", "limits and Taylor models")
 _MAX_FORMS = 6
 
 
@@ -60,7 +61,7 @@ class Moves:
             yield by_boxes(region, claim)
             return
         if (region, claim) not in self._irreducible:
-            step = algebraic.by_factors(normaliser, quotient, claim.op == "lt")
+            step = algebraic.by_factors(normaliser, claim, quotient)
             if step is None or (region, claim) not in step.subgoals:
                 signs = [
                     positive(add(s * x), t) for x, _ in quotient.factors[1] for s in (1, -1) for t in (True, False)
@@ -91,7 +92,7 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
     if powers and _is_binomial_in(quotient, powers):
         yield from logarithms
     yield from _eliminations(region, claim, quotient)
-    if is_line:
+    if is_line and region.workspace.allows_gaps:
         yield by_taylor(section_of(region, moving[0]), claim)
     changes = _changes_of_variable(region, claim, moving)
     if len(moving) == 2:
@@ -99,8 +100,9 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
     attempts = derivative_steps(forms(region, claim, quotient, moving)[:_MAX_FORMS], claim, region)
     yield from islice(attempts, 1)
     if is_line:
+        yield None if region.workspace.allows_gaps else by_boxes(region, claim)
         yield by_cutting_ends(section_of(region, moving[0]), claim)
-    yield by_bounds(region, claim) if applications(*region.assumptions, claim) else None
+    yield by_bounds(region, claim) if applications(*region.facts, claim) else None
     if any(atom.op == "exp" and split_coefficient(atom.args[0])[1].op != "var" for atom in quotient.atoms):
         yield from logarithms
     yield from chain(changes, attempts, logarithms)
@@ -111,7 +113,7 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
         for point in landmarks(section_of(region, x), quotient):
             if len(region.samples.signs(x - point)) == 2:
                 yield cases.by_cases(region, claim, [x >= point, x < point])
-    for fact in region.assumptions:
+    for fact in region.facts:
         if fact.op == "le" and not applications(fact) and region.holds(margin(fact) > 0, deep=False) is None:
             yield cases.by_cases(region, claim, [eq(*fact.args), fact.args[0] < fact.args[1]])
             break
@@ -176,7 +178,7 @@ def _changes_of_variable(region: Region, claim: Term, moving: list[Term]) -> Ite
 
 def _eliminations(region: Region, claim: Term, quotient: Quotient) -> Iterator[Move]:
     """Subtract the multiple of an assumption that cancels a function which it shares with the claim."""
-    for fact in region.assumptions:
+    for fact in region.facts:
         if fact.op in ("lt", "le") and applications(fact):
             assumed = as_quotient(margin(fact))
             for atom in filter(is_transcendental, assumed.atoms):
@@ -188,7 +190,7 @@ def _eliminations(region: Region, claim: Term, quotient: Quotient) -> Iterator[M
 
 
 def _from_assumptions(region: Region, claim: Term) -> Iterator[Move]:
-    for fact in region.assumptions:
+    for fact in region.facts:
         if fact.op == "or" and fact.free & claim.free:
             yield cases.by_assumed_cases(region, claim, fact)
         elif fact.op in ("lt", "le") and applications(fact) and fact.free:
@@ -200,7 +202,7 @@ def _from_assumptions(region: Region, claim: Term) -> Iterator[Move]:
 def _without_samples(region: Region, claim: Term) -> Iterator[Move]:
     """The region is empty, or thin."""
     yield by_bounds(region, claim)
-    for fact in region.assumptions:
+    for fact in region.facts:
         if fact.op == "eq" and fact.args[0].kind != "bool":
             a, b = fact.args
             yield from (cases.by_weakening(region, claim, fact, weaker) for weaker in (TRUE, a <= b, b <= a))

@@ -1,16 +1,17 @@
-"""The search for a chain of rules that proves a claim. It is trusted only to prove every subgoal of a step.
+"""The search for a chain of rules that proves a claim.
 
 The first step that the samples allow is usually right, so the search first tries no other, and then
 allows itself more and more departures from that choice.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, takewhile
 
 from .....spec.language.core.terms import Term
 from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
-from ..region import Region
+from ..region import Region, Unproved
 from ..rules.steps import Step, Subgoal
 from .moves import Moves
 
@@ -54,8 +55,10 @@ class Search:
             self._nested -= 1
 
     def _prove(self, region: Region, claim: Term, departures: int) -> Proof | None:
-        key, goal, context = (region, claim), region.goal(claim), region.workspace.context
-        if (proof := context.memo("transcendental").get(goal) or region.holds(claim, deep=False)) is not None:
+        key, goal, context = (region, claim), region.goal(claim), region.context
+        checked = context.memo("calculus")
+        proved = context.memo("calculus with gaps") if region.workspace.allows_gaps else checked
+        if (proof := checked.get(goal) or proved.get(goal) or region.holds(claim, deep=False)) is not None:
             return proof
         if self._failed.get(key, -1) >= departures or key in self._open or len(self._open) > _MAX_DEPTH:
             return None
@@ -67,7 +70,7 @@ class Search:
         if proof is None:
             self._failed[key] = departures
         else:
-            context.memo("transcendental")[goal] = proof
+            proved[goal] = proof
         return proof
 
     def _by_some_step(self, region: Region, claim: Term, departures: int) -> Proof | None:
@@ -77,7 +80,8 @@ class Search:
             if step is None or isinstance(step, Proof):
                 return step
             if (premises := self._premises(step, left)) is not None:
-                return step.proof(region.goal(claim), premises)
+                with suppress(Unproved, TooLarge):
+                    return step.proof(region.goal(claim), premises)
         return None
 
     def _premises(self, step: Step, departures: int) -> list[Proof] | None:
@@ -105,6 +109,6 @@ class Search:
                     return step
                 if step is not None and not step.looks_false:
                     found.append(step)
-        except (StopIteration, TooLarge):
+        except (StopIteration, TooLarge, Unproved):
             return None
         return found[number]

@@ -1,9 +1,13 @@
 """Rules of logic: connectives, and cases for piecewise functions and for signs."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from .....spec.language.core.algebra import and_, disjuncts, eq, not_, or_, swap
-from .....spec.language.core.terms import ZERO, Term, subterms
+from .....spec.language.core.algebra import and_, disjuncts, eq, implies, not_, or_, swap
+from .....spec.language.core.terms import ONE, ZERO, Term, make, subterms
+from ....kernel.proof import Proof
+from ....toolkit.elementary import alike, facts_of
+from ....toolkit.sequents import law
 from ..region import Region
 from ..vocabulary import PIECEWISE, applications
 from .steps import Step, Subgoal
@@ -54,24 +58,55 @@ def by_pieces(region: Region, claim: Term) -> Step | None:
     """Take the innermost `abs`, `min`, `max` or `if` of the claim apart, or a power whose base may be zero."""
     for part in subterms(claim):
         if part.op in PIECEWISE:
-            goals = []
-            for condition, value in _pieces(part):
-                piece = swap(claim, {part: value})
-                if applications(condition) and not region.samples.refute(piece) and None not in region.samples[piece]:
-                    goals.append((region, piece))
-                else:
-                    goals.append(_case(region, piece, condition, {part: value}))
-            return Step("piecewise", f"Take each case of `{part}`.", goals)
-        if part.op == "pow" and (part.args[1].op != "num" or part.args[1].data.denominator > 16):
-            base, exponent = part.args
-            if base is ZERO:
-                goals = [_case(region, claim, exponent > 0, {part: ZERO})]
-                goals += [_case(region, claim, eq(exponent, 0), {part: ZERO**0}), (region, exponent >= 0)]
-                return Step("piecewise", f"`{part}` is 0, or 1 where the exponent is 0.", goals)
-            if region.holds(base > 0) is None and region.holds(base >= 0) is not None:
-                goals = [_case(region, claim, eq(base, 0), {part: ZERO**exponent}), (region.assuming(base > 0), claim)]
-                return Step("piecewise", f"Either `{base}` is zero or it is positive.", [(region, base >= 0), *goals])
+            return _by_each_piece(region, claim, part)
+        is_real_power = part.op == "pow" and (part.args[1].op != "num" or part.args[1].data.denominator > 16)
+        if is_real_power and (step := _by_zero_base(region, claim, part)):
+            return step
     return None
+
+
+def _by_each_piece(region: Region, claim: Term, part: Term) -> Step:
+    goals = []
+    for condition, value in _pieces(part):
+        piece = swap(claim, {part: value})
+        if applications(condition) and not region.samples.refute(piece) and None not in region.samples[piece]:
+            goals.append((region, piece))
+        else:
+            goals.append(_case(region, claim, condition, {part: value}))
+
+    def definition(*args: Term) -> Term:
+        pieces = _pieces(whole := make(part.op, *args))
+        return and_(or_(*(case for case, _ in pieces)), *(implies(case, eq(whole, value)) for case, value in pieces))
+
+    def derive(*_: Proof) -> list[Proof]:
+        return [law(definition, *part.args), *_replacing(region, claim, part, [value for _, value in _pieces(part)])]
+
+    return Step("piecewise", f"Take each case of `{part}`.", goals, derive)
+
+
+def _by_zero_base(region: Region, claim: Term, part: Term) -> Step | None:
+    base, exponent = part.args
+    if base is ZERO:
+        goals = [_case(region, claim, exponent > 0, {part: ZERO})]
+        goals += [_case(region, claim, eq(exponent, 0), {part: ONE}), (region, exponent >= 0)]
+        laws = facts_of(part), *_replacing(region, claim, part, [ZERO, ONE])
+        return Step("piecewise", f"`{part}` is 0, or 1 where the exponent is 0.", goals, premises=laws)
+    if region.holds(base > 0) is not None or region.holds(base >= 0) is None:
+        return None
+    goals = [(region, base >= 0), _case(region, claim, eq(base, 0), {part: ZERO**exponent})]
+    goals.append((region.assuming(base > 0), claim))
+    laws = alike(lambda u: u**exponent, base, ZERO), *_replacing(region, claim, part, [ZERO**exponent])
+    return Step("piecewise", f"Either `{base}` is zero or it is positive.", goals, premises=laws)
+
+
+def _replacing(region: Region, claim: Term, part: Term, values: Sequence[Term]) -> list[Proof]:
+    """Where the part has one of the values, that may stand for it in the claim and the assumptions."""
+    formulas = [formula for formula in (*region.facts, claim) if part in subterms(formula)]
+    return [alike(partial(_with, formula, part), part, value) for formula in formulas for value in values]
+
+
+def _with(formula: Term, part: Term, value: Term) -> Term:
+    return swap(formula, {part: value})
 
 
 def _pieces(part: Term) -> list[tuple[Term, Term]]:
@@ -85,7 +120,7 @@ def _pieces(part: Term) -> list[tuple[Term, Term]]:
 
 
 def _case(region: Region, claim: Term, condition: Term, values: dict[Term, Term]) -> Subgoal:
-    facts = [*(swap(fact, values) for fact in region.assumptions), condition]
+    facts = [*(swap(fact, values) for fact in region.facts), condition]
     return region.workspace.region(facts, region.variables), swap(claim, values)
 
 

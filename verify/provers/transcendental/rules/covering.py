@@ -1,10 +1,16 @@
 """Branch and bound: cover a bounded region with boxes, on each of which Arb shows the claim."""
 
-from flint import arb
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
 
-from .....spec.language.core.algebra import and_
+from flint import arb, ctx
+
+from .....spec.language.core.algebra import and_, not_
+from .....spec.language.core.balls import decide, enclose
 from .....spec.language.core.calculus import derivative, regularity
-from .....spec.language.core.terms import Term, num, subterms
+from .....spec.language.core.terms import FALSE, Term, make, num, subterms
+from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ..balls import Balls, constant
 from ..region import Region
@@ -12,12 +18,13 @@ from ..vocabulary import margin
 from .sections import Section, beyond, section_of
 from .steps import Step
 
-Box = list[tuple[arb, arb]]
+Box = tuple[tuple[Term, Term], ...]  # constant ends, for each variable
 
 _MAX_VARIABLES = 4
 _MAX_OPEN_BOXES = 6_000
+_MAX_OPEN_INTERVALS = 400  # in one variable, so many mean that the claim is tight
 _MAX_LEVELS = 22  # for each variable
-_BATCH = 256
+_BITS = 64
 
 
 def constant_edge(section: Section, side: int) -> Term | None:
@@ -36,64 +43,91 @@ def by_boxes(region: Region, claim: Term) -> Step | None:
     variables = region.variables
     if not 0 < len(variables) <= _MAX_VARIABLES or any(x.kind != "real" for x in variables):
         return None
-    premises: list[Proof] = []
-    whole: Box = []
+    bounds, premises = [], list[Proof]()
     for x in variables:
         section = section_of(region, x)
         low, high = constant_edge(section, 1), constant_edge(section, -1)
         if low is None or high is None:
             return None
-        whole.append((constant(low).lower(), constant(high).upper()))
+        bounds.append((x, low, high))
         premises += section.premises
-    radicands = [part.args[0] for part in subterms(claim) if part.op == "sqrt"]
-    known = {x: proof for x in radicands if (proof := region.holds(x >= 0, deep=False)) is not None}
-    cover, boxes, count = _Cover(region, claim, set(known)), [whole], 0
-    for level in range(_MAX_LEVELS * len(variables)):
-        count += len(boxes)
-        halves: list[Box] = []
-        for start in range(0, len(boxes), _BATCH):
-            region.workspace.context.check()
-            undecided = cover.undecided(boxes[start : start + _BATCH], level % len(variables))
-            if undecided is None or len(halves) > _MAX_OPEN_BOXES:
-                return None
-            halves += undecided
-        if not (boxes := halves):
-            sentence = (
-                f"Subdivision ends after {count} boxes: on each, ball arithmetic shows this or breaks an assumption."
-            )
-            return Step("subdivision", sentence, (), (*premises, *known.values()), "arb")
-    return None
+    goal = region.goal(claim).assuming(*(and_(low <= x, x <= high) for x, low, high in bounds))
+    if goal.assumptions == (FALSE,):
+        return None
+    cover = (_CentredCover if region.workspace.allows_gaps else _Cover)(region, goal)
+    whole = tuple((low, high) for _, low, high in bounds)
+    with ctx.workprec(_BITS):
+        if not cover.settles(whole):
+            return None
+    count = len(cover.cuts) + 1
+    sentence = f"On each of {count} boxes, ball arithmetic shows this or breaks an assumption."
+    if isinstance(cover, _CentredCover):
+        return Step("subdivision", sentence, (), None, (*premises, *cover.radicands.values()), "arb")
+    proof = Proof(goal, "balls", (_BITS, tuple(bounds), cover.tree(whole)))
+    return Step("subdivision", sentence, premises=(*premises, proof), route="arb")
 
 
 class _Cover:
-    def __init__(self, region: Region, claim: Term, nonnegative: set[Term]) -> None:
-        self.variables, self.claim, self.nonnegative = region.variables, claim, nonnegative
-        self.assumed = and_(*region.assumptions)
-        self.slopes: list[Term] = []
-        if claim.op in ("lt", "le"):
-            self.smooth = and_(*regularity(margin(claim), self.variables, smooth=True))
-            if self.smooth.op != "bool" or self.smooth.data:
-                self.slopes = [derivative(margin(claim), x) for x in self.variables]
+    """Halves boxes until the kernel's own test settles each."""
 
-    def undecided(self, boxes: list[Box], turn: int) -> list[Box] | None:
-        """The halves of the boxes that are not settled. None if the claim is false, or as good as tight."""
-        sides = {x: [box[k][0].union(box[k][1]) for box in boxes] for k, x in enumerate(self.variables)}
-        wide, clipped = Balls(sides, len(boxes)), Balls(sides, len(boxes), self.nonnegative)
-        centres = Balls({x: [side.mid() for side in column] for x, column in sides.items()}, len(boxes))
-        halves = []
-        for row, box in enumerate(boxes):
-            if wide[self.assumed][row] is False or clipped[self.claim][row]:
-                continue
-            if centres[self.assumed][row] and not centres[self.claim][row]:
-                return None
-            axis = turn
-            if self.slopes and wide[self.smooth][row]:  # the mean value form
-                spreads = [wide[d][row] * arb(0, sides[x][row].rad()) for x, d in zip(sides, self.slopes, strict=True)]
-                if sum(spreads, centres[margin(self.claim)][row]) > 0:
-                    continue
-                if wide[self.assumed][row]:
-                    axis = max(range(len(box)), key=lambda k: spreads[k].rad())
-            low, high = box[axis]
-            middle = ((low + high) / 2).mid()
-            halves += [[*box[:axis], half, *box[axis + 1 :]] for half in ((low, middle), (middle, high))]
-        return halves
+    def __init__(self, region: Region, goal: Goal) -> None:
+        self.region, self.variables, self.claim = region, region.variables, goal.conclusion
+        self.failure = make("and", *goal.assumptions, not_(goal.conclusion))
+        self.cuts: dict[Box, tuple[int, Term]] = {}
+
+    def settles(self, whole: Box) -> bool:
+        boxes, limit = [whole], _MAX_OPEN_BOXES if whole[1:] else _MAX_OPEN_INTERVALS
+        for level in range(_MAX_LEVELS * len(whole)):
+            halves: list[Box] = []
+            for box in boxes:
+                self.region.context.check()
+                ends = zip(self.variables, box, strict=True)
+                sides = {x: enclose(low, {}, _BITS).union(enclose(high, {}, _BITS)) for x, (low, high) in ends}
+                if (axis := self.axis(sides, level % len(box))) is not None:
+                    if len(halves) > limit or decide(self.failure, {x: y.mid() for x, y in sides.items()}, _BITS):
+                        return False
+                    self.cuts[box] = axis, num(Fraction(float(sides[self.variables[axis]].mid())))
+                    halves += self._halves(box)
+            if not (boxes := halves):
+                return True
+        return False
+
+    def axis(self, sides: dict[Term, arb], turn: int) -> int | None:
+        """The number of the variable to cut along, or None if the box is settled."""
+        return None if decide(self.failure, sides, _BITS) is False else turn
+
+    def tree(self, box: Box) -> tuple[Any, ...]:
+        if box not in self.cuts:
+            return ()
+        axis, middle = self.cuts[box]
+        return self.variables[axis], middle, *map(self.tree, self._halves(box))
+
+    def _halves(self, box: Box) -> Iterator[Box]:
+        axis, middle = self.cuts[box]
+        low, high = box[axis]
+        return ((*box[:axis], half, *box[axis + 1 :]) for half in ((low, middle), (middle, high)))
+
+
+class _CentredCover(_Cover):
+    """Also uses the mean value form, and the signs of radicands, which the kernel does not."""
+
+    def __init__(self, region: Region, goal: Goal) -> None:
+        super().__init__(region, goal)
+        roots = (part.args[0] for part in subterms(self.claim) if part.op == "sqrt")
+        self.radicands = {x: proof for x in roots if (proof := region.holds(x >= 0, deep=False))}
+        self.assumed, self.smooth = and_(*region.facts), FALSE
+        if self.claim.op in ("lt", "le"):
+            self.smooth = and_(*regularity(margin(self.claim), self.variables, smooth=True))
+        self.slopes = [] if self.smooth is FALSE else [derivative(margin(self.claim), x) for x in self.variables]
+
+    def axis(self, sides: dict[Term, arb], turn: int) -> int | None:
+        columns = {x: [side] for x, side in sides.items()}
+        wide, centre = Balls(columns, 1), Balls({x: [side.mid()] for x, side in sides.items()}, 1)
+        if wide[self.assumed][0] is False or Balls(columns, 1, self.radicands)[self.claim][0]:
+            return None
+        if not wide[self.smooth][0]:
+            return turn
+        spreads = [wide[slope][0] * arb(0, side.rad()) for slope, side in zip(self.slopes, sides.values(), strict=True)]
+        if sum(spreads, centre[margin(self.claim)][0]) > 0:
+            return None
+        return max(range(len(sides)), key=lambda k: spreads[k].rad()) if wide[self.assumed][0] else turn

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from .....spec.language.core.algebra import build, ne, substitute
 from .....spec.language.core.calculus import derivative, regularity
-from .....spec.language.core.terms import ONE, PI, ZERO, Term, num, var
+from .....spec.language.core.terms import ONE, PI, ZERO, Term, num
+from ....toolkit.elementary import log, sqrt
+from ....toolkit.unknowns import unknown
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain
-from ..vocabulary import log, sqrt
 
 Order = tuple[Fraction | int, Fraction | int, Fraction | int]
 
@@ -23,7 +24,7 @@ _INVERSE: Order = (0, -1, 0)
 _LOG: Order = (0, 0, -1)
 _ANY_POWER = 20  # what stands for "smaller than every power"
 _LENGTHS = (3, 7)
-_Z = var("#z")
+_Z = unknown("small part")
 
 
 class Limit(NamedTuple):

@@ -5,8 +5,9 @@ from fractions import Fraction
 from .....spec.language.core.algebra import and_
 from .....spec.language.core.calculus import regularity
 from .....spec.language.core.terms import Term
+from ....toolkit.elementary import exp, log
 from ..balls import Balls, constant
-from ..vocabulary import exp, log, margin
+from ..vocabulary import margin
 from .cases import by_cases
 from .covering import constant_edge
 from .sections import Section

@@ -1,11 +1,14 @@
 """A region seen along one variable: its edges, its shadow on the other variables, and segments through it."""
 
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
-from .....spec.language.core.algebra import substitute
+from .....spec.language.core.algebra import and_, implies, substitute
 from .....spec.language.core.terms import ZERO, Term
 from ....kernel.proof import Proof
+from ....toolkit.sequents import law
+from ....toolkit.steps import instance
 from ..guessing.roots import roots
 from ..region import Region
 from ..vocabulary import applications, margin, unused
@@ -26,6 +29,31 @@ def beyond(x: Term, point: Term, side: int, strict: bool) -> Term:
     return low < high if strict else low <= high
 
 
+def in_order(low: Term, middle: Term, high: Term, *, strict: Sequence[bool] = (True, True)) -> Proof:
+    """What lies above a point that lies above another does so too. `strict` describes the two steps."""
+
+    def statement(a: Term, b: Term, c: Term) -> Term:
+        return implies(and_(beyond(b, a, 1, strict[0]), beyond(c, b, 1, strict[1])), beyond(c, a, 1, any(strict)))
+
+    return law(statement, low, middle, high)
+
+
+class Segment(NamedTuple):
+    """A region that holds each point strictly between two ends, as the variables other than x stay."""
+
+    region: Region
+    x: Term
+    enclosed: list[tuple[Term, Edge]]  # ends, with edges of the section that lie outside them
+    curved: list[tuple[Term, Proof]]  # assumptions, shown for a variable that lies between the ends
+
+    def at(self, point: Term, *proofs: Proof) -> Iterator[Proof]:
+        """What proofs on the segment say of a point. They then need only the section's premises, and its place."""
+        for end, edge in self.enclosed:
+            yield in_order(*(edge.point, end, point)[:: edge.side], strict=(False, True)[:: edge.side])
+        yield from (instance(proof, {z: point}) for z, proof in self.curved)
+        yield from (instance(proof, {self.x: point}) for proof in proofs)
+
+
 class Section:
     """`premises` gathers the proofs of what was used about the region."""
 
@@ -34,7 +62,7 @@ class Section:
         self.premises: list[Proof] = []
         self._curved: list[Term] = []  # inequalities in x that gave no edge
         points = []
-        for fact in region.assumptions:
+        for fact in region.facts:
             if x in fact.free and fact.op in ("lt", "le"):
                 deep = len(fact.free) <= _MAX_SOLVED_VARIABLES
                 found = [edge for point in roots(margin(fact), x, region) if (edge := self._edge(point, deep=deep))]
@@ -45,12 +73,14 @@ class Section:
             points += [zero] * all(edge.side != zero.side for edge in points)
         self.edges = list(dict.fromkeys(points))
         self._others = [variable for variable in region.variables if variable is not x]
-        self._shadow = [fact for fact in region.assumptions if x not in fact.free]
+        self._shadow = [fact for fact in region.facts if x not in fact.free]
         for low in self.edges:
             for high in self.edges:
                 if low.side > high.side:
                     fact = beyond(high.point, low.point, 1, low.strict or high.strict)
-                    self._shadow += [fact] * bool(fact.free)
+                    if fact.free:
+                        self._shadow.append(fact)
+                        self.premises.append(in_order(low.point, x, high.point, strict=(low.strict, high.strict)))
 
     def holds(self, formula: Term, *, deep: bool = True) -> bool:
         proof = self.region.holds(formula, deep=deep)
@@ -79,27 +109,23 @@ class Section:
                 facts.append(moved)
         return self.region.workspace.region(facts, self._others)
 
-    def between(self, low: Term | None, high: Term | None) -> Region:
-        """A region that holds each point strictly between `low` and `high`, as the other variables stay.
-
-        Either may be x itself, that is any point of this region, or None for no end.
-        """
-        x, facts = self.x, list(self._shadow)
-        for end, side in ((low, 1), (high, -1)):
-            if end is not None and end is not x:
-                facts.append(beyond(x, end, side, True))
-            for edge in self.edges:
-                if edge.side == side and end is not None and end is not edge.point:
-                    inside = end is x or self.holds(beyond(end, edge.point, side, False), deep=False)
-                    facts += [beyond(x, edge.point, side, True)] * inside
-        z = unused("z", self.region.variables)
+    def between(self, low: Term | None, high: Term | None) -> Segment:
+        """Either end may be x itself, that is any point of this region, or None for no end."""
+        x, facts, enclosed, curved = self.x, list(self._shadow), [], []
+        ends = [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None]
+        for end, side in ends:
+            facts += [beyond(x, end, side, True)] * (end is not x)
+            for edge in (edge for edge in self.edges if edge.side == side and end is not edge.point):
+                if end is x or self.holds(beyond(end, edge.point, side, False), deep=False):
+                    facts.append(beyond(x, edge.point, side, True))
+                    enclosed.append((end, edge))
+        z, workspace = unused("z", self.region.variables), self.region.workspace
+        inside = [beyond(z, end, side, True) for end, side in ends]
         for fact in self._curved:
-            ends = [beyond(z, end, side, True) for end, side in ((low, 1), (high, -1)) if end is not None]
-            proof = self.region.workspace.by_z3(self.region.goal(substitute(fact, {x: z})).assuming(*ends))
-            if proof is not None:
+            if proof := workspace.by_z3(self.region.goal(substitute(fact, {x: z})).assuming(*inside)):
                 facts.append(fact)
-                self.premises.append(proof)
-        return self.region.workspace.region(facts, self.region.variables)
+                curved.append((z, proof))
+        return Segment(workspace.region(facts, self.region.variables), x, enclosed, curved)
 
 
 def section_of(region: Region, x: Term) -> Section:

@@ -1,23 +1,27 @@
-"""A rule's application: the subgoals that are left, and how to say that they suffice."""
+"""A rule's application: the subgoals that are left, and why they suffice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from .....spec.language.core.terms import Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
-from ....toolkit.steps import gap
-from ..region import Region, worth_printing
+from ....toolkit.steps import follows, gap, told
+from ..region import Region
 
 Subgoal = tuple[Region, Term]
 
 
 class Step(NamedTuple):
-    """The goal follows from the `subgoals` together with the side conditions that `premises` prove."""
+    """The goal follows by logic from the `subgoals`, the `premises`, and what `derive` makes of the subgoals' proofs.
+
+    With None for `derive`, the step is a gap.
+    """
 
     method: str
     sentence: str
     subgoals: Sequence[Subgoal] = ()
+    derive: Callable[..., Iterable[Proof]] | None = lambda *proofs: ()
     premises: Sequence[Proof] = ()
     route: str = "lemmata"
 
@@ -26,4 +30,9 @@ class Step(NamedTuple):
         return any(region.looks_false(claim) for region, claim in self.subgoals)
 
     def proof(self, goal: Goal, of_subgoals: Sequence[Proof] = ()) -> Proof:
-        return gap(goal, self.method, (self.sentence,), worth_printing((*self.premises, *of_subgoals)), self.route)
+        """Raises `Unproved`."""
+        premises = (*self.premises, *of_subgoals)
+        if self.derive is None:
+            return gap(goal, self.method, (self.sentence,), premises, self.route)
+        proof = follows(goal, *premises, *self.derive(*of_subgoals))
+        return told(proof, self.method, self.sentence, route=self.route)

@@ -59,7 +59,7 @@ class _Interval:
     def __init__(self, region: Region, f: Term, strict: bool) -> None:
         (self.x,) = region.variables
         self.region, self.f, self.strict = region, f, strict
-        self.assumed, self.smooth = and_(*region.assumptions), and_(*regularity(f, [self.x], smooth=True))
+        self.assumed, self.smooth = and_(*region.facts), and_(*regularity(f, [self.x], smooth=True))
         self.parts = list(subterms(f))
         self.constants = Balls({}, 1)
         self.contacts: dict[Term, _Contact | None] = {}
@@ -90,7 +90,7 @@ class _Interval:
         )
         for contact in filter(None, self.contacts.values()):
             sentence += f" At `{contact.point}` it vanishes to order {contact.order}, and the next derivative decides."
-        return Step("Taylor's theorem", sentence, (), self.premises, "arb")
+        return Step("Taylor's theorem", sentence, (), None, self.premises, "arb")
 
     def is_settled(self, piece: arb) -> bool:
         balls = self.at(piece)
@@ -136,10 +136,8 @@ class _Interval:
         normaliser, term = Normaliser(self.region.workspace.region((), ())), self.f
         for k in range(order):
             term = plain(derivative(term, self.x)) if k else term
-            value = normaliser.quotient(substitute(term, {self.x: point}))
-            if value is None or not value.top.is_zero() or term.size > _MAX_DERIVATIVE_SIZE:
+            if not normaliser.is_zero(substitute(term, {self.x: point})) or term.size > _MAX_DERIVATIVE_SIZE:
                 return False
-        self.premises += normaliser.premises
         return True
 
     def coefficients(self, ball: arb, length: int) -> list[arb]:
