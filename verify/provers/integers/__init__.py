@@ -100,9 +100,9 @@ def _may_be_bounded(goal: Goal) -> bool:
 
 
 METHODS = (
+    Method("divisibility", "integers.divisibility:prove", lambda goal: "mod" in goal.operators, order=21),
     Method("residues", "integers.residues:prove", _has_residues, order=21),
     Method("coprime factors", "integers.residues:by_prime_powers", lambda goal: "mod" in goal.operators, order=26),
-    Method("divisibility", "integers.divisibility:prove", lambda goal: "mod" in goal.operators, order=21),
     Method("integer solutions", "integers.equations:prove", _has_integer_equation, order=27, weight=2),
     Method("rounding", "integers.rounding:prove", _rounds, order=28, weight=2),
     Method(

@@ -18,6 +18,7 @@ from .linear import Bounds
 from .tools import within
 from .unfolding.quantifiers import introduced, restated
 
+_FEW_CASES = 8
 _MAX_SUBGOALS = 64
 _MAX_POINTS = 200_000
 _POINTS_AT_ONCE = 1_000
@@ -39,7 +40,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         for x in (x for x in plain.variables if x not in ranges):
             if (solved := _range_by_solver(denial, x, context)) is not None:
                 ranges[x], limits[x] = solved
-                if len(ranges[x]) <= 1:
+                if len(ranges[x]) <= _FEW_CASES:
                     break
     if not ranges:
         return None
@@ -98,7 +99,7 @@ def _range(variable: Term, proves: Callable[[Term], bool], reach: int) -> range 
         if not proves(signed <= high):
             return None
         while low < high:
-            middle = (low + high) // 2
+            middle = -1 if high == 0 else (low + high) // 2  # a sign is often all that is known
             low, high = (low, middle) if proves(signed <= middle) else (middle + 1, high)
         ends.append(high)
     return range(-ends[1], ends[0] + 1)

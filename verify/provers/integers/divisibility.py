@@ -29,8 +29,17 @@ _MAX_ORDERS = 24
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     opened = introduced(goal)
-    *conditions, claim = disjuncts(opened.conclusion) or (opened.conclusion,)
-    plain = Goal((*opened.assumptions, *map(_denied, conditions)), claim)
+    scope, decided = Scope.of(opened, context), list[Proof]()
+
+    def branch(formula: Term) -> Term:
+        """Of a choice whose condition is known."""
+        if formula.op == "ite" and (proof := scope.holds(formula.args[0])):
+            decided.append(proof)
+            return formula.args[1]
+        return formula
+
+    *conditions, claim = disjuncts(branch(opened.conclusion)) or (opened.conclusion,)
+    plain = Goal((*map(branch, opened.assumptions), *map(_denied, conditions)), claim)
     congruence = _congruence(claim)
     if congruence is None:
         return None
@@ -41,7 +50,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     needs = dict.fromkeys([modulus, *(part.args[1] for part in remainders)])
     terms = [_without_mod(term) for term in (difference, modulus, *(e.args[0] - e.args[1] for e in equations))]
     for quotient in _quotients(terms[0], terms[1], terms[2:], context):
-        proofs = Scope.of(plain, context).all_hold(ne(need, 0) for need in needs)
+        proofs = scope.assuming(*plain.assumptions).all_hold(ne(need, 0) for need in needs)
         if proofs is None:
             break
         divisions = [by_division(*part.args) for part in remainders]
@@ -56,7 +65,9 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             "Write each `a % m` as `a - m*(a//m)`, and put in the assumed equations.",
             f"Then `{difference}` is `{modulus}` times the integer `{quotient}`.",
         )
-        proof = follows(opened, follows(plain, *proofs, *divisions, multiple, rule))
+        proof = follows(
+            opened, *decided, follows(plain.assuming(*opened.assumptions), *proofs, *divisions, multiple, rule)
+        )
         return restated(goal, told(proof, "divisibility", *steps))
     context.stuck(f"found no quotient of `{difference}` by `{modulus}`")
     return None
