@@ -12,6 +12,7 @@ class Argument(NamedTuple):
 
     proof: Proof
     steps: tuple[str, ...] = ()
+    method: str = ""  # the name of its main idea, if that is more than the signs of coefficients
 
 
 class Change(NamedTuple):
@@ -25,7 +26,7 @@ class Change(NamedTuple):
         return Change(other.problem, self.steps + other.steps, lambda proof: self.back(other.back(proof)))
 
     def concluded(self, argument: Argument) -> Argument:
-        return Argument(self.back(argument.proof), self.steps + argument.steps)
+        return Argument(self.back(argument.proof), self.steps + argument.steps, argument.method)
 
 
 class Reduction(NamedTuple):
@@ -37,4 +38,5 @@ class Reduction(NamedTuple):
 
     def concluded(self, arguments: Sequence[Argument]) -> Argument:
         steps = (step for argument in arguments for step in argument.steps)
-        return Argument(self.join([argument.proof for argument in arguments]), (self.step, *steps))
+        method = next((argument.method for argument in arguments if argument.method), "")
+        return Argument(self.join([argument.proof for argument in arguments]), (self.step, *steps), method)

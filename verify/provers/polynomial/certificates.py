@@ -97,7 +97,7 @@ def each_derived(problem: Problem, signs: Iterable[Sign]) -> list[Proof]:
 def _multiples_of(problem: Problem, sign: Sign) -> Iterator[tuple[Polynomial, list[Multiple], list[Polynomial]]]:
     """For each strong enough constraint that the sign's polynomial divides: the cofactor, and how to use it."""
     for constraint in problem.constraints:
-        if constraint.relation == ">" or sign.relation == ">=":
+        if not constraint.polynomial.is_zero() and (constraint.relation == ">" or sign.relation == ">="):
             cofactor, rest = divmod(constraint.polynomial, sign.polynomial)
             if rest.is_zero() and constraint.relation == "==":
                 yield from ((side, [], [constraint.polynomial]) for side in (cofactor, -cofactor))

@@ -126,7 +126,7 @@ class _Reader:
 
         if all(atom is _root(atom.args[0], degrees[atom.args[0]]) for atom in radicals):
             return list(facts)
-        scope, changed = Scope.of(self.goal, self.context), []
+        scope, changed = Scope.of(self.goal, self.context), list[Term]()
         for fact in facts:
             equation = rewritten(scope, fact, plain)
             equation = equation if equation.after.op == fact.op else unchanged(fact)

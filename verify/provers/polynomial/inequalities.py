@@ -34,13 +34,11 @@ _LEVELS = 3
 
 
 def by_signs(goal: Goal, context: Context) -> Proof | None:
-    return _prove(goal, context, "signs of coefficients", lambda problem, context: None)
+    return _prove(goal, context, lambda problem, context: None)
 
 
 def by_subdivision(goal: Goal, context: Context) -> Proof | None:
-    return _prove(
-        goal, context, "difference substitution", lambda problem, _: by_orderings(problem, context, _LARGE_BUDGET)
-    )
+    return _prove(goal, context, _subdivided)
 
 
 def by_certificate(goal: Goal, context: Context) -> Proof | None:
@@ -56,13 +54,13 @@ def by_certificate(goal: Goal, context: Context) -> Proof | None:
         return None
 
     for level, rational in product(range(_LEVELS), (False, True)):
-        if (proof := _prove(goal, context, "sum of squares", partial(finish, level), rational=rational)) is not None:
+        if (proof := _prove(goal, context, partial(finish, level), rational=rational)) is not None:
             return proof
     return None
 
 
 def by_solver(goal: Goal, context: Context) -> Proof | None:
-    return _prove(goal, context, "fewer variables", _ask_z3)
+    return _prove(goal, context, _ask_z3)
 
 
 def is_plausible(goal: Goal, context: Context) -> bool:
@@ -76,7 +74,7 @@ def is_plausible(goal: Goal, context: Context) -> bool:
     return False
 
 
-def _prove(goal: Goal, context: Context, method: str, finish: Finish, *, rational: bool = True) -> Proof | None:
+def _prove(goal: Goal, context: Context, finish: Finish, *, rational: bool = True) -> Proof | None:
     try:
         if (found := read(goal, context)) is None:
             return None
@@ -86,8 +84,13 @@ def _prove(goal: Goal, context: Context, method: str, finish: Finish, *, rationa
         return None
     if argument is None:
         return None
-    proof, steps = found.concluded(argument)
-    return told(proof, method, *steps, route="flint")
+    proof, steps, method = found.concluded(argument)
+    return told(proof, method or "signs of coefficients", *steps, route="flint")
+
+
+def _subdivided(problem: Problem, context: Context) -> Argument | None:
+    argument = by_orderings(problem, context, _LARGE_BUDGET)
+    return argument and argument._replace(method="difference substitution")
 
 
 def _ask_z3(problem: Problem, context: Context) -> Argument | None:
@@ -95,7 +98,7 @@ def _ask_z3(problem: Problem, context: Context) -> Argument | None:
         return None
     if (found := grading(problem)) is None:
         proof = context.prove(problem.goal, only=("z3",))
-        return proof and Argument(proof)
+        return None if proof is None else Argument(proof, (), "fewer variables")
     positive = Sign(problem.generator(found[0]), ">")
     if problem.is_evident(*positive):
         change = normalised(problem, *found)
@@ -110,7 +113,7 @@ def _ask_z3(problem: Problem, context: Context) -> Argument | None:
     vanishes = derived(problem.assuming(positive.denied), on_edge.constraints[-1])
     rest = follows(vanishes.goal.showing(problem.goal.conclusion), vanishes, edge.proof)
     step = f"The case `{problem.ring.atoms[found[0]]} == 0` is left."
-    return Argument(in_turn(problem.goal, [inside.proof, rest]), (*inside.steps, step, *edge.steps))
+    return Argument(in_turn(problem.goal, [inside.proof, rest]), (*inside.steps, step, *edge.steps), inside.method)
 
 
 class _Solver:
@@ -162,12 +165,13 @@ class _Solver:
                 continue
             for flip in (1, -1) if power > 1 or len(rest) > 1 or factor is not factors[-1][0] else ():
                 sign = Sign(flip * factor, relation)
-                is_evident, is_hopeful = problem.is_evident(*sign), not seems_negative(sign.polynomial, points)
-                if is_evident or (is_hopeful and (argument := self.solve(problem.showing(*sign)))):
-                    rest *= flip**power
-                    signs += [sign] * power
-                    arguments += [] if is_evident else [argument]
-                    break
+                if not problem.is_evident(*sign):
+                    if seems_negative(sign.polynomial, points) or not (argument := self.solve(problem.showing(*sign))):
+                        continue
+                    arguments.append(argument)
+                rest *= flip**power
+                signs += [sign] * power
+                break
             else:
                 rest *= factor**power
         if not problem.is_evident(rest, relation):

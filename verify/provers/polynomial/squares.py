@@ -34,7 +34,9 @@ def by_squares(problem: Problem, check: Callable[[], None], level: int) -> Argum
     times = "" if multiplier.is_one() else f" times {problem.quote(multiplier)}"
     given = " where the equations hold" * bool(problem.equations)
     claim = problem.quote(problem.claim.polynomial)
-    return Argument(proof, (f"The claim is about the sign of {claim}. That{times} equals {text}{given}.",))
+    return Argument(
+        proof, (f"The claim is about the sign of {claim}. That{times} equals {text}{given}.",), "sum of squares"
+    )
 
 
 def _certified(problem: Problem, multiplier: Polynomial, summands: Sequence[Summand]) -> Proof | None:
@@ -53,10 +55,8 @@ def _with_a_positive_part(problem: Problem, multiples: Sequence[Multiple]) -> li
     """Gather the evident multiples of one product of strict constraints, if they cannot all vanish."""
     groups: dict[str, tuple[list[Sign], dict[int, Polynomial]]] = {}
     for number, (signs, weight, root) in enumerate(multiples):
-        strict, part = (
-            [sign for sign in signs if sign.relation == ">" and sign in problem.binding],
-            weight * root * root,
-        )
+        strict = [sign for sign in signs if sign.relation == ">" and sign in problem.binding]
+        part = weight * (problem.ring.one if root is None else root**2)
         for sign in signs:
             part *= 1 if sign in strict else sign.polynomial
         if problem.is_evident(part):

@@ -94,6 +94,8 @@ def _pivots(problem: Problem, sign: Sign, *, anywhere: bool = False) -> Iterator
 def _solved(problem: Problem, sign: Sign, *, lossless: bool, rational: bool = False) -> Iterator[Change]:
     """Solve an equation for a variable. It is lossless if that leaves no new constraint and no denominator."""
     roots = [root.equation for root in roots_of(problem)]
+    if not lossless and len(sign.polynomial) == 2 and any(x.place >= problem.originals for x in roots_of(problem)):
+        return  # that would undo `_homogenised`
     for place, a, b, direction in _linear_places(problem, sign):
         is_free = place not in problem.nonnegative or problem.is_evident(-direction * b)
         is_linear = a.is_constant() and b.total_degree() <= 1
@@ -157,11 +159,16 @@ def _homogenised(problem: Problem, sign: Sign) -> Iterator[Change]:
     """Where a form is a constant, or two forms are equal, write a new variable for 1 so that all are forms."""
     polynomial, signs = sign.polynomial, (problem.claim, *problem.constraints)
     degrees = {sum(powers) for powers in polynomial.monoms()}
-    is_normalisation = len(degrees) == 2 and max(degrees) > 1 and len(polynomial) > 2
-    is_normalisation &= 0 in degrees or not any(roots_of(problem))
-    if is_normalisation and len(problem.equations) == 1 and problem.originals > max(variables_of(polynomial)):
+    if len(degrees) != 2 or max(degrees) < 2 or len(problem.equations) > 1:
+        return
+    weight = gcd(*(int(p.total_degree() - sum(powers)) for p, _ in signs for powers in p.monoms()))
+    # A product that is constant can be solved for a factor, which is better unless at most a square root is needed.
+    is_better = len(polynomial) > 2 or (weight > 1 and max(degrees) <= 2 * weight)
+    is_normalisation = problem.originals > max(variables_of(polynomial)) and (
+        0 in degrees or not any(roots_of(problem))
+    )
+    if is_better and is_normalisation:
         unit = problem.generator(problem.used)
-        weight = gcd(*(int(p.total_degree() - sum(powers)) for p, _ in signs for powers in p.monoms()))
         claim, *kept = (Sign(_homogeneous(p, problem.used, weight), relation) for p, relation in signs)
         changed = replace(problem, claim=claim, constraints=(*kept, Sign(unit, ">")), used=problem.used + 1)
         values = [problem.ring.one if x == unit else x for x in problem.ring.context.gens()]

@@ -49,30 +49,33 @@ class Sum(NamedTuple):
 
     def main(self, k: int, top: Term, bottom: Term) -> Term:
         """What is left if the k-th power of the sum is beyond `top/bottom`."""
-        return build(self.goal.conclusion.op, *(self.raised_bound(k) * bottom, top)[:: self.direction])
+        return build(self.goal.conclusion.op, *self._ordered(self.raised_bound(k) * bottom, top))
 
     def by_power(self, k: int, top: Term, bottom: Term, estimate: Proof) -> Proof:
         """From an estimate of `whole**k * bottom` by `top`, to the comparison of the sum with its bound."""
-        op, order = self.goal.conclusion.op, slice(None, None, self.direction)
-        whole, bound, power, above, below = holes = [unknown(f"part {number}") for number in range(5)]
-        claim = build(op, *(bound**k, whole**k)[order])
-        chain = [
-            [not_(claim), below > 0],
-            [build("le", *(bound**k, power)[order]), below > 0],
-            [build(op, *(power * below, above)[order])],
-            [build("le", *(above, whole**k * below)[order])],
-        ]
-        powers, roots = cancelling(claim, [(1, 1, x) for x in chain]), by_powers(op, *(bound, whole)[order], k)
-        general = follows(
-            Goal((*powers.goal.assumptions, roots.goal.conclusion.args[1] >= 0), roots.goal.conclusion), powers, roots
-        )
-        law = instance(
-            general, dict(zip(holes, (self.whole, self.bound, self.raised_bound(k), top, bottom), strict=True))
-        )
-        shown = build("le", *(top, self.whole**k * bottom)[order])
+        values = (self.whole, self.bound, self.raised_bound(k), top, bottom)
+        holes = [unknown(f"part {number}") for number in range(len(values))]
+        law = instance(self._by_chain(k, *holes), dict(zip(holes, values, strict=True)))
+        shown = build("le", *self._ordered(top, self.whole**k * bottom))
         needs = [x for x in law.goal.assumptions if x is not shown and x is not (self.whole >= 0)]
         goal = Goal((*estimate.goal.assumptions, *needs), law.goal.conclusion)
         return follows(goal, estimate, follows(estimate.goal.showing(shown), estimate), law)
+
+    def _by_chain(self, k: int, whole: Term, bound: Term, power: Term, top: Term, bottom: Term) -> Proof:
+        """`bound**k`, `power`, `top/bottom` and `whole**k` are in order, and so are `bound` and `whole`."""
+        op, (low, high) = self.goal.conclusion.op, self._ordered(bound, whole)
+        claim = build(op, low**k, high**k)
+        chain = [
+            [not_(claim), bottom > 0],
+            [build("le", *self._ordered(bound**k, power)), bottom > 0],
+            [build(op, *self._ordered(power * bottom, top))],
+            [build("le", *self._ordered(top, whole**k * bottom))],
+        ]
+        powers, roots = cancelling(claim, [(1, 1, facts) for facts in chain]), by_powers(op, low, high, k)
+        return follows(Goal((*powers.goal.assumptions, high >= 0), roots.goal.conclusion), powers, roots)
+
+    def _ordered(self, bound: Term, whole: Term) -> tuple[Term, Term]:
+        return (bound, whole) if self.direction > 0 else (whole, bound)
 
 
 def radical_index(term: Term) -> int:

@@ -2,11 +2,13 @@
 
 import random
 
+import pytest
 from flint import fmpq
 
 from lemmata.spec.language.core.terms import var
 from lemmata.verify.provers.polynomial.arguments import Argument
 from lemmata.verify.provers.polynomial.certificates import derived
+from lemmata.verify.provers.polynomial.classical import holder
 from lemmata.verify.provers.polynomial.orderings import by_orderings
 from lemmata.verify.provers.polynomial.substitutions import simplified
 from lemmata.verify.toolkit.budget import Deadline
@@ -56,3 +58,13 @@ def test_the_kernel_accepts_what_substitutions_and_orderings_find():
             proved += 1
             assert context.session.checked(change.concluded(found).proof, Deadline(60)).goal == original.goal
     assert proved > 15
+
+
+@pytest.mark.parametrize("exponent", [2, 3, 4, 5])
+def test_holders_inequality_is_derived_without_a_solver(exponent):
+    rows = [[var(f"{name}{k}") for name in "xyz"] for k in range(3)]
+    session = Session(())
+    theorem = session.checker.check(session.checked(holder(exponent, rows), Deadline(60)))
+    x, y, z = (sum(column) for column in zip(*rows, strict=True))
+    assert (z**exponent <= x ** (exponent - 1) * y) in theorem.goal.conclusion.args
+    assert not theorem.trusts

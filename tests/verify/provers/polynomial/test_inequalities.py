@@ -5,6 +5,7 @@ import re
 import pytest
 from checking import proves
 
+from lemmata.verify.kernel.unchecked import UNCHECKED_METHODS
 from lemmata.verify.provers.polynomial import inequalities, reductions
 
 POSITIVE = "a > 0; b > 0; c > 0"
@@ -48,12 +49,25 @@ def holds(case, method, timeout):
             "bounding a sum",
             "sqrt(a**2 + a*b + b**2) + sqrt(3*a**2 + b**2) >= sqrt(3)*(a + b)/2 + (3*a + b)/2; a > 0; b > 0",
         ),
+        ("signs", "x**(3/2) + x**(-1/2) >= 2*x**(1/2) + x**(1/3) - x**(2/3) - 1/4; x > 0"),
+        ("signs", "1/(1 + 1/x) + 1/(1 + 1/(x + y)) < 2; x > 0; y >= 0"),
+        ("signs", f"a + b + c >= 3*a*b*c; {POSITIVE}; a + b + c == 1/a + 1/b + 1/c"),
+        ("signs", f"a*b + b*c + c*d + d*a >= 8; {POSITIVE}; d > 0; a*b*c*d == 4"),
+        ("signs", "x*y <= z**2/4; x >= 0; y >= 0; z >= 0; x + y <= z"),
+        ("fewer variables", "a**4 + b**4 >= 29*a**3*b/17 + a*b**3/100 - b**4/50; a >= 0; b >= 0"),
+        ("bounding a sum", f"(a**3 + b**3)**(1/3) + (c**3 + 1)**(1/3) >= ((a + c)**3 + (b + 1)**3)**(1/3); {POSITIVE}"),
+        ("bounding a sum", "a*sqrt(a**2 + 3*b**2) + b*sqrt(b**2 + 3*a**2) >= (a + b)**2/2; a >= 0; b >= 0"),
+        (
+            "bounding a sum",
+            "sqrt((a + 1)*(b + 1)) + sqrt((a + 1)*(c + 1)) >= 2 + sqrt(a*b) + sqrt(a*c); " + POSITIVE,
+        ),
         ("pieces", "abs(x + y)/(1 + abs(x + y)) <= abs(x)/(1 + abs(x)) + max(y, -y)/(1 + (y if y > 0 else -y))"),
         ("disjunct", "implies(0 <= x <= 1, x**2 <= x)"),
     ],
 )
 def test_true_claims_are_proved(method, case):
-    assert holds(case, method, timeout=20)
+    assert method not in UNCHECKED_METHODS  # so a gap in its proof would be a fault
+    assert holds(case, method, timeout=120)
 
 
 @pytest.mark.parametrize(
