@@ -8,11 +8,6 @@ UNCHECKED_METHODS = frozenset(
         "binomial sum",
         # matrices
         "eigenvalues",
-        # sums
-        "generic index",
-        "instances",
-        "sums",
-        "zero factor",
         # transcendental
         "limits and Taylor models",
     }

@@ -95,6 +95,9 @@ def sums_in_strict_order(loop: Loop, small: Term, large: Term, proof: Proof) -> 
 
 def term_at_most_sum(loop: Loop, body: Term, proof: Proof, place: Term) -> Proof:
     """From `body >= 0`: the term at `place`, if that is in range, is at most the sum."""
+    if loop.variable in place.free:
+        other = fresh("k", "int")
+        return instance(term_at_most_sum(loop, body, proof, other), {other: place})
     here, there = eq(loop.variable, place), substitute(body, {loop.variable: place})
     only, inside = ite(here, body, 0), loop.contains(place)
     below = hence(only <= body, proof, law(lambda c, x: implies(x >= 0, ite(c, x, 0) <= x), here, body))
@@ -254,3 +257,90 @@ def filtered(total: Term, start: Term, stop: Term) -> Proof:
     rules = axiom("split_range", whole, low), axiom("split_range", tail, high), axiom("empty_range", total)
     goal = Goal((start <= low, high <= stop), eq(total, Loop(index, start, stop).sum(kept)))
     return follows(goal, *pieces, *map(conditional, rules))
+
+
+def difference(total: Term, base: Term, start: Term, stop: Term) -> Proof:
+    """The sum from `start` to `stop`, less the sum back, is the difference of the sums from `base` to each."""
+    loop, body = opened(total)
+    ranges = (start, stop), (stop, start), (base, start), (base, stop)
+    forth, back, short, long = sums = [Loop(loop.variable, *ends).verbatim("sum", body) for ends in ranges]
+    rules = (
+        axiom("split_range", long, start),
+        axiom("split_range", short, stop),
+        *(axiom("empty_range", x) for x in sums),
+    )
+    return follows(Goal((base <= start, base <= stop), eq(forth - back, long - short)), *map(conditional, rules))
+
+
+def rotated(total: Term, offset: Term) -> Proof:
+    """A sum over `range(n)` is the same with `(i + offset) % n` for its index."""
+    loop, body = opened(total)
+    index, size = loop.variable, loop.stop
+    turn, rest = build("mod", index + offset, size), build("mod", offset, size)
+    turned = loop.verbatim("sum", substitute(body, {index: turn}))
+    in_range = _remainder(offset, size)
+    steps = [hence(and_(rest >= 0, rest < size), in_range)]
+    for laps, ends in enumerate(((ZERO, size - rest), (size - rest, size))):
+        part, shift = Loop(index, *ends), rest - laps * size
+        place = index + shift
+        left, right = (substitute(body, {index: x}) for x in (turn, place))
+        quotients = build("floordiv", offset, size) + laps - build("floordiv", index + offset, size)
+        remainders = in_range, _remainder(index + offset, size)
+        same = hence(
+            eq(turn, place),
+            hence(and_(place >= 0, place < size), assumed(part.contains(index)), steps[0]),
+            *remainders,
+            hence(eq(turn - place, size * quotients), *remainders),
+            law(_one_remainder, turn, place, size, quotients),
+        )
+        terms = hence(eq(left, right), same, axiom("congruence", body, ((index, turn),), ((index, place),)))
+        steps.append(equal_folds("sum", part, left, right, terms))
+        steps.append(axiom("shifted_range", part.verbatim("sum", right), shift))
+    steps += [axiom("split_range", turned, size - rest), axiom("split_range", total, rest)]
+    steps += [axiom("empty_range", total), axiom("empty_range", turned)]
+    return follows(Goal((eq(loop.start, 0),), eq(turned, total)), *map(conditional, steps))
+
+
+def _remainder(dividend: Term, divisor: Term) -> Proof:
+    def statement(k: Term, n: Term) -> Term:
+        rest = build("mod", k, n)
+        return and_(rest >= 0, rest < n, eq(rest, k - n * build("floordiv", k, n)))
+
+    rule = law(lambda k, n: implies(n > 0, statement(k, n)), dividend, divisor)
+    return hence(statement(dividend, divisor), assumed(divisor > 0), rule)
+
+
+def _one_remainder(a: Term, b: Term, n: Term, times: Term) -> Term:
+    return implies(and_(a >= 0, a < n, b >= 0, b < n, eq(a - b, n * times)), eq(a, b))
+
+
+def transitive(loop: Loop, op: str, value: Term, proof: Proof, *, backward: bool = False) -> Proof:
+    """From `value` at each index against the next, by `op`: the same against every later one, by induction.
+
+    With `backward` the later value is on the left.
+    """
+    index, later = loop.variable, Loop(fresh("j", "int"), loop.variable + 1, loop.stop + 1)
+    j = later.variable
+
+    def related(first: Term, second: Term) -> Term:
+        return build(op, *(first, second)[:: -1 if backward else 1])
+
+    before, last = (substitute(value, {index: place}) for place in (j - 1, j))
+    earlier = Loop(j, index + 1, j).verbatim("all", related(value, last))
+    step = hence(
+        related(value, last),
+        *map(assumed, (loop.contains(index), later.contains(j), earlier)),
+        law(
+            lambda a, i, k: implies(and_(a <= i, i < k), and_(a < k, or_(eq(i, k - 1), i < k - 1))),
+            loop.start,
+            index,
+            j,
+        ),
+        at_place(loop, proof, j - 1),
+        conditional(axiom("at_index", earlier, j - 1)),
+        conditional(axiom("congruence", related(value, last), ((index, index),), ((index, j - 1),))),
+        law(lambda a, b, c: implies(and_(related(a, b), related(b, c)), related(a, c)), value, before, last),
+    )
+    claim = later.all(related(value, last))
+    rule = conditional(axiom("induction", claim))
+    return everywhere(loop, hence(claim, everywhere(later, conditional(step, earlier)), rule))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from ...spec.language.core.algebra import conjuncts, ne
 from ...spec.language.core.balls import decide
@@ -11,6 +12,7 @@ from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from .oracle import solver_step
 from .scheduler import Context
+from .sequents import assumed
 from .steps import any_values, axiom, follows
 
 Hints = Callable[["Scope", Term], Iterable[Proof]]
@@ -31,12 +33,12 @@ class Setting:
 class Scope:
     """Every proof that it gives assumes no more than its `facts`, so `deduce` may use it here and in inner scopes."""
 
-    def __init__(self, facts: Iterable[Term], setting: Setting, parent: "Scope | None" = None) -> None:
+    def __init__(self, facts: Iterable[Term], setting: Setting, parent: Self | None = None) -> None:
         self.facts = Goal(tuple(facts), TRUE).assumptions
         self.setting, self.parent = setting, parent
         self.index = ZERO  # `inside` sets it
         self._stated = frozenset(self.facts)
-        self._children: dict[tuple[Term, ...], Scope] = {}
+        self._children: dict[tuple[Term, ...], Self] = {}
         self._answers: dict[Term, Proof | None] = {}
 
     @classmethod
@@ -54,13 +56,13 @@ class Scope:
         """A promise that the claim is a routine consequence of the facts and the premises."""
         return follows(self.goal(claim), *premises)
 
-    def assuming(self, *facts: Term) -> "Scope":
+    def assuming(self, *facts: Term) -> Self:
         new = tuple(part for fact in facts for part in conjuncts(fact) if part not in self._stated)
         if new and (TRUE, *new) not in self._children:
             self._children[TRUE, *new] = type(self)((*self.facts, *new), self.setting, self)
         return self._children[TRUE, *new] if new else self
 
-    def inside(self, start: Term, stop: Term) -> "Scope":
+    def inside(self, start: Term, stop: Term) -> Self:
         """The scope of a new `index` in the range. Only it, and those inside it, may be asked about that index."""
         if (start, stop) not in self._children:
             used = {variable.name.partition("'")[0] for fact in self.facts for variable in fact.free}
@@ -113,19 +115,19 @@ class Scope:
             scope = scope.parent
         if not claim.free and decide(claim, {}, _BITS):
             return Proof(Goal((), claim), "balls", (_BITS, (), ()), route="arb")
-        if claim.op in ("lt", "le") and claim.args[0] is ZERO and (proof := self._by_signs(claim)):
+        if claim.op in ("lt", "le") and claim.args[0] is ZERO and (proof := self._by_signs(claim, self.evident)):
             self._answers[claim] = proof
             return proof
         return None
 
-    def _by_signs(self, claim: Term) -> Proof | None:
+    def _by_signs(self, claim: Term, prove: Callable[[Term], Proof | None]) -> Proof | None:
         term, is_strict = claim.args[1], claim.op == "lt"
         if not is_strict and (term > 0) in self._stated:
-            return self.deduce(claim)
+            return self.deduce(claim, assumed(term > 0))
         for needs in _sufficient_signs(term, is_strict):
             proofs = []
             for need in needs:
-                if (proof := self.evident(need)) is None:
+                if (proof := prove(need)) is None:
                     break
                 proofs.append(proof)
             else:
@@ -156,14 +158,14 @@ def _sufficient_signs(term: Term, is_strict: bool) -> list[Sequence[Term]]:
     match term.op:
         case "add" if is_strict:
             return [[arg > 0 if arg is chosen else arg >= 0 for arg in args] for chosen in args[::-1]]
-        case "add" | "mul" | "sqrt":
+        case "add" | "mul" | "sqrt" | "ite":
             return [same]
         case "div":
             return [[same[0], args[1] > 0]]
         case "pow" if _is_natural_power(term):
             return [[]] if not is_strict and args[1].data % 2 == 0 else [same[:1]]
         case "pow":
-            return [[args[0] > 0]]
+            return [[args[0] > 0]] if is_strict else [[args[0] > 0], [args[0] >= 0, args[1] > 0]]
         case "exp" | "cosh":
             return [[]]
     return [[]] if term.op == "abs" and not is_strict else []

@@ -32,8 +32,12 @@ def conditional(proof: Proof, *cases: Term) -> Proof:
     return follows(Goal(kept, implies(and_(*moved), goal.conclusion)), proof)
 
 
-def law(statement: Callable[..., Term], *operands: Operand) -> Proof:
-    """A routine fact about any values, at these. Its proof never sees them, so it is small and is found only once."""
+def law(statement: Callable[..., Term], *operands: Operand, as_reals: bool = False) -> Proof:
+    """A routine fact about any values, at these. Its proof never sees them, so it is small and is found only once.
+
+    With `as_reals` it is about real numbers even where an operand is an integer.
+    """
     values = list(map(as_term, operands))
-    holes = [unknown(f"any {number}", value.kind, value.shape) for number, value in enumerate(values)]
+    kinds = ["real" if as_reals and value.kind == "int" else value.kind for value in values]
+    holes = [unknown(f"any {number}", kinds[number], value.shape) for number, value in enumerate(values)]
     return instance(follows(Goal((), statement(*holes))), dict(zip(holes, values, strict=True)))

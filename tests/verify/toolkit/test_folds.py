@@ -31,7 +31,7 @@ WEAK = folds.weakened(STRICT)
 
 
 def checked(proof, session=None):
-    return (session or Session(())).checked(proof, Deadline(60)).goal
+    return (session or Session(())).checked(proof, Deadline(10)).goal
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,19 @@ def test_ones_are_counted_also_over_a_backward_range():
 def test_a_range_is_widened_with_a_filter():
     wider = folds.Loop(LOOP.variable, ZERO, K).sum(ite(LOOP.contains(LOOP.variable), HERE, 0))
     assert checked(folds.filtered(TOTAL, ZERO, K)) == Goal((M >= 0, N <= K), eq(TOTAL, wider))
+
+
+@pytest.mark.parametrize("offset", [ONE, K])
+def test_a_sum_is_rotated(offset):
+    whole = LOOP._replace(start=ZERO)
+    turned = whole.sum(entry(build("mod", LOOP.variable + offset, N)))
+    assert checked(folds.rotated(whole.sum(HERE), offset)) == Goal((), eq(turned, whole.sum(HERE)))
+
+
+def test_steps_between_neighbours_give_an_order():
+    rising, later = LOOP.all(entry(LOOP.variable + 1) > HERE), folds.Loop(K, LOOP.variable + 1, N + 1)
+    proof = folds.transitive(LOOP, "lt", HERE, axiom("at_index", rising, LOOP.variable))
+    assert checked(proof) == Goal((rising,), LOOP.all(later.all(entry(K) > HERE)))
 
 
 def test_a_scope_uses_instances_only_in_range():

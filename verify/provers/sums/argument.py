@@ -5,7 +5,7 @@ them out is added. Once it finds none, the lemmas that it needs are proved, and 
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -14,55 +14,56 @@ from ....spec.language.meaning.exact.reals import to_float
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.budget import OutOfTime
 from ...toolkit.samples import Values, evaluate, has_counterexample
 from ...toolkit.scheduler import Context
+from ...toolkit.sequents import hence
 from ...toolkit.solvers import Answer
-from ...toolkit.steps import gap
+from ...toolkit.steps import follows, told, untold
 from .guesses.stages import stages
+from .rules.ledger import Unproved
 from .rules.lemmas import Lemma
+from .rules.normal import normaliser
 from .rules.scalars import as_proof, ask, with_values
-from .rules.scope import Background, Scope, Turn, sums_in
+from .rules.scope import Background, Scope, sums_in
 from .rules.setting import prepare
-from .rules.steps import boundary_cases, by_normal_form, handed_on, narrowed, scalar_goal, without_common_factor
+from .rules.steps import (
+    boundary_cases,
+    by_normal_form,
+    from_unknowns,
+    handed_on,
+    narrowed,
+    scalar_goal,
+    with_unknowns,
+    without_common_factor,
+)
 
 _MAX_NESTING = 2
 _MAX_ROUNDS = 25
-_MAX_UNFINISHED = 8
 _SOLVER_SHARE = 0.08  # of the time left, for one question
 _SCALAR_SHARE = 0.5
 
 
-@cache
-def _unfinished() -> dict[Goal, "Argument"]:
-    return {}
-
-
 def prove(goal: Goal, context: Context) -> Proof | None:
-    argument = _unfinished().pop(goal, None)
+    """An argument whose time runs out goes on in the next attempt."""
+    begun: dict[Goal, Argument] = context.memo("sums: arguments")
     try:
         with np.errstate(all="ignore"):
-            if argument is None or argument.context.session is not context.session:
-                argument = Argument(Scope(goal.assumptions, Background(Turn(context))), goal.conclusion)
-            argument.scope.background.turn.context = context
-            proof = _keeping(argument, goal)
+            if goal not in begun:
+                begun[goal] = Argument(Scope(goal.assumptions, Background(context)), goal.conclusion)
+            argument = begun[goal]
+            argument.scope.setting.context = context
+            proof = argument.search()
     except TooLarge:
         context.stuck("the sums are too large to multiply out")
         return None
+    except Unproved:
+        context.stuck("a side condition of a normal form was not proved")
+        return None
     if proof is None:
+        del begun[goal]
         context.stuck(f"no fact that was found about its sums and entries gives `{argument.setting.claim}`")
-    return proof
-
-
-def _keeping(argument: "Argument", goal: Goal) -> Proof | None:
-    """Search, and keep the work for the next attempt if time runs out."""
-    try:
-        return argument.search()
-    except OutOfTime:
-        if len(_unfinished()) >= _MAX_UNFINISHED:
-            _unfinished().clear()
-        _unfinished()[goal] = argument
-        raise
+        return None
+    return told(follows(goal, untold(proof)), proof.method, *proof.steps)
 
 
 def _is_curved(*terms: Term) -> bool:
@@ -75,14 +76,13 @@ def _is_curved(*terms: Term) -> bool:
 
 class Argument:
     def __init__(self, base: Scope, conclusion: Term, nesting: int = 0) -> None:
-        self.goal, self._nesting = base.goal(conclusion), nesting
-        with base.recording() as self._conditions:
-            self.setting = prepare(base, conclusion)
+        self.setting, self._nesting = prepare(base, conclusion), nesting
+        self._found: Proof | None = None
         self.scope = self.setting.scope
         self._proofs: dict[Lemma, Proof | None] = {}
         self._pool: list[Lemma] = []
         self._chosen: list[Lemma] = []
-        self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer, list[Proof]]] = {}
+        self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer]] = {}
         self._inner: dict[tuple[Scope, Term], Argument] = {}
 
     @property
@@ -90,6 +90,10 @@ class Argument:
         return self.scope.context
 
     def search(self) -> Proof | None:
+        self._found = self._found or self._search()
+        return self._found
+
+    def _search(self) -> Proof | None:
         self._proofs = {lemma: proof for lemma, proof in self._proofs.items() if proof is not None}
         self._answers = {key: entry for key, entry in self._answers.items() if entry[1].status != "timeout"}
         if self._pool and (proof := self._refine()):
@@ -144,71 +148,50 @@ class Argument:
                 lemmas = fewer
         return lemmas
 
-    def _ask(self, lemmas: Sequence[Lemma], share: float = 1) -> tuple[Goal, Answer, list[Proof]]:
+    def _ask(self, lemmas: Sequence[Lemma], share: float = 1) -> tuple[Goal, Answer]:
         if (key := tuple(lemmas)) not in self._answers:
-            with self.scope.recording() as used:
-                goal = scalar_goal(self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True)
-            basis = self.setting.basis
-            goal = Goal(
-                tuple(with_values(fact, basis) for fact in goal.assumptions), with_values(goal.conclusion, basis)
-            )
-            self._answers[key] = (
-                goal,
-                ask(goal, self.context, max(0.1, share * _SOLVER_SHARE * self.context.left)),
-                used,
-            )
+            goal = scalar_goal(self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True)
+            seconds = max(0.1, share * _SOLVER_SHARE * self.context.left)
+            self._answers[key] = goal, ask(with_unknowns(goal, self.setting.basis), self.context, seconds)
         return self._answers[key]
 
     def conclude(self, lemmas: Sequence[Lemma]) -> Proof | None:
-        goal, answer, used = self._ask(lemmas)
-        last = as_proof(goal, answer)
-        return last and self._finish(lemmas, [*used, last])
+        goal, answer = self._ask(lemmas)
+        last = as_proof(with_unknowns(goal, self.setting.basis), answer)
+        if last is None or not all(map(self._proof_of, lemmas)):
+            return None
+        return self._finish(lemmas, from_unknowns(self.scope, goal, self.setting.basis_equations(), last))
 
     def hand_on(self, lemmas: Sequence[Lemma]) -> Proof | None:
         """Leave the last step to the provers of scalar goals, if z3 could not read it or could not finish."""
-        goal, answer, _ = self._ask(lemmas)
+        goal, answer = self._ask(lemmas)
         if answer.status == "sat" and not _is_curved(*goal.terms):
             return None
-        if not lemmas and not sums_in(self.setting.claim):
-            written = (
-                None if self.setting.claim.op == "bool" else self._prove_scalar(self.scope, self.setting.written_claim)
-            )
-            if written:
-                return self._finish([], [written])
-        with self.scope.recording() as used:
-            goal = scalar_goal(
-                self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True, logs=False
-            )
+        claim = self.setting.claim
+        is_scalar = not lemmas and not sums_in(claim) and claim.op != "bool"
+        if is_scalar and (written := self._prove_scalar(self.scope, self.setting.written_claim)):
+            return self._finish([], written)
+        goal = scalar_goal(self.scope, claim, [lemma.statement for lemma in lemmas], whole=True, logs=False)
         for scalar in narrowed(goal):
             if not has_counterexample(scalar.assumptions, scalar.conclusion) and all(map(self._proof_of, lemmas)):
-                last = handed_on(self.scope, self.setting.claim, scalar, used, _SCALAR_SHARE * self.context.left)
-                return last and self._finish(lemmas, [last])
+                last = handed_on(self.scope, goal, scalar, _SCALAR_SHARE * self.context.left)
+                return last and self._finish(lemmas, last)
         return None
 
-    def _finish(self, lemmas: Sequence[Lemma], last: Sequence[Proof]) -> Proof | None:
-        proofs = []
-        for lemma in lemmas:
-            if (proof := self._proof_of(lemma)) is None:
-                return None
-            proofs.append(proof)
-        premises = [*proofs, last[-1]]
-        if conditions := tuple({id(proof): proof for proof in (*self._conditions, *last[:-1])}.values()):
-            premises.append(gap(self.scope.goal(TRUE), "side conditions", ("The normal forms use these.",), conditions))
+    def _finish(self, lemmas: Sequence[Lemma], last: Proof) -> Proof:
         steps = [*self.setting.steps, "Use what is known of every index at the indices that occur here."]
         if sums_in(*self.setting.scope.facts, self.setting.claim):
             steps.append(
                 "A sum of terms of one sign has that sign and bounds each term. The sums are otherwise unknowns."
             )
-        return gap(
-            self.goal,
-            "sums" if sums_in(self.setting.written_claim) or lemmas else "instances",
-            tuple(steps),
-            tuple(premises),
-        )
+        method = "sums" if sums_in(self.setting.written_claim) or lemmas else "instances"
+        return told(self.setting.conclude(last), method, *steps)
 
     def _proof_of(self, lemma: Lemma) -> Proof | None:
         if lemma not in self._proofs:
-            self._proofs[lemma] = lemma.prove(self._prove_term)
+            self._proofs[lemma] = proof = lemma.prove(self._prove_term)
+            if proof is not None:
+                self.scope.ledger.add(lemma.statement, lambda: [proof])
         return self._proofs[lemma]
 
     def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
@@ -221,20 +204,21 @@ class Argument:
         return by_normal_form(scope, claim, seconds) or self._prove_scalar(scope, claim)
 
     def _prove_scalar(self, scope: Scope, claim: Term) -> Proof | None:
-        with scope.recording() as used:
-            cases = boundary_cases(scope, scope.normal.of(claim))
-            plain = without_common_factor(scope, claim)
-            goal = scalar_goal(scope, plain, logs=False)
-        if cases is not None:
-            proofs = [self._prove_term(scope.assuming(case), claim) for case in cases]
-            step = f"Either `{cases[0]}` or `{cases[1]}`."
-            proved = tuple(proof for proof in proofs if proof is not None)
-            return gap(scope.goal(claim), "cases", (step,), (*proved, *used)) if len(proved) == len(cases) else None
+        if either := boundary_cases(scope, normaliser(scope).of(claim)):
+            cases, proofs = either.goal.conclusion.args, []
+            for case in cases:
+                if (proof := self._prove_term(scope.assuming(case), claim)) is None:
+                    return None
+                proofs.append(scope.implication(case, proof))
+            return told(hence(claim, either, *proofs), "cases", f"Either `{cases[0]}` or `{cases[1]}`.")
+        plain, back = without_common_factor(scope, claim)
+        goal = scalar_goal(scope, plain, logs=False)
         if not _is_curved(*goal.terms) and ask(goal, self.context, 0.1).status == "sat":
             return None
         for scalar in narrowed(goal):
             if not has_counterexample(scalar.assumptions, scalar.conclusion):
-                return handed_on(scope, claim, scalar, used, _SCALAR_SHARE * self.context.left)
+                proof = handed_on(scope, goal, scalar, _SCALAR_SHARE * self.context.left)
+                return proof and back(proof)
         return None
 
     @cached_property

@@ -19,7 +19,7 @@ from ..rules.monomials import (
     raised,
     term_of,
 )
-from .survey import Group, Survey, comparisons_in, gap_of
+from .survey import Group, Survey, comparisons_in
 
 _MAX_BOUNDS = 20
 _MAX_PAIRED = 9
@@ -48,7 +48,7 @@ def known_bounds(group: Group) -> list[Bound]:
     for fact in (fact for fact in facts if fact in comparisons_in(fact) and group.moves(fact)):
         sizes = [part for part in subterms(fact.args[0]) if part.op == "abs" and fact.op != "eq"][-1:]
         for form in (fact, *(swap(fact, {size: sign * size.args[0]}) for size in sizes for sign in (1, -1))):
-            if form.op != "bool" and (poly := gap_of(scope.normal, form)):
+            if form.op != "bool" and (poly := group.normal.gap(form)):
                 found.setdefault(term_of(poly), Bound(form.op, term_of(poly), poly))
     present = {atom for monomial in group.basic for atom, _ in monomial}
     useful = [bound for bound in found.values() if any(atom in present for m in bound.poly for atom, _ in m)]
@@ -64,7 +64,7 @@ def products(survey: Survey, *, new_sums: int = 0) -> Iterator[Lemma]:
         factors += [] if new_sums else combinations_with_replacement(ordered, 2)
         count = 0
         for parts in factors:
-            poly = parts[0].poly if len(parts) == 1 else group.scope.normal.times(*(part.poly for part in parts))
+            poly = parts[0].poly if len(parts) == 1 else group.normal.times(*(part.poly for part in parts))
             for multiplier in _multipliers(group, poly, new_sums):
                 for lemma in _lemmas(group, parts, monomial_term(multiplier)) if count < _MAX_LEMMAS else ():
                     count += 1
@@ -76,7 +76,7 @@ def _multipliers(group: Group, poly: Poly, new_sums: int) -> Iterator[Monomial]:
     atoms = {atom for monomial in group.basic for atom, power in monomial if power < 0}
     for multiplier in dict.fromkeys(merged(have, raised(part, -1)) for have in group.basic for part in moving):
         if all(power > 0 or atom in atoms for atom, power in multiplier):
-            made = {m for part in moving for m in group.scope.normal.times({part: UNIT}, {multiplier: UNIT})}
+            made = {m for part in moving for m in group.normal.times({part: UNIT}, {multiplier: UNIT})}
             if sum(moving_part(monomial, group.indices)[0] not in group.basic for monomial in made) == new_sums:
                 yield multiplier
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from .....spec.language.core.terms import Term
 from ....toolkit.samples import Values, at_most, close, draw, evaluate, unknowns
+from ..rules.normal import normaliser
 from ..rules.scalars import relevant
 from ..rules.scope import Scope
 
@@ -33,7 +34,7 @@ class Samples:
         """Whether no point breaks a comparison."""
         if claim.op == "bool":
             return bool(claim.data)
-        left, right = self.of(*map(self._scope.normal.of, claim.args))
+        left, right = self.of(*map(normaliser(self._scope).of, claim.args))
         if claim.op == "lt" and close(left, right).any():
             return False
         return at_most(left, right) and (claim.op != "eq" or at_most(right, left))

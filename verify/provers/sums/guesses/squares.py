@@ -54,7 +54,7 @@ def factored(group: Group, term: Term) -> Monomial:
         return raised(factored(group, base), args[1].data)
     if term.op == "ite" and args[2] is ZERO:
         return merged([(indicator(args[0]), Fraction(1))], factored(group, args[1]))
-    poly = group.scope.normal.expand(term)
+    poly = group.normal.expand(term)
     if len(poly) == 1 and term.op != "add":
         return next(iter(poly))
     base = term_of(scaled(poly, 1 / content(poly))) if poly else term

@@ -6,14 +6,13 @@ from functools import cached_property
 from .....spec.language.core.algebra import not_
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, ONE, Term
+from ....toolkit.folds import Loop, nested
+from ....toolkit.instances import at, places_in
 from ....toolkit.samples import Values, unknowns
-from ..rules.instances import at, places_in
 from ..rules.lemmas import Domain, Range
-from ..rules.monomials import Monomial, Poly, monomial_term, moving_part, plus, scaled
-from ..rules.normal import Normaliser
+from ..rules.monomials import Monomial, monomial_term, moving_part
 from ..rules.scope import Scope, sums_in
 from ..rules.setting import Setting
-from ..rules.summation import Loop, nested
 from .samples import Samples
 
 _MAX_SUMMANDS = 18
@@ -37,7 +36,7 @@ class Group(Domain):
     def include(self, body: Term, *, written: bool) -> None:
         if written and len(self.written) < _MAX_SUMMANDS and self.moves(body):
             self.written[body] = None
-        for monomial in self.scope.normal.expand(body):
+        for monomial in self.normal.expand(body):
             if len(self.basic) < _MAX_SUMMANDS:
                 self.basic[moving_part(monomial, self.indices)[0]] = None
 
@@ -46,11 +45,11 @@ class Group(Domain):
         """Written and basic ones, and 1. No two have the same normal form."""
         found: dict[Term, Term] = {ONE: ONE}
         for body in (*self.written, *map(monomial_term, self.basic)):
-            found.setdefault(self.scope.normal.of(body), body)
+            found.setdefault(self.normal.of(body), body)
         return list(found.values())
 
     def values(self, *bodies: Term) -> list[Values]:
-        return self.samples.of(*map(self.scope.normal.of, bodies))
+        return self.samples.of(*map(self.normal.of, bodies))
 
     def has_inner_sum(self, body: Term) -> bool:
         return any(map(self.moves, sums_in(body)))
@@ -109,11 +108,6 @@ def ranges_of(total: Term) -> tuple[Range, ...]:
         indices.add(total.args[0])
         total = total.args[3]
     return tuple(ranges)
-
-
-def gap_of(normal: Normaliser, comparison: Term) -> Poly:
-    """The larger side less the smaller."""
-    return plus(normal.expand(comparison.args[1]), scaled(normal.expand(comparison.args[0]), -1))
 
 
 def comparisons_in(formula: Term) -> Iterator[Term]:

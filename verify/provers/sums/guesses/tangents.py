@@ -14,6 +14,7 @@ from ....toolkit.solve_for import solutions
 from ..rules.convexity import Convex, chord, convex, derivatives, tangent
 from ..rules.lemmas import Lemma, Prover, summed, vanishing
 from ..rules.monomials import UNIT, Poly, monomial_term, moving_part, parted, product, raised, term_of
+from ..rules.normal import normaliser
 from .bounds import Bound, known_bounds
 from .survey import Group, Survey
 from .termwise import Spread
@@ -48,14 +49,14 @@ class Tangents:
             summands = [*group.summands[1:], *[spread.body for spread in self._spreads if spread.group is group][:3]]
             # A summand as it is written is likelier to matter than its pieces.
             for shape in islice(find(group, sorted(summands, key=lambda body: -body.size)), _MAX_SHAPES):
-                if (key := tuple(map(group.scope.normal.of, shape[:3]))) not in self._seen:
+                if (key := tuple(map(group.normal.of, shape[:3]))) not in self._seen:
                     self._seen.add(key)
                     yield from self._use(group, shape)
 
     def _logarithms(self, group: Group, summands: list[Term]) -> Iterator[Shape]:
         """`weight*log(ratio)`, where the moment need not be among the goal's summands."""
         for summand in summands:
-            poly = group.scope.normal.expand(summand)
+            poly = group.normal.expand(summand)
             if (
                 len(poly) == 1
                 and len({power > 0 for _, power in next(iter(poly))}) == 2
@@ -70,7 +71,7 @@ class Tangents:
                 inner = group.scope.assuming(monomial_term(weight) > 0)
                 for scale in (abs(coefficient), -abs(coefficient)):
                     exponent = term_of(product(poly, {raised(rest, -1): 1 / scale}))
-                    moment = inner.normal.of(monomial_term(weight) * build("exp", exponent))
+                    moment = normaliser(inner).of(monomial_term(weight) * build("exp", exponent))
                     if not any(part.op == "log" and group.moves(part) for part in subterms(moment)):
                         body = term_of(product(poly, {raised(fixed, -1): 1 / scale}))
                         yield Shape(body, monomial_term(weight), moment, build("log", self.ratio))
@@ -78,7 +79,7 @@ class Tangents:
 
     def _inversions(self, group: Group, summands: list[Term]) -> Iterator[Shape]:
         """Solve `moment/weight == ratio` for an entry, and see whether that leaves a function of the ratio alone."""
-        normal = group.scope.normal
+        normal = group.normal
         group.values(*summands)
         for weight in (m for m in group.basic if at_most(0, group.values(monomial_term(m))[0])):
             for moment in group.summands[1:]:
@@ -118,7 +119,7 @@ class Tangents:
         summand, weight, moment, curve = shape
         if group not in self._bounds:
             self._bounds[group] = known_bounds(group)
-        ends = _ends(group, self._bounds[group], group.scope.normal.of(term_of(_ratio(group, shape))))
+        ends = _ends(group, self._bounds[group], group.normal.of(term_of(_ratio(group, shape))))
         _, w, g, *_ = group.values(summand, weight, moment, *(end for side in ends for end in side))
         ratios = np.where(w > 0, g / w, np.nan)
         bend = self._at_samples(group, derivatives(self.ratio, curve)[1], ratios)
@@ -173,7 +174,7 @@ class Tangents:
                 if b.op in ("lt", "le")
             ),
         ):
-            gap = size if size is weight else group.scope.assuming(weight > 0).normal.of(size * weight)
+            gap = size if size is weight else normaliser(group.scope.assuming(weight > 0)).of(size * weight)
             if gap.op != "num" and group.samples.allows(gap >= 0):
                 yield summed(group, gap > 0 if group.samples.allows(gap > 0) else gap >= 0)
                 f, g, w = group.values(summand, gap, weight)
@@ -183,16 +184,16 @@ class Tangents:
 
 
 def _ratio(group: Group, shape: Shape) -> Poly:
-    (weight,) = group.scope.normal.expand(shape.weight) or [()]
-    return product(group.scope.normal.expand(shape.moment), {raised(weight, -1): UNIT})
+    (weight,) = group.normal.expand(shape.weight) or [()]
+    return product(group.normal.expand(shape.moment), {raised(weight, -1): UNIT})
 
 
 def _ends(group: Group, bounds: list[Bound], ratio: Term) -> tuple[list[Term], list[Term]]:
     """Known lower and upper bounds of the ratio that do not depend on the index."""
     lows, highs = [], []
     for bound in bounds:
-        if bound.op != "eq" and not group.moves(low := group.scope.normal.of(ratio - bound.term)):
+        if bound.op != "eq" and not group.moves(low := group.normal.of(ratio - bound.term)):
             lows.append(low)
-        if bound.op != "eq" and not group.moves(high := group.scope.normal.of(ratio + bound.term)):
+        if bound.op != "eq" and not group.moves(high := group.normal.of(ratio + bound.term)):
             highs.append(high)
     return sorted(lows, key=lambda end: end.height), sorted(highs, key=lambda end: end.height)

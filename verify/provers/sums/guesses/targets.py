@@ -8,10 +8,10 @@ from typing import NamedTuple
 from .....spec.language.core.algebra import build, not_, swap
 from .....spec.language.core.terms import Term, subterms
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted, plus, product, raised, scaled, sides, term_of
-from ..rules.normal import Normaliser
+from ..rules.normal import Normaliser, normaliser
 from ..rules.scope import sums_in
 from ..rules.setting import Setting
-from .survey import comparisons_in, gap_of
+from .survey import comparisons_in
 
 _MAX_PIECES = 16
 _MAX_ROOT = 6
@@ -25,7 +25,7 @@ class Target(NamedTuple):
 
 
 def targets(setting: Setting, *, shallow: bool) -> list[Target]:
-    normal = setting.scope.shallow if shallow else setting.scope.normal
+    normal = normaliser(setting.scope, shallow=shallow)
     claim, facts = (setting.written_claim, setting.written_facts) if shallow else (setting.claim, setting.scope.facts)
     wanted = [part for part in comparisons_in(claim) if sums_in(part)]
     if not wanted:  # then an assumption about sums may be contradicted, or an extreme be a sum at its witness
@@ -35,7 +35,7 @@ def targets(setting: Setting, *, shallow: bool) -> list[Target]:
     found: list[Target] = []
     for comparison in dict.fromkeys(wanted):
         for piece in _pieces(comparison):
-            for gap in _forms(normal, gap_of(normal, piece)) if piece.op != "bool" else ():
+            for gap in _forms(normal, normal.gap(piece)) if piece.op != "bool" else ():
                 if (target := Target(piece.op, gap)) not in found and any(is_sum(a) for m in gap for a, _ in m):
                     found.append(target)
     return found

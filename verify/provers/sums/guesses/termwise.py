@@ -14,12 +14,13 @@ import numpy as np
 from .....spec.language.core.algebra import add, build, eq, fold, ite, mul, substitute, swap
 from .....spec.language.core.binders import Fold, open_fold
 from .....spec.language.core.terms import ONE, ZERO, Term, make, variables
+from ....toolkit.instances import at, places_in
 from ....toolkit.samples import TOLERANCE, Values, at_most
-from ..rules.instances import at, places_in
 from ..rules.lemmas import Lemma, negative_term, summed
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted
+from ..rules.normal import normaliser
 from ..rules.scope import sums_in
-from .survey import Group, Survey, comparisons_in, gap_of
+from .survey import Group, Survey, comparisons_in
 from .targets import is_sum, targets
 
 _MAX_CHOICES = 8
@@ -50,7 +51,7 @@ def spreads(survey: Survey) -> list[Spread]:
             groups = [*(survey.group((pair,)) for pair in ranges), *(g for g in survey.groups if len(g.loops) > 1)]
             for group in dict.fromkeys(groups):
                 for spread in _spread(survey, group, op, gap):
-                    found.setdefault((group.scope.normal.of(spread.body), spread.constant, op), spread)
+                    found.setdefault((group.normal.of(spread.body), spread.constant, op), spread)
     return list(found.values())
 
 
@@ -142,8 +143,7 @@ def _claims(survey: Survey, spread: Spread) -> list[Term]:
 
 
 def _lemma(survey: Survey, group: Group, claim: Term) -> Lemma:
-    places = [[place] for place in survey.places[:3]] if len(group.loops) == 1 else []
-    return summed(group, claim, places if survey.setting.claim.op != "le" else ())
+    return summed(group, claim, survey.places[:3] if survey.setting.claim.op != "le" else ())
 
 
 def direct(survey: Survey, found: list[Spread]) -> Iterator[Lemma]:
@@ -171,15 +171,13 @@ def failing_terms(survey: Survey, found: list[Spread]) -> Iterator[Lemma]:
 
 def with_multipliers(survey: Survey, found: list[Spread]) -> Iterator[Lemma]:
     """Subtract multiples of the assumed relations between sums, so that every term has the right sign."""
-    normal = survey.scope.normal
+    normal = normaliser(survey.scope)
     relations = [fact for fact in survey.scope.facts if fact in comparisons_in(fact) and sums_in(fact)]
     for spread in found:
         group, columns = spread.group, []
-        scales = [
-            parted(monomial, group.moves)[1] for monomial in group.scope.normal.expand(spread.body + spread.constant)
-        ]
+        scales = [parted(monomial, group.moves)[1] for monomial in group.normal.expand(spread.body + spread.constant)]
         for relation in relations:
-            for constraint in islice(_spread(survey, group, relation.op, gap_of(normal, relation)), 1):
+            for constraint in islice(_spread(survey, group, relation.op, normal.gap(relation)), 1):
                 if relation.op == "eq" or not group.samples.allows(constraint.even >= 0):
                     columns += [(monomial_term(s) * constraint.even, relation.op) for s in dict.fromkeys([(), *scales])]
         if not columns:

@@ -1,18 +1,21 @@
 """A function with a second derivative of one sign lies on one side of its tangents, and the other of its chords."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from .....spec.language.core.algebra import and_, conjuncts, eq, not_, substitute, swap
-from .....spec.language.core.binders import close_diff, fresh
-from .....spec.language.core.ranges import Ranges
+from .....spec.language.core.algebra import and_, eq, implies, not_, rewrite, substitute
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import Term
-from .....spec.language.core.totality import Totality
 from ....kernel.proof import Proof
-from ....toolkit.samples import unknowns
-from ....toolkit.steps import gap
-from .lemmas import Domain, Lemma, Prover, added_up, lemma
+from ....toolkit import scope as shared
+from ....toolkit.elementary import exp, log
+from ....toolkit.mean_value import above_tangent
+from ....toolkit.sequents import assumed, conditional, hence, law
+from ....toolkit.steps import instance, told
+from .ledger import required
+from .lemmas import Domain, Lemma, Prover, added_up, adding_up, lemma
 from .scope import Scope
 
 
@@ -24,41 +27,58 @@ class Convex:
     value: Term
     slope: Term
     interval: Term
-    proof: Proof
+    above_tangent: Callable[[Term, Term], Proof]  # at the first point, for the second, if both are in the interval
 
     def at(self, term: Term, point: Term) -> Term:
         return substitute(term, {self.variable: point})
 
 
 @lru_cache(maxsize=256)
-def derivatives(variable: Term, value: Term) -> tuple[Term, Term, Term]:
-    """The first two derivatives, and the condition that they exist."""
-    # Entries and folds are mere constants here, whose own guards do not matter.
-    names = {part: fresh("c", part.kind) for part in unknowns(value) if variable not in part.free and part.op != "var"}
-    first = close_diff(variable, variable, swap(value, names))
-    second, totality = close_diff(variable, variable, first), Totality(Ranges())
-    back = {name: part for part, name in names.items()}
-    slope, bend, smooth = (
-        substitute(term, back) for term in (totality.total(first), totality.total(second), totality.defined(second))
-    )
-    return slope, bend, smooth
+def derivatives(variable: Term, value: Term) -> tuple[Term, Term]:
+    """The first two, where the function is smooth."""
+    slope = derivative(value, variable)
+    return slope, derivative(slope, variable)
 
 
 def convex(scope: Scope, variable: Term, value: Term, interval: Term, prover: Prover) -> Convex | None:
     """`variable` must be new, and `interval` a conjunction of bounds on it."""
-    for bound in conjuncts(interval):
-        if bound.op not in ("lt", "le") or [side for side in bound.args if variable in side.free] != [variable]:
-            raise ValueError("this is not an interval")
-    if variable.kind != "real" or any(variable in fact.free for fact in scope.facts):
-        raise ValueError("the variable is not new")
-    slope, bend, smooth = derivatives(variable, value)
-    inner, premises = scope.assuming(interval), []
-    for claim in (*conjuncts(smooth), bend >= 0):
-        if (proof := prover(inner, claim)) is None:
+
+    def as_exp(term: Term) -> Term | None:  # the rule for such a power has cases, so its slope would not be smooth
+        return (
+            exp(term.args[1] * log(term.args[0]))
+            if term.op == "pow" and term.args[1].op != "num" and variable in term.free
+            else None
+        )
+
+    value = rewrite(value, as_exp)
+    slope, bend = derivatives(variable, value)
+    smooth = regularity(value, [variable], smooth=True) + regularity(slope, [variable], smooth=True)
+    premises = []
+    for claim in dict.fromkeys((*smooth, bend >= 0)):
+        if (proof := prover(scope.assuming(interval), rewrite(claim))) is None:
             return None
-        premises.append(proof)
-    step = f"So `{value}` is convex in `{variable}` where `{interval}`: it is smooth, with that second derivative."
-    return Convex(variable, value, slope, interval, gap(inner.goal(bend >= 0), "convexity", (step,), tuple(premises)))
+        premises.append(scope.implication(interval, hence(claim, proof)))
+    centre, point = fresh("m"), fresh("x")
+    ends = and_(*(substitute(interval, {variable: end}) for end in (centre, point)))
+
+    @cache
+    def general() -> Proof:
+        facts = and_(*(fact for premise in premises for fact in premise.goal.assumptions))
+        fixed = value.free | interval.free | facts.free
+
+        def hints(_: shared.Scope, claim: Term) -> list[Proof]:
+            return [
+                instance(premise, {variable: place})
+                for place in sorted(claim.free - fixed, key=hash)
+                for premise in premises
+            ]
+
+        plain = shared.Scope([facts, ends], shared.Setting(scope.context, hints))
+        proof = conditional(required(above_tangent(plain, value, variable, centre, point)), ends)
+        step = f"So `{value}` is convex in `{variable}` where `{interval}`: it is smooth, with that second derivative."
+        return told(proof, "convexity", step)
+
+    return Convex(variable, value, rewrite(slope), interval, lambda m, x: instance(general(), {centre: m, point: x}))
 
 
 def tangent(domain: Domain, curve: Convex, summand: Term, weight: Term, moment: Term) -> Lemma:
@@ -68,36 +88,99 @@ def tangent(domain: Domain, curve: Convex, summand: Term, weight: Term, moment: 
     mean, point = domain.total(moment) / mass, fresh("m")
     height, slope = curve.at(curve.value, point), curve.at(curve.slope, point)
     line = height * weight + slope * (moment - point * weight)
+    fact, given = (
+        mass * curve.at(curve.value, mean) <= domain.total(summand),
+        and_(mass > 0, curve.at(curve.interval, mean)),
+    )
 
-    def premises(prover: Prover) -> Sequence[Proof | None]:
-        scope = domain.scope.assuming(curve.at(curve.interval, point))
-        inside = curve.at(curve.interval, moment / weight)
-        return [curve.proof, *_by_cases(scope, curve, weight, moment, inside, (line, summand), prover, above=False)]
+    def derive(prover: Prover) -> Proof:
+        ratio, is_inside = moment / weight, curve.at(curve.interval, point)
+        scope = domain.scope.assuming(is_inside)
+        rule = law(_weighted_tangent, weight, moment, point, height, slope, curve.at(curve.value, ratio), as_reals=True)
+        convexity = assumed(is_inside), curve.above_tangent(point, ratio), rule
+        each = _by_cases(
+            scope,
+            curve,
+            weight,
+            moment,
+            curve.at(curve.interval, ratio),
+            (line, summand),
+            prover,
+            convexity,
+            above=False,
+        )
+        total = instance(
+            domain.outer.implication(is_inside, adding_up(domain.loops, line <= summand, each)), {point: mean}
+        )
+        sides = curve.at(curve.value, mean), curve.at(curve.slope, mean), domain.total(summand)
+        return hence(fact, assumed(given), total, law(_at_the_mean, mass, domain.total(moment), *sides, as_reals=True))
 
     def reason() -> str:
         tangent_line = f"By the tangent at `{point}`, `{line <= summand}`."
         return f"{tangent_line} Take `{point} = {mean}` and add up over {domain}. This is Jensen's inequality."
 
-    fact = mass * curve.at(curve.value, mean) <= domain.total(summand)
-    return lemma(domain, fact, "tangent line", reason, premises, and_(mass > 0, curve.at(curve.interval, mean)))
+    return lemma(domain, fact, "tangent line", reason, derive, given)
 
 
 def chord(domain: Domain, curve: Convex, summand: Term, weight: Term, moment: Term, ends: tuple[Term, Term]) -> Lemma:
     """For `summand <= weight*curve(moment/weight)` with that ratio between the ends: add up the chord."""
     _check_fixed(domain, curve, *ends)
     low, high = ends
-    line = (high * weight - moment) * curve.at(curve.value, low) + (moment - low * weight) * curve.at(curve.value, high)
-    line = line / (high - low)
+    heights = [curve.at(curve.value, end) for end in ends]
+    line = _chord(weight, moment, low, high, *heights)
     given = and_(low < high, *(curve.at(curve.interval, end) for end in ends))
 
-    def premises(prover: Prover) -> Sequence[Proof | None]:
-        inside, scope = and_(low <= moment / weight, moment / weight <= high), domain.scope.assuming(given)
-        return [curve.proof, *_by_cases(scope, curve, weight, moment, inside, (summand, line), prover, above=True)]
+    def derive(prover: Prover) -> Proof:
+        ratio, scope = moment / weight, domain.scope.assuming(given)
+        inside, height, slope = (
+            and_(low <= ratio, ratio <= high),
+            *(curve.at(f, ratio) for f in (curve.value, curve.slope)),
+        )
+        convexity = (
+            assumed(given),
+            hence(implies(and_(given, inside), curve.at(curve.interval, ratio))),
+            *(curve.above_tangent(ratio, end) for end in ends),
+            law(_below_chord, ratio, height, slope, low, high, *heights, as_reals=True),
+            law(_weighted_chord, weight, moment, height, low, high, *heights, as_reals=True),
+        )
+        each = _by_cases(scope, curve, weight, moment, inside, (summand, line), prover, convexity, above=True)
+        return adding_up(domain.loops, summand <= line, each)
 
     def reason() -> str:
         return f"By the chord from `{low}` to `{high}`, `{summand <= line}`. Add up over {domain}."
 
-    return lemma(domain, added_up(domain, summand <= line), "chord", reason, premises, given)
+    return lemma(domain, added_up(domain, summand <= line), "chord", reason, derive, given)
+
+
+def _weighted_tangent(weight: Term, moment: Term, point: Term, height: Term, slope: Term, value: Term) -> Term:
+    above = height + slope * (moment / weight - point) <= value
+    return implies(and_(weight > 0, above), height * weight + slope * (moment - point * weight) <= weight * value)
+
+
+def _at_the_mean(mass: Term, moment: Term, height: Term, slope: Term, total: Term) -> Term:
+    return implies(
+        and_(mass > 0, height * mass + slope * (moment - moment / mass * mass) <= total), mass * height <= total
+    )
+
+
+def _chord(weight: Term, moment: Term, low: Term, high: Term, first: Term, last: Term) -> Term:
+    return ((high * weight - moment) * first + (moment - low * weight) * last) / (high - low)
+
+
+def _below_chord(point: Term, height: Term, slope: Term, low: Term, high: Term, first: Term, last: Term) -> Term:
+    """What has a line through it that passes below two points, one on each side, is below their chord."""
+    below = height + slope * (low - point) <= first, height + slope * (high - point) <= last
+    return implies(
+        and_(low <= point, point <= high, *below),
+        (high - low) * height <= (high - point) * first + (point - low) * last,
+    )
+
+
+def _weighted_chord(weight: Term, moment: Term, height: Term, low: Term, high: Term, first: Term, last: Term) -> Term:
+    below = (high - low) * height <= (high - moment / weight) * first + (moment / weight - low) * last
+    return implies(
+        and_(weight > 0, low < high, below), weight * height <= _chord(weight, moment, low, high, first, last)
+    )
 
 
 def _check_fixed(domain: Domain, curve: Convex, *others: Term) -> None:
@@ -113,9 +196,10 @@ def _by_cases(
     inside: Term,
     pair: tuple[Term, Term],
     prover: Prover,
+    convexity: tuple[Proof, ...],
     *,
     above: bool,
-) -> list[Proof | None]:
+) -> Proof:
     """Show `pair[0] <= pair[1]`. Where convexity speaks, it puts the weighted curve on the right side of the line."""
     weighted = weight * curve.at(curve.value, moment / weight)
     cases = [
@@ -124,12 +208,9 @@ def _by_cases(
         (and_(weight > 0, not_(inside)), pair[0] <= pair[1]),
         (eq(weight, 0), pair[0] <= pair[1]),
     ]
-    proofs: list[Proof | None] = []
-    for case, claim in cases:
-        if scope.holds(not_(case)):
-            proofs.append(prover(scope, not_(case)))
-        else:
-            proofs.append(prover(scope.assuming(case), claim))
-        if proofs[-1] is None:
-            break
-    return proofs
+    proofs = [
+        scope.holds(not_(case)) or scope.implication(case, required(prover(scope.assuming(case), claim)))
+        for case, claim in cases
+    ]
+    transitive = law(lambda a, b, c: implies(and_(a <= b, b <= c), a <= c), pair[0], weighted, pair[1])
+    return hence(pair[0] <= pair[1], *proofs, *convexity, transitive)

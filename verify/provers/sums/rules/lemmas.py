@@ -8,17 +8,22 @@ from dataclasses import dataclass
 
 from .....spec.language.core.algebra import and_, build, eq, implies, is_integer, substitute
 from .....spec.language.core.binders import fresh
-from .....spec.language.core.terms import TRUE, Term, var
-from ....kernel.goals import Goal
+from .....spec.language.core.terms import TRUE, ZERO, Term
 from ....kernel.proof import Proof
+from ....toolkit import folds
+from ....toolkit.folds import Loop, nested
 from ....toolkit.samples import unknowns
-from ....toolkit.steps import gap
-from .scalars import as_proof, ask, with_values
+from ....toolkit.sequents import assumed, conditional, hence, law
+from ....toolkit.steps import axiom, instance, told
+from .identities import replaced, shown, summed_over
+from .ledger import Unproved, required
+from .normal import normaliser
+from .scalars import with_values
 from .scope import Scope
-from .summation import Loop, nested
 
 Range = tuple[Term, Term]
 Prover = Callable[[Scope, Term], Proof | None]
+Derive = Callable[[Prover], Proof]  # raises `Unproved` if a claim about the terms is not proved
 
 
 class Domain:
@@ -30,6 +35,7 @@ class Domain:
         for start, stop in ranges:
             self.scope = self.scope.inside(start, stop)
             self.loops.append(Loop(self.scope.index, start, stop))
+        self.normal = normaliser(self.scope)
         self.indices = [loop.variable for loop in self.loops]
         self.has_terms = and_(*(start < stop for start, stop in ranges))
 
@@ -52,51 +58,38 @@ class Domain:
 
 @dataclass(frozen=True, eq=False)
 class Lemma:
-    scope: Scope
     statement: Term
     method: str
     reason: Callable[[], str]
-    premises: Callable[[Prover], Sequence[Proof | None]]  # None for one that could not be proved
-    conditions: tuple[Proof, ...]  # what the normal form rests on
+    derive: Derive
 
     def prove(self, prover: Prover) -> Proof | None:
-        premises = self.premises(prover)
-        proved = [proof for proof in premises if proof is not None]
-        if len(proved) < len(premises):
+        try:
+            return told(self.derive(prover), self.method, self.reason())
+        except Unproved:
             return None
-        return gap(self.scope.goal(self.statement), self.method, (self.reason(),), (*proved, *self.conditions))
 
 
 def lemma(
-    domain: Domain,
-    fact: Term,
-    method: str,
-    reason: Callable[[], str],
-    premises: Callable[[Prover], Sequence[Proof | None]],
-    given: Term = TRUE,
+    domain: Domain, fact: Term, method: str, reason: Callable[[], str], derive: Derive, given: Term = TRUE
 ) -> Lemma:
-    """`fact`, which follows from the premises wherever `given` holds."""
+    """`fact` where `given` holds, in normal form. `derive` proves it as it is written, and may assume `given`."""
     if domain.moves(fact) or domain.moves(given):
         raise ValueError("an index has left its sum")
-    outer = domain.outer
-    with outer.recording() as used:
-        given = outer.normal.of(given)
-        if given is not TRUE:  # the condition matters only outside the folds
-            fact = with_values(fact, {part: outer.normal.of(part) for part in unknowns(fact)})
-        statement = outer.normal.of(fact) if given is TRUE else implies(given, outer.assuming(given).shallow.of(fact))
-    return Lemma(outer, statement, method, reason, premises, tuple(used))
+    outer, normal = domain.outer, normaliser(domain.outer)
+    case = normal.of(given)
+    parts = unknowns(fact) if case is not TRUE else ()  # the condition matters only outside the folds
+    halfway = with_values(fact, {part: normal.of(part) for part in parts})
+    last = normaliser(outer.assuming(case), shallow=case is not TRUE)
+    statement = implies(case, last.of(halfway))
 
+    def in_normal_form(prover: Prover) -> Proof:
+        proof = outer.implication(given, hence(fact, derive(prover)))
+        inside = replaced(fact, [normal.equation(part) for part in parts], with_values)
+        outside = outer.implication(case, last.equation(halfway).proof)
+        return hence(statement, proof, normal.equation(given).proof, inside.proof, outside)
 
-def each(scope: Scope, *claims: Term) -> Callable[[Prover], list[Proof | None]]:
-    def premises(prover: Prover) -> list[Proof | None]:
-        proofs: list[Proof | None] = []
-        for claim in claims:
-            proofs.append(prover(scope, claim))
-            if proofs[-1] is None:
-                break
-        return proofs
-
-    return premises
+    return Lemma(statement, method, reason, in_normal_form)
 
 
 def added_up(domain: Domain, claim: Term) -> Term:
@@ -111,14 +104,42 @@ def added_up(domain: Domain, claim: Term) -> Term:
     return build(claim.op, left, right)
 
 
-def summed(domain: Domain, claim: Term, places: Sequence[Sequence[Term]] = ()) -> Lemma:
-    """Add up a comparison. If it is an inequality, the sums differ by at least the terms at each of `places`."""
-    fact = added_up(domain, claim)
-    for place in places if claim.op in ("le", "lt") else ():
-        gap = claim.args[1] - claim.args[0]
-        inside, there = domain.at(gap, place)
+def adding_up(loops: Sequence[Loop], claim: Term, proof: Proof) -> Proof:
+    """What `added_up` says, from a proof of the comparison at generic indices."""
+    if claim.op == "bool":
+        return assumed(TRUE)
+    left, right = claim.args
+    if claim.op == "eq":
+        return summed_over(loops, shown(left, right, proof)).proof
+    strict = hence(claim, proof)
+    weak = folds.weakened(strict)
+    for loop in reversed(loops):
+        weak = folds.sums_in_order(loop, left, right, weak)
+        if claim.op == "lt":
+            some = assumed(loop.start < loop.stop)
+            strict = hence(
+                loop.sum(left) < loop.sum(right), some, folds.sums_in_strict_order(loop, left, right, strict)
+            )
+        left, right = loop.sum(left), loop.sum(right)
+    if claim.op == "le":
+        return weak
+    strict = conditional(strict, *(start < stop for _, start, stop in loops))
+    return hence(and_(weak.goal.conclusion, strict.goal.conclusion), weak, strict)
+
+
+def summed(domain: Domain, claim: Term, places: Sequence[Term] = ()) -> Lemma:
+    """Add up a comparison. If it is an inequality, single sums differ by at least the terms at each of `places`."""
+    places = places if claim.op in ("le", "lt") and len(domain.loops) == 1 else ()
+    fact, gap = added_up(domain, claim), claim.args[1] - claim.args[0] if places else ZERO
+    for inside, there in (domain.at(gap, [place]) for place in places):
         fact = and_(fact, implies(inside, there <= domain.total(gap)))
-    return lemma(domain, fact, "termwise", lambda: f"Add up `{claim}` over {domain}.", each(domain.scope, claim))
+
+    def derive(prover: Prover) -> Proof:
+        each = required(prover(domain.scope, claim))
+        terms = (folds.term_at_most_sum(domain.loops[0], gap, folds.weakened(each), place) for place in places)
+        return hence(fact, adding_up(domain.loops, claim, each), *terms)
+
+    return lemma(domain, fact, "termwise", lambda: f"Add up `{claim}` over {domain}.", derive)
 
 
 def symmetrised(domain: Domain, op: str, body: Term) -> Lemma:
@@ -131,38 +152,67 @@ def symmetrised(domain: Domain, op: str, body: Term) -> Lemma:
     def reason() -> str:
         return f"Write it as a double sum over {domain}, and pair each term with its mirror image: `{claim}`."
 
-    return lemma(domain, build(op, 0, domain.total(body)), "double sum", reason, each(domain.scope, claim))
+    def derive(prover: Prover) -> Proof:
+        return adding_up(domain.loops, claim, required(prover(domain.scope, claim)))
+
+    return lemma(domain, build(op, 0, domain.total(body)), "double sum", reason, derive)
 
 
 def vanishing(domain: Domain, size: Term, other: Term) -> Lemma:
     """If terms that are not negative add up to 0 then each is 0, and so is whatever vanishes with it."""
+    is_zero = domain.total(size) <= 0
 
-    def premises(prover: Prover) -> list[Proof | None]:
-        return [prover(domain.scope, size >= 0), prover(domain.scope.assuming(eq(size, 0)), eq(other, 0))]
+    def derive(prover: Prover) -> Proof:
+        signed, part = required(prover(domain.scope, size >= 0)), size
+        follows = required(prover(domain.scope.assuming(eq(size, 0)), eq(other, 0)))
+        steps = [assumed(is_zero), domain.scope.implication(eq(size, 0), follows)]
+        for loop in reversed(domain.loops):
+            steps += [assumed(loop.contains(loop.variable)), folds.vanishing_term(loop, part, signed, loop.variable)]
+            signed, part = folds.sums_in_order(loop, ZERO, part, signed), loop.sum(part)
+        return conditional(summed_over(domain.loops, shown(other, ZERO, *steps)).proof, is_zero)
 
-    fact = implies(domain.total(size) <= 0, eq(domain.total(other), 0))
-    return lemma(domain, fact, "zero sum", lambda: f"A sum of `{size} >= 0` is 0 only if every term is.", premises)
+    fact = implies(is_zero, eq(domain.total(other), 0))
+    return lemma(domain, fact, "zero sum", lambda: f"A sum of `{size} >= 0` is 0 only if every term is.", derive)
 
 
 def negative_term(domain: Domain, body: Term) -> Lemma:
     """A negative sum has a negative term. The statement names its indices, with new variables."""
-    inside, there = domain.at(body, [fresh("k", "int") for _ in domain.indices])
+    places = [fresh("k", "int") for _ in domain.indices]
+    inside, there = domain.at(body, places)
     fact = implies(domain.total(body) < 0, and_(inside, there < 0))
-    return lemma(domain, fact, "negative term", lambda: "A negative sum has a negative term.", lambda _: ())
+
+    def derive(_: Prover) -> Proof:
+        steps, term = [], body
+        for number, (loop, place) in enumerate(zip(domain.loops, places, strict=True), 1):
+            rule = axiom("nonnegative_terms", loop.verbatim("sum", part := nested(domain.loops[number:], term)))
+            steps += [conditional(rule), domain.outer.ledger.add_witness(place, loop.verbatim("all", part >= 0))]
+            term = substitute(term, {loop.variable: place})
+        return hence(fact, *steps)
+
+    return lemma(domain, fact, "negative term", lambda: "A negative sum has a negative term.", derive)
 
 
 def cauchy_schwarz(domain: Domain, first: Term, second: Term, mixed: Term) -> Lemma:
     """From `mixed**2 <= first*second` for terms, the same for their sums."""
-    f, g, h, u, v, w = (var(f"{letter}_{place}") for place in "ij" for letter in "fgh")
-    pair = Goal((f >= 0, g >= 0, h**2 <= f * g, u >= 0, v >= 0, w**2 <= u * v), 2 * h * w <= f * v + u * g)
 
-    def premises(prover: Prover) -> list[Proof | None]:
-        proofs = each(domain.scope, first >= 0, second >= 0, mixed**2 <= first * second)(prover)
-        return [*proofs, as_proof(pair, ask(pair, domain.scope.context, domain.scope.context.left))]
+    def needs(f: Term, g: Term, h: Term) -> tuple[Term, ...]:
+        return f >= 0, g >= 0, h**2 <= f * g
+
+    def pair(f: Term, g: Term, h: Term, u: Term, v: Term, w: Term) -> Term:
+        return 2 * h * w <= f * v + u * g
+
+    def derive(prover: Prover) -> Proof:
+        here = [required(prover(domain.scope, need)) for need in needs(first, second, mixed)]
+        copies = {index: fresh("j", "int") for index in domain.indices}
+        terms = first, second, mixed, *(substitute(term, copies) for term in (first, second, mixed))
+        rule = law(lambda *x: implies(and_(*needs(*x[:3]), *needs(*x[3:])), pair(*x)), *terms, as_reals=True)
+        each = hence(pair(*terms), *here, *(instance(proof, copies) for proof in here), rule)
+        loops = [*domain.loops, *(loop._replace(variable=copies[loop.variable]) for loop in domain.loops)]
+        return adding_up(loops, pair(*terms), each)
 
     def reason() -> str:
         names = f"With `f = {first}`, `g = {second}` and `h = {mixed}`"
-        return f"{names}, add up `{pair.conclusion}` over all pairs of indices. This is Cauchy-Schwarz."
+        return f"{names}, add up `2*h_i*h_j <= f_i*g_j + f_j*g_i` over all pairs of indices. This is Cauchy-Schwarz."
 
     fact = domain.total(mixed) ** 2 <= domain.total(first) * domain.total(second)
-    return lemma(domain, fact, "pairs of terms", reason, premises)
+    return lemma(domain, fact, "pairs of terms", reason, derive)

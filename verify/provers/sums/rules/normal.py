@@ -2,29 +2,57 @@
 
 It equals the term wherever the facts of the scope hold. A law with a side condition, such as
 `log(a*b) == log(a) + log(b)`, is used only where the scope proves it; otherwise the part stays an atom.
+Most normal forms serve only to guess, so each comes with a function that derives the equation on demand.
 """
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from itertools import permutations
+from typing import NamedTuple
 
 from .....spec.language.core.algebra import (
+    add,
     and_,
     build,
     conjuncts,
     eq,
-    fold,
+    implies,
     ite,
     mul,
     ne,
     not_,
+    or_,
     rational_value,
     rebuild,
     substitute,
 )
-from .....spec.language.core.terms import BINDERS, COMPARISONS, FALSE, TRUE, ZERO, Term, num, operators
+from .....spec.language.core.binders import Fold
+from .....spec.language.core.terms import BINDERS, COMPARISONS, FALSE, TRUE, ZERO, Term, make, num, operators
 from ....kernel.proof import Proof
+from ....toolkit.elementary import exp, exp_of_multiple, log, prime_factors
+from ....toolkit.equations import Equation, unchanged
+from ....toolkit.folds import Loop, everywhere, nested
+from ....toolkit.instances import at
+from ....toolkit.sequents import conditional, hence, law
+from ....toolkit.steps import axiom
+from . import forms, laws, summation
+from .forms import Form, after, itself, sum_of
+from .identities import (
+    Derivation,
+    Rewriting,
+    added,
+    applied,
+    as_filter,
+    flipped,
+    formal,
+    multiplied,
+    shown,
+    summed_over,
+    through,
+)
+from .laws import Powers
+from .ledger import required
 from .monomials import (
     UNIT,
     Monomial,
@@ -34,272 +62,508 @@ from .monomials import (
     indicator,
     is_indicator,
     merged,
+    monomial_term,
+    moving_part,
     order,
+    parted,
     plus,
-    product,
-    raised,
     scaled,
     sides,
     single,
     term_of,
 )
-from .summation import expand_sum
-
-if TYPE_CHECKING:
-    from .scope import Scope
+from .scope import Scope
 
 _MAX_EXPANDED_POWER = 8
 _MAX_SIGNED_SIZE = 30  # of a polynomial whose sign is worth asking about when nothing needs it
 
 
-class Normaliser:
-    """With `shallow`, sums stay as they are written."""
+class Factored(NamedTuple):
+    """Something equals `scale` times the powers. One base may be a polynomial, and at most one is an exponential."""
 
-    def __init__(self, scope: Scope, *, shallow: bool = False) -> None:
+    scale: Fraction
+    powers: Powers
+    why: Derivation
+
+
+def normaliser(scope: Scope, *, shallow: bool = False) -> "Normaliser":
+    """With `shallow`, sums stay as they are written."""
+    known: dict[tuple[Scope, bool], Normaliser] = scope.context.memo("sums: normalisers")
+    if (scope, shallow) not in known:
+        known[scope, shallow] = Normaliser(scope, shallow)
+    return known[scope, shallow]
+
+
+class Normaliser:
+    def __init__(self, scope: Scope, shallow: bool) -> None:
         self.scope, self._shallow = scope, shallow
-        self._done: dict[tuple[Term, Term], tuple[Poly, tuple[Proof, ...]]] = {}
+        self._forms: dict[tuple[Term, Term], Form] = {}
+        self._rewritings: dict[Term, Rewriting] = {}
 
     def of(self, term: Term) -> Term:
         """The normal form of a number or a formula, as a term."""
-        if term.shape:
-            return term
-        if term.kind != "bool":
-            return term_of(self.expand(term))
-        if term.op in COMPARISONS and term.args[0].kind != "bool" and not term.args[0].shape:
-            gap = plus(self.expand(term.args[1]), scaled(self.expand(term.args[0]), -1))
-            if gap:
-                gap = scaled(gap, 1 / (content(gap) if term.op == "eq" else abs(content(gap))))
-            larger, smaller = sides(gap)
-            return build(term.op, term_of(smaller), term_of(larger))
-        return self._inside(term)
+        return self._rewriting(term).after
 
-    def whole(self, term: Term) -> Term:
+    def equation(self, term: Term) -> Equation:
+        """That a term equals its normal form. Raises `Unproved`."""
+        return self._rewriting(term).why()
+
+    def expand(self, term: Term) -> Poly:
+        return self.form(term).poly
+
+    def gap(self, comparison: Term) -> Poly:
+        """The larger side less the smaller."""
+        return plus(self.expand(comparison.args[1]), scaled(self.expand(comparison.args[0]), -1))
+
+    def times(self, *polys: Poly) -> Poly:
+        return self._product(*map(itself, polys)).poly
+
+    def form(self, term: Term, given: Term = TRUE) -> Form:
+        """The normal form of a number. It need only be right where `given` holds, which helps to split logs."""
+        if (term, given) not in self._forms:
+            self.scope.context.check()
+            poly, why = self._expand(term, given)
+            self._forms[term, given] = Form(poly, cache(lambda: self._unless_formal(term, term_of(poly), why)))
+        return self._forms[term, given]
+
+    def _unless_formal(self, before: Term, result: Term, why: Derivation) -> Equation:
+        kernel = self.scope.context.forms
+        return (
+            formal(before, result) if kernel.of(before) is kernel.of(result) else Equation(before, result, why().proof)
+        )
+
+    def _rewriting(self, term: Term) -> Rewriting:
+        if term not in self._rewritings:
+            if term.shape:
+                result, why = _kept(term)
+            elif term.kind != "bool":
+                result, why = term_of(self.expand(term)), self.form(term).why
+            else:
+                result, why = self._formula(term)
+                why = cache(partial(self._unless_formal, term, result, why))
+            self._rewritings[term] = Rewriting(result, why)
+        return self._rewritings[term]
+
+    def _formula(self, term: Term) -> Rewriting:
+        if term.op not in COMPARISONS or term.args[0].kind == "bool" or term.args[0].shape:
+            return self._inside(term)
+        if gap := self.gap(term):
+            gap = scaled(gap, 1 / (content(gap) if term.op == "eq" else abs(content(gap))))
+        larger, smaller = sides(gap)
+        result = build(term.op, term_of(smaller), term_of(larger))
+        return Rewriting(result, lambda: applied(term.op, *map(self.equation, term.args)))
+
+    def _whole(self, term: Term) -> Rewriting:
         """The normal form of an index, a count or the end of a range, unless that would not be an integer everywhere.
 
         The term around it may leave this scope, as `x[t]` leaves a sum in whose range `y[i] == t`.
         """
-        normal = self.of(term)
-        return normal if normal.kind == "int" else term
+        return self._rewriting(term) if self.of(term).kind == "int" else _kept(term)
 
-    def expand(self, term: Term, given: Term = TRUE) -> Poly:
-        """The normal form of a number. It need only be right where `given` holds, which helps to split logs."""
-        if (term, given) not in self._done:
-            self.scope.context.check()
-            with self.scope.recording() as used:
-                poly = self._expand(term, given)
-            self._done[term, given] = poly, tuple(used)
-        poly, conditions = self._done[term, given]
-        self.scope.log.extend(conditions)
-        return poly
+    def _via(self, other: Term, why: Derivation) -> Form:
+        return after(why, self.form(other))
 
-    def times(self, *polys: Poly) -> Poly:
-        total = constant(1)
-        for poly in polys:
-            total = plus(*(scaled(self._tidy(m), c) for m, c in product(total, poly).items()))
-        return total
-
-    def _expand(self, term: Term, given: Term) -> Poly:
-        args = term.args
+    def _expand(self, term: Term, given: Term) -> Form:
+        args, scope = term.args, self.scope
         match term.op:
             case "num":
-                return constant(term.data)
+                return itself(constant(term.data))
             case "add":
-                return plus(*(self.expand(arg, given) for arg in args))
+                return sum_of(*((UNIT, self.form(arg, given)) for arg in args))
             case "mul" if any(map(is_indicator, args)):
-                condition = and_(*(self.of(arg.args[0]) for arg in args if is_indicator(arg)))
-                return self._choice(condition, mul(*(arg for arg in args if not is_indicator(arg))), ZERO)
-            case "mul":  # where a factor is zero the others do not matter
-                logs = [arg for arg in args if "log" in operators(arg)]
-                plain = [arg for arg in args if arg not in logs]
-                given = and_(given, *(ne(arg, 0) for arg in plain if arg.free)) if logs else TRUE
-                return self.times(*map(self.expand, plain), *(self.expand(arg, given) for arg in logs))
-            case "div":
-                inverse = self._power(self.expand(args[1]), -UNIT, args[1])
-                if inverse is not None:
-                    return self.times(self.expand(args[0], given), inverse)
-            case "pow" | "sqrt":
-                power = self._any_power(args[0], self.of(args[1]) if args[1:] else num(UNIT / 2))
-                if power is not None:
-                    return power
+                conditions = [arg.args[0] for arg in args if is_indicator(arg)]
+                rest = mul(*(arg for arg in args if not is_indicator(arg)))
+                filtered = ite(and_(*conditions), rest, 0)
+                return self._via(filtered, lambda: flipped(as_filter(scope, conditions, unchanged(rest))))
+            case "mul":
+                return self._weighted(args, given)
+            case "div" if inverse := self._power(args[1], -UNIT):
+                return self._product(self.form(args[0], given), inverse)
+            case "sqrt" if root := self._power(args[0], UNIT / 2):
+                return root
+            case "pow" if power := self._any_power(*args):
+                return power
             case "exp":
-                return self._exp(self.expand(args[0]))
+                return self._exp(self.form(args[0]))
             case "log":
-                return self._log(self.expand(args[0]), self.scope.assuming(given))
+                return self._log(self.form(args[0]), scope.assuming(given))
             case "abs":
-                return self._abs(self.expand(args[0]))
+                return self._abs(self.form(args[0]))
             case "ite":
-                return self._choice(self.of(args[0]), args[1], args[2])
+                choice = self._choice(self.of(args[0]), *args[1:])
+                return after(lambda: applied("ite", self.equation(args[0]), *map(unchanged, args[1:])), choice)
             case "sum":
-                if self._shallow or term in self.scope.background.basic_sums:
-                    return single(term)
-                poly = expand_sum(self.scope, term)
-                self.scope.background.basic_sums.update(a for monomial in poly for a, _ in monomial if a.op == "sum")
-                return poly
+                if self._shallow or term in scope.setting.basic_sums:
+                    return itself(single(term))
+                total = self._sum(term)
+                scope.setting.basic_sums.update(a for monomial in total.poly for a, _ in monomial if a.op == "sum")
+                return total
             case "prod":
-                inner, body = self.scope.open(term)
-                if inner.positive(body):
-                    return self._exp(self.expand(fold("sum", inner.index, args[1], args[2], build("log", body))))
-            case "index" if (value := self.scope.defined_entry(term)) is not None:
-                return self.expand(value)
-        atom = self._inside(term)
-        return single(atom) if atom.op == term.op else self.expand(atom)
+                inner, loop, body = scope.open(term)
+                if positive := inner.positive(body):
+                    value, rule = exp(loop.sum(log(body))), conditional(axiom("positive_factors", term))
+                    return self._via(value, lambda: shown(term, value, everywhere(loop, positive), rule))
+            case "index" if defined := self._defined(term):
+                return self._via(*defined)
+        atom, why = self._inside(term)
+        return Form(single(atom), why) if atom.op == term.op else self._via(atom, why)
 
-    def _inside(self, term: Term) -> Term:
+    def _defined(self, entry: Term) -> Rewriting | None:
+        """What an assumption gives as the value of an entry."""
+        definition = self.scope.definitions.get(entry.args[0])
+        if definition is None or len(entry.args) != 2:
+            return None
+        inside, equation = at(definition, entry.args[1])
+        if equation.op != "eq" or equation.args[0] is not entry or not (in_range := self.scope.holds(inside)):
+            return None
+        value = equation.args[1]
+        return Rewriting(value, lambda: shown(entry, value, in_range, axiom("at_index", definition, entry.args[1])))
+
+    def _inside(self, term: Term) -> Rewriting:
         """The term with its arguments in normal form."""
-        if term.op == "var" or term.op == "diff" or (self._shallow and term.op in BINDERS):
-            return term
-        if term.op not in BINDERS:
-            form = self.whole if term.op in ("index", "factorial", "binomial") else self.of
-            args = [form(arg) for arg in term.args]
-            return rebuild(term, sorted(args, key=order) if term.op in ("min", "max") else args)
-        inner, body = self.scope.open(term)
+        if not term.args or term.op in ("var", "diff") or (self._shallow and term.op in BINDERS):
+            return _kept(term)
+        if term.op in BINDERS:
+            return self._under_binder(term)
+        parts = list(map(self._whole if term.op in ("index", "factorial", "binomial") else self._rewriting, term.args))
+        args = [part.after for part in parts]
+        result = rebuild(term, sorted(args, key=order) if term.op in ("min", "max") else args)
+        return Rewriting(result, lambda: applied(term.op, *(part.why() for part in parts)))
+
+    def _under_binder(self, term: Term) -> Rewriting:
+        inner, loop, body = self.scope.open(term)
         keep = substitute(term.args[4], {term.args[0]: inner.index})
-        body = inner.assuming(keep).normal.of(body)
-        return fold(
-            term.op, inner.index, self.whole(term.args[1]), self.whole(term.args[2]), body, inner.normal.of(keep)
-        )
+        value, kept = normaliser(inner.assuming(keep))._rewriting(body), normaliser(inner)._rewriting(keep)
+        start, stop = map(self._whole, term.args[1:3])
+        closed = Fold(term.op, inner.index, start.after, stop.after, value.after, kept.after).close()
 
-    def _tidy(self, monomial: Monomial) -> Poly:
+        def why() -> Equation:
+            alike = and_(eq(keep, kept.after), implies(keep, eq(body, value.after)))
+            each = everywhere(loop, hence(alike, kept.why().proof, inner.implication(keep, value.why().proof)))
+            rule = conditional(axiom("equal_terms", term, closed))
+            return shown(term, closed, start.why().proof, stop.why().proof, each, rule)
+
+        return Rewriting(rebuild(closed, closed.args), why)
+
+    # Products
+
+    def _product(self, *factors: Form) -> Form:
+        total = itself(constant(1))
+        for factor in factors:
+            total = self._tidied(forms.product_of(self.scope, total, factor))
+        return total
+
+    def _weighted(self, factors: Sequence[Term], given: Term) -> Form:
+        """A product. Where a factor is zero, the logs beside it do not matter."""
+        logs = [factor for factor in factors if "log" in operators(factor)]
+        plain = [factor for factor in factors if factor not in logs]
+        if not logs:
+            return self._product(*map(self.form, plain))
+        weights = [factor for factor in plain if factor.free]
+        case = and_(*(ne(weight, 0) for weight in weights))
+        split = self._product(*(self.form(factor, and_(given, case)) for factor in logs))
+
+        def statement(x: Term, y: Term, *others: Term) -> Term:
+            return implies(implies(and_(*(ne(w, 0) for w in others)), eq(x, y)), eq(mul(*others, x), mul(*others, y)))
+
+        def why() -> Equation:
+            x, y, proof = equation = split.why()
+            if {FALSE, *conjuncts(case)}.isdisjoint(proof.goal.assumptions):
+                return multiplied(unchanged(mul(*plain)), equation)
+            premises = self.scope.assuming(given).implication(case, proof), law(statement, x, y, *weights)
+            fixed = unchanged(mul(*(factor for factor in plain if not factor.free)))
+            return multiplied(fixed, shown(mul(*weights, x), mul(*weights, y), *premises))
+
+        return after(why, self._product(*map(self.form, plain), itself(split.poly)))
+
+    def _tidied(self, form: Form) -> Form:
         """Multiply out what a whole power frees from a root or from `abs`."""
-        for place, (atom, power) in enumerate(monomial):
-            rest = monomial[:place] + monomial[place + 1 :]
-            if atom.op == "abs" and power >= 2:
-                inner = self.expand(atom.args[0])
-                return self.times({merged(rest, [(atom, power - 2)]): UNIT}, inner, inner)
-            if atom.op == "num" and not 0 < power < 1:
-                return self.times({merged(rest, [(atom, power % 1)]): atom.data ** (power // 1)})
-            if atom.op in ("add", "mul") and power.denominator == 1 and 0 < power <= _MAX_EXPANDED_POWER:
-                return self.times({rest: UNIT}, *[self.expand(atom)] * int(power))
-        return {monomial: UNIT}
+        freed = {monomial: self._freed(monomial) for monomial in form.poly}
+        if not any(freed.values()):
+            return form
+        return after(form.why, sum_of(*((c, freed[m] or itself({m: UNIT})) for m, c in form.poly.items())))
 
-    def factors(self, poly: Poly, *, signed: bool = False) -> tuple[Fraction, Monomial]:
-        """A rational and a product of atoms that equal a nonzero polynomial. One atom may be a polynomial itself."""
-        common = []
+    def _freed(self, monomial: Monomial) -> Form | None:
+        for atom, power in monomial:
+            if atom.op == "abs" and power >= 2:
+                return self._taken_out(monomial, atom, 2 * UNIT, self._square(atom.args[0]))
+            if atom.op == "num" and not 0 < power < 1:
+                return self._taken_out(monomial, atom, power - power % 1, itself(constant(atom.data ** (power // 1))))
+            if atom.op in ("add", "mul") and power.denominator == 1 and 0 < power <= _MAX_EXPANDED_POWER:
+                return self._taken_out(monomial, atom, power, self._product(*[self.form(atom)] * int(power)))
+        return None
+
+    def _square(self, term: Term) -> Form:
+        """`abs(term)**2`."""
+        return after(lambda: flipped(laws.even_power(term, 2 * UNIT)), self._product(*[self.form(term)] * 2))
+
+    def _taken_out(self, monomial: Monomial, atom: Term, power: Fraction, value: Form) -> Form:
+        """The monomial, with `value` for that power of one atom."""
+        rest = merged(monomial, [(atom, -power)])
+        whole = self._product(itself({rest: UNIT}), value)
+        return after(lambda: flipped(laws.merging(self.scope, rest, ((atom, power),))), whole)
+
+    def factored(self, form: Form, *, signed: bool = False) -> Factored:
+        """A form that is not zero, with the factors that all its terms share taken out."""
+        scope, poly, shared = self.scope, form.poly, []
         for atom in sorted({atom for monomial in poly for atom, _ in monomial}, key=order):
             powers = [dict(monomial).get(atom, Fraction(0)) for monomial in poly]
             whole = all(power.denominator == 1 for power in powers)
             least = min(powers)
-            if least and (least > 0 or self.scope.nonzero(atom)) and (whole or self.scope.nonnegative(atom)):
-                common.append((atom, least))
-        rest = {merged(monomial, [(atom, -power) for atom, power in common]): c for monomial, c in poly.items()}
-        rest = self.times(rest)
-        if list(rest) == [()] or not rest:
-            return rest.get((), UNIT * 0), tuple(common)
-        if any(is_indicator(atom) for atom, _ in common):  # the rest may make sense only beside it
-            common, rest = [], poly
-        scale, base = content(rest), term_of(scaled(rest, 1 / content(rest)))
-        nonnegative = self.scope.nonnegative if signed else self._has_sign
-        if len(rest) > 1 and not nonnegative(base) and nonnegative(-base):
-            scale, base = -scale, term_of(scaled(rest, -1 / scale))
-        return scale, merged(common, [(base, UNIT)])
+            if least and (least > 0 or scope.nonzero(atom)) and (whole or scope.nonnegative(atom)):
+                shared.append((atom, least))
+        common = tuple(shared)
+        quotient = {merged(monomial, [(atom, -power) for atom, power in common]): c for monomial, c in poly.items()}
+        rest = self._tidied(itself(quotient))
+        is_constant = not any(rest.poly)
+        if not is_constant and any(is_indicator(atom) for atom, _ in common):  # the rest may make sense only beside it
+            common, quotient, rest = (), poly, itself(poly)
+        growth, plain = parted(common, lambda atom: atom.op == "exp")
+        bases = [*plain, *[(monomial_term(growth), UNIT)] * bool(growth)]
 
-    def _any_power(self, base: Term, exponent: Term) -> Poly | None:
-        if exponent.op == "num":
-            return self._power(self.expand(base), exponent.data, base)
-        if self.scope.positive(base):
-            return self._exp(self.times(self.expand(exponent), self.expand(build("log", base))))
-        return None
+        def why() -> Equation:
+            apart = flipped(forms.product_of(scope, itself({common: UNIT}), itself(quotient)).why())
+            written = (flipped(laws.as_factor(scope, *pair)) for pair in bases)
+            return through(form.why(), apart, multiplied(*written, rest.why()))
 
-    def _power(self, poly: Poly, exponent: Fraction, written: Term) -> Poly | None:
-        scope, whole = self.scope, exponent.denominator == 1
+        if is_constant:
+            return Factored(rest.poly.get((), UNIT * 0), bases, why)
+        scale = content(rest.poly)
+        nonnegative = scope.nonnegative if signed else self._has_sign
+        base = term_of(scaled(rest.poly, 1 / scale))
+        if len(rest.poly) > 1 and not nonnegative(base) and nonnegative(-base):
+            scale, base = -scale, term_of(scaled(rest.poly, -1 / scale))
+        return Factored(scale, [*bases, (base, UNIT)], why)
+
+    def _unsigned(self, factored: Factored) -> Factored:
+        """With the absolute value of each base of unknown sign that has an even power."""
+        scale, powers, why = factored
+        hidden = {base for base, power in powers if power % 2 == 0 and not self.scope.nonnegative(base)}
+
+        def with_abs() -> Equation:
+            parts = (laws.even_power(x, k) if x in hidden else unchanged(x**k) for x, k in powers)
+            return through(why(), multiplied(unchanged(num(scale)), *parts))
+
+        return Factored(scale, [(build("abs", x) if x in hidden else x, k) for x, k in powers], with_abs)
+
+    def _factor(self, base: Term, power: Fraction) -> Form:
+        """`base**power`, for a base of a factored form, or a positive rational."""
+        if base.op == "exp":
+            value = exp(power * base.args[0])
+            return self._via(value, lambda: shown(base**power, value, exp_of_multiple(base.args[0], power)))
+        if is_indicator(base) and power > 0:
+            return Form(single(base), lambda: laws.power_of_mark(base, power))
+        if base.op == "num" and (rational := rational_value("pow", [base.data, power])):
+            return itself(constant(rational))
+        return Form(single(base, power), lambda: laws.as_factor(self.scope, base, power))
+
+    # Powers, exponentials, logarithms and absolute values
+
+    def _any_power(self, base: Term, exponent: Term) -> Form | None:
+        if (number := self.of(exponent)).op == "num":
+            power = self._power(base, number.data)
+            return power and after(lambda: applied("pow", unchanged(base), self.equation(exponent)), power)
+        if not self.scope.positive(base):
+            return None
+        value = exp(exponent * log(base))
+        growth = self._exp(self._product(self.form(exponent), self.form(log(base))))
+        return after(
+            lambda: laws.by_rule(self.scope, base**exponent, value, axiom("real_power", base, exponent)), growth
+        )
+
+    def _power(self, base: Term, exponent: Fraction) -> Form | None:
+        scope, form, whole = self.scope, self.form(base), exponent.denominator == 1
         if whole and 0 <= exponent <= _MAX_EXPANDED_POWER:
-            return self.times(*[poly] * int(exponent))
-        if not poly:
-            return {} if exponent > 0 else None
-        if (exponent < 0 and not scope.nonzero(written)) or (not whole and not scope.nonnegative(written)):
+            return self._product(*[form] * int(exponent))
+        if not form.poly:
+            return Form({}, lambda: applied("pow", form.why(), unchanged(num(exponent)))) if exponent > 0 else None
+        if (exponent < 0 and not scope.nonzero(base)) or (not whole and not scope.nonnegative(base)):
             return None
-        scale, factors = self.factors(poly, signed=not whole)
-        if not whole and scale > 0:
-            factors = merged(self._unsigned(atom, power) for atom, power in factors)
-        if not whole and (scale < 0 or not all(scope.nonnegative(atom) for atom, _ in factors)):
-            scale, factors = UNIT, ((term_of(poly), UNIT),)
-        value = rational_value("pow", [scale, exponent])
-        if value is None and whole:
+        factored = self.factored(form, signed=not whole)
+        scale, powers, why = self._unsigned(factored) if not whole and factored.scale > 0 else factored
+        if not whole and (scale < 0 or not all(scope.nonnegative(x) for x, _ in powers)):
+            scale, powers, why = UNIT, [(term_of(form.poly), UNIT)], form.why
+        if not scale or (whole and rational_value("pow", [scale, exponent]) is None):
             return None
-        return self.times({raised(factors, exponent): UNIT}, constant(value) if value else single(num(scale), exponent))
+        powers = [*[(num(scale), UNIT)] * (scale != 1), *powers]
 
-    def _unsigned(self, atom: Term, power: Fraction) -> tuple[Term, Fraction]:
-        return build("abs", atom) if power % 2 == 0 and not self.scope.nonnegative(atom) else atom, power
+        def apart() -> Equation:
+            inside = applied("pow", why(), unchanged(num(exponent)))
+            return through(inside, laws.power_of_product(scope, powers, exponent))
 
-    def _exp(self, exponent: Poly) -> Poly:
-        factors = []
-        for monomial, coefficient in exponent.items():
+        return after(apart, self._product(*(self._factor(x, k * exponent) for x, k in powers)))
+
+    def _exp(self, exponent: Form) -> Form:
+        written, undone = [], []
+        for monomial, coefficient in exponent.poly.items():
             inner = term_of({monomial: UNIT})
-            undone = inner.op == "log" and self.scope.positive(inner.args[0])
-            power = self._power(self.expand(inner.args[0]), coefficient, inner.args[0]) if undone else None
-            factors.append(single(build("exp", inner), coefficient) if power is None else power)
-        return self.times(*factors)
+            written.append(itself(single(exp(inner), coefficient)))
+            undone.append((inner.op == "log" and self._undone(inner.args[0], coefficient)) or written[-1])
 
-    def _log(self, poly: Poly, scope: Scope) -> Poly:
+        def why() -> Equation:
+            return through(applied("exp", exponent.why()), flipped(self._product(*written).why()))
+
+        return after(why, self._product(*undone))
+
+    def _undone(self, base: Term, power: Fraction) -> Form | None:
+        """`exp(power*log(base))`."""
+        form = self._power(base, power) if self.scope.positive(base) else None
+        before = exp(power * log(base))
+        return form and after(
+            lambda: laws.by_rule(self.scope, before, base**power, axiom("real_power", base, power)), form
+        )
+
+    def _log(self, form: Form, scope: Scope) -> Form:
         """`scope` may know more than this one. It only decides whether the log splits."""
-        scale, factors = self.factors(poly, signed=True) if poly else (UNIT * 0, ())
-        factors = merged(self._unsigned(atom, power) for atom, power in factors) if scale > 0 else ()
-        if scale <= 0 or not all(self.scope.positive(atom) or scope.positive(atom) for atom, _ in factors):
-            return single(build("log", term_of(poly)))
-        parts = [scaled(single(build("log", num(base))), power) for base, power in _rational_factors(scale)]
-        for atom, power in factors:
-            if atom.op == "exp":
-                part = self.expand(atom.args[0])
-            elif atom.op == "div" and all(map(scope.positive, atom.args)):
-                top, bottom = (self._log(self.expand(arg), scope) for arg in atom.args)
-                part = plus(top, scaled(bottom, -1))
-            else:
-                part = single(build("log", atom))
-            parts.append(scaled(part, power))
-        return plus(*parts)
+        factored = self.factored(form, signed=True) if form.poly else None
+        if factored and factored.scale > 0:
+            scale, powers, why = self._unsigned(factored)
+            if all(self.scope.positive(base) or scope.positive(base) for base, _ in powers):
+                powers = [*((prime, Fraction(k)) for prime, k in prime_factors(scale)), *powers]
+                total = sum_of(*((power, self._log_of_base(base, scope)) for base, power in powers))
+                return after(lambda: through(applied("log", why()), laws.log_of_product(scope, powers)), total)
+        return Form(single(log(term_of(form.poly))), lambda: applied("log", form.why()))
 
-    def _abs(self, poly: Poly) -> Poly:
-        if not poly:
-            return poly
-        scale, factors = self.factors(poly)
-        parts, sign = [], 1
-        for atom, power in factors:
-            if power % 2 == 0 or (self._has_sign(atom)):
-                parts.append((atom, power))
-            elif power.denominator == 1 and self._has_sign(-atom):
-                parts.append((atom, power))
-                sign = -sign
-            else:
-                parts.append((build("abs", atom), power))
-        return self.times({merged(parts): sign * abs(scale)})
+    def _log_of_base(self, base: Term, scope: Scope) -> Form:
+        if base.op == "exp":
+            return self._via(base.args[0], lambda: shown(log(base), base.args[0], axiom("log_of_exp", *base.args)))
+        if base.op == "div" and all(map(scope.positive, base.args)):
+            powers = list(zip(base.args, (UNIT, -UNIT), strict=True))
+            total = sum_of(*((power, self._log(self.form(part), scope)) for part, power in powers))
+            return after(lambda: laws.log_of_product(scope, powers), total)
+        return itself(single(log(base)))
+
+    def _abs(self, form: Form) -> Form:
+        if not form.poly:
+            return Form({}, lambda: applied("abs", form.why()))
+        scale, powers, why = self.factored(form)
+
+        def apart() -> Equation:
+            return through(applied("abs", why()), laws.abs_of_product([num(scale), *(x**k for x, k in powers)]))
+
+        return after(apart, self._product(itself(constant(abs(scale))), *(self._size(*pair) for pair in powers)))
+
+    def _size(self, base: Term, power: Fraction) -> Form:
+        """`abs(base**power)`."""
+        is_signed = power % 2 == 0 or power.denominator > 1 or self._has_sign(base)
+        sign = 1 if is_signed else -1 if self._has_sign(-base) else 0
+        size = sum_of((Fraction(sign), self._factor(base, power))) if sign else self._factor(build("abs", base), power)
+        return after(lambda: laws.abs_of_power(self.scope, base, power, sign), size)
 
     def _has_sign(self, term: Term) -> bool:
         """Whether it is plainly not negative. This only tidies, so it is not worth much time."""
-        return (term.op != "add" or term.size <= _MAX_SIGNED_SIZE) and self.scope.holds(term >= 0, plainly=True)
+        return (term.op != "add" or term.size <= _MAX_SIGNED_SIZE) and bool(self.scope.plainly(term >= 0))
 
-    def _is_settled(self, condition: Term) -> bool:
-        """Whether it holds. Only what is cheap to refute is tried, since most conditions do not."""
+    # Choices
+
+    def _settled(self, condition: Term) -> Proof | None:
+        """Only what is cheap to refute is tried, since most conditions do not hold."""
         plain = (not condition.height and "and" not in operators(condition)) or condition in self.scope.facts
-        return plain and self.scope.holds(condition, plainly=True)
+        return self.scope.plainly(condition) if plain else None
 
-    def _choice(self, condition: Term, then: Term, otherwise: Term) -> Poly:
-        scope = self.scope
+    def _choice(self, condition: Term, then: Term, otherwise: Term) -> Form:
+        term = ite(condition, then, otherwise)
         if condition.op == "ite":
-            return self._choice(condition.args[0], *(ite(case, then, otherwise) for case in condition.args[1:]))
-        for case, value, other in ((condition, then, otherwise), (not_(condition), otherwise, then)):
-            if all(map(self._is_settled, conjuncts(case))):
-                return self.expand(value)
-            if other is ZERO and "log" in operators(value) and scope.assuming(not_(case)).holds(eq(value, 0)):
-                return self.expand(value)  # as in `xlogy`
-        parts = []
-        for case, value in ((condition, then), (not_(condition), otherwise)):
-            if value is not ZERO and case is not FALSE:
-                poly = self.expand(value)
-                if any(atom.op in ("div", "pow", "sqrt", "log") for monomial in poly for atom, _ in monomial):
-                    branch = scope.assuming(case)  # a side condition may hold only in this case
-                    poly = (branch.shallow if self._shallow else branch.normal).expand(value)
-                marks = merged((indicator(part), UNIT) for part in conjuncts(case) if not self._is_settled(part))
-                parts.append(product({marks: UNIT}, poly))
-        return plus(*parts)
+            first, *cases = condition.args
+            values = [ite(case, then, otherwise) for case in cases]
+
+            def nesting() -> Equation:
+                rule = law(
+                    lambda c, a, b, x, y: eq(ite(ite(c, a, b), x, y), ite(c, ite(a, x, y), ite(b, x, y))),
+                    *condition.args,
+                    then,
+                    otherwise,
+                )
+                return shown(term, ite(first, *values), rule)
+
+            return after(nesting, self._choice(first, *values))
+        branches = (condition, then, otherwise), (not_(condition), otherwise, then)
+
+        def by(statement: Callable[[Term, Term, Term], Term], result: Term, *premises: Proof) -> Derivation:
+            return lambda: shown(term, result, *premises, law(statement, condition, then, otherwise))
+
+        for case, value, other in branches:
+            if all(map(self._settled, conjuncts(case))):
+                return self._via(value, by(_one_branch, value, *(required(self._settled(x)) for x in conjuncts(case))))
+            like_xlogy = other is ZERO and "log" in operators(value)
+            if like_xlogy and (zero := self.scope.assuming(not_(case)).holds(eq(value, 0))):
+                return self._via(value, by(_one_branch, value, self.scope.implication(not_(case), zero)))
+        live = [(case, value) for case, value, _ in branches if value is not ZERO and case is not FALSE]
+        total = sum_of(*((UNIT, self._branch(*pair)) for pair in live))
+        return after(by(_both_branches, add(*(ite(case, value, 0) for case, value in live))), total)
+
+    def _branch(self, case: Term, value: Term) -> Form:
+        """`value if case else 0`."""
+        scope, form = self.scope, self.form(value)
+        if any(atom.op in ("div", "pow", "sqrt", "log") for monomial in form.poly for atom, _ in monomial):
+            form = normaliser(scope.assuming(case), shallow=self._shallow).form(value)  # a side condition may need it
+        known = [proof for part in conjuncts(case) if (proof := self._settled(part))]
+        conditions = [part for part in conjuncts(case) if not self._settled(part)]
+        marks = itself({merged((indicator(part), UNIT) for part in conditions): UNIT})
+        marked = forms.product_of(scope, marks, itself(form.poly))
+        return after(lambda: as_filter(scope, conditions, form.why(), known), marked)
+
+    # Sums
+
+    def _sum(self, term: Term) -> Form:
+        """A combination of basic sums: those of one monomial, in which every factor depends on an index."""
+        start, stop = map(self._whole, term.args[1:3])
+        plain = make("sum", term.args[0], start.after, stop.after, *term.args[3:])
+        inner, loop, body = self.scope.open(plain)
+        summand = normaliser(inner).form(body)
+        pieces = [(c, *moving_part(monomial, [inner.index])) for monomial, c in summand.poly.items()]
+
+        def why() -> Equation:
+            ends = unchanged(term)
+            if plain is not term:
+                ends = shown(
+                    term, plain, start.why().proof, stop.why().proof, conditional(axiom("equal_terms", term, plain))
+                )
+            apart = added(*((c, flipped(laws.merging(inner, moving, fixed))) for c, moving, fixed in pieces))
+            return through(ends, summed_over([loop], through(summand.why(), apart)))
+
+        # A fixed factor is read again out here, where the range may be empty and so less is known.
+        parts = (
+            (c, self._product(self.form(monomial_term(fixed)), self._basic(inner, loop, moving)))
+            for c, moving, fixed in pieces
+        )
+        return after(why, sum_of(*parts))
+
+    def _basic(self, inner: Scope, loop: Loop, monomial: Monomial) -> Form:
+        if not monomial:
+            return self._via(*summation.number_of_terms(self.scope, loop))
+        loops, factors = summation.opened(loop, monomial)
+        if simpler := summation.squared_off(inner, loop, monomial) or summation.simpler(self.scope, loops, factors):
+            return self._via(*simpler)
+        if len(loops) == 1:
+            return itself(single(loop.sum(monomial_term(monomial))))
+        ranges = sorted((order(loop.start), order(loop.stop)) for loop in loops)
+        sorted_by_range = (
+            way for way in permutations(loops) if [(order(x.start), order(x.stop)) for x in way] == ranges
+        )
+        options = [self._arranged(way, mul(*factors)) for way in sorted_by_range]
+        # The order of loops that sorts first does not depend on how the sum was written.
+        return min(options, key=lambda form: (len(form.poly), [order(monomial[0][0]) for monomial in form.poly]))
+
+    def _arranged(self, loops: Sequence[Loop], body: Term) -> Form:
+        inner, renamed = self.scope, []
+        for loop in loops:
+            inner = inner.inside(loop.start, loop.stop)
+            renamed.append(loop._replace(variable=inner.index))
+        names = {old.variable: new.variable for old, new in zip(loops, renamed, strict=True)}
+        summand = normaliser(inner).form(substitute(body, names))
+        poly = plus(*(scaled(single(nested(renamed, monomial_term(m))), c) for m, c in summand.poly.items()))
+        return Form(poly, lambda: summed_over(renamed, summand.why()))
 
 
-def _rational_factors(value: Fraction) -> list[tuple[int, int]]:
-    found = []
-    for rest, sign in ((value.numerator, 1), (value.denominator, -1)):
-        for prime in (2, 3, 5, 7):
-            while rest % prime == 0:
-                found.append((prime, sign))
-                rest //= prime
-        if rest > 1:
-            found.append((rest, sign))
-    return found
+def _kept(term: Term) -> Rewriting:
+    return Rewriting(term, lambda: unchanged(term))
+
+
+def _one_branch(condition: Term, x: Term, y: Term) -> Term:
+    choice = ite(condition, x, y)
+    return and_(implies(or_(condition, eq(x, y)), eq(choice, x)), implies(implies(condition, eq(x, y)), eq(choice, y)))
+
+
+def _both_branches(condition: Term, x: Term, y: Term) -> Term:
+    return eq(ite(condition, x, y), ite(condition, x, 0) + ite(not_(condition), y, 0))

@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 from .....spec.language.core.algebra import rebuild
-from .....spec.language.core.terms import Term, var
+from .....spec.language.core.terms import Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.oracle import described, solver_step
 from ....toolkit.samples import unknowns
 from ....toolkit.scheduler import Context
 from ....toolkit.solvers import Answer
-from ....toolkit.steps import gap
+from ....toolkit.steps import follows, instance, told
+from ....toolkit.unknowns import unknown
 
 
 def ask(goal: Goal, context: Context, seconds: float) -> Answer:
@@ -72,10 +73,11 @@ def by_scalar_provers(goal: Goal, context: Context, seconds: float) -> Proof | N
             stem = named.name.partition("'")[0] if named.op == "var" else "S"
             name = next(name for k in count(1) if (name := f"{stem}_{k}") not in taken)
             taken.add(name)
-            names[part] = var(name, part.kind)
+            names[part] = unknown(name, part.kind)
     general = Goal(tuple(with_values(fact, names) for fact in goal.assumptions), with_values(goal.conclusion, names))
     proof = context.prove(general, seconds)
     if proof is None:
         return None
     written = ", ".join(f"`{name}` for `{part}`" for part, name in names.items())
-    return gap(goal, "any values", (f"Write {written}." if names else "Drop what is not needed.",), (proof,))
+    proof = follows(goal, instance(proof, {name: part for part, name in names.items()}))
+    return told(proof, "any values", f"Write {written}." if names else "Drop what is not needed.")

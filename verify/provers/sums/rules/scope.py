@@ -1,147 +1,116 @@
 """What is known at one place in an argument: the goal's assumptions, and the ranges of the indices in hand."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
+from typing import Self
 
-from .....spec.language.core.algebra import and_, conjuncts, disjuncts, fold, implies, linear_parts, ne, not_, or_
+from .....spec.language.core.algebra import and_, conjuncts, implies, linear_parts, ne, not_, or_
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit import folds
+from ....toolkit import scope as shared
+from ....toolkit.instances import EXTREMES, QUANTIFIERS, Instances, at, places_in, signed_folds
+from ....toolkit.oracle import solver_step
 from ....toolkit.samples import unknowns
-from ....toolkit.scheduler import Context
-from .instances import QUANTIFIERS, Instances, at, places_in, signed_folds
+from ....toolkit.sequents import assumed, conditional, hence
+from ....toolkit.steps import instance
+from .ledger import Ledger, Reason
 from .monomials import is_indicator
-from .normal import Normaliser
-from .scalars import as_proof, ask, own_facts, relevant
+from .scalars import ask, own_facts, relevant
 
 _SIDE_CONDITION_SHARE = 0.06  # of the time left
 
 
 @dataclass
-class Turn:
-    """The attempt that is running. An argument whose time ran out goes on in a later one."""
+class Background(shared.Setting):
+    """What all scopes of one argument share."""
 
-    context: Context
-
-
-@dataclass(frozen=True)
-class Background:
-    """What a scope passes on to those inside it."""
-
-    turn: Turn
-    log: list[Proof] = field(default_factory=list)  # proofs of the side conditions used so far
     basic_sums: set[Term] = field(default_factory=set)  # already in normal form, so that they stay as they are
     index_scopes: dict[tuple[Term, ...], "Scope"] = field(default_factory=dict)  # by their facts
-    witnessed: frozenset[Term] = frozenset()  # folds whose witnesses are among the facts
-    definitions: Mapping[Term, Term] = field(default_factory=dict)  # for a vector `y`, `all(y[i] == ...)`, not circular
 
 
-class Scope:
-    def __init__(self, facts: Sequence[Term], background: Background, parent: "Scope | None" = None) -> None:
-        self.facts = conjuncts(and_(*facts))
-        self.background, self.log = background, background.log
-        self.index = ZERO  # `inside` sets it
-        self._parent = parent
-        self._stated = frozenset(self.facts)
-        self._children: dict[tuple[Term, ...], Scope] = {}
-        self._signs: dict[Term, tuple[list[Term], list[Proof]]] = {}
+class Scope(shared.Scope):
+    """It also knows instances of its quantified facts, and the signs of sums. A proof assumes only what it uses."""
+
+    setting: Background
+
+    def __init__(self, facts: Iterable[Term], setting: Background, parent: Self | None = None) -> None:
+        super().__init__(facts, setting, parent)
+        self.ledger = Ledger(self.facts)
+        # For a vector `y`, the fact `all(y[i] == ...)`. They are not circular.
+        self.definitions: Mapping[Term, Term] = parent.definitions if parent else {}
+        self.witnessed: frozenset[Term] = parent.witnessed if parent else frozenset()  # folds with a witness here
+        self._signs: dict[Term, dict[Term, Reason]] = {}
         self._knowledge: dict[tuple[object, ...], list[Term]] = {}
-        self._answers: dict[tuple[Term, bool], tuple[Proof, ...] | None] = {}
+        self._plain_answers: dict[Term, Proof | None] = {}
 
-    @property
-    def context(self) -> Context:
-        return self.background.turn.context
-
-    @cached_property
-    def normal(self) -> Normaliser:
-        return Normaliser(self)
-
-    @cached_property
-    def shallow(self) -> Normaliser:
-        return Normaliser(self, shallow=True)
-
-    def assuming(self, *facts: Term) -> "Scope":
-        new = tuple(fact for fact in conjuncts(and_(*facts)) if fact not in self._stated)
-        if new and (TRUE, *new) not in self._children:
-            self._children[TRUE, *new] = Scope((*self.facts, *new), self.background, self)
-        return self._children[TRUE, *new] if new else self
-
-    def restated(self, facts: Sequence[Term], background: Background | None = None) -> "Scope":
-        """A scope whose facts hold wherever these do, for some values of any new variables."""
-        scope = Scope(facts, background or self.background)
-        scope._signs = {total: entry for total, entry in self._signs.items() if entry[0]}
+    def restated(self, facts: Iterable[Term]) -> Self:
+        """A scope of facts that the caller derives from these, so its proofs may assume both."""
+        scope = type(self)(facts, self.setting)
+        scope.definitions, scope.witnessed = self.definitions, self.witnessed
+        scope._signs = {total: known for total, known in self._signs.items() if known}
         return scope
 
-    def inside(self, start: Term, stop: Term) -> "Scope":
-        """The scope of a generic `index` in the range. Only it, and those inside it, may be asked about that index."""
-        if (start, stop) not in self._children:
-            used = {variable.name.partition("'")[0] for fact in self.facts for variable in fact.free}
-            index = fresh(next((stem for stem in "ijlh" if stem not in used), "i"), "int")
-            child = Scope((*self.facts, start <= index, index < stop), self.background, self)
-            child.index = index
-            self._children[start, stop] = child
-        return self._children[start, stop]
-
-    def open(self, term: Term) -> tuple["Scope", Term]:
-        """The scope inside a fold, and the fold's body at that scope's index."""
-        inner = self.inside(term.args[1], term.args[2])
+    def open(self, term: Term) -> tuple[Self, folds.Loop, Term]:
+        """The scope inside a fold, the loop of that scope's index, and the fold's body there."""
+        start, stop = term.args[1:3]
+        inner = self.inside(start, stop)
         if inner.index in term.free:
             raise ValueError("an index has left its scope")
-        return inner, at(term, inner.index)[1]
+        return inner, folds.Loop(inner.index, start, stop), at(term, inner.index)[1]
 
-    def goal(self, claim: Term) -> Goal:
-        return Goal(self.facts, claim)
+    def deduce(self, claim: Term, *premises: Proof) -> Proof:
+        """Here it assumes what the premises do, so one that holds only in some case must be an `implication`."""
+        return hence(claim, *premises)
 
-    @contextmanager
-    def recording(self) -> Iterator[list[Proof]]:
-        """Collect the proofs of the side conditions that the block uses."""
-        used: list[Proof] = []
-        mark = len(self.log)
-        try:
-            yield used
-        finally:
-            used += {id(proof): proof for proof in self.log[mark:]}.values()
-            del self.log[mark:]
+    def implication(self, case: Term, proof: Proof) -> Proof:
+        """From a proof in the scope that assumes the case."""
+        if FALSE in proof.goal.assumptions:
+            denials = [assumed(not_(part)) for part in conjuncts(case) if not_(part) in self._stated]
+            if denials or case is FALSE:
+                return hence(implies(case, proof.goal.conclusion), *denials)
+        return conditional(proof, case)
 
-    def positive(self, term: Term) -> bool:
+    def positive(self, term: Term) -> Proof | None:
         return self.holds(term > 0)
 
-    def nonnegative(self, term: Term) -> bool:
+    def nonnegative(self, term: Term) -> Proof | None:
         return self.holds(term >= 0)
 
-    def nonzero(self, term: Term) -> bool:
-        return self.positive(term) or self.holds(ne(term, 0))
+    def nonzero(self, term: Term) -> Proof | None:
+        positive = self.positive(term)
+        return hence(ne(term, 0), positive) if positive else self.holds(ne(term, 0))
 
-    def holds(self, claim: Term, *, plainly: bool = False) -> bool:
-        """Whether a side condition can be proved at once. With `plainly`, only from facts about its own unknowns."""
+    def evident(self, claim: Term) -> Proof | None:
         if claim is TRUE or claim in self._stated:
-            return True
-        if (claim, plainly) not in self._answers:
-            with self.recording() as used:
-                proved = claim is not FALSE and self._decide(claim, plainly)
-            self._answers[claim, plainly] = tuple(used) if proved else None
-        self.log.extend(self._answers[claim, plainly] or ())
-        return self._answers[claim, plainly] is not None
+            return assumed(claim)
+        return super().evident(claim)
+
+    def plainly(self, claim: Term) -> Proof | None:
+        """Like `holds`, but only from facts about the claim's own unknowns."""
+        if claim not in self._plain_answers:
+            self._plain_answers[claim] = self.evident(claim) or self._decide(claim, plainly=True)
+        return self._plain_answers[claim]
 
     def knowledge(self, *focus: Term, ends: bool = False) -> list[Term]:
         """Facts free of quantifiers that hold here, for new witnesses if need be, and may bear on `focus`."""
         signs = [fact for total in sums_in(*focus) for fact in self.sign_facts(total)]
         negated = [not_(term) if term.kind == "bool" else term for term in focus]
-        folds = tuple(dict.fromkeys(pair for term in negated for pair in signed_folds(term)))
+        searches = tuple(dict.fromkeys(pair for term in negated for pair in signed_folds(term)))
         places = dict.fromkeys(pair for term in (*self.facts, *focus) for pair in places_in(term))
-        if (key := (tuple(signs), folds, tuple(places), ends)) in self._knowledge:
+        if (key := (tuple(signs), searches, tuple(places), ends)) in self._knowledge:
             return self._knowledge[key]
         known = [*self.facts, *signs]
-        instances = Instances([*known, *negated], self.background.witnessed, lean=True)
-        found = without_stated(instances.near([*focus, *self.facts], ends=ends), known)
+        instances = Instances([*known, *negated], self.witnessed, EXTREMES)
+        found = self.ledger.add_instances(instances, instances.near([*focus, *self.facts], ends=ends), known)
         plain = [term for term in (*found, *known) if not _is_quantified(term)]
-        mentioned = {part for term in plain for part in unknowns(term)}.union(part for part, _ in folds)
+        mentioned = {part for term in plain for part in unknowns(term)}.union(part for part, _ in searches)
         kept = [fact for fact in known if not _is_quantified(fact) or not mentioned.isdisjoint(unknowns(fact))]
         facts = self._settled(conjuncts(and_(*kept, *found)))
-        if instances.witnessed == self.background.witnessed:  # a witness may depend on the index: never reuse one
+        if not instances.witnesses:  # a witness may depend on the index: never reuse one
             self._knowledge[key] = facts
         return facts
 
@@ -150,118 +119,104 @@ class Scope:
         known = tuple(fact for fact in facts if is_about_indices(fact))
         if len(known) == len(facts):
             return list(facts)
-        bounds = self.background.index_scopes.setdefault(known, Scope(known, self.background))
-        shorter = (
-            or_(
-                *(
-                    part
-                    for part in disjuncts(fact)
-                    if not (_is_out_of_range(part) and bounds.holds(not_(part), plainly=True))
-                )
-            )
-            if fact.op == "or"
-            else fact
-            for fact in facts
-        )
-        return list(conjuncts(and_(*shorter)))
+        if known not in self.setting.index_scopes:
+            self.setting.index_scopes[known] = Scope(known, self.setting)
+        bounds = self.setting.index_scopes[known]
+
+        def shorter(fact: Term) -> Term:
+            met = {
+                part: proof for part in fact.args if _is_out_of_range(part) and (proof := bounds.plainly(not_(part)))
+            }
+            rest = or_(*(part for part in fact.args if part not in met))
+            return self.ledger.add(rest, lambda: (assumed(fact), *met.values()))
+
+        return list(conjuncts(and_(*(shorter(fact) if fact.op == "or" else fact for fact in facts))))
 
     def sign_facts(self, total: Term) -> list[Term]:
         """A sum of terms of one sign has that sign, and is at least as large as each of them."""
-        if self._parent is not None and self.index not in total.free and (known := self._parent.sign_facts(total)):
+        return [self.ledger.add(*pair) for pair in self.sign_reasons(total).items()]
+
+    def sign_reasons(self, total: Term) -> dict[Term, Reason]:
+        if self.parent is not None and self.index not in total.free and (known := self.parent.sign_reasons(total)):
             return known
         if total not in self._signs:
-            with self.recording() as used:
-                facts = self._sign_facts(total)
-            self._signs[total] = facts, used
-        self.log.extend(self._signs[total][1])
-        return self._signs[total][0]
+            self._signs[total] = {fact: cache(reason) for fact, reason in self._find_signs(total).items()}
+        return self._signs[total]
 
-    def _sign_facts(self, total: Term) -> list[Term]:
-        start, stop = total.args[1:3]
-        inner, body = self.open(total)
+    def _find_signs(self, total: Term) -> dict[Term, Reason]:
+        inner, loop, body = self.open(total)
         if total.op == "prod":
-            return [total > 0] if inner.positive(body) else [total >= 0] if inner.nonnegative(body) else []
+            if positive := inner.positive(body):
+                return {total > 0: lambda: [folds.positive_product(loop, body, positive)]}
+            if weak := inner.nonnegative(body):
+                return {total >= 0: lambda: [folds.nonnegative_product(loop, body, weak)]}
+            return {}
         for sign in (1, -1):
-            term, whole = sign * body, sign * total
-            if inner.nonnegative(term):
-                strict = inner.positive(term)
-                below = and_(term <= whole, implies(start + 1 < stop, term < whole) if strict else TRUE)
-                some = implies(start < stop, whole > 0) if strict else TRUE
-                return [whole >= 0, some, fold("all", inner.index, start, stop, below)]
-        return []
+            if signed := inner.nonnegative(sign * body):
+                return _signs_of_sum(loop, sign * body, sign * total, signed, inner.positive(sign * body))
+        return {}
 
-    def defined_entry(self, entry: Term) -> Term | None:
-        """What an assumption gives as the value of an entry."""
-        definition = self.background.definitions.get(entry.args[0])
-        if definition is None or len(entry.args) != 2:
+    def _by_solver(self, claim: Term) -> tuple[Proof | None, bool]:
+        return self._decide(claim, plainly=False), True
+
+    def _decide(self, claim: Term, *, plainly: bool) -> Proof | None:
+        if claim is FALSE:
             return None
-        inside, equation = at(definition, entry.args[1])
-        return equation.args[1] if equation.op == "eq" and equation.args[0] is entry and self.holds(inside) else None
-
-    def _decide(self, claim: Term, plainly: bool) -> bool:
         if claim.op == "lt" and claim.args[0] is ZERO and any(map(is_indicator, _factors(claim.args[1]))):
-            return False  # most likely, since an indicator that is surely 1 does not last
-        if claim.op == "and":
-            return all(self.holds(part, plainly=plainly) for part in claim.args)
-        if claim.op in ("lt", "le") and claim.args[0] is ZERO and self._has_sign(claim.args[1], claim.op == "lt"):
-            return True
+            return None  # most likely, since an indicator that is surely 1 does not last
+        is_sign = claim.op in ("lt", "le") and claim.args[0] is ZERO and claim.args[1].op not in ("add", "ite")
+        if is_sign and (proof := self._by_signs(claim, self.holds)):  # this spares most calls to the solver
+            return proof
         # The parent may be asked only about what it has: to it, this scope's index is not a free variable.
-        if self._parent is not None and self.index not in claim.free:
-            if self._parent.holds(claim, plainly=plainly):
-                return True
-            if self._adds_nothing(self._parent, claim):
-                return False
+        if self.parent is not None and self.index not in claim.free:
+            proof = self.parent.plainly(claim) if plainly else self.parent.holds(claim)
+            if proof or self._adds_nothing(self.parent, claim):
+                return proof
         facts = relevant(self.knowledge(claim), claim)
         if all(part.kind == "real" for part in unknowns(claim)) and _is_free(claim, facts):
-            return False
+            return None
         near = own_facts(facts, claim)
         for chosen in (near, facts) if len(near) < len(facts) and not plainly else (near,):
             goal = Goal(tuple(chosen), claim)
             seconds = max(0.1, _SIDE_CONDITION_SHARE * self.context.left)
-            if proof := as_proof(goal, ask(goal, self.context, seconds)):
-                self.log.append(proof)
-                return True
-        return False
+            if proof := solver_step(goal, ask(goal, self.context, seconds)):
+                return self.ledger.closed(proof)
+        return None
 
     def _adds_nothing(self, parent: "Scope", claim: Term) -> bool:
         """A guess that what this scope knows beyond its parent has no bearing on the claim."""
         new = self.facts[len(parent.facts) :]
         if self.index is not ZERO:
-            return len(new) == 2 and parent.holds(new[0].args[0] < new[1].args[1])
+            return len(new) == 2 and bool(parent.holds(new[0].args[0] < new[1].args[1]))
         parts = {part for fact in new for part in unknowns(fact)}
         plain = all(part.kind == "real" and part.op != "var" for part in parts)
         return plain and parts.isdisjoint(unknowns(claim)) and all(part.height == 0 for part in unknowns(claim))
 
-    def _has_sign(self, term: Term, strict: bool) -> bool:
-        """The rules of signs, which spare most calls to the solver."""
-        same, args = self.positive if strict else self.nonnegative, term.args
-        match term.op:
-            case "exp" | "cosh":
-                return True
-            case "add" if all(part.op in ("abs", "exp") or (part.op == "num" and part.data > 0) for part in args):
-                return not strict or any(part.op != "abs" for part in args)
-            case "mul" if args[0].op != "num" or args[0].data > 0:
-                return all(map(same, args))
-            case "div":
-                return same(args[0]) and self.positive(args[1])
-            case "sqrt":
-                return same(args[0])
-            case "pow" if args[1].op == "num" and args[1].data > 0:
-                return (not strict and args[1].data % 2 == 0) or same(args[0])
-            case "pow":
-                return self.positive(args[0]) or (not strict and self.nonnegative(args[0]) and self.positive(args[1]))
-        return not strict and (term.op == "abs" or is_indicator(term))
+
+def _signs_of_sum(
+    loop: folds.Loop, term: Term, total: Term, signed: Proof, positive: Proof | None
+) -> dict[Term, Reason]:
+    index, start, stop = loop
+
+    def each(rule: Callable[[folds.Loop, Term, Proof, Term], Proof], proof: Proof, claim: Term) -> Reason:
+        def reason() -> list[Proof]:
+            there = instance(rule(loop, term, proof, place := fresh("k", "int")), {place: index})
+            return [folds.everywhere(loop, hence(claim, assumed(loop.contains(index)), there))]
+
+        return reason
+
+    found: dict[Term, Reason] = {total >= 0: lambda: [folds.sums_in_order(loop, ZERO, term, signed)]}
+    found[loop.all(term <= total)] = each(folds.term_at_most_sum, signed, term <= total)
+    if positive:
+        below = implies(start + 1 < stop, term < total)
+        found[implies(start < stop, total > 0)] = lambda: [folds.sums_in_strict_order(loop, ZERO, term, positive)]
+        found[loop.all(below)] = each(folds.term_below_sum, positive, below)
+    return found
 
 
 def sums_in(*terms: Term) -> list[Term]:
     """The sums and products that stand inside no fold."""
     return [part for part in subterms(*(term for term in terms if term.height)) if part.op in ("sum", "prod")]
-
-
-def without_stated(clauses: Sequence[Term], known: Sequence[Term]) -> list[Term]:
-    """The clauses without the alternatives that contradict a known fact."""
-    denied = {not_(fact) for fact in known}
-    return [or_(*(part for part in disjuncts(clause) if part not in denied)) for clause in clauses]
 
 
 def _is_free(claim: Term, facts: Sequence[Term]) -> bool:
