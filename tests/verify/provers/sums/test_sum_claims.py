@@ -1,6 +1,7 @@
 """Claims about every size: true ones, and false neighbours in which a rule's side condition fails."""
 
 import re
+from itertools import takewhile
 
 import pytest
 from checking import claim
@@ -31,14 +32,15 @@ def proves(*texts, timeout):
     names = {"n", *re.findall(r"\w+", " ".join(texts))}
     statement = claim(show, *assume, **{name: kind for name, kind in TYPES.items() if name in names}).statement
     session = Session(sorted((*basic.METHODS, *sums.METHODS), key=lambda method: method.order))
-    context = Context(session, Deadline(timeout))
+    context, parts = Context(session, Deadline(timeout)), obligations(statement)
     try:
         with deep_recursion():
-            proved = all(context.prove(part.goal) is not None for part in obligations(statement))
+            proofs = list(takewhile(bool, (context.prove(part.goal) for part in parts)))
     except OutOfTime:
-        proved = False
+        proofs = []
     assert not session.faults
-    return proved
+    assert not [name for proof in proofs for name in session.checker.trusts(proof) if name.startswith("method:")]
+    return len(proofs) == len(parts)
 
 
 TRUE = {
@@ -91,7 +93,7 @@ FALSE = {
 
 
 @pytest.mark.parametrize("name", TRUE)
-def test_a_true_claim_is_proved(name):
+def test_a_true_claim_is_proved_with_no_unchecked_step(name):
     assert proves(*TRUE[name], timeout=120)
 
 
