@@ -115,19 +115,20 @@ class Scope:
             scope = scope.parent
         if not claim.free and decide(claim, {}, _BITS):
             return Proof(Goal((), claim), "balls", (_BITS, (), ()), route="arb")
-        if claim.op in ("lt", "le") and claim.args[0] is ZERO and (proof := self._by_signs(claim, self.evident)):
+        if claim.op in ("lt", "le") and claim.args[0] is ZERO and (proof := self._by_signs(claim)):
             self._answers[claim] = proof
             return proof
         return None
 
-    def _by_signs(self, claim: Term, prove: Callable[[Term], Proof | None]) -> Proof | None:
+    def _by_signs(self, claim: Term, prove: Callable[[Term], Proof | None] | None = None) -> Proof | None:
+        """From the signs of its parts, which `prove` shows. By default they must be evident."""
         term, is_strict = claim.args[1], claim.op == "lt"
         if not is_strict and (term > 0) in self._stated:
             return self.deduce(claim, assumed(term > 0))
         for needs in _sufficient_signs(term, is_strict):
             proofs = []
             for need in needs:
-                if (proof := prove(need)) is None:
+                if (proof := (prove or self.evident)(need)) is None:
                     break
                 proofs.append(proof)
             else:
