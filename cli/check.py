@@ -59,10 +59,8 @@ def command(
     Exits with 0 if every claim meets its `expect`, 1 if one contradicts it, 2 on bad input, and 3 if
     one is inconclusive.
     """
-    start, settings = (
-        time.monotonic(),
-        Settings(timeout, seed, second_opinion, None if no_cache else Store(certificates)),
-    )
+    start, store = time.monotonic(), None if no_cache else Store(certificates)
+    settings = Settings(timeout, seed, second_opinion, store, exports_scripts=smtlib is not None)
     locked, lock = locked or lock is not None, lock or DEFAULT_LOCK
     for report in reports:
         kind_of(report)

@@ -36,6 +36,13 @@ def test_the_second_run_replays_what_has_not_changed(tmp_path):
     )
 
 
+def test_solver_steps_are_exported_and_confirmed_when_replayed(tmp_path):
+    first, second = (run(tmp_path, "--second-opinion", text=LEMMA)[1][0] for _ in range(2))
+    assert (second["replayed"], second["reason"], "cvc5" in second["routes"]) == (True, first["reason"], True)
+    assert replayed(tmp_path, "--smtlib", "scripts", text=LEMMA) == [True]
+    assert "z3 answered unsat" in (tmp_path / "scripts" / "lemma.1.smt2").read_text()
+
+
 def test_only_the_folder_that_is_asked_for_is_written(tmp_path):
     run(tmp_path, "--no-cache", "--certificates", "unused", text=LEMMA)
     run(tmp_path, "--certificates", ".", text=LEMMA)

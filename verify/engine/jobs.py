@@ -18,6 +18,7 @@ class Task:
     theorems: Mapping[str, Theorem] = field(default_factory=dict)  # of the cited claims that are proved, by id
     second_opinion: bool = False
     after_crash: bool = False
+    exports_scripts: bool = False
 
 
 def run_procedure(job: tuple[Procedure, int], report: Callable[[Evidence], None]) -> Evidence:

@@ -30,6 +30,7 @@ class Settings:
     seed: int = 0
     second_opinion: bool = False
     certificates: Store | None = None
+    exports_scripts: bool = False  # a replay then has z3 repeat each step that it once found
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
@@ -134,7 +135,15 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         cited = [result for result in map(result_of, _cited(claim)) if result.verdict is Verdict.PROVED]
         theorems = {result.id: result.theorem for result in cited if result.theorem}
         budget = min(claim.timeout or settings.budget, settings.wall_seconds)
-        task = Task(claim.statement, budget, settings.seed, claim.expect, theorems, settings.second_opinion)
+        task = Task(
+            claim.statement,
+            budget,
+            settings.seed,
+            claim.expect,
+            theorems,
+            settings.second_opinion,
+            exports_scripts=settings.exports_scripts,
+        )
         reply = _decide(pool, claim, task, settings)
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,

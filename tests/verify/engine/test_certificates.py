@@ -24,6 +24,7 @@ from lemmata.verify.kernel.proof import Proof
 from lemmata.verify.kernel.statements import contradiction, truth
 from lemmata.verify.outcomes.results import Evidence
 from lemmata.verify.toolkit import scheduler
+from lemmata.verify.toolkit.oracle import solver_step
 from lemmata.verify.toolkit.steps import gap
 from lemmata.verify.toolkit.unknowns import unknown
 
@@ -71,7 +72,7 @@ def by_z3(goal):
 def test_a_second_check_replays_the_first(tmp_path, example, verdict):
     first, second = (lemmata.check(example, certificates=tmp_path) for _ in range(2))
     assert (first.verdict, first.replayed, second.replayed) == (verdict, False, True)
-    for name in ("verdict", "reason", "witness", "sides", "derivation"):
+    for name in ("verdict", "reason", "witness", "sides", "derivation", "trusts"):
         assert getattr(second, name) == getattr(first, name)
     assert second.valid_points == (verdict == "proved")
     assert len(list(tmp_path.iterdir())) == 1
@@ -163,7 +164,7 @@ def method_runs(monkeypatch):
 
     def guess(goal, context):
         goals.append(goal)
-        return gap(goal, "guess") if goal == TRUE_GOAL else None
+        return gap(goal, "guess", premises=[solver_step(goal, context.ask(goal, 10))]) if goal == TRUE_GOAL else None
 
     monkeypatch.setattr(rechecking, "METHODS", [scheduler.Method("guess", "", lambda goal: True)])
     monkeypatch.setattr(scheduler, "_load", lambda name: guess)
@@ -189,6 +190,14 @@ def test_routes_are_those_of_the_recheck():
     evidence = recheck(TRUE_CLAIM, forged(TRUE_CLAIM, proof), second_opinion=True)
     assert (evidence.routes, evidence.trusts) == (("z3", "exact replay", "cvc5"), ("solver:z3",))
     assert evidence.reason.endswith("cvc5 confirmed 1 of 1 z3 steps")
+
+
+def test_a_step_is_credited_to_z3_only_if_z3_repeats_it():
+    beyond_z3 = claim("A @ B @ A == A @ (B @ A)", n="size", A="real[n,n]", B="real[n,n]")
+    found = lemmata.check(beyond_z3)
+    credited = Proof(found.proof.goal, "cut", (), (found.proof,), "by hand", (), "z3")
+    evidence = recheck(beyond_z3, forged(beyond_z3, credited, found.valid_point), second_opinion=True)
+    assert (evidence.verdict, evidence.proof.route) == ("proved", "lemmata")
 
 
 def test_a_second_opinion_that_disagrees_is_not_hidden(monkeypatch):

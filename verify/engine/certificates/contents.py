@@ -25,6 +25,7 @@ _OTHER_WITNESS = {"false": Verdict.UNDEFINED, "undefined": Verdict.REFUTED}
 class Certificate:
     proof: Proof | None  # of the claim, or with no point that its assumptions contradict one another
     point: Point | None  # a valid point, or with no proof a witness
+    is_solver_free: bool  # also in the work of methods, which is not stored
 
 
 def is_final(evidence: Evidence, expect: str) -> bool:
@@ -46,6 +47,7 @@ def encode(evidence: Evidence, statement: Statement, expect: str) -> bytes:
         "format": FORMAT,
         "claim": fingerprint(statement, expect),
         "proof": evidence.proof and to_data(map_steps(evidence.proof, _without_method_work, {})),
+        "solver_free": not (evidence.proof and any(step.rule == "smt" for step in evidence.proof.walk())),
         "point": None if values is None else argument_to_data(values),
     }
     return _compact({**document, "checksum": _digest(document)}) + b"\n"
@@ -59,10 +61,10 @@ def decode(content: bytes, statement: Statement, expect: str) -> Certificate:
     if (document["format"], document["claim"]) != (FORMAT, fingerprint(statement, expect)):
         raise Damaged("it is of another format or claim")
     proof = None if document["proof"] is None else from_data(document["proof"])
-    if document["point"] is None:
-        return Certificate(proof, None)
-    names = (variable.term.name for variable in statement.variables)
-    return Certificate(proof, dict(zip(names, map(_as_value, argument_from_data(document["point"])), strict=True)))
+    names, point = (variable.term.name for variable in statement.variables), document["point"]
+    if point is not None:
+        point = dict(zip(names, map(_as_value, argument_from_data(point)), strict=True))
+    return Certificate(proof, point, bool(document["solver_free"]))
 
 
 def _without_method_work(step: Proof) -> Proof:

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ....spec.language.core.binders import restart_fresh_names
 from ....spec.language.core.terms import operators
-from ...kernel.errors import Rejected, require
+from ...kernel.errors import Rejected, TooLarge, require
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...kernel.statements import obligations
@@ -16,6 +16,7 @@ from ...kernel.unchecked import UNCHECKED_METHODS
 from ...outcomes.results import Evidence
 from ...provers import METHODS
 from ...search.points import Ledger
+from ...toolkit.arithmetic import without_solvers
 from ...toolkit.budget import Deadline, OutOfTime, interrupting
 from ...toolkit.library import cited_name, library_lemma
 from ...toolkit.oracle import Oracle
@@ -30,7 +31,7 @@ from .contents import Certificate, decode, is_final
 
 _GRACE = 0.3  # before a step that ignores the deadline is interrupted
 _SLICES = (1.2, 5, math.inf)  # growing, as in a search: given more time, a method stays longer in its dead ends
-_DERIVATION_SECONDS = 3
+_EXTRA_SECONDS = 3  # for each piece of work that the verdict can do without
 
 
 def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda evidence: None) -> Evidence | None:
@@ -53,7 +54,7 @@ def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda
     try:
         with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
             valid = findings.ledger.valid
-            findings.derivation = derivatives_by_sympy(task.statement, valid, deadline.within(_DERIVATION_SECONDS))
+            findings.derivation = derivatives_by_sympy(task.statement, valid, deadline.within(_EXTRA_SECONDS))
             if task.second_opinion and findings.proof is not None:
                 findings.second_opinion = replay_with_cvc5(findings.proof, deadline)
     except Disagreement as error:
@@ -73,7 +74,8 @@ def _findings(task: Task, certificate: Certificate, deadline: Deadline) -> Findi
     if certificate.proof is not None:
         _keep_names_apart(step.goal for step in certificate.proof.walk() if step.rule == "method")
         context = Context(findings.session, deadline)
-        proof = map_steps(certificate.proof, lambda step: _as_of_this_run(step, context), {})
+        renewal = _Renewal(context, certificate.is_solver_free, task.second_opinion or task.exports_scripts)
+        proof = map_steps(certificate.proof, renewal, {})
         if certificate.point is None:
             findings.contradiction = proof
         else:
@@ -81,23 +83,42 @@ def _findings(task: Task, certificate: Certificate, deadline: Deadline) -> Findi
     return findings
 
 
-def _as_of_this_run(step: Proof, context: Context) -> Proof:
-    """The step with an unchecked method's work done again, and as its route the library that is about to check it."""
-    if step.rule == "method":
-        return replace(_run_again(step, context), method=step.method, steps=step.steps)
-    require(step.rule != "gap", "only a method that has just run may leave a gap")
-    route = step.arguments[0] if step.rule == "smt" else "arb" if step.rule == "balls" else "lemmata"
-    return step if route == step.route else replace(step, route=route)
+@dataclass(frozen=True)
+class _Renewal:
+    """Makes each stored step one of this run: its route is a library that checks it now, and no gap is the file's."""
 
+    context: Context
+    is_solver_free: bool  # as the proof was when it was stored
+    asks_finders: bool  # whether z3 repeats the steps that it once found, although the kernel can check them
 
-def _run_again(step: Proof, context: Context) -> Proof:
-    (method,) = step.arguments
-    require(method in UNCHECKED_METHODS, "this method may leave no gap")
-    for seconds in _SLICES:
-        if proof := context.prove(step.goal, seconds, only=(method,)):
-            return proof
-        context.session.given_up.discard((step.goal, method))
-    raise Rejected(f"`{method}` does not prove its step")
+    def __call__(self, step: Proof) -> Proof:
+        if step.rule == "method":
+            return replace(self._run_again(step), method=step.method, steps=step.steps)
+        require(step.rule != "gap", "only a method that has just run may leave a gap")
+        route = self._route(step)
+        return step if route == step.route else replace(step, route=route)
+
+    def _route(self, step: Proof) -> str:
+        if step.rule == "smt":
+            return str(step.arguments[0])
+        if self.asks_finders and step.route == "z3" and self.context.ask(step.goal, _EXTRA_SECONDS).status == "unsat":
+            return "z3"
+        return "arb" if step.rule == "balls" else "lemmata"
+
+    def _run_again(self, step: Proof) -> Proof:
+        (method,), context = step.arguments, self.context
+        require(method in UNCHECKED_METHODS, "this method may leave no gap")
+        for seconds in _SLICES:
+            if proof := context.prove(step.goal, seconds, only=(method,)):
+                if self.is_solver_free:  # so that it trusts no more than it did
+                    with suppress(OutOfTime, TooLarge):
+                        return (
+                            without_solvers(proof, context.forms, context.deadline.within(_EXTRA_SECONDS).check)
+                            or proof
+                        )
+                return proof
+            context.session.given_up.discard((step.goal, method))
+        raise Rejected(f"`{method}` does not prove its step")
 
 
 def _keep_names_apart(goals: Iterable[Goal]) -> None:
