@@ -123,8 +123,11 @@ def joined(frame: Callable[..., Term], parts: Sequence[Rewrite]) -> Rewrite:
     return Rewrite(before, after, derive if any(part.derive for part in parts) else None)
 
 
-def before_rewriting(claim: Rewrite, facts: Iterable[Rewrite], proof: Proof) -> Proof:
+def before_rewriting(
+    claim: Rewrite, facts: Iterable[Rewrite], proof: Proof, discharged: Callable[[Proof], Proof] = lambda proof: proof
+) -> Proof:
     """From a proof of the rewritten claim from the rewritten facts, one of the claim from the facts."""
-    links = [hence(fact.after, fact.proof, equivalent(fact.before, fact.after)) for fact in facts]
-    inner = reworded(Goal(tuple(link.goal.conclusion for link in links), claim.after), proof)
-    return hence(claim.before, *links, inner, claim.proof, equivalent(claim.after, claim.before, backwards=True))
+    links = [discharged(hence(fact.after, fact.proof, equivalent(fact.before, fact.after))) for fact in facts]
+    given = tuple(need for link in links for need in link.goal.assumptions)
+    inner = reworded(Goal(given, claim.after), proof, *links)
+    return hence(claim.before, inner, claim.proof, equivalent(claim.after, claim.before, backwards=True))

@@ -32,7 +32,7 @@ _MAX_DIVISORS = 200
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     plain = introduced(goal)
-    facts, steps = [], []
+    listings: dict[Proof, str] = {}
     for difference in _differences(plain):
         found = _equation(difference)
         if found is None:
@@ -42,13 +42,17 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if solutions is None:
             _suggest_pell(ring, polynomial, context)
         else:
-            facts.append(_listing(and_(domain, eq(difference, 0)), eq(ring.term(polynomial), 0), solutions[0]))
-            steps.append(solutions[1])
-    proof = by_solver(plain.assuming(*(fact.goal.conclusion for fact in facts)), context, 1) if facts else None
-    if proof is None:
-        context.stuck("neither descent nor factoring settles its equations")
-        return None
-    return restated(goal, told(carried_out(follows(plain, *facts, proof)), "integer solutions", *steps))
+            listings[_listing(and_(domain, eq(difference, 0)), eq(ring.term(polynomial), 0), solutions[0])] = solutions[
+                1
+            ]
+    facts = sorted(listings, key=lambda fact: fact.goal.conclusion.size)
+    for count in range(1, len(facts) + 1):  # a long list of solutions is derived only if the short ones are not enough
+        informed = plain.assuming(*(fact.goal.conclusion for fact in facts[:count]))
+        if proof := by_solver(informed, context, 1 if count == len(facts) else 0.1):
+            whole = carried_out(follows(plain, *facts[:count], proof))
+            return restated(goal, told(whole, "integer solutions", *map(listings.__getitem__, facts[:count])))
+    context.stuck("neither descent nor factoring settles its equations")
+    return None
 
 
 def _listing(equation: Term, cleared: Term, solutions: Proof) -> Proof:

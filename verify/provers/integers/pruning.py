@@ -1,10 +1,10 @@
 """Finding which of its assumptions a proof needs, so that the others need not be derived."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from ....spec.language.core.algebra import conjuncts
+from ....spec.language.core.algebra import conjuncts, not_
 from ....spec.language.core.terms import FALSE, Term
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
@@ -18,8 +18,11 @@ _FEW = 4
 Item = TypeVar("Item")
 
 
-def needed(proof: Proof, items: Iterable[Item], formula: Callable[[Item], Term], forms: NormalForms) -> list[Item]:
+def needed(proof: Proof, items: Sequence[Item], formula: Callable[[Item], Term], forms: NormalForms) -> list[Item]:
     """The first items whose formulas give what the proof assumes, up to normal forms."""
+    if proof.goal.assumptions == (FALSE,):  # some of them contradict each other on sight
+        known = {part for item in items for part in conjuncts(formula(item))}
+        return [item for item in items if any(x is FALSE or not_(x) in known for x in conjuncts(formula(item)))]
     missing, found = {part for fact in proof.goal.assumptions for part in conjuncts(forms.formula(fact))}, []
     for item in items:
         parts = set(conjuncts(forms.formula(formula(item)))) if missing else set()

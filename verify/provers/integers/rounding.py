@@ -70,8 +70,8 @@ def _over_the_reals(goal: Goal, context: Context) -> Proof | None:
         return None
     proof = from_the_reals(named, pruned(proof, context.session.oracle))
     proof = instance(proof, {name: term for term, name in names.items()})
-    used = needed(proof, facts, lambda fact: fact, context.forms)
-    return reworded(goal, proof, *(follows(Goal((), fact)) for fact in used))
+    used = needed(proof, [*goal.assumptions, *facts], lambda fact: fact, context.forms)
+    return reworded(goal, proof, *(follows(Goal((), fact)) for fact in used if fact in facts))
 
 
 def _by_fractional_parts(goal: Goal, context: Context) -> Proof | None:

@@ -69,19 +69,21 @@ class Reduction:
         proof = instance(proof, {name: part for part, name in self.names.items() if name in proof.goal.variables})
         known = (*map(kept, filter(is_linear, self.plain.assumptions)), *self.changes[1:])
         used = needed(proof, known, lambda change: change.after, session.forms)
-        proof = self._discharged(before_rewriting(self.changes[0], used, proof))
+        proof = before_rewriting(self.changes[0], used, proof, self._discharged)
         proof = self.unpin(with_witnesses(self.plain, self.witnesses, proof))
         return proof if proof.goal == self.goal else untold(restated(self.goal, proof))
 
     def _discharged(self, proof: Proof) -> Proof:
         """The proof without the assumptions that are facts, or say that a term is an integer."""
-        bounds, given = Bounds(self.plain.assumptions), set(self.plain.assumptions)
-        reasons = {part: fact for formula, fact in reversed(self.reasons.items()) for part in conjuncts(formula)}
-        needs = [need for need in proof.goal.assumptions if need not in given]
-        facts = dict.fromkeys(reasons[need] for need in needs if need in reasons)
-        premises = [self._discharged_fact(fact) for fact in facts]
-        premises += [bounds.proof(x) for x in needs if x.op == "eq" and x is is_integer(x.args[1]) and x not in reasons]
+        needs = [need for need in proof.goal.assumptions if need not in self.plain.assumptions]
+        facts = dict.fromkeys(self._reason_for[need] for need in needs if need in self._reason_for)
+        wholes = (x for x in needs if x.op == "eq" and x is is_integer(x.args[1]) and x not in self._reason_for)
+        premises = [*map(self._discharged_fact, facts), *map(Bounds(self.plain.assumptions).proof, wholes)]
         return hence(proof.goal.conclusion, *premises, proof)
+
+    @cached_property
+    def _reason_for(self) -> dict[Term, Fact]:
+        return {part: fact for formula, fact in reversed(self.reasons.items()) for part in conjuncts(formula)}
 
     def _discharged_fact(self, fact: Fact) -> Proof:
         proof = hence(fact.formula, *fact.premises())
