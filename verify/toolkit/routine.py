@@ -44,7 +44,7 @@ class Routine:
             goals = list(dict.fromkeys([near, whole] if step.premises else [whole]))
             proof = (
                 next(filter(None, map(self.without_search, goals)), None)
-                or by_linear_arithmetic(whole, self._forms, deadline.check)
+                or self._by_simplex(whole, deadline)
                 or self._by_solver(goals, deadline)
             )
             self._settled[whole] = self._settled[proof.goal] = proof
@@ -62,6 +62,11 @@ class Routine:
                 found = combination_of(claim, list(filter(is_numeric_equation, goal.assumptions)), self._forms)
                 if found and self._forms.nonzero(found.conditions) <= self._forms.nonzero(goal.assumptions):
                     return Proof(goal, "identity", found.multiples)
+        return None
+
+    def _by_simplex(self, goal: Goal, deadline: Deadline) -> Proof | None:
+        with suppress(OutOfTime):
+            return by_linear_arithmetic(goal, self._forms, deadline.within(_FIRST_SECONDS).check)
         return None
 
     def _by_solver(self, goals: list[Goal], deadline: Deadline) -> Proof:
