@@ -5,7 +5,6 @@ UNCHECKED_METHODS = frozenset(
         # basic
         "exact evaluation",
         # integers
-        "binomial sum",
         # matrices
         "eigenvalues",
         # transcendental

@@ -70,7 +70,7 @@ def falling(top: Term, count: int) -> Term:
 def by_factorials(top: Term, chosen: Term) -> Proof:
     above, *below = (build("factorial", x) for x in (_N, _K, _N - _K))
     goal = Goal((_K >= 0, _K <= _N), eq(build("binomial", _N, _K), above / mul(*below)))
-    general = follows(goal, *map(_nonzero_factorial, (_K, _N - _K)), axiom("binomial_by_factorials", _N, _K))
+    general = follows(goal, *map(nonzero_factorial, (_K, _N - _K)), axiom("binomial_by_factorials", _N, _K))
     return instance(general, {_N: top, _K: chosen})
 
 
@@ -84,7 +84,7 @@ def near_an_edge(top: Term, distance: int, *, is_left: bool) -> list[Proof]:
     """A binomial coefficient at a literal distance from an end of its row is a polynomial."""
     chosen = num(distance) if is_left else _N - distance
     goal = Goal((_N >= 0,), eq(build("binomial", _N, chosen), falling(_N, distance) / factorial(distance)))
-    laws = [axiom("binomial_by_factorials", _N, chosen), _nonzero_factorial(_N - distance)]
+    laws = [axiom("binomial_by_factorials", _N, chosen), nonzero_factorial(_N - distance)]
     laws += [axiom("next_factorial", _N - k - 1) for k in range(distance)]
     needs = follows(Goal((distance <= _N,), and_(*(need for law in laws for need in law.goal.assumptions))))
     quotient = (
@@ -98,5 +98,5 @@ def near_an_edge(top: Term, distance: int, *, is_left: bool) -> list[Proof]:
     return [instance(follows(goal, long, *short), {_N: top})]
 
 
-def _nonzero_factorial(n: Term) -> Proof:
+def nonzero_factorial(n: Term) -> Proof:
     return follows(Goal((n >= 0,), ne(build("factorial", n), 0)), facts_of(build("factorial", n)))
