@@ -44,6 +44,7 @@ def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda
         with interrupting(deadline.left + _GRACE):
             findings = _findings(task, decode(content, task.statement, task.expect), deadline)
             evidence = replace(judge(findings), replayed=True)
+        deadline.check()  # the kernel does not watch the clock
     except (Exception, OutOfTime):
         return None
     if not is_final(evidence, task.expect):
