@@ -91,6 +91,12 @@ def test_a_goal_that_only_just_fails_gets_none(texts):
     assert by_arithmetic(goal_of(*texts), NormalForms(), unhurried) is None
 
 
+def test_only_a_goal_that_needs_the_value_of_a_constant_trusts_arb():
+    for texts, expected in ((("pi*x > 3*x", "x > 0"), ("solver:arb",)), (("(pi - x)**2 >= 0",), ())):
+        goal = goal_of(*texts)
+        assert trusts(by_arithmetic(goal, NormalForms(), unhurried), goal) == expected
+
+
 def test_a_divisor_may_be_zero():
     assert by_arithmetic(Goal((), eq(x / x, 1)), NormalForms(), unhurried) is None
 

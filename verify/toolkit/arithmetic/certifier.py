@@ -1,11 +1,13 @@
 """Proving a goal of arithmetic by kernel steps alone, and replacing a proof's solver steps by such proofs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from ....spec.language.core.algebra import and_
 from ....spec.language.core.terms import Term
+from ...kernel.balls import rational_bounds
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
@@ -17,11 +19,12 @@ from ..tautologies import by_cases
 from .theory import Arithmetic, Effort
 
 _FEW_SPLITS = 40
+_BITS = 256
 _ALGEBRAIC = frozenset({"div", "abs", "min", "max", "ite", "sqrt", "sign", "floor", "ceil", "floordiv", "mod"})
 
 
 def by_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None]) -> Proof | None:
-    """A proof that trusts nothing, of a goal such as an SMT solver proves. `check` is called often, and may raise."""
+    """A proof with no SMT step, of a goal such as an SMT solver proves. `check` is called often, and may raise."""
     theory = Arithmetic(forms, check)
     with suppress(TooLarge):
         for effort, lemmas in _plans(goal, forms):
@@ -66,14 +69,25 @@ def _plans(goal: Goal, forms: NormalForms) -> Iterator[tuple[Effort, Sequence[Pr
     if definitions:
         choices = [definitions]
         yield Effort.LINEAR, definitions
-    others = [axiom(name, *arguments) for name, arguments in encode(goal).axioms]
+    script = encode(goal)
+    others = [axiom(name, *arguments) for name, arguments in script.axioms]
     everything = [*others, *_definitions([*goal.terms, *(lemma.goal.formula for lemma in others)], forms)]
     known = {forms.formula(lemma.goal.formula) for lemma in definitions}
     if more := [lemma for lemma in everything if forms.formula(lemma.goal.formula) not in known]:
         choices.append([*definitions, *more])
         yield Effort.LINEAR, choices[-1]
+    if script.has_enclosures:
+        choices.append([*choices[-1], *_enclosures(script.symbols.values())])
+        yield Effort.LINEAR, choices[-1]
     for effort in (Effort.PRODUCTS, Effort.UTMOST) if choices[1:] else (Effort.UTMOST,):
         yield from ((effort, lemmas) for lemmas in choices)
+
+
+def _enclosures(terms: Iterable[Term]) -> Iterator[Proof]:
+    """Rational bounds on the constants. A step that needs them trusts Arb, as the solver's did."""
+    for term in terms:
+        if not term.free and term.kind != "bool" and (bounds := rational_bounds(term)):
+            yield Proof(Goal((), and_(term >= bounds[0], term <= bounds[1])), "balls", (_BITS, (), ()), route="arb")
 
 
 def _definitions(formulas: Sequence[Term], forms: NormalForms) -> list[Proof]:
