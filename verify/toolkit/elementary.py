@@ -23,6 +23,7 @@ from .unknowns import unknown
 Powers = Sequence[tuple[Term, Operand]]  # a product, as bases with their exponents
 
 _MAX_FACTORED = 10**18
+_SMALL_PRIME_BITS = 10
 
 
 def exp(x: Operand) -> Term:
@@ -99,10 +100,10 @@ def power_of_factors(factors: Powers, exponent: Operand) -> Proof:
 
 
 def prime_factors(value: Fraction) -> list[tuple[Term, int]]:
-    """A positive rational as powers of primes. A huge numerator or denominator stays whole."""
+    """A positive rational as powers of primes. Of a huge one only the small primes are found."""
     found = []
     for whole, side in ((value.numerator, 1), (value.denominator, -1)):
-        primes = fmpz(whole).factor() if whole < _MAX_FACTORED else [(whole, 1)]
+        primes = fmpz(whole).factor() if whole < _MAX_FACTORED else fmpz(whole).factor_smooth(_SMALL_PRIME_BITS)
         found += [(num(int(prime)), side * int(power)) for prime, power in primes]
     return found
 

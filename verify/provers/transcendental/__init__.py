@@ -26,11 +26,11 @@ def _is_elementary(goal: Goal) -> bool:
 
 
 def _is_equation(goal: Goal) -> bool:
-    return goal.conclusion.op in ("eq", "le") and _is_elementary(goal)
+    return goal.conclusion.op == "eq" and _is_elementary(goal)
 
 
 METHODS = (
-    Method("elementary identity", "transcendental.methods:identity", _is_equation, order=26),
+    Method("elementary identity", "transcendental.methods:identity", _is_equation, order=19, weight=2.5),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),
     Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=6),
     Method("subdivision", "transcendental.methods:subdivision", _is_elementary, order=45),

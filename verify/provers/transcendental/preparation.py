@@ -120,9 +120,10 @@ def without_equation(region: Region, claim: Term) -> Step | None:
     if found is None:
         return None
     fact, variable, value, premises = found
-    whole = Goal(tuple(other for other in region.facts if other is not fact), claim)
+    conditions = [proof.goal.conclusion for proof in premises]
+    whole = Goal((*(other for other in region.facts if other is not fact), *conditions), claim)
     rest = whole.where({variable: value})
-    solved = follows(Goal((fact, *(proof.goal.conclusion for proof in premises)), eq(variable, value)))
+    solved = follows(Goal((fact, *conditions), eq(variable, value)))
     return Step(
         "substitution",
         f"By `{fact}`, put `{value}` for `{variable}`.",

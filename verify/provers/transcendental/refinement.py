@@ -4,12 +4,12 @@ To z3 each application of a function is an unknown. A model that it finds gives 
 that the functions do not take, and the bounds that this model breaks are the ones to add.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import conjuncts, disjuncts, eq, not_, or_
+from ....spec.language.core.algebra import conjuncts, disjuncts, eq, ne, not_, or_
 from ....spec.language.core.terms import COMPARISONS, ZERO, Term, num, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -53,7 +53,7 @@ def by_identity(region: Region, conclusion: Term) -> Proof | None:
     proof = region.deduce(conclusion, normaliser.equality(difference, ZERO))
     steps = [
         f"`{part} == {normal}`."
-        for part in applications(conclusion)
+        for part in applications(conclusion)[:_MAX_RELATED]
         if (normal := normaliser.expand(part).after) is not part and normal.size < 60
     ]
     return told(proof, "elementary identity", *steps, "So the difference of the two sides multiplies out to zero.")
@@ -78,7 +78,7 @@ def by_bounds(region: Region, conclusion: Term) -> Proof | None:
         if all(actual[fact][0] for fact in goal.assumptions) and actual.refute(conclusion):
             workspace.context.suggest(answer.model, "z3")
             break
-        if not (broken := supply.broken_by(model)):
+        if not (broken := supply.broken_by(model, facts)):
             break
         facts |= {fact: broken[fact] for fact in sorted(broken, key=lambda fact: fact.size)[:_FACTS_A_ROUND]}
     workspace.context.stuck("tangent and Taylor bounds on each function are not enough")
@@ -94,18 +94,24 @@ class _Supply:
         pairs = permutations(parts[-_MAX_RELATED:], 2)
         self._sources: dict[str, Iterator[Proof]] = {
             "As the logarithm is increasing and concave": _equivalences(normal, normaliser),
+            "By comparing with a bound on the argument": _at_limits(normal),
+            "As a divisor is not zero": _divisors(normal, normaliser),
             "By an elementary bound": (fact for part in parts for fact in bounds.first_order(part)),
             "By comparing two values": (fact for pair in pairs for fact in bounds.between(*pair)),
             "By a Taylor or Padé bound": (fact for part in parts for fact in bounds.higher_order(part)),
         }
         self._made: dict[str, dict[Term, _Reason]] = {}
         self._numeric_rounds = 0
+        has_equation = any(fact.op == "eq" and applications(fact) for fact in normal.assumptions)
+        self._at_once = list(self._sources)[:2] if has_equation else []  # balls cannot see that an equation is broken
 
-    def broken_by(self, model: Balls) -> dict[Term, _Reason]:
+    def broken_by(self, model: Balls, given: Collection[Term]) -> dict[Term, _Reason]:
         for words, source in self._sources.items():
             if words not in self._made:
                 self._made[words] = self._facts(words, source, in_normal_form=True)
-            if broken := {fact: reason for fact, reason in self._made[words].items() if model.refute(fact)}:
+            made = self._made[words]
+            doubted = (False, None) if words in self._at_once else (False,)
+            if broken := {fact: made[fact] for fact in made if fact not in given and model[fact][0] in doubted}:
                 return broken
         self._numeric_rounds += 1
         parts = applications(*self._normal.terms) if self._numeric_rounds <= _NUMERIC_ROUNDS else []
@@ -160,13 +166,27 @@ def _equivalences(goal: Goal, normaliser: Normaliser) -> Iterator[Proof]:
             yield region.deduce(eq(*comparison.args), normaliser.equality(margin(comparison), ZERO))
         for left, right in sides(quotient):
             for a, b in ((left, right), (-left, -right)):
-                if region.samples.signs(a) != {-1}:
+                if region.samples.signs(a) != {-1} and not region.evident(a < 0):
                     yield bounds.order_of_logarithms(a, b)
         for _, above, below, _, arguments in log_sums(quotient):
             if len(arguments) > 1 and all(region.holds(x > 0) is not None for x in arguments):
                 yield bounds.order_of_logarithms(above, below)
                 yield from bounds.log_tangent(above, below, Fraction(1))
                 yield from bounds.log_tangent(below, above, Fraction(1))
+
+
+def _divisors(goal: Goal, normaliser: Normaliser) -> Iterator[Proof]:
+    """The normal form may have used this of a divisor, and so have removed what showed it."""
+    conditions = [ne(part.args[1], 0) for part in subterms(*goal.terms) if part.op == "div"]
+    return (normaliser.conditions.proof(x) for x in conditions if applications(x) and normaliser.holds(x, deep=False))
+
+
+def _at_limits(goal: Goal) -> Iterator[Proof]:
+    """Where the goal compares a function's argument with a constant, its value compares with that at the constant."""
+    for comparison in subterms(*goal.terms):
+        for x, limit in (comparison.args, comparison.args[::-1]) if comparison.op in COMPARISONS else ():
+            for part in applications(*goal.terms) if x.free and not limit.free else ():
+                yield from bounds.monotone_near(part, limit) if part.args == (x,) else ()
 
 
 def _at_model(parts: list[Term], model: Balls) -> Iterator[Proof]:

@@ -5,13 +5,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ....spec.language.core.algebra import linear_parts, ne, not_
+from ....spec.language.core.algebra import build, implies, linear_parts, ne, not_
 from ....spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, num, variables
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.oracle import described, solver_step
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
+from ...toolkit.sequents import law
 from ...toolkit.solvers import Answer
 from ...toolkit.steps import follows
 from .balls import Balls
@@ -95,7 +96,7 @@ class Region(Scope):
         return next((sign for sign in (1, -1) if self.holds(sign * term > 0)), 0)
 
     def _prove(self, formula: Term, deep: bool) -> Proof | None:
-        if self.looks_false(formula):
+        if self.looks_false(formula) or (not self.samples.size and self.evident(not_(formula))):
             return None
         if deep:
             proof = self.holds(formula, deep=False)
@@ -139,15 +140,24 @@ class Region(Scope):
             term, is_strict = claim.args[1], claim.op == "lt"
             if proof := self._by_bound(claim) or self._by_signs(claim):
                 return proof
-            if term.op == "log":
-                options = [[positive(term.args[0] - 1, is_strict)]]
-            elif term.op == "pow" and term.args[1].op == "num" and term.args[1].data > 0:
-                base, is_even = term.args[0], term.args[1].data % 2 == 0
-                options = [[ne(base, 0) if is_even else positive(base, is_strict)]]
+            if term.op == "log" or (term.op == "pow" and term.args[1].op == "num" and term.args[1].data > 0):
+                return self._by_argument(claim, term, is_strict)
         for needs in options:
             if all(map(self.evident, needs)):
                 return self.deduce(claim, *filter(None, map(self.evident, needs)))
         return None
+
+    def _by_argument(self, claim: Term, term: Term, is_strict: bool) -> Proof | None:
+        """The sign of a logarithm, or of a positive rational power."""
+        x, *power = term.args
+
+        def condition(u: Term) -> Term:
+            return ne(u, 0) if power and power[0].data % 2 == 0 else positive(u if power else u - 1, is_strict)
+
+        if (proof := self.evident(condition(x))) is None:
+            return None
+        sign = law(lambda u: implies(condition(u), positive(build(term.op, u, *power), is_strict)), x)
+        return self.deduce(claim, proof, sign)
 
     def _by_bound(self, claim: Term) -> Proof | None:
         direction, floor, scale = _bound(claim)

@@ -38,6 +38,8 @@ TRUE = {
     "known bounds": [
         "p*log(p/q) >= p - q; p > 0; q > 0",
         "-p*log(p) <= p*log(n) + 1/n - p; p > 0; n >= 1",
+        "c == 5/3; c > 0; 3**(y + 2) == 5**y; y*log(c) == log(9)",
+        "x <= 5*pi/3; 0 <= x <= 2*pi; 2*cos(x) <= 1",
         "exp(x) >= exp(m)*(1 + x - m)",
         "2*exp(-2*n*e**2) <= d; e > 0; 0 < d < 1; n >= log(2/d)/(2*e**2)",
         "x >= a*log(x); a > 0; x > 0; x >= 2*a*log(a)",
@@ -50,6 +52,8 @@ TRUE = {
         "(sin(x)/x)**3 > cos(x); 0 < x < pi/2",
         "n*sin(pi/n) <= (n + 1)*sin(pi/(n + 1)); n >= 2",
         "exp(l*x) <= cosh(l) + x*sinh(l); abs(x) <= 1",
+        "acos(x) <= 1.5*sqrt(1 - x) + 0.1; 0 <= x <= 1",
+        "atan(2/x)/x > -1 + 1/(1 + x**2); abs(x) > 0.5",
         "sin(x) >= 2*x/pi; 0 <= x <= pi/2",
         "log(floor(x)) < log(x) + 1/x; x >= 1",
         "min(1, x) <= 2*log(1 + x); x >= 0",
@@ -60,6 +64,7 @@ TRUE = {
     "subdivision": ["sin(x)*cos(y) + exp(x*y) > 0.2; 0 <= x <= 2; -1 <= y <= 1"],
     WITH_GAPS: [
         "(1 + 1/n)**n < exp(1); n >= 1",
+        "cos(1/(x - 1)) + cos(1/(x + 1)) < 2*cos(1/x); x >= 3",
         "x + sin(x) < y + sin(y); x < y",
         "abs(exp(x) - 1 - x - x**2/2) <= 1.7e-7; abs(x) <= 0.01",
     ],

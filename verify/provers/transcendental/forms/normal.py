@@ -13,7 +13,20 @@ from functools import cached_property
 from math import gcd, lcm
 from typing import NamedTuple, TypeVar
 
-from .....spec.language.core.algebra import add, build, eq, implies, mul, ne, rebuild, split_coefficient
+from .....spec.language.core.algebra import (
+    add,
+    and_,
+    build,
+    eq,
+    implies,
+    ite,
+    mul,
+    ne,
+    not_,
+    or_,
+    rebuild,
+    split_coefficient,
+)
 from .....spec.language.core.terms import MINUS_ONE, PI, Term, make
 from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
@@ -171,6 +184,9 @@ class Normaliser:
         def holds(condition: Callable[[Term], Term]) -> bool:
             return self._holds_of(first, condition)
 
+        def is_plain(condition: Term) -> bool:
+            return self.holds(condition, deep=False)
+
         match term.op:
             case "exp":
                 return self._exp(x)
@@ -200,6 +216,11 @@ class Normaliser:
                 if term.op == "acos":
                     return _Step(PI / 2 - build("asin", x), lambda: [axiom("arcsine", x)])
                 return self._inverse_wave("asin", x)
+            case "ite" if not term.shape and (truth := next(filter(is_plain, (x, not_(x))), None)) is not None:
+                chosen = law(
+                    lambda c, a, b: and_(implies(c, eq(ite(c, a, b), a)), or_(c, eq(ite(c, a, b), b))), *term.args
+                )
+                return _Step(term.args[1 if truth is x else 2], lambda: [self.conditions.proof(truth), chosen])
             case "abs" if sign := 1 if holds(lambda u: u >= 0) else -holds(lambda u: -u >= 0):
                 value = law(lambda u: implies(sign * u >= 0, eq(build("abs", u), sign * u)), x)
                 return _Step(sign * x, lambda: [self.conditions.proof(sign * x >= 0), value])

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
+from flint import arb
+
 from .....spec.language.core.algebra import add, eq, split_coefficient
-from .....spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, variables
+from .....spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num, subterms, variables
 from ....kernel.proof import Proof
 from ....toolkit.elementary import exp
 from ....toolkit.polynomials import atoms
+from ..balls import Balls
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, as_quotient, plain
@@ -16,17 +19,18 @@ from ..preparation import without_equation, without_variable
 from ..refinement import by_bounds, by_identity
 from ..region import Region
 from ..rules import algebraic, cases
-from ..rules.covering import by_boxes
-from ..rules.line import by_cutting_ends, by_taylor
+from ..rules.covering import by_boxes, constant_edge
+from ..rules.line import by_cutting_ends, by_singular_end, by_taylor
 from ..rules.sections import section_of
 from ..rules.steps import Step, Subgoal
-from ..vocabulary import applications, is_transcendental, margin, positive, root_degree, unused
+from ..vocabulary import PIECEWISE, applications, is_transcendental, margin, positive, root_degree, unused
 from .anchors import derivative_steps, forms, landmarks
 
 Move = Step | Proof | None
 
 _OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision", "limits and Taylor models")
 _MAX_FORMS = 6
+_FAR, _NEAR = 10**12, 10**3
 
 
 class Moves:
@@ -92,15 +96,17 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
     if powers and _is_binomial_in(quotient, powers):
         yield from logarithms
     yield from _eliminations(region, claim, quotient)
-    if is_line and region.workspace.allows_gaps:
-        yield by_taylor(section_of(region, moving[0]), claim)
+    if is_line:
+        section = section_of(region, moving[0])
+        yield by_taylor(section, claim) if region.workspace.allows_gaps else by_boxes(region, claim)
+        yield by_singular_end(section, claim)
+        yield _to_reciprocal(region, claim, moving[0])
     changes = _changes_of_variable(region, claim, moving)
     if len(moving) == 2:
         yield from changes
     attempts = derivative_steps(forms(region, claim, quotient, moving)[:_MAX_FORMS], claim, region)
     yield from islice(attempts, 1)
     if is_line:
-        yield None if region.workspace.allows_gaps else by_boxes(region, claim)
         yield by_cutting_ends(section_of(region, moving[0]), claim)
     yield by_bounds(region, claim) if applications(*region.facts, claim) else None
     if any(atom.op == "exp" and split_coefficient(atom.args[0])[1].op != "var" for atom in quotient.atoms):
@@ -117,6 +123,18 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
         if fact.op == "le" and not applications(fact) and region.holds(margin(fact) > 0, deep=False) is None:
             yield cases.by_cases(region, claim, [eq(*fact.args), fact.args[0] < fact.args[1]])
             break
+
+
+def _to_reciprocal(region: Region, claim: Term, x: Term) -> Step | None:
+    """For a tail on which every function's argument settles down."""
+    far = Balls({x: [arb(side * _FAR) for side in (1, -1)]}, 2)
+    if not applications(claim) or not all(abs(y) < _NEAR for part in applications(claim) for y in far[part.args[0]]):
+        return None
+    low, high = (constant_edge(section_of(region, x), side) for side in (1, -1))
+    for edge, other, side in ((low, high, 1), (high, low, -1)):
+        if edge is not None and other is None and region.holds(side * x > 0, deep=False):
+            return algebraic.by_reciprocal(region, claim, x, edge, side)
+    return None
 
 
 def _replacements(region: Region, claim: Term) -> Iterator[Move]:
@@ -193,7 +211,9 @@ def _from_assumptions(region: Region, claim: Term) -> Iterator[Move]:
     for fact in region.facts:
         if fact.op == "or" and fact.free & claim.free:
             yield cases.by_assumed_cases(region, claim, fact)
-        elif fact.op in ("lt", "le") and applications(fact) and fact.free:
+        elif pieces := [part for part in subterms(fact) if part.op in PIECEWISE and part.free & claim.free]:
+            yield cases.by_each_piece(region, claim, pieces[0])
+        if fact.op in ("lt", "le") and applications(fact) and fact.free:
             for multiple in (1, Fraction(1, 2), 2) if claim.op in ("lt", "le") else ():
                 yield algebraic.less_assumption(region, claim, fact, num(multiple))
             yield cases.by_contraposition(region, claim, fact)

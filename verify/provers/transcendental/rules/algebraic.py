@@ -8,6 +8,7 @@ from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, log
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
+from ..balls import constant
 from ..forms.angles import sign_of_sine
 from ..forms.equivalents import LogSum
 from ..forms.normal import Normaliser
@@ -178,6 +179,30 @@ def changed_variable(region: Region, claim: Term, x: Term, t: Term, y: Term, how
         yield alike(lambda u: substitute(region.goal(claim).formula, {x: u}), back, x)
 
     return Step("change of variable", f"Write `{x}` as `{value}`.", goals, derive)
+
+
+def by_reciprocal(region: Region, claim: Term, x: Term, edge: Term, side: int) -> Step:
+    """x lies beyond zero and a constant edge, on that side. Writing it as 1/t makes its tail an end at zero."""
+    t, is_strict = unused("t", region.variables), bool(region.holds(side * x > side * edge, deep=False))
+    is_bounded = bool(side * constant(edge) > 0)
+
+    def outside(u: Term, c: Term) -> Term:
+        return and_(side * c > 0, positive(side * (u - c), is_strict)) if is_bounded else side * u > 0
+
+    def inside(u: Term, c: Term) -> Term:
+        return and_(side * u > 0, positive(side * (1 / c - u), is_strict)) if is_bounded else side * u > 0
+
+    def statement(u: Term, c: Term) -> Term:
+        return implies(outside(u, c), inside(1 / u, c))
+
+    changed = region.workspace.region([inside(t, edge)], [t])
+    goals = [(region, outside(x, edge)), (changed, substitute(claim, {x: 1 / t}))]
+    return Step(
+        "change of variable",
+        f"Write `{x}` as `{1 / t}`.",
+        goals,
+        lambda *proofs: [law(statement, x, edge), instance(proofs[-1], {t: 1 / x})],
+    )
 
 
 def by_monotonicity(region: Region, claim: Term, x: Term, moved: Term) -> Step | None:

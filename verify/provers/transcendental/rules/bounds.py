@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from math import floor
 
 from .....spec.language.core.algebra import and_, build, implies
-from .....spec.language.core.terms import Operand, Term
+from .....spec.language.core.terms import PI, Operand, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.elementary import derived, exp, facts_of, log
 from ....toolkit.library import lemma, stored_proof_path
 from ....toolkit.steps import axiom, follows
+from ..balls import constant
 from ..forms.angles import signs_of_waves
 
+_MAX_HALF_TURNS = 100
 _FIRST_ORDER = {
     "exp": ["exp-linear"],
     "log": ["log-linear", "log-linear-strict"],
@@ -86,6 +89,17 @@ def near(part: Term, point: Term) -> Iterator[Proof]:
             yield from log_tangent(a, b, Fraction(1))
     if part.op == "atan" and point.data:
         yield axiom("increasing", part, build("atan", point))
+
+
+def monotone_near(part: Term, point: Term) -> Iterator[Proof]:
+    """That the function is monotone on the branch where the argument is a constant `point`."""
+    x, turns = part.args[0], constant(point / PI)
+    if part.op == "log":
+        yield order_of_logarithms(x, point)
+    elif part.op in ("sin", "cos") and abs(turns) < _MAX_HALF_TURNS:
+        shift = floor(float(turns) + (part.op == "sin") / 2) * PI
+        for a, b in ((x, point), (point, x)):
+            yield from _cited(["sin-increasing" if part.op == "sin" else "cos-decreasing"], a=a - shift, b=b - shift)
 
 
 @derived

@@ -58,14 +58,14 @@ def by_pieces(region: Region, claim: Term) -> Step | None:
     """Take the innermost `abs`, `min`, `max` or `if` of the claim apart, or a power whose base may be zero."""
     for part in subterms(claim):
         if part.op in PIECEWISE:
-            return _by_each_piece(region, claim, part)
+            return by_each_piece(region, claim, part)
         is_real_power = part.op == "pow" and (part.args[1].op != "num" or part.args[1].data.denominator > 16)
         if is_real_power and (step := _by_zero_base(region, claim, part)):
             return step
     return None
 
 
-def _by_each_piece(region: Region, claim: Term, part: Term) -> Step:
+def by_each_piece(region: Region, claim: Term, part: Term) -> Step:
     goals = []
     for condition, value in _pieces(part):
         piece = swap(claim, {part: value})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from flint import arb, ctx
@@ -77,12 +78,15 @@ class _Cover:
 
     def settles(self, whole: Box) -> bool:
         boxes, limit = [whole], _MAX_OPEN_BOXES if whole[1:] else _MAX_OPEN_INTERVALS
+        if any(
+            self.axis(self._sides(corner), 0) is not None for corner in product(*(((a, a), (b, b)) for a, b in whole))
+        ):
+            return False
         for level in range(_MAX_LEVELS * len(whole)):
             halves: list[Box] = []
             for box in boxes:
                 self.region.context.check()
-                ends = zip(self.variables, box, strict=True)
-                sides = {x: enclose(low, {}, _BITS).union(enclose(high, {}, _BITS)) for x, (low, high) in ends}
+                sides = self._sides(box)
                 if (axis := self.axis(sides, level % len(box))) is not None:
                     if len(halves) > limit or decide(self.failure, {x: y.mid() for x, y in sides.items()}, _BITS):
                         return False
@@ -101,6 +105,10 @@ class _Cover:
             return ()
         axis, middle = self.cuts[box]
         return self.variables[axis], middle, *map(self.tree, self._halves(box))
+
+    def _sides(self, box: Box) -> dict[Term, arb]:
+        ends = zip(self.variables, box, strict=True)
+        return {x: enclose(low, {}, _BITS).union(enclose(high, {}, _BITS)) for x, (low, high) in ends}
 
     def _halves(self, box: Box) -> Iterator[Box]:
         axis, middle = self.cuts[box]
