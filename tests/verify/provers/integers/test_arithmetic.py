@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from checking import decide, proves
+from attempts import outcome
+from checking import decide
 
 TRUE = [
     ("residues", "(4**n + 15*n - 1) % 9 == 0", "n >= 0"),
@@ -11,6 +12,9 @@ TRUE = [
     ("residues", "2**(2**n) % 10 == 6", "n >= 2"),
     ("residues", "15*a**2 - 7*b**2 != 9"),
     ("residues", "(-1)**(n*(n + 1)) == 1"),
+    ("residues", "n % 4 == 0", "n >= 0", "abs(3**n - 1) % 5 == 0"),
+    ("bounded cases", "a + b >= 7", "a >= 1", "b >= 1", "(a**2 + 3*b**2) % 97 == 0"),
+    ("bounded cases", "a*b == 60", "a >= 1", "b >= 1", "a**2 + b**2 == 169"),
     ("coprime factors", "a*b*(a**60 - b**60) % 56786730 == 0"),
     ("divisibility", "(a*b) % n == ((a % n)*(b % n)) % n", "n != 0"),
     ("divisibility", "n % a == 0", "b % a == 0", "n % b == 0"),
@@ -56,20 +60,20 @@ FALSE = [
 ]
 
 
-def holds(method, show, *assume, timeout):
+def attempt(method, show, *assume):
     names = re.findall(r"\b[abnxy]\b", " ".join((show, *assume)))
     variables = {name: "real" if name in "xy" else "int" for name in names}
-    return proves(show, *assume, timeout=timeout, only=(method,), **variables)
+    return outcome((method,), show, *assume, **variables)
 
 
 @pytest.mark.parametrize("case", TRUE, ids=" ".join)
 def test_true_claims_are_proved(case):
-    assert holds(*case, timeout=90)
+    assert attempt(*case) == "checked"
 
 
 @pytest.mark.parametrize("case", FALSE, ids=" ".join)
 def test_false_claims_are_not(case):
-    assert not holds(*case, timeout=0.6)
+    assert attempt(*case) == "not proved"
 
 
 def test_a_huge_solution_of_pells_equation_is_found():

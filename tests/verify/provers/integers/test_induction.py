@@ -1,9 +1,15 @@
 """Induction, unfolding and telescoping: true claims of each kind, and false ones that only a side condition stops."""
 
+from fractions import Fraction
+from itertools import product
+
 import pytest
-from checking import proves
+from attempts import outcome
 
 from lemmata.spec.language.core.terms import ONE, var
+from lemmata.spec.language.meaning.evaluate import evaluate
+from lemmata.spec.language.text.loader import library
+from lemmata.verify.kernel.statements import truth
 from lemmata.verify.provers.integers.principle import Induction
 
 VARIABLES = {"n": "size", "m": "int", "k": "int", "x": "real[n]", "y": "real[n]", "a": "real", "b": "real"}
@@ -18,10 +24,10 @@ def step(body):
     return each(body, "n - 1")
 
 
-def holds(show, *assume, timeout):
+def attempt(show, *assume):
     text = " ".join((show, *assume))
     used = {name: kind for name, kind in VARIABLES.items() if name == "n" or name in _words(text)}
-    return proves(show, *assume, timeout=timeout, only=METHODS, **used)
+    return outcome(METHODS, show, *assume, **used)
 
 
 def _words(text):
@@ -59,6 +65,11 @@ TRUE = {
         step("x[i + 1] <= x[i] - y[i]"),
     ],
     "halving": [each("x[i] <= i"), "x[0] == 0", each("x[i] <= x[i//2] + 1", "1, n")],
+    "squaring": [each("x[i] <= a**(2**i)"), "x[0] <= a", each("x[i] >= 0"), step("x[i + 1] <= x[i]**2")],
+    "change of sign": ["any(x[i]*x[i + 1] <= 0 for i in range(n - 1))", "x[0] < 0", "x[n - 1] > 0"],
+    "either order": ["abs(x[k] - x[m]) <= abs(k - m)*b", "0 <= k < n", "0 <= m < n", step("abs(x[i] - x[i + 1]) <= b")],
+    "tower": ["(5**(2**m) - 1) % (5**(2**k) - 1) == 0", "0 <= k <= m"],
+    "binomial variance": ["sum((2*i - n)**2*binomial(n, i) for i in range(n + 1)) == n*2**n"],
     "angles": ["abs(sin(n*a)) <= n*abs(sin(a))"],
     "pascal": ["binomial(m + 1, k + 1) == binomial(m, k) + binomial(m, k + 1)", "0 <= k <= m"],
     "binomial mean": ["sum(i*binomial(n, i)*a**i*(1 - a)**(n - i) for i in range(n + 1)) == n*a"],
@@ -98,28 +109,39 @@ FALSE = {
 
 @pytest.mark.parametrize("name", TRUE)
 def test_true_claims_are_proved(name):
-    assert holds(*TRUE[name], timeout=90)
+    assert attempt(*TRUE[name]) == "checked"
 
 
 @pytest.mark.parametrize("name", FALSE)
 def test_false_claims_are_not(name):
-    assert not holds(*FALSE[name], timeout=0.6)
+    assert attempt(*FALSE[name]) == "not proved"
 
 
 def test_rows_of_a_matrix_follow_their_recurrence():
     show = "sum(2*G[i] @ X[i] - G[i] @ G[i] for i in range(n - 1)) == X[0] @ X[0] - X[n - 1] @ X[n - 1]"
     types = {"n": "size", "d": "size", "X": "real[n,d]", "G": "real[n,d]"}
-    assert proves(show, step("X[i + 1] == X[i] - G[i]"), timeout=90, only=("induction",), **types)
+    assert outcome(("induction",), show, step("X[i + 1] == X[i] - G[i]"), **types) == "checked"
     short = "all(X[i + 1, j] == X[i, j] - G[i, j] for i in range(n - 1) for j in range(d - 1))"
-    assert not proves(show, short, timeout=1, only=("induction",), **types)
+    assert outcome(("induction",), show, short, **types) == "not proved"
 
 
 def test_a_variable_named_like_an_index_is_not_captured():
     assumption = "all(x[j] > 0 or i < 0 for j in range(n))"
-    assert not proves("prod(x) > 0", assumption, timeout=1, only=METHODS, n="size", i="int", x="real[n]")
+    assert outcome(METHODS, "prod(x) > 0", assumption, n="size", i="int", x="real[n]") == "not proved"
 
 
 def test_the_variable_of_an_induction_must_be_new():
     k, n = var("k", "int"), var("n", "int")
     with pytest.raises(ValueError, match="new"):
         Induction((k <= ONE,), k, k <= ONE, ONE, n)
+
+
+@pytest.mark.parametrize("name", ["binomial-theorem", "vandermonde", "basel", "exponential-series"])
+def test_a_classical_theorem_holds_on_a_grid(name):
+    goal, met = truth(library()[name].statement), 0
+    for values in product(map(Fraction, range(-2, 4)), repeat=len(goal.variables)):
+        point = {x.name: value for x, value in zip(goal.variables, values, strict=True)}
+        if all(evaluate(fact, point) for fact in goal.assumptions):
+            assert evaluate(goal.conclusion, point), point
+            met += 1
+    assert met >= 6

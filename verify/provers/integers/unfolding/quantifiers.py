@@ -10,8 +10,10 @@ from .....spec.language.core.terms import TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.rules import unfolded
+from ....toolkit.instances import with_witnesses, witness_of
+from ....toolkit.sequents import assumed
 from ....toolkit.solve_for import isolate
-from ....toolkit.steps import axiom, by_unfolding, follows, told, with_witness, witness_fact
+from ....toolkit.steps import axiom, by_unfolding, follows, told
 from ..derivations import Fact
 from ..linear import Bounds, is_linear, split_offset
 from ..tools import parts_of, put, unused, within
@@ -70,18 +72,13 @@ def restated(goal: Goal, proof: Proof) -> Proof:
             raise ValueError("the proof is of another goal")
         whole = by_unfolding(goal, "entries", restated(entrywise(goal), proof))
         return told(whole, "entry by entry", "Write the vectors and matrices entry by entry.")
-    goals = [goal]
-    for index, term in witnesses:
-        goals.append(goals[-1].assuming(witness_fact("deciding_index", index, term)))
-    proof = follows(goals.pop(), proof)
-    for index, term in reversed(witnesses):
-        proof = with_witness(goals.pop(), "deciding_index", index, [term], proof)
+    proof = with_witnesses(goal, witnesses, *(assumed(witness_of(*pair)) for pair in witnesses.items()), proof)
     return told(proof, "generic index", "It is enough to show it in this form, for any index in range.")
 
 
-def _opening(goal: Goal) -> tuple[Goal, list[tuple[Term, Term]]]:
-    """With each new variable and the fold that it is the index of."""
-    witnesses: list[tuple[Term, Term]] = []
+def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
+    """With the fold that each new variable is the index of."""
+    witnesses: dict[Term, Term] = {}
     given: list[Term] = []
     wanted: list[Term] = []
     scope = list(goal.terms)
@@ -89,7 +86,7 @@ def _opening(goal: Goal) -> tuple[Goal, list[tuple[Term, Term]]]:
     def enter(term: Term) -> Term:
         inner = opened(term, unused(scope, "jikl"))
         scope.append(inner.index)
-        witnesses.append((inner.index, term))
+        witnesses[inner.index] = term
         assume(within(inner.index, inner.start, inner.stop))
         return inner.body
 
