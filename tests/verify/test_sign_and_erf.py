@@ -23,6 +23,11 @@ REALS = {"x": "real", "y": "real"}
         ["erf(x) >= 0.8*x", "0 <= x <= 1"],
         ["diff(erf(x), x) == 2*exp(-x**2)/sqrt(pi)"],
         ["diff(diff(erf(x), x), x) <= 0", "x >= 0"],
+        ["sign(x)*abs(x) == x"],
+        ["sign(x*y) == sign(x)*sign(y)"],
+        ["sign(exp(x)) == 1"],
+        ["sign(erf(x)) == sign(x)"],
+        ["-1 < erf(x) < 1"],
     ],
 )
 def test_proved(statement):

@@ -38,6 +38,7 @@ _USABLE_SHARE = 0.95  # of the timeout
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
+_UNCHECKED_SEARCH_SECONDS = 0.5
 _ASSEMBLY_SECONDS = 1.0
 _CERTIFYING_SHARE = 0.075  # of the timeout
 _CERTIFYING_SHARE_IF_PLAIN = 0.004  # a claim that z3 could take as it stands must not get much slower than that
@@ -282,6 +283,8 @@ class _Investigation:
         """Let the routes that did not make the proof check it."""
         findings = self.findings
         self._search(search.spot_check, 2)
+        if findings.proof is not None and any(step.rule == "method" for step in findings.proof.walk()):
+            self._search(search.main_search, _UNCHECKED_SEARCH_SECONDS)  # the kernel could not check it all
         for obligation in findings.obligations:
             proof = self.session.proved.pop(obligation.goal, None)
             used = set() if proof is None else {step.route for step in proof.walk()}

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from ...spec.language.core.terms import Operand
-from ...spec.language.text.loader import BUILT_IN_FOLDER, library
+from ...spec.language.text.loader import BUILT_IN_FOLDER, CLASSICAL, library
 from ..kernel.checker import Checker
 from ..kernel.errors import require
 from ..kernel.goals import Goal
@@ -22,8 +22,6 @@ from .budget import Deadline, off_the_clock
 from .oracle import Oracle
 from .proof_data import from_data
 from .steps import instance
-
-CLASSICAL = "classical"
 
 _CITED = "uses:"
 _SOLVER_SECONDS = 20

@@ -22,6 +22,7 @@ from .tokens import normal_name
 FORMAT = 1
 SUFFIX = ".claims.toml"
 BUILT_IN_FOLDER = Path(__file__).parents[2]
+CLASSICAL = "classical"  # the tag of a theorem that the library states without proof
 
 _FILE_KEYS = ("format", "title", "vars", "let", "claim")
 _TOML_POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
@@ -54,7 +55,7 @@ def claim_files(path: Path) -> list[Path]:
 
 @cache
 def library() -> Mapping[str, Claim]:
-    """The standard lemmas that any `uses` may name. Like any other, each is proved before it is used."""
+    """The standard lemmas that any `uses` may name. Each is proved before it is used, unless `CLASSICAL`."""
     folder = BUILT_IN_FOLDER / "library"
     return {claim.id: claim for file in claim_files(folder) for claim in _load_file(file, dict, alone=True)}
 

@@ -66,6 +66,9 @@ TWINS = [
     ("x**2 + y**2 >= 2*x*y", "2*x*y", "3*x*y"),
     ("implies(x > 0, (x**2 - 1)/(x + 1) == x - 1)", "x - 1)", "x + 1)"),
     ("implies(x > 0, log(x) <= x - 1)", "x - 1", "x - 2"),
+    ("sum(v[i]**2 for i in range(n)) >= 0", ">= 0", ">= 1"),
+    ("trace(A.T @ A) >= 0", ">= 0", ">= 1"),
+    ("sum(2*i + 1 for i in range(n)) == n**2", "n**2", "n**3"),
 ]
 TYPES = {"x": "real", "y": "real", "n": "size", "v": "real[n]", "A": "real[n,n]"}
 
