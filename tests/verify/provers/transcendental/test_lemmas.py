@@ -50,6 +50,7 @@ TRUE = {
         "(1 + x)**r >= 1 + r*x; x >= -1; r >= 1",
         "(a - b)/(log(a) - log(b)) <= (a + b)/2; 0 < b < a",
         "(sin(x)/x)**3 > cos(x); 0 < x < pi/2",
+        "(1 + 1/n)**n < exp(1); n >= 1",
         "n*sin(pi/n) <= (n + 1)*sin(pi/(n + 1)); n >= 2",
         "exp(l*x) <= cosh(l) + x*sinh(l); abs(x) <= 1",
         "acos(x) <= 1.5*sqrt(1 - x) + 0.1; 0 <= x <= 1",
@@ -63,7 +64,7 @@ TRUE = {
     ],
     "subdivision": ["sin(x)*cos(y) + exp(x*y) > 0.2; 0 <= x <= 2; -1 <= y <= 1"],
     WITH_GAPS: [
-        "(1 + 1/n)**n < exp(1); n >= 1",
+        "log(1 + exp(x)) - x <= exp(-x) - exp(-2*x)/2 + exp(-3*x)/3",
         "cos(1/(x - 1)) + cos(1/(x + 1)) < 2*cos(1/x); x >= 3",
         "x + sin(x) < y + sin(y); x < y",
         "abs(exp(x) - 1 - x - x**2/2) <= 1.7e-7; abs(x) <= 0.01",

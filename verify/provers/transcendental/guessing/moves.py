@@ -30,7 +30,6 @@ Move = Step | Proof | None
 
 _OWN_METHODS = ("elementary identity", "known bounds", "calculus", "subdivision", "limits and Taylor models")
 _MAX_FORMS = 6
-_FAR, _NEAR = 10**12, 10**3
 
 
 class Moves:
@@ -126,14 +125,17 @@ def _of_irreducible(region: Region, claim: Term, quotient: Quotient) -> Iterator
 
 
 def _to_reciprocal(region: Region, claim: Term, x: Term) -> Step | None:
-    """For a tail on which every function's argument settles down."""
-    far = Balls({x: [arb(side * _FAR) for side in (1, -1)]}, 2)
-    if not applications(claim) or not all(abs(y) < _NEAR for part in applications(claim) for y in far[part.args[0]]):
-        return None
+    """For a tail, if that leaves only functions that are regular at its end."""
     low, high = (constant_edge(section_of(region, x), side) for side in (1, -1))
     for edge, other, side in ((low, high, 1), (high, low, -1)):
-        if edge is not None and other is None and region.holds(side * x > 0, deep=False):
-            return algebraic.by_reciprocal(region, claim, x, edge, side)
+        if edge is not None and other is None and applications(claim) and region.holds(side * x > 0, deep=False):
+            step = algebraic.by_reciprocal(region, claim, x, edge, side)
+            changed, subgoal = step.subgoals[-1]
+            quotient = Normaliser(changed, deep=False).quotient(margin(subgoal))
+            at_zero = Balls(dict.fromkeys(changed.variables, [arb(0)]), 1)
+            parts = applications(quotient.term) if quotient else []
+            if parts and all(at_zero[y][0].is_finite() for part in parts for y in (part, *part.args)):
+                return step
     return None
 
 
