@@ -42,6 +42,7 @@ _UNCHECKED_SEARCH_SECONDS = 0.5
 _ASSEMBLY_SECONDS = 1.0
 _CERTIFYING_SHARE = 0.075  # of the timeout
 _CERTIFYING_SHARE_IF_PLAIN = 0.004  # a claim that z3 could take as it stands must not get much slower than that
+_THOROUGH_SECONDS = 0.4
 _DRAWS_AT_SIZES = 150
 _CROSS_CHECKERS = ("evaluation", "split", "identity", "z3", "entries")  # these start at once; the others load first
 
@@ -176,7 +177,8 @@ class _Investigation:
         deadline = Deadline(min(seconds, self.deadline.left + _GRACE))
         try:
             with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
-                if certified := without_solvers(proof, self.session.forms, deadline.check):
+                thorough = deadline.left >= _THOROUGH_SECONDS
+                if certified := without_solvers(proof, self.session.forms, deadline.check, thorough=thorough):
                     self.session.checker.check(certified)
                     return certified
         except (RecursionError, TooLarge):

@@ -190,7 +190,7 @@ def test_contradictory_assumptions_are_certified_too():
 
 
 def test_a_wrong_certificate_is_a_fault_and_changes_no_verdict(monkeypatch):
-    monkeypatch.setattr(investigation, "without_solvers", lambda proof, *_: Proof(proof.goal, "cut"))
+    monkeypatch.setattr(investigation, "without_solvers", lambda proof, *_, **__: Proof(proof.goal, "cut"))
     statement = claim("x*y + 1 >= x + y", "x >= 1", "y >= 1", x="real", y="real").statement
     evidence = investigation.investigate(investigation.Task(statement, 200))
     assert (evidence.verdict, evidence.theorem.trusts) == ("proved", ("solver:z3",))

@@ -23,11 +23,14 @@ _BITS = 256
 _ALGEBRAIC = frozenset({"div", "abs", "min", "max", "ite", "sqrt", "sign", "floor", "ceil", "floordiv", "mod"})
 
 
-def by_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None]) -> Proof | None:
-    """A proof with no SMT step, of a goal such as an SMT solver proves. `check` is called often, and may raise."""
+def by_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], None], *, thorough: bool = True) -> Proof | None:
+    """A proof with no SMT step, of a goal such as an SMT solver proves. `check` is called often, and may raise.
+
+    Unless `thorough`, it gives up before orderings and semidefinite programs, which take tenths of a second.
+    """
     theory = Arithmetic(forms, check)
     with suppress(TooLarge):
-        for effort, lemmas in _plans(goal, forms):
+        for effort, lemmas in _plans(goal, forms, thorough):
             if effort and not theory.met_products:
                 break
             if proof := by_cases(goal, lemmas, partial(theory.advise, effort), forms):
@@ -43,7 +46,9 @@ def by_linear_arithmetic(goal: Goal, forms: NormalForms, check: Callable[[], Non
     return None
 
 
-def without_solvers(proof: Proof, forms: NormalForms, check: Callable[[], None]) -> Proof | None:
+def without_solvers(
+    proof: Proof, forms: NormalForms, check: Callable[[], None], *, thorough: bool = True
+) -> Proof | None:
     """The proof with kernel steps below each step that a solver found, or None as soon as one of them fails.
 
     Such a step keeps its name and route, so that reports still credit the solver and can export its script.
@@ -51,7 +56,7 @@ def without_solvers(proof: Proof, forms: NormalForms, check: Callable[[], None])
     goals = dict.fromkeys(step.goal for step in proof.walk() if step.rule == "smt")
     found = {}
     for goal in goals:
-        if (certificate := by_arithmetic(goal, forms, check)) is None:
+        if (certificate := by_arithmetic(goal, forms, check, thorough=thorough)) is None:
             return None
         found[goal] = certificate.premises
 
@@ -61,7 +66,7 @@ def without_solvers(proof: Proof, forms: NormalForms, check: Callable[[], None])
     return map_steps(proof, certified, {})
 
 
-def _plans(goal: Goal, forms: NormalForms) -> Iterator[tuple[Effort, Sequence[Proof]]]:
+def _plans(goal: Goal, forms: NormalForms, thorough: bool) -> Iterator[tuple[Effort, Sequence[Proof]]]:
     """Efforts and axioms, cheapest first. An axiom that is not needed multiplies the cases and the products."""
     choices: list[list[Proof]] = [[]]
     yield Effort.LINEAR, []
@@ -79,8 +84,10 @@ def _plans(goal: Goal, forms: NormalForms) -> Iterator[tuple[Effort, Sequence[Pr
     if script.has_enclosures:
         choices.append([*choices[-1], *_enclosures(script.symbols.values())])
         yield Effort.LINEAR, choices[-1]
-    for effort in (Effort.PRODUCTS, Effort.UTMOST) if choices[1:] else (Effort.UTMOST,):
-        yield from ((effort, lemmas) for lemmas in choices)
+    if choices[1:] or not thorough:
+        yield from ((Effort.PRODUCTS, lemmas) for lemmas in choices)
+    if thorough:
+        yield from ((Effort.UTMOST, lemmas) for lemmas in choices)
 
 
 def _enclosures(terms: Iterable[Term]) -> Iterator[Proof]:
