@@ -30,6 +30,7 @@ METHODS = (
     Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5),
     Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),
     Method("exact evaluation", "basic.logic:evaluate_exactly", lambda goal: not goal.conclusion.free, order=21),
-    Method("defined roots", "basic.roots:prove", defines_a_root, order=30, weight=3),
+    # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
+    Method("defined roots", "basic.roots:prove", defines_a_root, order=24, weight=20),
     Method("cvc5", "basic.solvers:by_cvc5", is_scalar, order=80, weight=0.7),
 )

@@ -13,6 +13,7 @@ from ...toolkit.steps import at_values, axiom, by_substitution, follows, instanc
 from ...toolkit.unknowns import unknown
 
 _DEGREES = range(2, 7)
+_POLYNOMIAL = frozenset({"num", "var", "add", "mul", "div", "pow", "sqrt", "lt", "le", "eq", "not"})
 
 
 class _Definition(NamedTuple):
@@ -23,7 +24,8 @@ class _Definition(NamedTuple):
 
 
 def defines_a_root(goal: Goal) -> bool:
-    return any(_definitions(goal))
+    """Polynomial goals are left alone: their methods would only name the root again."""
+    return not goal.operators <= _POLYNOMIAL and any(_definitions(goal))
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
