@@ -90,7 +90,8 @@ def _same_base(scope: Scope, base: Term, first: Fraction, second: Fraction) -> E
     if degree == 1:
         nonzero = required(scope.nonzero(base))
     else:
-        nonzero = hence(root > 0, required(scope.positive(base)), positive_power(base, Fraction(1, degree)))
+        positive = hence(base > 0, required(scope.nonnegative(base)), required(scope.nonzero(base)))
+        nonzero = hence(root > 0, positive, positive_power(base, Fraction(1, degree)))
     return through(parts, shown(parts.after, whole.after, nonzero), flipped(whole))
 
 

@@ -383,6 +383,9 @@ class Normaliser:
         scale, powers, why = self._unsigned(factored) if not whole and factored.scale > 0 else factored
         if not whole and (scale < 0 or not all(scope.nonnegative(x) for x, _ in powers)):
             scale, powers, why = UNIT, [(term_of(form.poly), UNIT)], form.why
+            scope.expect(powers[0][0] >= 0, lambda: (required(scope.nonnegative(base)), form.why().proof))
+        for factor, _ in powers if exponent < 0 else ():
+            scope.expect(ne(factor, 0), lambda: (required(scope.nonzero(base)), why().proof))
         if not scale or (whole and rational_value("pow", [scale, exponent]) is None):
             return None
         powers = [*[(num(scale), UNIT)] * (scale != 1), *powers]

@@ -46,6 +46,7 @@ class Scope(shared.Scope):
         self._signs: dict[Term, dict[Term, Reason]] = {}
         self._knowledge: dict[tuple[object, ...], list[Term]] = {}
         self._plain_answers: dict[Term, Proof | None] = {}
+        self._expected: dict[Term, Reason] = {}
 
     def restated(self, facts: Iterable[Term]) -> Self:
         """A scope of facts that the caller derives from these, so its proofs may assume both."""
@@ -88,6 +89,12 @@ class Scope(shared.Scope):
         if claim is TRUE or claim in self._stated:
             return assumed(claim)
         return super().evident(claim)
+
+    def expect(self, claim: Term, reason: Reason) -> None:
+        """Give `holds` a last resort for a claim that the solver may not see."""
+        if not self._answers.get(claim):
+            self._answers.pop(claim, None)
+            self._expected.setdefault(claim, reason)
 
     def plainly(self, claim: Term) -> Proof | None:
         """Like `holds`, but only from facts about the claim's own unknowns."""
@@ -157,7 +164,10 @@ class Scope(shared.Scope):
         return {}
 
     def _by_solver(self, claim: Term) -> tuple[Proof | None, bool]:
-        return self._decide(claim, plainly=False), True
+        proof = self._decide(claim, plainly=False)
+        if proof is None and claim in self._expected:
+            proof = hence(claim, *self._expected[claim]())
+        return proof, True
 
     def _decide(self, claim: Term, *, plainly: bool) -> Proof | None:
         if claim is FALSE:
