@@ -6,6 +6,7 @@ from math import comb, factorial
 from typing import NamedTuple
 
 from ....spec.language.core.algebra import add, build, eq, linear_parts, mul, ne
+from ....spec.language.core.binders import Fold
 from ....spec.language.core.terms import ONE, ZERO, Term, num
 from ...kernel.axioms.folds import over
 from ...kernel.goals import Goal
@@ -15,6 +16,7 @@ from ...toolkit.folds import Loop, equal_folds
 from ...toolkit.library import lemma
 from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import axiom, by_substitution, by_unfolding, follows, instance, told
 from ...toolkit.unknowns import unknown
@@ -40,7 +42,7 @@ class _Row(NamedTuple):
     term: Term
     total: Term
     lasts: list[Term]
-    derive: Callable[[Term], Proof]
+    derive: Callable[[Term], Proof | None]  # for a last index; it assumes that this one will do
     laws: Sequence[Proof] = ()  # that help to see the summand in this form
 
 
@@ -68,7 +70,7 @@ def _quotient(term: Term) -> tuple[list[Term], Term]:
 
 def _closed_form(whole: Term, goal: Goal, settler: DirectProver) -> tuple[Proof, str] | None:
     inner, bounds = opened(whole, unused(goal.terms)), Bounds(goal.assumptions)
-    _, index, start, stop, body, _ = inner
+    index, body = inner.index, inner.body
     factors, bottom = _quotient(body)
     top = mul(*factors)
     rows = [factor for factor in factors if factor.op == "binomial" and index in factor.free]
@@ -82,18 +84,28 @@ def _closed_form(whole: Term, goal: Goal, settler: DirectProver) -> tuple[Proof,
         if first.args[1] is not index and add(first.args[1]) - (size - index) is not ZERO:
             continue
         row = _binomial_theorem(size, others, index) if not rest else _vandermonde(size, rest, others, index)
-        for last in row.lasts if row else ():
-            if row and (missing := _missing(start, stop, last, bounds)) is not None:
-                loop, defined = Loop(index, ZERO, last + 1), [ne(x, 0) for x in divisors(top) if index not in x.free]
-                given = (*bounds.facts, *defined, loop.contains(index), *(law.goal.conclusion for law in row.laws))
-                if same := settler.settle(Goal(given, eq(top, row.term))):
-                    termwise = equal_folds("sum", loop, top, row.term, hence(eq(top, row.term), *row.laws, same))
-                    claim = eq(whole, row.total / bottom - add(*(put(body, {index: k}) for k in chain(*missing))))
-                    full = inner._replace(start=loop.start, stop=loop.stop)
-                    laws = termwise, row.derive(last), *taken_apart(full, missing[0], inner, missing[1])
-                    needs = (bounds.proof(need) for law in laws for need in law.goal.assumptions if need not in defined)
-                    proof = follows(Goal((*bounds.facts, *defined), claim), *needs, *laws)
-                    return (conditional(proof, *defined) if defined else proof), row.name
+        if row and (proof := _summed(inner, top, bottom, row, goal, settler)):
+            return proof, row.name
+    return None
+
+
+def _summed(whole: Fold, top: Term, bottom: Term, row: _Row, goal: Goal, settler: DirectProver) -> Proof | None:
+    """The closed form of a sum of `top/bottom`, where `top` is the row's term and only its ends may be left out."""
+    index, bounds = whole.index, Bounds(goal.assumptions)
+    defined = [ne(x, 0) for x in divisors(top) if index not in x.free]
+    scope = Scope.of(goal.assuming(*defined), settler.context)
+    for last in dict.fromkeys((*row.lasts, whole.stop - 1)):
+        missing, loop = _missing(whole.start, whole.stop, last, bounds), Loop(index, ZERO, last + 1)
+        if missing is None or (total := row.derive(last)) is None or (total := scope.apply(total)) is None:
+            continue
+        given = (*bounds.facts, *defined, loop.contains(index), *(law.goal.conclusion for law in row.laws))
+        if same := settler.settle(Goal(given, eq(top, row.term))):
+            termwise = equal_folds("sum", loop, top, row.term, hence(eq(top, row.term), *row.laws, same))
+            ends = taken_apart(whole._replace(start=loop.start, stop=loop.stop), missing[0], whole, missing[1])
+            needs = (bounds.proof(need) for law in ends for need in law.goal.assumptions)
+            value = row.total / bottom - add(*(put(whole.body, {index: k}) for k in chain(*missing)))
+            proof = scope.deduce(eq(whole.close(), value), total, termwise, *needs, *ends)
+            return conditional(proof, *defined) if defined else proof
     return None
 
 
@@ -146,9 +158,9 @@ def _binomial_theorem(size: Term, factors: list[Term], index: Term) -> _Row | No
     term = add(*(step * _weighted(size, u, w, j, index) for j, step in used.items()))
     total = add(*(step * _moment(size, u, w, j) for j, step in used.items()))
 
-    def derive(last: Term) -> Proof:
+    def derive(last: Term) -> Proof | None:
         moments = (instance(_by_absorption(j), {_N: size, _U: u, _W: w}) for j in used)
-        return hence(eq(Loop(index, ZERO, last + 1).sum(term), total), *moments)
+        return hence(eq(Loop(index, ZERO, last + 1).sum(term), total), *moments) if last is size else None
 
     return _Row("the binomial theorem", term, total, [size], derive, laws)
 

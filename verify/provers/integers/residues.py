@@ -52,6 +52,7 @@ _MAX_TRIAL_CASES = 8_000
 _MAX_MODULUS = 10**12
 _MAX_PREFIX = 64
 _MAX_EXPANDED_POWER = 8
+_MAX_POWER_BITS = 40_000  # the kernel computes a power in full before it takes the remainder
 
 Values = dict[Term, int]
 Reader = Callable[[Values], int]
@@ -290,7 +291,10 @@ class _Periods:
                 while period % int(prime) == 0 and pow(int(base.data), period // int(prime), modulus) == 1 % modulus:
                     period //= int(prime)
         start = 0 if coprime else max((int(count) for _, count in fmpz(modulus).factor()), default=0)
-        if exponent.op == "num" and exponent.data < start + period:
+        highest = min(int(exponent.data), start + period) if exponent.op == "num" else start + period
+        if highest * (int(small.data) if small.op == "num" else modulus).bit_length() > _MAX_POWER_BITS:
+            raise _NotPeriodic
+        if highest < start + period:
             value, given = small**exponent, (congruent(base, small, modulus),)
             return self._by(
                 given, term, value, modulus, lambda _: axiom("congruent_powers", base, small, exponent, modulus)

@@ -11,7 +11,7 @@ from ...kernel.proof import Proof
 from ...toolkit.elementary import alike, positive_power
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import hence, law
-from ...toolkit.steps import axiom, follows, instance
+from ...toolkit.steps import axiom, follows, instance, untold
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
 from .congruences import by_division, mod, of_multiple
@@ -40,7 +40,7 @@ def by_descent(form: Term, unknowns: Sequence[Term], prime: int, modulus: int, c
         same = equal_holes(equation, dict(zip(holes, zip(floors, parts, strict=True), strict=True)))
         nonzero = hence(ne(base**k, 0), positive)
         scaled = follows(Goal((zero,), swap(zero, dict(zip(xs, parts, strict=True)))), nonzero)
-        found = [scaled, same, instance(divisible, dict(zip(xs, floors, strict=True)))]
+        found = [scaled, same, instance(untold(divisible), dict(zip(xs, floors, strict=True)))]
         for x, part, whole in zip(xs, parts, floors, strict=True):
             quotient, next_part = build("floordiv", whole, prime), x / base ** (k + 1)
             exact = Goal((is_integer(part), eq(mod(whole, prime), 0)), eq(quotient, x / (base**k * prime)))
