@@ -90,8 +90,8 @@ def _has_residues(goal: Goal) -> bool:
 
 
 def _may_be_bounded(goal: Goal) -> bool:
-    if _has_integer_equation(goal):
-        return True
+    if _has_integer_equation(goal):  # that has its own entry, with more time
+        return False
     comparisons = [fact for fact in goal.assumptions if fact.op in ("lt", "le", "eq")]
     return any(
         fact.args[0].kind == "int" and (fact.op == "eq" or not fact.args[1].free) and bool(fact.free)
@@ -118,5 +118,6 @@ METHODS = (
     Method("induction", _INDUCTION, _needs_induction, order=23, weight=5),
     Method("induction", _INDUCTION, lambda goal: _may_induct(goal) and not _needs_induction(goal), order=40, weight=3),
     Method("telescoping", "integers.induction.telescoping:prove", _has_recurrence, order=24, weight=3),
+    Method("bounded cases", "integers.cases:prove", _has_integer_equation, order=47, weight=5),
     Method("bounded cases", "integers.cases:prove", _may_be_bounded, order=48, weight=2),
 )

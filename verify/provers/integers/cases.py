@@ -37,7 +37,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if (found := _range(x, bounds.proves, _REACH)) is not None:
             ranges[x], limits[x] = found, bounds.proof(among(x, found))
     if len(ranges) < len(plain.variables) and plain.variables == _integers(plain) and not plain.conclusion.height:
-        for x in (x for x in plain.variables if x not in ranges):
+        for x in sorted((x for x in plain.variables if x not in ranges), key=lambda x: _company(x, denial)):
             if (solved := _range_by_solver(denial, x, context)) is not None:
                 ranges[x], limits[x] = solved
                 if len(ranges[x]) <= _FEW_CASES:
@@ -89,6 +89,12 @@ def enumerated(formula: Term, ranges: Mapping[Term, range], context: Context) ->
 
 def _integers(goal: Goal) -> list[Term]:
     return [x for x in goal.variables if x.kind == "int" and not x.shape]
+
+
+def _company(variable: Term, goal: Goal) -> int:
+    """The fewest variables in an equation about it. The fewer, the likelier it is to have few values."""
+    counts = (len(fact.free) for fact in goal.assumptions if fact.op == "eq" and variable in fact.free)
+    return min(counts, default=len(goal.variables))
 
 
 def _range(variable: Term, proves: Callable[[Term], bool], reach: int) -> range | None:
