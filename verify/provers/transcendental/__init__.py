@@ -32,7 +32,7 @@ def _is_equation(goal: Goal) -> bool:
 METHODS = (
     Method("elementary identity", "transcendental.methods:identity", _is_equation, order=19, weight=2.5),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),
-    Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=6),
+    Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=8),
     Method("subdivision", "transcendental.methods:subdivision", _is_elementary, order=45),
-    Method("limits and Taylor models", "transcendental.methods:with_limits", _is_elementary, order=47, weight=3),
+    Method("limits and Taylor models", "transcendental.methods:with_limits", _is_elementary, order=47, weight=4),
 )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ....spec.language.core.algebra import build, implies, linear_parts, ne, not_
-from ....spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, num, variables
+from ....spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, num, operators, variables
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.oracle import described, solver_step
@@ -22,6 +22,8 @@ from .vocabulary import applications, margin, positive
 
 _Direction = frozenset[tuple[Term, Fraction]]
 _Floor = tuple[Fraction, bool]  # a lower bound, and whether it is strict
+
+_WITH_SQUARE_ROOTS = frozenset({"num", "add", "mul", "sqrt", "lt", "le"})
 
 
 class Unproved(Exception):
@@ -125,7 +127,9 @@ class Region(Scope):
         """Also through connectives, and from an assumed bound on the same sum."""
         if claim not in self._evident:
             is_stated = claim is TRUE or claim in self.facts or FALSE in self.facts
-            self._evident[claim] = (None if is_stated else self._by_parts(claim)) or super().evident(claim)
+            proof = (None if is_stated else self._by_parts(claim)) or super().evident(claim)
+            is_algebraic = proof is not None and proof.rule == "balls" and operators(claim) <= _WITH_SQUARE_ROOTS
+            self._evident[claim] = follows(Goal((), claim)) if is_algebraic else proof  # then Arb need not be trusted
         return self._evident[claim]
 
     def _by_parts(self, claim: Term) -> Proof | None:
