@@ -14,10 +14,10 @@ from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import linear_solution
 from ...toolkit.steps import by_substitution, follows, instance, told, untold
 from .forms.normal import Normaliser
+from .parts import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, rank, unused
 from .region import Region, Unproved, Workspace
 from .rules.sections import beyond, section_of
 from .rules.steps import Step
-from .vocabulary import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, rank, unused
 
 Prover = Callable[[Region, Term], Proof | None]
 

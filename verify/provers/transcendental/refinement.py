@@ -18,9 +18,9 @@ from .balls import Balls
 from .forms.equivalents import log_sums, sides
 from .forms.normal import Change, Normaliser
 from .guessing.samples import at_model
+from .parts import applications, margin
 from .region import Region
 from .rules import bounds
-from .vocabulary import applications, margin
 
 _MAX_ROUNDS = 24
 _NUMERIC_ROUNDS = 8

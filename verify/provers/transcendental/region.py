@@ -18,7 +18,7 @@ from ...toolkit.steps import follows
 from .balls import Balls
 from .forms.angles import signs_of_waves
 from .guessing.samples import at_model, draw
-from .vocabulary import applications, margin, positive
+from .parts import applications, margin, positive
 
 _Direction = frozenset[tuple[Term, Fraction]]
 _Floor = tuple[Fraction, bool]  # a lower bound, and whether it is strict

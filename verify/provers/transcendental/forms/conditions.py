@@ -13,8 +13,8 @@ from ....toolkit.equations import Equation, equal, unchanged
 from ....toolkit.polynomials import atoms, divisors, is_whole_power
 from ....toolkit.sequents import law
 from ....toolkit.steps import axiom
+from ..parts import root_degree
 from ..region import Region, Unproved
-from ..vocabulary import root_degree
 
 
 class Conditions:

@@ -35,8 +35,8 @@ from ....toolkit.elementary import alike, exp, facts_of, log, sqrt
 from ....toolkit.equations import Equation, chained, congruent, equal, unchanged
 from ....toolkit.sequents import law
 from ....toolkit.steps import axiom
+from ..parts import positive, root_degree
 from ..region import Region
-from ..vocabulary import positive, root_degree
 from . import angles
 from .angles import cos, sin
 from .conditions import Conditions

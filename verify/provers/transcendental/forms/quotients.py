@@ -9,7 +9,7 @@ from .....spec.language.core.algebra import build, mul
 from .....spec.language.core.terms import ONE, Term
 from ....kernel.errors import TooLarge
 from ....toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
-from ..vocabulary import rank, root_degree
+from ..parts import rank, root_degree
 
 _MAX_MONOMIALS = 1_500
 _MAX_DEGREE = 120

@@ -13,12 +13,12 @@ from .....spec.language.core.terms import FALSE, ONE, ZERO, Term, num
 from ....toolkit.polynomials import atoms
 from ..forms.equivalents import log_sums
 from ..forms.quotients import Quotient, as_quotient, plain
+from ..parts import applications, is_transcendental, margin, root_degree
 from ..region import Region
 from ..rules import cases
 from ..rules.derivatives import concave_between, rising_from
 from ..rules.sections import Section, section_of
 from ..rules.steps import Step
-from ..vocabulary import applications, is_transcendental, margin, root_degree
 from .roots import roots
 
 _REMOVED_BY_DIFFERENTIATING = ("log", "atan", "asin")

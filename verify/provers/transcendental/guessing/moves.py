@@ -15,6 +15,7 @@ from ..balls import Balls
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, as_quotient, plain
+from ..parts import PIECEWISE, applications, is_transcendental, margin, positive, root_degree, unused
 from ..preparation import without_equation, without_variable
 from ..refinement import by_bounds, by_identity
 from ..region import Region
@@ -23,7 +24,6 @@ from ..rules.covering import by_boxes, constant_edge
 from ..rules.line import by_cutting_ends, by_singular_end, by_taylor
 from ..rules.sections import section_of
 from ..rules.steps import Step, Subgoal
-from ..vocabulary import PIECEWISE, applications, is_transcendental, margin, positive, root_degree, unused
 from .anchors import derivative_steps, forms, landmarks
 
 Move = Step | Proof | None

@@ -12,8 +12,8 @@ from ....toolkit.solve_for import Guarded, Solver
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import as_quotient, plain
+from ..parts import applications
 from ..region import Region
-from ..vocabulary import applications
 
 _MAX_SIZE = 80
 

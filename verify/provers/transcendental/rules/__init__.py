@@ -1,1 +1,1 @@
-"""The trusted rules: each checks its side conditions, and returns the subgoals that remain."""
+"""The rules: each gives the subgoals that remain, and derives its claim from their proofs."""

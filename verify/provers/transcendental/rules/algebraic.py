@@ -13,8 +13,8 @@ from ..forms.angles import sign_of_sine
 from ..forms.equivalents import LogSum
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, product
+from ..parts import applications, margin, positive, root_degree, unused
 from ..region import Region
-from ..vocabulary import applications, margin, positive, root_degree, unused
 from .bounds import order_of_logarithms
 from .steps import Step, Subgoal
 

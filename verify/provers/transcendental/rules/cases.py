@@ -8,8 +8,8 @@ from .....spec.language.core.terms import ONE, ZERO, Term, make, subterms
 from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, facts_of
 from ....toolkit.sequents import law
+from ..parts import PIECEWISE, applications
 from ..region import Region
-from ..vocabulary import PIECEWISE, applications
 from .steps import Step, Subgoal
 
 

@@ -14,8 +14,8 @@ from .....spec.language.core.terms import FALSE, Term, make, num, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ..balls import Balls, constant
+from ..parts import margin
 from ..region import Region
-from ..vocabulary import margin
 from .sections import Section, beyond, section_of
 from .steps import Step
 

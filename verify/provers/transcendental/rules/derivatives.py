@@ -19,8 +19,8 @@ from ....toolkit.sequents import law
 from ..forms.conditions import Conditions
 from ..forms.normal import Normaliser
 from ..forms.quotients import as_quotient
+from ..parts import margin, positive
 from ..region import Region, Unproved
-from ..vocabulary import margin, positive
 from .limits import limit
 from .sections import Section, Segment, beyond, in_order
 from .steps import Step, Subgoal

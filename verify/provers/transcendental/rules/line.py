@@ -14,7 +14,7 @@ from ....toolkit.elementary import exp, log
 from ....toolkit.steps import instance
 from ....toolkit.unknowns import holes_for
 from ..balls import Balls, constant
-from ..vocabulary import margin, root_degree
+from ..parts import margin, root_degree
 from .cases import by_cases
 from .covering import constant_edge
 from .sections import Section, beyond

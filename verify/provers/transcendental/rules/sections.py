@@ -10,8 +10,8 @@ from ....kernel.proof import Proof
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
 from ..guessing.roots import roots
+from ..parts import applications, margin, unused
 from ..region import Region
-from ..vocabulary import applications, margin, unused
 
 _MAX_SOLVED_VARIABLES = 2  # of an assumption whose edge is worth an argument beyond z3
 

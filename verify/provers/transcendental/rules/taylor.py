@@ -21,8 +21,8 @@ from ....kernel.proof import Proof
 from ..balls import Balls, constant
 from ..forms.normal import Normaliser
 from ..forms.quotients import plain
+from ..parts import positive
 from ..region import Region
-from ..vocabulary import positive
 from .steps import Step
 
 _LENGTH = 18  # of the series, which bounds the order of contact

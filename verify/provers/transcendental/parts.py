@@ -1,4 +1,4 @@
-"""Small questions about terms that every method here asks."""
+"""The parts of a scalar goal: its kinds of operator, its applications of functions, and its margin."""
 
 from collections.abc import Iterable
 from functools import lru_cache
