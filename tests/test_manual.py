@@ -34,7 +34,15 @@ def test_the_tutorial(tmp_path):
     assert "<math" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("code", [text for language, text in blocks("docs/checking.md") if language == "python"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        text
+        for page in ("checking", "internals")
+        for language, text in blocks(f"docs/{page}.md")
+        if language == "python"
+    ],
+)
 def test_python_examples(code):
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 
