@@ -24,18 +24,32 @@ def decide(show, *assume, timeout=20, **variables):
     return evidence
 
 
-def proves(show, *assume, timeout=20, only=(), **variables):
-    """Whether the provers prove it, with no search to save them from a mistake.
+def proves(show, *assume, timeout=90, only=(), **variables):
+    """Whether the provers prove it, with no search to save them from a mistake. Fails if time runs out first.
 
     `only` names the methods that may take the claim's own goals; guards and subgoals get all of them.
     """
+    return trusts_of(show, *assume, timeout=timeout, only=only, **variables) is not None
+
+
+def gives_up(show, *assume, **options):
+    """Whether the provers stop by themselves with no proof. A false claim must not pass by running out of time."""
+    return not proves(show, *assume, **options)
+
+
+def trusts_of(show, *assume, timeout=90, only=(), **variables):
+    """What the proof that `proves` finds rests on, or None if the provers give up."""
     session = Session(METHODS)
-    context = Context(session, Deadline(timeout))
-    try:
-        with deep_recursion():
-            parts = obligations(claim(show, *assume, **variables).statement)
-            proved = all(context.prove(part.goal, only=() if part.is_guard else only) is not None for part in parts)
-    except OutOfTime:
-        proved = False
-    assert not session.faults
-    return proved
+    context, trusts = Context(session, Deadline(timeout)), set()
+    with deep_recursion():
+        for part in obligations(claim(show, *assume, **variables).statement):
+            try:
+                proof = context.prove(part.goal, only=() if part.is_guard else only)
+            except OutOfTime:
+                proof, context.wants_more_time = None, True
+            assert not session.faults
+            if proof is None:
+                assert not context.wants_more_time, "time ran out, which shows nothing: the method must stop by itself"
+                return None
+            trusts |= session.checker.trusts(proof)
+    return trusts

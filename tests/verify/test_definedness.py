@@ -23,7 +23,7 @@ from lemmata.spec.language.core.binders import fresh, restart_fresh_names
 )
 def test_a_guard_hides_nothing_undefined(vector, show):
     variables = {"x": "real", "k": "int", "n": "size"}
-    assert not proves(show, let={"w": vector}, timeout=0.5, **variables)
+    assert not proves(show, let={"w": vector}, **variables)
     assert lemmata.check(claim(show, let={"w": vector}, **variables)).verdict == "undefined"
 
 
