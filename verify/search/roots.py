@@ -11,12 +11,14 @@ from itertools import pairwise
 
 from ...spec.language.core.algebra import add, and_, build, conjuncts, mul
 from ...spec.language.core.operators import floats_of, is_periodic
+from ...spec.language.core.table import OPERATORS
 from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, TRUE, Term, as_term, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.balls import real_roots
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
 from ..kernel.errors import TooLarge
+from ..kernel.written_out import written_out
 from ..toolkit.polynomials import Polynomial, Ring
 from ..toolkit.solve_for import Guarded
 from .domains import STEPS
@@ -174,6 +176,10 @@ def _recognised(near: Fraction) -> Real:
 
 def _bisected(term: Term, now: float) -> Iterator[Real]:
     """Simple numbers next to the changes of sign nearest to `now`."""
+    with suppress(TooLarge):
+        (term,) = written_out(term)
+    if not all(OPERATORS[part.op].floats for part in subterms(term) if part.free and part is not UNKNOWN):
+        return
     function, periodic = _float_function(term), any(map(is_periodic, operators(term)))
     grid = sorted({0.0, now, *_OFFSETS, *(now + offset for offset in _OFFSETS if 1e-3 < abs(offset) < 1e2)})
     samples = [(x, function(x)) for x in grid]

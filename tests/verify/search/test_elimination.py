@@ -29,6 +29,7 @@ ISOLATED = [  # the value is that of the first variable
     ("t", "t > 1; log(t)/log(2) == log(5)/log(t)", math.exp(math.sqrt(math.log(2) * math.log(5)))),
     ("t", "t*exp(t) == 3*log(3)", math.log(3)),
     ("t", "t > 0; t**sqrt(2) == 3", 3 ** math.sqrt(1 / 2)),
+    ("t", "sum(k*t*exp(t) for k in range(3)) == 9*log(3)", math.log(3)),
     ("u,v", "u > 0; v > 0; log(u**2*v) == 3; log(u/v**3) == 1", math.exp(10 / 7)),
     ("u,v", "2**u*3**v == 5; u + v == 1", math.log(5 / 3) / math.log(2 / 3)),
     ("u,v", "exp(u) + exp(v) == 5; exp(u) - exp(v) == 1", math.log(3)),
