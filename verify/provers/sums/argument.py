@@ -1,4 +1,4 @@
-"""The search for an argument about sums.
+"""The search for an argument about sums, by counterexample-guided abstraction refinement (CEGAR).
 
 Basic sums are unknowns to z3. Each time it finds values that break the claim, a guessed lemma that rules
 them out is added. Once it finds none, the lemmas that it needs are proved, and only those.
@@ -23,9 +23,9 @@ from .guesses.stages import stages
 from .rules.ledger import Unproved
 from .rules.lemmas import Lemma
 from .rules.normal import normaliser
+from .rules.preparation import prepare
 from .rules.scalars import as_proof, ask, with_values
-from .rules.scope import Background, Scope, sums_in
-from .rules.setting import prepare
+from .rules.scope import Background, SumScope, sums_in
 from .rules.steps import (
     boundary_cases,
     by_normal_form,
@@ -45,11 +45,11 @@ _SCALAR_SHARE = 0.5
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     """An argument whose time runs out goes on in the next attempt."""
-    begun: dict[Goal, Argument] = context.memo("sums: arguments")
+    begun: dict[Goal, LemmaSearch] = context.memo("sums: arguments")
     try:
         with np.errstate(all="ignore"):
             if goal not in begun:
-                begun[goal] = Argument(Scope(goal.assumptions, Background(context)), goal.conclusion)
+                begun[goal] = LemmaSearch(SumScope(goal.assumptions, Background(context)), goal.conclusion)
             argument = begun[goal]
             argument.scope.setting.context = context
             proof = argument.search()
@@ -61,7 +61,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
     if proof is None:
         del begun[goal]
-        context.stuck(f"no fact that was found about its sums and entries gives `{argument.setting.claim}`")
+        context.stuck(f"no fact that was found about its sums and entries gives `{argument.prepared.claim}`")
         return None
     return told(follows(goal, untold(proof)), proof.method, *proof.steps)
 
@@ -74,16 +74,18 @@ def _is_curved(*terms: Term) -> bool:
     )
 
 
-class Argument:
-    def __init__(self, base: Scope, conclusion: Term, nesting: int = 0) -> None:
-        self.setting, self._nesting = prepare(base, conclusion), nesting
+class LemmaSearch:
+    """The search for one goal. It keeps its lemmas and z3's answers, so it can be interrupted and run again."""
+
+    def __init__(self, base: SumScope, conclusion: Term, nesting: int = 0) -> None:
+        self.prepared, self._nesting = prepare(base, conclusion), nesting
         self._found: Proof | None = None
-        self.scope = self.setting.scope
+        self.scope = self.prepared.scope
         self._proofs: dict[Lemma, Proof | None] = {}
         self._pool: list[Lemma] = []
         self._chosen: list[Lemma] = []
         self._answers: dict[tuple[Lemma, ...], tuple[Goal, Answer]] = {}
-        self._inner: dict[tuple[Scope, Term], Argument] = {}
+        self._inner: dict[tuple[SumScope, Term], LemmaSearch] = {}
 
     @property
     def context(self) -> Context:
@@ -98,10 +100,10 @@ class Argument:
         self._answers = {key: entry for key, entry in self._answers.items() if entry[1].status != "timeout"}
         if self._pool and (proof := self._refine()):
             return proof
-        about_sums = bool(sums_in(self.setting.claim))
+        about_sums = bool(sums_in(self.prepared.claim))
         if proof := self.conclude([]) or (None if about_sums else self.hand_on([])):
             return proof
-        for stage in stages(self.setting, self._prove_term, lambda: self._pool, may_nest=self._nesting < _MAX_NESTING):
+        for stage in stages(self.prepared, self._prove_term, lambda: self._pool, may_nest=self._nesting < _MAX_NESTING):
             known = {(lemma.statement, lemma.method) for lemma in self._pool if self._proofs.get(lemma, True)}
             new = [lemma for lemma in stage if lemma.statement is not TRUE and lemma.statement not in self.scope.facts]
             if new := [lemma for lemma in new if (lemma.statement, lemma.method) not in known]:
@@ -132,7 +134,7 @@ class Argument:
                 chosen.pop()
                 continue
             waiting = [lemma for lemma in self._pool if lemma not in passed and self._proofs.get(lemma, True)]
-            picked = _ruling_out([lemma for lemma in waiting if lemma not in chosen], answer, self.setting.basis)
+            picked = _ruling_out([lemma for lemma in waiting if lemma not in chosen], answer, self.prepared.basis)
             if not picked:
                 break
             chosen += picked
@@ -150,26 +152,26 @@ class Argument:
 
     def _ask(self, lemmas: Sequence[Lemma], share: float = 1) -> tuple[Goal, Answer]:
         if (key := tuple(lemmas)) not in self._answers:
-            goal = scalar_goal(self.scope, self.setting.claim, [lemma.statement for lemma in lemmas], whole=True)
+            goal = scalar_goal(self.scope, self.prepared.claim, [lemma.statement for lemma in lemmas], whole=True)
             seconds = max(0.1, share * _SOLVER_SHARE * self.context.left)
-            self._answers[key] = goal, ask(with_unknowns(goal, self.setting.basis), self.context, seconds)
+            self._answers[key] = goal, ask(with_unknowns(goal, self.prepared.basis), self.context, seconds)
         return self._answers[key]
 
     def conclude(self, lemmas: Sequence[Lemma]) -> Proof | None:
         goal, answer = self._ask(lemmas)
-        last = as_proof(with_unknowns(goal, self.setting.basis), answer)
+        last = as_proof(with_unknowns(goal, self.prepared.basis), answer)
         if last is None or not all(map(self._proof_of, lemmas)):
             return None
-        return self._finish(lemmas, from_unknowns(self.scope, goal, self.setting.basis_equations(), last))
+        return self._finish(lemmas, from_unknowns(self.scope, goal, self.prepared.basis_equations(), last))
 
     def hand_on(self, lemmas: Sequence[Lemma]) -> Proof | None:
         """Leave the last step to the provers of scalar goals, if z3 could not read it or could not finish."""
         goal, answer = self._ask(lemmas)
         if answer.status == "sat" and not _is_curved(*goal.terms):
             return None
-        claim = self.setting.claim
+        claim = self.prepared.claim
         is_scalar = not lemmas and not sums_in(claim) and claim.op != "bool"
-        if is_scalar and (written := self._prove_scalar(self.scope, self.setting.written_claim)):
+        if is_scalar and (written := self._prove_scalar(self.scope, self.prepared.written_claim)):
             return self._finish([], written)
         goal = scalar_goal(self.scope, claim, [lemma.statement for lemma in lemmas], whole=True, logs=False)
         for scalar in narrowed(goal):
@@ -179,13 +181,13 @@ class Argument:
         return None
 
     def _finish(self, lemmas: Sequence[Lemma], last: Proof) -> Proof:
-        steps = [*self.setting.steps, "Use what is known of every index at the indices that occur here."]
-        if sums_in(*self.setting.scope.facts, self.setting.claim):
+        steps = [*self.prepared.steps, "Use what is known of every index at the indices that occur here."]
+        if sums_in(*self.prepared.scope.facts, self.prepared.claim):
             steps.append(
                 "A sum of terms of one sign has that sign and bounds each term. The sums are otherwise unknowns."
             )
-        method = "sums" if sums_in(self.setting.written_claim) or lemmas else "instances"
-        return told(self.setting.conclude(last), method, *steps)
+        method = "sums" if sums_in(self.prepared.written_claim) or lemmas else "instances"
+        return told(self.prepared.conclude(last), method, *steps)
 
     def _proof_of(self, lemma: Lemma) -> Proof | None:
         if lemma not in self._proofs:
@@ -194,16 +196,16 @@ class Argument:
                 self.scope.ledger.add(lemma.statement, lambda: [proof])
         return self._proofs[lemma]
 
-    def _prove_term(self, scope: Scope, claim: Term) -> Proof | None:
+    def _prove_term(self, scope: SumScope, claim: Term) -> Proof | None:
         """Prove a claim about the terms at a generic index."""
         if any(not total.free <= self._outer_variables for total in sums_in(claim)) and self._nesting < _MAX_NESTING:
             if (scope, claim) not in self._inner:
-                self._inner[scope, claim] = Argument(scope, claim, self._nesting + 1)
+                self._inner[scope, claim] = LemmaSearch(scope, claim, self._nesting + 1)
             return self._inner[scope, claim].search()
         seconds = max(0.1, _SOLVER_SHARE * self.context.left)
         return by_normal_form(scope, claim, seconds) or self._prove_scalar(scope, claim)
 
-    def _prove_scalar(self, scope: Scope, claim: Term) -> Proof | None:
+    def _prove_scalar(self, scope: SumScope, claim: Term) -> Proof | None:
         if either := boundary_cases(scope, normaliser(scope).of(claim)):
             cases, proofs = either.goal.conclusion.args, []
             for case in cases:
@@ -223,7 +225,9 @@ class Argument:
 
     @cached_property
     def _outer_variables(self) -> frozenset[Term]:
-        return self.setting.claim.free.union(self.setting.written_claim.free, *(fact.free for fact in self.scope.facts))
+        return self.prepared.claim.free.union(
+            self.prepared.written_claim.free, *(fact.free for fact in self.scope.facts)
+        )
 
 
 def _has_logs_to_take(statement: Term) -> bool:

@@ -1,5 +1,6 @@
 """False claims that a careless rule would prove."""
 
+from attempts import outcome
 from checking import proves
 
 
@@ -13,5 +14,5 @@ def test_an_index_that_leaves_a_sum_stays_an_integer():
         "n >= 2 and m <= n and 0 < t <= 1",
     )
     variables = {"n": "size", "m": "int", "t": "real", "x": "real[n]", "y": "int[n]"}
-    assert not proves(show, *facts, "m >= 0", only=("sums",), timeout=5, **variables)
+    assert outcome(["sums"], show, *facts, "m >= 0", **variables) == "not proved"
     assert proves(show, *facts, "m >= 1", **variables)

@@ -1,17 +1,11 @@
 """Claims about every size: true ones, and false neighbours in which a rule's side condition fails."""
 
 import re
-from itertools import takewhile
 
 import pytest
-from checking import claim
+from attempts import outcome
 
-from lemmata.spec.language.core.limits import deep_recursion
-from lemmata.verify.kernel.statements import obligations
-from lemmata.verify.provers import basic, sums
-from lemmata.verify.toolkit.budget import Deadline, OutOfTime
-from lemmata.verify.toolkit.scheduler import Context, Session
-
+METHODS = ("split", "generic index", "instances", "sums", "zero factor")
 TYPES = {
     **dict.fromkeys("nm", "size"),
     **dict.fromkeys("xyw", "real[n]"),
@@ -26,21 +20,11 @@ RISING = "all({0}[i] <= {0}[i + 1] for i in range(n - 1))"
 STOCHASTIC = "all(P[i, j] >= 0 for i in range(n) for j in range(m))", "all(sum(P[i, j] for j in range(m)) == 1 ...)"
 
 
-def proves(*texts, timeout):
-    """By these methods and the basic ones alone. In a text, `...` stands for the loop over all entries."""
+def attempt(*texts):
+    """In a text, `...` stands for the loop over all entries."""
     show, *assume = (text.replace("...", "for i in range(n)") for text in texts)
     names = {"n", *re.findall(r"\w+", " ".join(texts))}
-    statement = claim(show, *assume, **{name: kind for name, kind in TYPES.items() if name in names}).statement
-    session = Session(sorted((*basic.METHODS, *sums.METHODS), key=lambda method: method.order))
-    context, parts = Context(session, Deadline(timeout)), obligations(statement)
-    try:
-        with deep_recursion():
-            proofs = list(takewhile(bool, (context.prove(part.goal) for part in parts)))
-    except OutOfTime:
-        proofs = []
-    assert not session.faults
-    assert not [name for proof in proofs for name in session.checker.trusts(proof) if name.startswith("method:")]
-    return len(proofs) == len(parts)
+    return outcome(METHODS, show, *assume, **{name: kind for name, kind in TYPES.items() if name in names})
 
 
 TRUE = {
@@ -64,6 +48,13 @@ TRUE = {
     "chebyshev": ("n*(x @ y) >= sum(x)*sum(y)", RISING.format("x"), RISING.format("y")),
     "extremes": ("abs(max(x) - max(y)) <= max(abs(x[i] - y[i]) ...)",),
     "some index": ("any(x[i] >= u @ x ...)",),
+    "triangle in a square": ("2*sum(sum(x[i]*x[j] for j in range(i)) ...) == sum(x)**2 - x @ x",),
+    "counted index": ("sum(sum(x[j] for j in range(i + 1, n)) ...) == sum(i*x[i] ...)",),
+    "reflection": ("sum(x[n - 1 - i] ...) == sum(x)",),
+    "defined entries": ("sum(y) == 1", "all(y[i] == exp(x[i])/sum(exp(x[j]) for j in range(n)) ...)"),
+    "chord": ("sum(u[i]*exp(x[i]) ...) <= 1 + (exp(1) - 1)*(u @ x)", "all(0 <= x[i] <= 1 ...)"),
+    "zero sum": ("all(x[i] == 0 ...)", "sum(x) == 0", "all(x[i] >= 0 ...)"),
+    "strict chain": ("x[k] > x[n - 1]", "0 <= k < n - 1", "all(x[i] > x[i + 1] for i in range(n - 1))"),
     "stochastic": ("sum(abs((x @ P)[j]) for j in range(m)) <= sum(abs(x[i]) ...)", *STOCHASTIC),
 }
 
@@ -80,7 +71,7 @@ FALSE = {
     "one term is not strict": ("x @ x < sum(x)**2", POSITIVE),
     "signed weights": ("sum(w[i]*x[i] ...)**2 <= sum(w)*sum(w[i]*x[i]**2 ...)",),
     "not convex there": ("(sum(x)/n)**3 <= sum(x[i]**3 ...)/n",),
-    "weights not normalised": ("exp(x @ w) <= sum(x[i]*exp(w[i]) ...)", POSITIVE),
+    "weights not normalised": ("(x @ w)**2 <= sum(x[i]*w[i]**2 ...)", POSITIVE),
     "one sequence unordered": ("n*(x @ y) >= sum(x)*sum(y)", RISING.format("x")),
     "chain with a gap": ("x[0] <= x[n - 1]", "all(x[i] <= x[i + 1] for i in range(n - 2))"),
     "signed factors": ("prod(x[i] ...) >= 0",),
@@ -94,9 +85,9 @@ FALSE = {
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_claim_is_proved_with_no_unchecked_step(name):
-    assert proves(*TRUE[name], timeout=120)
+    assert attempt(*TRUE[name]) == "checked"
 
 
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_claim_is_not_proved(name):
-    assert not proves(*FALSE[name], timeout=2)
+    assert attempt(*FALSE[name]) == "not proved"

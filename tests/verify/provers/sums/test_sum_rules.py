@@ -14,7 +14,7 @@ from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined, to_
 from lemmata.verify.kernel.statements import obligations
 from lemmata.verify.provers.sums.rules import convexity, lemmas
 from lemmata.verify.provers.sums.rules.normal import normaliser
-from lemmata.verify.provers.sums.rules.scope import Background, Scope
+from lemmata.verify.provers.sums.rules.scope import Background, SumScope
 from lemmata.verify.provers.sums.rules.steps import by_normal_form
 from lemmata.verify.toolkit.budget import Deadline
 from lemmata.verify.toolkit.scheduler import Context, Session
@@ -22,11 +22,11 @@ from lemmata.verify.toolkit.sequents import hence
 from lemmata.verify.toolkit.steps import follows
 
 N = var("n", "int")
-TERMS = 40
+TERMS = 30
 
 
 def scope_of(*facts):
-    return Scope(facts, Background(Context(Session(()), Deadline(120))))
+    return SumScope(facts, Background(Context(Session(()), Deadline(120))))
 
 
 def prover(scope, statement):

@@ -61,7 +61,7 @@ def pairs(survey: Survey) -> Iterator[Lemma]:
                 if ratio is not None:
                     strict = not close(sign * values[small], float(ratio) * size).any()
                     yield summed(group, sign * small <= ratio * unit)
-                    if strict and survey.setting.claim.op != "le":
+                    if strict and survey.prepared.claim.op != "le":
                         yield summed(group, sign * small < ratio * unit)
             zero = close(size, 0)
             if large in signs and zero.any() and small is not ONE and close(values[small][zero], 0).all():

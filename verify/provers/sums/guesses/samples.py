@@ -6,13 +6,13 @@ from .....spec.language.core.terms import Term
 from ....toolkit.samples import Values, at_most, close, draw, evaluate, unknowns
 from ..rules.normal import normaliser
 from ..rules.scalars import relevant
-from ..rules.scope import Scope
+from ..rules.scope import SumScope
 
 
 class Samples:
     """Points of one scope. They are drawn again when a term brings a new unknown."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: SumScope) -> None:
         self._scope = scope
         self.point: dict[Term, Values] = {}
         self._focus: dict[Term, None] = {}

@@ -6,18 +6,18 @@ from itertools import chain
 from .....spec.language.core.terms import operators
 from ..rules.lemmas import Lemma, Prover
 from ..rules.monomials import is_indicator
+from ..rules.preparation import PreparedGoal
 from ..rules.scope import sums_in
-from ..rules.setting import Setting
 from . import bounds, comparisons, squares, symmetry, termwise
 from .survey import Survey
 from .tangents import Tangents
 
 
 def stages(
-    setting: Setting, prover: Prover, so_far: Callable[[], Sequence[Lemma]], *, may_nest: bool
+    prepared: PreparedGoal, prover: Prover, so_far: Callable[[], Sequence[Lemma]], *, may_nest: bool
 ) -> Iterator[Iterator[Lemma]]:
     """With `may_nest`, a lemma's terms may hold sums that need an argument of their own."""
-    survey = Survey(setting)
+    survey = Survey(prepared)
     if not survey.groups:
         return
     spreads = termwise.spreads(survey)
@@ -31,7 +31,7 @@ def stages(
     if may_nest and any(atom.op != "sum" and group.has_inner_sum(atom) for group, atom in atoms):
         yield termwise.nested(survey, spreads)
     about_pairs = any(
-        f.op == f.args[3].op == "all" and "or" in operators(f) for f in setting.scope.facts if f.op == "all"
+        f.op == f.args[3].op == "all" and "or" in operators(f) for f in prepared.scope.facts if f.op == "all"
     )
     if about_pairs or any(is_indicator(atom) and sums_in(atom) for _, atom in atoms):
         yield termwise.failing_terms(survey, spreads)

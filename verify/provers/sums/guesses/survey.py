@@ -11,15 +11,17 @@ from ....toolkit.instances import at, places_in
 from ....toolkit.samples import Values, unknowns
 from ..rules.lemmas import Domain, Range
 from ..rules.monomials import Monomial, monomial_term, moving_part
-from ..rules.scope import Scope, sums_in
-from ..rules.setting import Setting
+from ..rules.preparation import PreparedGoal
+from ..rules.scope import SumScope, sums_in
 from .samples import Samples
 
 _MAX_SUMMANDS = 18
 
 
 class Group(Domain):
-    def __init__(self, outer: Scope, ranges: tuple[Range, ...]) -> None:
+    """The sums over one list of ranges: their summands as written, and the monomials in those."""
+
+    def __init__(self, outer: SumScope, ranges: tuple[Range, ...]) -> None:
         super().__init__(outer, ranges)
         self.samples = Samples(self.scope)
         self.written: dict[Term, None] = {}
@@ -56,12 +58,14 @@ class Group(Domain):
 
 
 class Survey:
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.scope = setting, setting.scope
+    """The groups of a goal's sums."""
+
+    def __init__(self, prepared: PreparedGoal) -> None:
+        self.prepared, self.scope = prepared, prepared.scope
         self._groups: dict[tuple[Range, ...], Group] = {}
-        self.include([setting.written_claim, *setting.written_facts], written=True)
-        self.include([setting.claim, *self.scope.facts])
-        self._constants = [part for part in unknowns(setting.claim) if part.kind != "bool"]
+        self.include([prepared.written_claim, *prepared.written_facts], written=True)
+        self.include([prepared.claim, *self.scope.facts])
+        self._constants = [part for part in unknowns(prepared.claim) if part.kind != "bool"]
 
     @property
     def groups(self) -> list[Group]:
@@ -88,7 +92,7 @@ class Survey:
     @cached_property
     def places(self) -> list[Term]:
         """The indices at which the goal reads an entry."""
-        terms = (self.setting.claim, *self.scope.facts)
+        terms = (self.prepared.claim, *self.scope.facts)
         return list(dict.fromkeys(place for term in terms for _, place in places_in(term)))
 
     def _include_views(self, group: Group, body: Term) -> None:

@@ -12,7 +12,7 @@ from .termwise import unit_weights
 
 
 def double_sums(survey: Survey) -> Iterator[Lemma]:
-    for op, gap in targets(survey.setting, shallow=False):
+    for op, gap in targets(survey.prepared, shallow=False):
         totals = [atom for monomial in gap for atom, _ in monomial if is_sum(atom)]
         spans = {pair for total in totals for pair in ranges_of(total)}
         if len(spans) != 1 or not any(_degree(monomial) == 2 for monomial in gap):

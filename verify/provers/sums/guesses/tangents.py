@@ -31,6 +31,8 @@ class Shape(NamedTuple):
 
 
 class Tangents:
+    """Guesses for Jensen's inequality and for bounds by chords. Each curve's convexity is proved once."""
+
     def __init__(self, survey: Survey, found: list[Spread], prover: Prover) -> None:
         self._survey, self._spreads, self._prover = survey, found, prover
         self.ratio = fresh("u")

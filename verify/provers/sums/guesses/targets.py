@@ -9,8 +9,8 @@ from .....spec.language.core.algebra import build, not_, swap
 from .....spec.language.core.terms import Term, subterms
 from ..rules.monomials import UNIT, Poly, merged, monomial_term, parted, plus, product, raised, scaled, sides, term_of
 from ..rules.normal import Normaliser, normaliser
+from ..rules.preparation import PreparedGoal
 from ..rules.scope import sums_in
-from ..rules.setting import Setting
 from .survey import comparisons_in
 
 _MAX_PIECES = 16
@@ -24,14 +24,16 @@ class Target(NamedTuple):
     gap: Poly
 
 
-def targets(setting: Setting, *, shallow: bool) -> list[Target]:
-    normal = normaliser(setting.scope, shallow=shallow)
-    claim, facts = (setting.written_claim, setting.written_facts) if shallow else (setting.claim, setting.scope.facts)
+def targets(prepared: PreparedGoal, *, shallow: bool) -> list[Target]:
+    normal = normaliser(prepared.scope, shallow=shallow)
+    claim, facts = (
+        (prepared.written_claim, prepared.written_facts) if shallow else (prepared.claim, prepared.scope.facts)
+    )
     wanted = [part for part in comparisons_in(claim) if sums_in(part)]
     if not wanted:  # then an assumption about sums may be contradicted, or an extreme be a sum at its witness
         wanted = [part for fact in facts if fact.op != "or" for part in comparisons_in(not_(fact)) if sums_in(part)]
     if not shallow:
-        wanted += [part for part in comparisons_in(_at_witnesses(setting)) if sums_in(part)]
+        wanted += [part for part in comparisons_in(_at_witnesses(prepared)) if sums_in(part)]
     found: list[Target] = []
     for comparison in dict.fromkeys(wanted):
         for piece in _pieces(comparison):
@@ -45,16 +47,16 @@ def is_sum(atom: Term) -> bool:
     return atom.op == "sum"
 
 
-def _at_witnesses(setting: Setting) -> Term:
+def _at_witnesses(prepared: PreparedGoal) -> Term:
     """The claim, with the value at its witness for each extreme of sums."""
     attained = {
         extreme: value
-        for part in subterms(*setting.scope.facts)
+        for part in subterms(*prepared.scope.facts)
         if part.op == "eq"
         for extreme, value in (part.args, part.args[::-1])
         if extreme.op in ("minimum", "maximum") and sums_in(value)
     }
-    return swap(setting.claim, attained)
+    return swap(prepared.claim, attained)
 
 
 def _pieces(comparison: Term) -> list[Term]:

@@ -46,7 +46,7 @@ class Spread(NamedTuple):
 def spreads(survey: Survey) -> list[Spread]:
     found: dict[tuple[Term, Term, str], Spread] = {}
     for shallow in (True, False):
-        for op, gap in targets(survey.setting, shallow=shallow):
+        for op, gap in targets(survey.prepared, shallow=shallow):
             ranges = [(a.args[1], a.args[2]) for monomial in gap for a, _ in monomial if is_sum(a)]
             groups = [*(survey.group((pair,)) for pair in ranges), *(g for g in survey.groups if len(g.loops) > 1)]
             for group in dict.fromkeys(groups):
@@ -143,7 +143,7 @@ def _claims(survey: Survey, spread: Spread) -> list[Term]:
 
 
 def _lemma(survey: Survey, group: Group, claim: Term) -> Lemma:
-    return summed(group, claim, survey.places[:3] if survey.setting.claim.op != "le" else ())
+    return summed(group, claim, survey.places[:3] if survey.prepared.claim.op != "le" else ())
 
 
 def direct(survey: Survey, found: list[Spread]) -> Iterator[Lemma]:

@@ -9,14 +9,14 @@ from .....spec.language.core.binders import fresh
 from .....spec.language.core.calculus import derivative, regularity
 from .....spec.language.core.terms import Term
 from ....kernel.proof import Proof
-from ....toolkit import scope as shared
 from ....toolkit.elementary import exp, log
 from ....toolkit.mean_value import above_tangent
+from ....toolkit.scope import Scope, Setting
 from ....toolkit.sequents import assumed, conditional, hence, law
 from ....toolkit.steps import instance, told
 from .ledger import required
 from .lemmas import Domain, Lemma, Prover, added_up, adding_up, lemma
-from .scope import Scope
+from .scope import SumScope
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def derivatives(variable: Term, value: Term) -> tuple[Term, Term]:
     return slope, derivative(slope, variable)
 
 
-def convex(scope: Scope, variable: Term, value: Term, interval: Term, prover: Prover) -> Convex | None:
+def convex(scope: SumScope, variable: Term, value: Term, interval: Term, prover: Prover) -> Convex | None:
     """`variable` must be new, and `interval` a conjunction of bounds on it."""
 
     def as_exp(term: Term) -> Term | None:  # the rule for such a power has cases, so its slope would not be smooth
@@ -66,14 +66,14 @@ def convex(scope: Scope, variable: Term, value: Term, interval: Term, prover: Pr
         facts = and_(*(fact for premise in premises for fact in premise.goal.assumptions))
         fixed = value.free | interval.free | facts.free
 
-        def hints(_: shared.Scope, claim: Term) -> list[Proof]:
+        def hints(_: Scope, claim: Term) -> list[Proof]:
             return [
                 instance(premise, {variable: place})
                 for place in sorted(claim.free - fixed, key=hash)
                 for premise in premises
             ]
 
-        plain = shared.Scope([facts, ends], shared.Setting(scope.context, hints))
+        plain = Scope([facts, ends], Setting(scope.context, hints))
         proof = conditional(required(above_tangent(plain, value, variable, centre, point)), ends)
         step = f"So `{value}` is convex in `{variable}` where `{interval}`: it is smooth, with that second derivative."
         return told(proof, "convexity", step)
@@ -189,7 +189,7 @@ def _check_fixed(domain: Domain, curve: Convex, *others: Term) -> None:
 
 
 def _by_cases(
-    scope: Scope,
+    scope: SumScope,
     curve: Convex,
     weight: Term,
     moment: Term,

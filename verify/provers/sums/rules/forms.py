@@ -7,10 +7,12 @@ from ....toolkit.equations import Equation, unchanged
 from .identities import Derivation, added, multiplied, through
 from .laws import merging
 from .monomials import Poly, plus, product, scaled, term_of
-from .scope import Scope
+from .scope import SumScope
 
 
 class Form(NamedTuple):
+    """The right side of the equation that `why` derives is `term_of(poly)`."""
+
     poly: Poly
     why: Derivation
 
@@ -29,7 +31,7 @@ def sum_of(*parts: tuple[Fraction, Form]) -> Form:
     return Form(poly, lambda: added(*((weight, form.why()) for weight, form in parts)))
 
 
-def product_of(scope: Scope, first: Form, second: Form) -> Form:
+def product_of(scope: SumScope, first: Form, second: Form) -> Form:
     def why() -> Equation:
         terms = ((x * y, merging(scope, a, b)) for a, x in first.poly.items() for b, y in second.poly.items())
         return through(multiplied(first.why(), second.why()), added(*terms))

@@ -13,7 +13,7 @@ from ....toolkit.folds import Loop, equal_folds, nested
 from ....toolkit.sequents import conditional, hence, law
 from ....toolkit.steps import axiom
 from .monomials import indicator
-from .scope import Scope
+from .scope import SumScope
 
 Derivation = Callable[[], Equation]
 
@@ -102,7 +102,7 @@ def summed_over(loops: Sequence[Loop], equation: Equation) -> Equation:
     return equation
 
 
-def as_filter(scope: Scope, conditions: Sequence[Term], equation: Equation, known: Sequence[Proof] = ()) -> Equation:
+def as_filter(scope: SumScope, conditions: Sequence[Term], equation: Equation, known: Sequence[Proof] = ()) -> Equation:
     """`x if case else 0` is y times the indicators of the conditions, if `x == y` in that case.
 
     The case is that the conditions hold, and what is `known`.

@@ -14,7 +14,7 @@ from ....toolkit.steps import axiom
 from .identities import applied, as_filter, flipped, formal, multiplied, shown, through
 from .ledger import Unproved, required
 from .monomials import Monomial, factor_term, indicator, is_indicator, merged, monomial_term, parted
-from .scope import Scope
+from .scope import SumScope
 
 Powers = Sequence[tuple[Term, Fraction]]  # the product of `base**power`
 
@@ -23,12 +23,12 @@ def product_term(powers: Powers) -> Term:
     return mul(*(base**power for base, power in powers))
 
 
-def by_rule(scope: Scope, before: Term, after: Term, rule: Proof) -> Equation:
+def by_rule(scope: SumScope, before: Term, after: Term, rule: Proof) -> Equation:
     """What an axiom or a derived law gives, once its side conditions are shown."""
     return shown(before, after, required(scope.apply(rule)))
 
 
-def as_factor(scope: Scope, base: Term, power: Fraction) -> Equation:
+def as_factor(scope: SumScope, base: Term, power: Fraction) -> Equation:
     """`base**power` as a monomial writes it."""
     before, after = base**power, factor_term(base, power)
     if power >= 0 or power.denominator == 1:
@@ -36,7 +36,7 @@ def as_factor(scope: Scope, base: Term, power: Fraction) -> Equation:
     return by_rule(scope, before, after, axiom("real_power_of_power", base, -power, -1))
 
 
-def merging(scope: Scope, first: Monomial, second: Monomial) -> Equation:
+def merging(scope: SumScope, first: Monomial, second: Monomial) -> Equation:
     """The product of two monomials is the one with their exponents added."""
     (growth, rest), (other_growth, other_rest) = (parted(m, lambda atom: atom.op == "exp") for m in (first, second))
     mine, theirs = dict(rest), dict(other_rest)
@@ -45,7 +45,7 @@ def merging(scope: Scope, first: Monomial, second: Monomial) -> Equation:
     others = [factor_term(*pair) for pair in (*rest, *other_rest) if pair[0] not in shared and pair[0] not in marks]
     repeated = [_repeated_mark(atom) if atom in mine and atom in theirs else unchanged(atom) for atom in marks]
 
-    def cancelled(inner: Scope) -> Equation:
+    def cancelled(inner: SumScope) -> Equation:
         return multiplied(*(_same_base(inner, atom, mine[atom], theirs[atom]) for atom in shared))
 
     try:
@@ -71,7 +71,7 @@ def _exponentials(first: Monomial, second: Monomial) -> Equation:
     return shown(before, after, axiom("exp_of_sum", x, y))
 
 
-def _same_base(scope: Scope, base: Term, first: Fraction, second: Fraction) -> Equation:
+def _same_base(scope: SumScope, base: Term, first: Fraction, second: Fraction) -> Equation:
     """Both factors are whole powers of one root."""
     degree = lcm(first.denominator, second.denominator)
     root = base ** Fraction(1, degree)
@@ -101,7 +101,7 @@ def even_power(base: Term, power: Fraction) -> Equation:
     return applied("pow", square, unchanged(num(power / 2)))
 
 
-def power_of_product(scope: Scope, powers: Powers, exponent: Fraction) -> Equation:
+def power_of_product(scope: SumScope, powers: Powers, exponent: Fraction) -> Equation:
     before, after = product_term(powers) ** exponent, product_term([(x, k * exponent) for x, k in powers])
     if exponent.denominator > 1:
         return by_rule(scope, before, after, power_of_factors(powers, exponent))
@@ -120,7 +120,7 @@ def power_of_mark(mark: Term, power: Fraction) -> Equation:
     return shown(mark**power, mark, zero_or_one, axiom("operator_facts", mark**power))
 
 
-def log_of_product(scope: Scope, powers: Powers) -> Equation:
+def log_of_product(scope: SumScope, powers: Powers) -> Equation:
     after = add(*(power * log(base) for base, power in powers))
     return by_rule(scope, log(product_term(powers)), after, log_of_factors(powers))
 
@@ -134,7 +134,7 @@ def abs_of_product(factors: Sequence[Term]) -> Equation:
     return through(shown(build("abs", mul(*factors)), rest.before, rule), rest)
 
 
-def abs_of_power(scope: Scope, base: Term, power: Fraction, sign: int) -> Equation:
+def abs_of_power(scope: SumScope, base: Term, power: Fraction, sign: int) -> Equation:
     """`sign` is that of the power, where it is even or the base has a known sign, and otherwise 0."""
 
     def after(x: Term) -> Term:

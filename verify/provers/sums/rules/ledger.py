@@ -28,6 +28,8 @@ def required(proof: Proof | None) -> Proof:
 
 
 class Ledger:
+    """Derived facts in the order in which they were added, and the witnesses that they name."""
+
     def __init__(self, given: Iterable[Term]) -> None:
         self._given = frozenset(given)
         self._proofs: dict[Term, Callable[[], Proof]] = {}

@@ -19,17 +19,17 @@ from .identities import replaced, shown, summed_over
 from .ledger import Unproved, required
 from .normal import normaliser
 from .scalars import with_values
-from .scope import Scope
+from .scope import SumScope
 
 Range = tuple[Term, Term]
-Prover = Callable[[Scope, Term], Proof | None]
+Prover = Callable[[SumScope, Term], Proof | None]
 Derive = Callable[[Prover], Proof]  # raises `Unproved` if a claim about the terms is not proved
 
 
 class Domain:
     """Generic indices over some ranges, none of which depends on another's index."""
 
-    def __init__(self, outer: Scope, ranges: Sequence[Range]) -> None:
+    def __init__(self, outer: SumScope, ranges: Sequence[Range]) -> None:
         self.outer = self.scope = outer
         self.ranges, self.loops = tuple(ranges), list[Loop]()
         for start, stop in ranges:
@@ -58,6 +58,8 @@ class Domain:
 
 @dataclass(frozen=True, eq=False)
 class Lemma:
+    """A guess about sums, with the way to prove it from claims about their terms."""
+
     statement: Term
     method: str
     reason: Callable[[], str]

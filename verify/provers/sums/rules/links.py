@@ -14,13 +14,13 @@ from ....toolkit.steps import axiom
 from .ledger import required
 from .monomials import Poly, sides, term_of
 from .normal import normaliser
-from .scope import Scope, sums_in
+from .scope import SumScope, sums_in
 
 _MAX_PEELED = 4
 _MAX_UNDONE = 6
 
 
-def between_ranges(scope: Scope, *terms: Term) -> list[Term]:
+def between_ranges(scope: SumScope, *terms: Term) -> list[Term]:
     """An empty sum is 0, and two sums of one summand differ by the terms at their ends."""
     families: dict[tuple[Term, Term], list[Term]] = {}
     for total in sums_in(*terms):
@@ -44,7 +44,7 @@ def between_ranges(scope: Scope, *terms: Term) -> list[Term]:
     return facts
 
 
-def _noted(scope: Scope, proof: Proof) -> Term:
+def _noted(scope: SumScope, proof: Proof) -> Term:
     return scope.ledger.add(proof.goal.conclusion, lambda: [proof])
 
 
@@ -60,7 +60,7 @@ def _peeled(start: Term, stop: Term) -> list[Term] | None:
     return [(start if length.data >= 0 else stop) + k for k in range(int(abs(length.data)))]
 
 
-def _stretch(scope: Scope, total: Term, start: Term, stop: Term) -> Term:
+def _stretch(scope: SumScope, total: Term, start: Term, stop: Term) -> Term:
     """The sum of the same summand from `start` to `stop`, or minus the sum back if `stop` comes first."""
     if (places := _peeled(start, stop)) is not None:
         sign = 1 if (stop - start).data >= 0 else -1
@@ -69,7 +69,7 @@ def _stretch(scope: Scope, total: Term, start: Term, stop: Term) -> Term:
     return (ZERO if scope.holds(stop <= start) else forth) - (ZERO if scope.holds(start <= stop) else back)
 
 
-def _stretch_is_signed_sum(scope: Scope, total: Term, start: Term, stop: Term) -> Proof:
+def _stretch_is_signed_sum(scope: SumScope, total: Term, start: Term, stop: Term) -> Proof:
     forth, back = _over(total, start, stop), _over(total, stop, start)
     premises = [conditional(axiom("empty_range", part)) for part in (forth, back)]
     if (places := _peeled(start, stop)) is None:
@@ -80,7 +80,7 @@ def _stretch_is_signed_sum(scope: Scope, total: Term, start: Term, stop: Term) -
     return hence(eq(_stretch(scope, total, start, stop), forth - back), *premises)
 
 
-def _ends_moved(scope: Scope, first: Term, second: Term) -> Iterator[Proof]:
+def _ends_moved(scope: SumScope, first: Term, second: Term) -> Iterator[Proof]:
     """Each sum is a difference of two that start at the same index."""
     (a, b), (c, d) = first.args[1:3], second.args[1:3]
     for ends in ((a, b), (c, d), (a, c), (b, d)):
@@ -89,14 +89,14 @@ def _ends_moved(scope: Scope, first: Term, second: Term) -> Iterator[Proof]:
     yield from (_stretch_is_signed_sum(scope, first, *ends) for ends in ((a, c), (b, d)))
 
 
-def _one_term(scope: Scope, total: Term) -> Iterator[Proof]:
+def _one_term(scope: SumScope, total: Term) -> Iterator[Proof]:
     start = total.args[1]
     yield conditional(axiom("equal_terms", total, _over(total, start, start + 1)))
     yield folds.one_term(total, start)
     yield normaliser(scope).equation(at(total, start)[1]).proof
 
 
-def through_logs(scope: Scope, *formulas: Term) -> list[Term]:
+def through_logs(scope: SumScope, *formulas: Term) -> list[Term]:
     """The logs of the sides of comparisons, multiplied out. The solver knows that log keeps order."""
     parts = list(subterms(*formulas))
     if not any(part.op in ("log", "exp") or (part.op == "pow" and part.args[1].op != "num") for part in parts):
@@ -111,14 +111,14 @@ def through_logs(scope: Scope, *formulas: Term) -> list[Term]:
     return list(facts)
 
 
-def logs_of_exps(scope: Scope, *formulas: Term) -> list[Term]:
+def logs_of_exps(scope: SumScope, *formulas: Term) -> list[Term]:
     """Where logs and exponentials both occur, that one undoes the other."""
     parts = list(subterms(*formulas))
     powers = [part for part in parts if part.op == "exp"] if any(part.op == "log" for part in parts) else []
     return [_noted(scope, axiom("log_of_exp", *power.args)) for power in powers[:_MAX_UNDONE]]
 
 
-def _log_of(scope: Scope, side: Poly) -> Iterator[Term]:
+def _log_of(scope: SumScope, side: Poly) -> Iterator[Term]:
     whole = term_of(side)
     atoms = [atom.args[0] if atom.op == "pow" else atom for monomial in side for atom, _ in monomial]
     needs = and_(*(part > 0 for part in (atoms if len(side) == 1 else [whole]) if not scope.positive(part)))

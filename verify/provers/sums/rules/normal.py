@@ -72,7 +72,7 @@ from .monomials import (
     single,
     term_of,
 )
-from .scope import Scope
+from .scope import SumScope
 
 _MAX_EXPANDED_POWER = 8
 _MAX_SIGNED_SIZE = 30  # of a polynomial whose sign is worth asking about when nothing needs it
@@ -86,16 +86,18 @@ class Factored(NamedTuple):
     why: Derivation
 
 
-def normaliser(scope: Scope, *, shallow: bool = False) -> "Normaliser":
+def normaliser(scope: SumScope, *, shallow: bool = False) -> "Normaliser":
     """With `shallow`, sums stay as they are written."""
-    known: dict[tuple[Scope, bool], Normaliser] = scope.context.memo("sums: normalisers")
+    known: dict[tuple[SumScope, bool], Normaliser] = scope.context.memo("sums: normalisers")
     if (scope, shallow) not in known:
         known[scope, shallow] = Normaliser(scope, shallow)
     return known[scope, shallow]
 
 
 class Normaliser:
-    def __init__(self, scope: Scope, shallow: bool) -> None:
+    """Normal forms in one scope. `normaliser` gives the one that remembers them."""
+
+    def __init__(self, scope: SumScope, shallow: bool) -> None:
         self.scope, self._shallow = scope, shallow
         self._forms: dict[tuple[Term, Term], Form] = {}
         self._rewritings: dict[Term, Rewriting] = {}
@@ -316,7 +318,8 @@ class Normaliser:
         quotient = {merged(monomial, [(atom, -power) for atom, power in common]): c for monomial, c in poly.items()}
         rest = self._tidied(itself(quotient))
         is_constant = not any(rest.poly)
-        if not is_constant and any(is_indicator(atom) for atom, _ in common):  # the rest may make sense only beside it
+        # Where an indicator is 0 the rest may divide by zero, so the two stay together.
+        if not is_constant and any(is_indicator(atom) for atom, _ in common):
             common, quotient, rest = (), poly, itself(poly)
         growth, plain = parted(common, lambda atom: atom.op == "exp")
         bases = [*plain, *[(monomial_term(growth), UNIT)] * bool(growth)]
@@ -416,7 +419,7 @@ class Normaliser:
             lambda: laws.by_rule(self.scope, before, base**power, axiom("real_power", base, power)), form
         )
 
-    def _log(self, form: Form, scope: Scope) -> Form:
+    def _log(self, form: Form, scope: SumScope) -> Form:
         """`scope` may know more than this one. It only decides whether the log splits."""
         factored = self.factored(form, signed=True) if form.poly else None
         if factored and factored.scale > 0:
@@ -427,7 +430,7 @@ class Normaliser:
                 return after(lambda: through(applied("log", why()), laws.log_of_product(scope, powers)), total)
         return Form(single(log(term_of(form.poly))), lambda: applied("log", form.why()))
 
-    def _log_of_base(self, base: Term, scope: Scope) -> Form:
+    def _log_of_base(self, base: Term, scope: SumScope) -> Form:
         if base.op == "exp":
             return self._via(base.args[0], lambda: shown(log(base), base.args[0], axiom("log_of_exp", *base.args)))
         if base.op == "div" and all(map(scope.positive, base.args)):
@@ -532,7 +535,7 @@ class Normaliser:
         )
         return after(why, sum_of(*parts))
 
-    def _basic(self, inner: Scope, loop: Loop, monomial: Monomial) -> Form:
+    def _basic(self, inner: SumScope, loop: Loop, monomial: Monomial) -> Form:
         if not monomial:
             return self._via(*summation.number_of_terms(self.scope, loop))
         loops, factors = summation.opened(loop, monomial)

@@ -11,10 +11,10 @@ from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, T
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit import folds
-from ....toolkit import scope as shared
 from ....toolkit.instances import EXTREMES, QUANTIFIERS, Instances, at, places_in, signed_folds
 from ....toolkit.oracle import solver_step
 from ....toolkit.samples import unknowns
+from ....toolkit.scope import Scope, Setting
 from ....toolkit.sequents import assumed, conditional, hence
 from ....toolkit.steps import instance
 from .ledger import Ledger, Reason
@@ -25,14 +25,14 @@ _SIDE_CONDITION_SHARE = 0.06  # of the time left
 
 
 @dataclass
-class Background(shared.Setting):
+class Background(Setting):
     """What all scopes of one argument share."""
 
     basic_sums: set[Term] = field(default_factory=set)  # already in normal form, so that they stay as they are
-    index_scopes: dict[tuple[Term, ...], "Scope"] = field(default_factory=dict)  # by their facts
+    index_scopes: dict[tuple[Term, ...], "SumScope"] = field(default_factory=dict)  # by their facts
 
 
-class Scope(shared.Scope):
+class SumScope(Scope):
     """It also knows instances of its quantified facts, and the signs of sums. A proof assumes only what it uses."""
 
     setting: Background
@@ -127,7 +127,7 @@ class Scope(shared.Scope):
         if len(known) == len(facts):
             return list(facts)
         if known not in self.setting.index_scopes:
-            self.setting.index_scopes[known] = Scope(known, self.setting)
+            self.setting.index_scopes[known] = SumScope(known, self.setting)
         bounds = self.setting.index_scopes[known]
 
         def shorter(fact: Term) -> Term:
@@ -173,7 +173,7 @@ class Scope(shared.Scope):
         if claim is FALSE:
             return None
         if claim.op == "lt" and claim.args[0] is ZERO and any(map(is_indicator, _factors(claim.args[1]))):
-            return None  # most likely, since an indicator that is surely 1 does not last
+            return None  # not worth asking: normal forms drop every indicator that is known to be 1
         is_sign = claim.op in ("lt", "le") and claim.args[0] is ZERO and claim.args[1].op not in ("add", "ite")
         if is_sign and (proof := self._by_signs(claim, self.holds)):  # this spares most calls to the solver
             return proof
@@ -193,7 +193,7 @@ class Scope(shared.Scope):
                 return self.ledger.closed(proof)
         return None
 
-    def _adds_nothing(self, parent: "Scope", claim: Term) -> bool:
+    def _adds_nothing(self, parent: "SumScope", claim: Term) -> bool:
         """A guess that what this scope knows beyond its parent has no bearing on the claim."""
         new = self.facts[len(parent.facts) :]
         if self.index is not ZERO:

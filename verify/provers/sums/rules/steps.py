@@ -18,11 +18,11 @@ from .links import between_ranges, logs_of_exps, through_logs
 from .monomials import term_of
 from .normal import normaliser
 from .scalars import as_proof, ask, by_scalar_provers, connected, own_facts, relevant, with_values
-from .scope import Scope
+from .scope import SumScope
 
 
 def scalar_goal(
-    scope: Scope, claim: Term, lemmas: Sequence[Term] = (), *, whole: bool = False, logs: bool = True
+    scope: SumScope, claim: Term, lemmas: Sequence[Term] = (), *, whole: bool = False, logs: bool = True
 ) -> Goal:
     """The claim, assuming the lemmas and facts in the scope's ledger. With `whole`, no fact is left out."""
     links = between_ranges(scope, claim, *lemmas, *(scope.facts if whole else ()))
@@ -36,7 +36,7 @@ def scalar_goal(
     return Goal(tuple(known), claim)
 
 
-def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
+def by_normal_form(scope: SumScope, claim: Term, seconds: float) -> Proof | None:
     """Prove a claim by z3, which is given it in normal form and then also as it is written."""
     normal = normaliser(scope)
     if (plain := normal.of(claim)) is TRUE:
@@ -50,7 +50,7 @@ def by_normal_form(scope: Scope, claim: Term, seconds: float) -> Proof | None:
     return None
 
 
-def _attempts(scope: Scope, claim: Term, plain: Term) -> Iterator[tuple[Goal, list[Term]]]:
+def _attempts(scope: SumScope, claim: Term, plain: Term) -> Iterator[tuple[Goal, list[Term]]]:
     """Each goal with the formulas whose normal forms lead from it to the claim."""
     goal, normal = scalar_goal(scope, plain), normaliser(scope)
     if len(near := own_facts(goal.assumptions, plain)) < len(goal.assumptions):
@@ -64,7 +64,7 @@ def _attempts(scope: Scope, claim: Term, plain: Term) -> Iterator[tuple[Goal, li
         yield scalar_goal(scope, or_(plain, *forms)), forms
 
 
-def without_common_factor(scope: Scope, claim: Term) -> tuple[Term, Callable[[Proof], Proof]]:
+def without_common_factor(scope: SumScope, claim: Term) -> tuple[Term, Callable[[Proof], Proof]]:
     """A claim in normal form that implies this one in the scope, and the way back from its proof."""
     normal = normaliser(scope)
 
@@ -92,7 +92,7 @@ def with_unknowns(goal: Goal, values: Mapping[Term, Term]) -> Goal:
     return Goal(tuple(with_values(fact, values) for fact in goal.assumptions), with_values(goal.conclusion, values))
 
 
-def from_unknowns(scope: Scope, goal: Goal, equations: Sequence[Equation], proof: Proof) -> Proof:
+def from_unknowns(scope: SumScope, goal: Goal, equations: Sequence[Equation], proof: Proof) -> Proof:
     """A goal of facts in the scope's ledger, from a proof of it `with_unknowns` replaced as the equations say."""
     values = {equation.before: equation.after for equation in equations}
 
@@ -121,7 +121,7 @@ def narrowed(goal: Goal) -> list[Goal]:
     return list(dict.fromkeys(Goal(tuple(chosen), claim) for chosen in (near, relevant(facts, claim), facts)))
 
 
-def handed_on(scope: Scope, goal: Goal, scalar: Goal, seconds: float) -> Proof | None:
+def handed_on(scope: SumScope, goal: Goal, scalar: Goal, seconds: float) -> Proof | None:
     """Prove a goal of facts in the scope's ledger by way of `scalar`, which is one of its `narrowed` forms."""
     if (proof := by_scalar_provers(scalar, scope.context, seconds)) is None:
         return None
@@ -129,7 +129,7 @@ def handed_on(scope: Scope, goal: Goal, scalar: Goal, seconds: float) -> Proof |
     return told(proof, "reduction", f"It is enough that `{scalar.conclusion}`.")
 
 
-def boundary_cases(scope: Scope, claim: Term) -> Proof | None:
+def boundary_cases(scope: SumScope, claim: Term) -> Proof | None:
     """That one of two cases holds, if the argument of a log or the base of a power may be 0."""
     for part in subterms(claim):
         if part.op == "log" or (part.op == "pow" and part.args[1].op != "num"):

@@ -18,12 +18,12 @@ from ....toolkit.steps import axiom
 from .identities import Rewriting, added, as_filter, flipped, formal, multiplied, shown, summed_over, through
 from .laws import by_rule
 from .monomials import Monomial, factor_term, indicator, is_indicator, monomial_term, parted
-from .scope import Scope
+from .scope import SumScope
 
 _MAX_INDICES = 4
 
 
-def number_of_terms(scope: Scope, loop: Loop) -> Rewriting:
+def number_of_terms(scope: SumScope, loop: Loop) -> Rewriting:
     _, start, stop = loop
     if scope.holds(start <= stop):
         return Rewriting(
@@ -52,7 +52,7 @@ def opened(first: Loop, monomial: Monomial) -> tuple[list[Loop], list[Term]]:
     return loops, factors
 
 
-def squared_off(inner: Scope, first: Loop, monomial: Monomial) -> Rewriting | None:
+def squared_off(inner: SumScope, first: Loop, monomial: Monomial) -> Rewriting | None:
     """A triangle is its square, with a filter. `inner` is the scope of the loop."""
     factors = _factors(monomial)
     for place, factor in enumerate(factors):
@@ -66,14 +66,14 @@ def squared_off(inner: Scope, first: Loop, monomial: Monomial) -> Rewriting | No
     return None
 
 
-def _widened(inner: Scope, first: Loop, triangle: Term, rest: Term, square: Loop, term: Term) -> Rewriting:
+def _widened(inner: SumScope, first: Loop, triangle: Term, rest: Term, square: Loop, term: Term) -> Rewriting:
     def why() -> Equation:
         return summed_over([first], multiplied(unchanged(rest), _filtered(inner, triangle, square, term)))
 
     return Rewriting(first.sum(rest * square.sum(term)), why)
 
 
-def _filtered(scope: Scope, total: Term, wider: Loop, term: Term) -> Equation:
+def _filtered(scope: SumScope, total: Term, wider: Loop, term: Term) -> Equation:
     """`term` is the sum's own, with a filter that leaves out what goes without saying in the wider range."""
     inside, body = at(total, wider.variable)
     full, kept = ite(inside, body, 0), term.args[0]
@@ -84,7 +84,7 @@ def _filtered(scope: Scope, total: Term, wider: Loop, term: Term) -> Equation:
     )
 
 
-def simpler(scope: Scope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
+def simpler(scope: SumScope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
     found = (
         _without_pinned_index(scope, loops, factors) or _counted(scope, loops, factors) or _separated(loops, factors)
     )
@@ -97,7 +97,7 @@ def _factors(monomial: Monomial) -> list[Term]:
     return [factor for some in copies for factor in some] + [monomial_term(growth)] * bool(growth)
 
 
-def _without_pinned_index(scope: Scope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
+def _without_pinned_index(scope: SumScope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
     """A filter `k == t` leaves only the term at `t`, and `k != t` leaves all but that."""
     for place, factor in enumerate(factors):
         condition = factor.args[0] if is_indicator(factor) else factor
@@ -113,7 +113,7 @@ def _without_pinned_index(scope: Scope, loops: list[Loop], factors: list[Term]) 
     return None
 
 
-def _pinned(scope: Scope, loops: list[Loop], loop: Loop, value: Term, body: Term, *, is_excluded: bool) -> Rewriting:
+def _pinned(scope: SumScope, loops: list[Loop], loop: Loop, value: Term, body: Term, *, is_excluded: bool) -> Rewriting:
     others, here = [other for other in loops if other is not loop], eq(loop.variable, value)
     term = ite(loop.contains(value), substitute(body, {loop.variable: value}), 0)
 
@@ -131,7 +131,7 @@ def _pinned(scope: Scope, loops: list[Loop], loop: Loop, value: Term, body: Term
     return Rewriting(nested(loops, body) - nested(others, term) if is_excluded else nested(others, term), why)
 
 
-def _counted(scope: Scope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
+def _counted(scope: SumScope, loops: list[Loop], factors: list[Term]) -> Rewriting | None:
     """An index that only has to be below, or above, another of the same range is counted."""
     for loop, other in permutations(loops, 2):
         j, i = loop.variable, other.variable
@@ -144,7 +144,7 @@ def _counted(scope: Scope, loops: list[Loop], factors: list[Term]) -> Rewriting 
     return None
 
 
-def _count(inner: Scope, loops: list[Loop], rest: Term, short: Loop, whole: Loop, mark: Term) -> Rewriting:
+def _count(inner: SumScope, loops: list[Loop], rest: Term, short: Loop, whole: Loop, mark: Term) -> Rewriting:
     def why() -> Equation:
         ones = flipped(_filtered(inner, short.sum(ONE), whole, mark))
         return summed_over(loops, multiplied(through(ones, number_of_terms(inner, short).why()), unchanged(rest)))

@@ -28,16 +28,16 @@ from .identities import Derivation, replaced, shown
 from .ledger import Ledger, Reason
 from .normal import Normaliser, normaliser
 from .scalars import with_values
-from .scope import Scope, sums_in
+from .scope import SumScope, sums_in
 
 _VALUED_FOLDS = EXTREMES | {"sum", "prod"}
 
 
 @dataclass(frozen=True)
-class Setting:
+class PreparedGoal:
     """The goal holds if `claim` holds in `scope`."""
 
-    scope: Scope
+    scope: SumScope
     claim: Term  # in normal form
     written_claim: Term
     written_facts: tuple[Term, ...]
@@ -47,7 +47,7 @@ class Setting:
     conclude: Callable[[Proof], Proof]  # the goal, from a proof in `scope` of the claim, in normal form or as written
 
 
-def prepare(base: Scope, conclusion: Term) -> Setting:
+def prepare(base: SumScope, conclusion: Term) -> PreparedGoal:
     denial = not_(conclusion)
     ledger = Ledger((*base.facts, *conjuncts(denial)))
     *others, first_claim = disjuncts(by_entries(conclusion)) or (FALSE,)
@@ -91,7 +91,7 @@ def prepare(base: Scope, conclusion: Term) -> Setting:
         return hence(conclusion, base.implication(denial, proof), axiom("entries", conclusion))
 
     final = scope.restated(known)
-    return Setting(final, normal_claim, claim, tuple(facts), tuple(steps), basis, basis_equations, conclude)
+    return PreparedGoal(final, normal_claim, claim, tuple(facts), tuple(steps), basis, basis_equations, conclude)
 
 
 def _given(fact: Term) -> list[Proof]:
@@ -127,7 +127,7 @@ def _basis(normal: Normaliser, written: Sequence[Term]) -> tuple[dict[Term, Term
     return solved, used
 
 
-def _normal(ledger: Ledger, scope: Scope, fact: Term) -> Term:
+def _normal(ledger: Ledger, scope: SumScope, fact: Term) -> Term:
     """Sums under `all` wait for an instance, since most such facts are guards that are never used."""
     valued = _VALUED_FOLDS - {"sum"} if fact.op == "all" else _VALUED_FOLDS
     if operators(fact).isdisjoint(valued) and fact.free.isdisjoint(scope.definitions):
