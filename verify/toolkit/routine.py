@@ -13,6 +13,7 @@ from ..kernel.rules import consequences, is_among
 from .arithmetic import by_linear_arithmetic
 from .budget import Deadline, OutOfTime
 from .cofactors import combination_of
+from .deferred import Deferred
 from .oracle import Oracle, solver_step
 from .steps import ROUTINE, map_steps
 from .tautologies import by_tautology
@@ -28,10 +29,12 @@ class Routine:
         self._settled: dict[Goal, Proof] = {}
 
     def completed(self, proof: Proof, deadline: Deadline) -> Proof:
-        """The proof with no routine step left. Raises `Rejected` if one does not hold, or `OutOfTime`."""
+        """The proof with no routine or deferred step left. Raises `Rejected` if one does not hold, or `OutOfTime`."""
         return map_steps(proof, lambda step: self._complete(step, deadline), self._completed)
 
     def _complete(self, step: Proof, deadline: Deadline) -> Proof:
+        if isinstance(step, Deferred):
+            return self.completed(step.built(), deadline)
         if step.rule != ROUTINE:
             return step
         deadline.check()

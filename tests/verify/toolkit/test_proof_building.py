@@ -11,6 +11,7 @@ from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.provers import METHODS
 from lemmata.verify.toolkit.budget import Deadline
 from lemmata.verify.toolkit.cofactors import combination_of
+from lemmata.verify.toolkit.deferred import deferred
 from lemmata.verify.toolkit.equations import equal, rewritten
 from lemmata.verify.toolkit.library import lemma
 from lemmata.verify.toolkit.proof_data import from_data, to_data
@@ -102,3 +103,22 @@ def test_a_library_lemma_is_checked_from_its_stored_proof():
     found = theorem(scope, scope.apply(lemma("am-gm-2", {"a": c, "b": c**2})))
     assert found.goal.assumptions == (c > 0,)
     assert not any(item.startswith(("theorem:", "method:")) for item in found.trusts)
+
+
+def test_a_deferred_step_is_built_once_and_only_when_it_is_checked():
+    scope, calls = scope_of(a > 1), []
+
+    def derive():
+        calls.append(1)
+        return deferred(scope.goal(a >= 1), lambda: scope.deduce(a > 1))
+
+    step = deferred(scope.goal(a > 0), derive)
+    assert not calls
+    assert theorem(scope, step).goal == theorem(scope_of(a > 1), step).goal == step.goal
+    assert calls == [1]
+
+
+def test_a_false_deferred_step_is_rejected():
+    scope = scope_of(a > 1)
+    with pytest.raises(Rejected):
+        theorem(scope, deferred(scope.goal(a > 2), lambda: scope.deduce(a > 0)))

@@ -20,7 +20,6 @@ from ...toolkit.scope import Scope
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import axiom, by_substitution, by_unfolding, follows, instance, told
 from ...toolkit.unknowns import unknown
-from .derivations import carried_out
 from .linear import Bounds
 from .tools import parts_of, put, unused
 from .unfolding.direct import DirectProver, Effort
@@ -52,7 +51,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     facts = [fact for fact, _ in found]
     proof = settler.settle(plain.assuming(*(fact.goal.conclusion for fact in facts)), Effort.FULL) if facts else None
     steps = (f"By {name}, `{fact.goal.conclusion}`." for fact, name in found)
-    return proof and restated(goal, told(carried_out(follows(plain, *facts, proof)), "binomial sum", *steps))
+    return proof and restated(goal, told(follows(plain, *facts, proof), "binomial sum", *steps))
 
 
 def _quotient(term: Term) -> tuple[list[Term], Term]:

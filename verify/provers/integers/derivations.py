@@ -1,7 +1,4 @@
-"""Proofs that are put together only if they are needed, and steps that the methods of this family share.
-
-A search for an induction settles many goals that it then throws away, and offers the solver many facts that it ignores.
-"""
+"""Rewriting whose proofs are put together only if they are needed."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,32 +10,10 @@ from ....spec.language.core.terms import TRUE, Operand, Term, as_term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.sequents import hence
-from ...toolkit.steps import axiom, follows, instance, map_steps, told
+from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 
 TRIVIAL = Proof(Goal((), TRUE), "cut")
-
-
-@dataclass(frozen=True, eq=False)
-class _Deferred(Proof):
-    derive: Callable[[], Proof] = lambda: TRIVIAL
-
-
-def deferred(goal: Goal, derive: Callable[[], Proof]) -> Proof:
-    """A step for a goal that follows from what `derive` will give. `carried_out` calls that."""
-    return _Deferred(goal, "deferred", derive=derive)
-
-
-def carried_out(proof: Proof) -> Proof:
-    done: dict[Proof, Proof] = {}
-
-    def expand(step: Proof) -> Proof:
-        if not isinstance(step, _Deferred):
-            return step
-        derived = follows(step.goal, map_steps(step.derive(), expand, done))
-        return told(derived, step.method, *step.steps) if step.method else derived
-
-    return map_steps(proof, expand, done)
 
 
 def reworded(goal: Goal, proof: Proof, *facts: Proof) -> Proof:

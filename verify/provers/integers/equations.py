@@ -15,11 +15,11 @@ from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.budget import isolated
+from ...toolkit.deferred import deferred
 from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import any_values, follows, told
-from .derivations import carried_out, deferred
 from .solution_laws import by_descent, by_divisors, divisors_of, factorisations
 from .tools import by_solver, parts_of
 from .unfolding.quantifiers import introduced, restated
@@ -49,7 +49,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     for count in range(1, len(facts) + 1):  # a long list of solutions is derived only if the short ones are not enough
         informed = plain.assuming(*(fact.goal.conclusion for fact in facts[:count]))
         if proof := by_solver(informed, context, 1 if count == len(facts) else 0.1):
-            whole = carried_out(follows(plain, *facts[:count], proof))
+            whole = follows(plain, *facts[:count], proof)
             return restated(goal, told(whole, "integer solutions", *map(listings.__getitem__, facts[:count])))
     context.stuck("neither descent nor factoring settles its equations")
     return None

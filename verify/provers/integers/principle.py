@@ -13,10 +13,11 @@ from ....spec.language.core.terms import Term, variables
 from ...kernel.axioms.folds import over
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.deferred import deferred
 from ...toolkit.elementary import alike
 from ...toolkit.folds import Loop, everywhere
 from ...toolkit.steps import axiom, follows, instance, told
-from .derivations import deferred, equivalent, reworded
+from .derivations import equivalent, reworded
 from .tools import counts_in_integers, put
 
 

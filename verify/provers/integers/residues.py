@@ -32,6 +32,7 @@ from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, ONE, TRUE, ZERO
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
+from ...toolkit.deferred import deferred
 from ...toolkit.elementary import alike
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
@@ -40,7 +41,7 @@ from ...toolkit.steps import any_values, axiom, follows, instance, told
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated, listed
 from .congruences import congruent, in_step, mod, of_coprime_moduli, of_polynomial, of_power, recurs
-from .derivations import carried_out, deferred, equal_holes, equivalent
+from .derivations import equal_holes, equivalent
 from .linear import Bounds
 from .unfolding.laws import sign_by_parity
 from .unfolding.powers import expanded
@@ -91,7 +92,7 @@ def by_modulus(goal: Goal, modulus: int | None, context: Context, tried: set[Ter
         f"These remainders repeat, and none of the cases {cases} has that." if cases else "That is false.",
     )
     refutation = periods.refutation(formula, reduced, context)
-    return refutation and told(carried_out(follows(goal, *laws, refutation)), "residues", *steps)
+    return refutation and told(follows(goal, *laws, refutation), "residues", *steps)
 
 
 def by_prime_powers(goal: Goal, context: Context) -> Proof | None:

@@ -14,7 +14,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.sequents import law
 from ...toolkit.steps import by_substitution, follows, instance, told
 from ...toolkit.unknowns import unknown
-from .derivations import carried_out, reworded
+from .derivations import reworded
 from .floors import with_floors
 from .pruning import needed, pruned
 from .reals import apart, from_the_reals, over_the_reals
@@ -54,7 +54,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         context.stuck(f"with every rounding written as a floor, `{normal.conclusion}` is left")
         return None
     step = f"Write every rounding as a floor, take whole parts out and merge nested floors: `{normal.conclusion}`."
-    return restated(goal, told(carried_out(back(proof)), "rounding", step))
+    return restated(goal, told(back(proof), "rounding", step))
 
 
 def _over_the_reals(goal: Goal, context: Context) -> Proof | None:
@@ -124,4 +124,4 @@ def by_remainders(goal: Goal, context: Context) -> Proof | None:
     for x, m in moduli.items():
         proofs.append(follows(Goal((), or_(*(eq(x, m * build("floordiv", x, m) + r) for r in range(m))))))
     step = "Take each remainder of " + " and of ".join(f"`{x}` modulo {m}" for x, m in moduli.items()) + " in turn."
-    return restated(goal, told(carried_out(back(follows(normal, *proofs))), "cases by remainder", step))
+    return restated(goal, told(back(follows(normal, *proofs)), "cases by remainder", step))

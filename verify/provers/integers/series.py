@@ -13,7 +13,6 @@ from ...toolkit.library import lemma
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import conditional, hence, law
 from ...toolkit.steps import axiom, follows, told
-from .derivations import carried_out
 from .tools import parts_of, simplified, unused
 from .unfolding.direct import DirectProver, Effort
 from .unfolding.folds import opened
@@ -40,7 +39,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                 facts.append(_below_limit(loop, series, factor, scaled))
                 steps.append(f"The terms are `{factor}` times those of a series of `{term}` with sum `{series.limit}`.")
     proof = settler.settle(plain.assuming(*(fact.goal.conclusion for fact in facts)), Effort.RICH) if facts else None
-    return proof and restated(goal, told(carried_out(follows(plain, *facts, proof)), "series", *steps))
+    return proof and restated(goal, told(follows(plain, *facts, proof), "series", *steps))
 
 
 class _Series(NamedTuple):

@@ -10,7 +10,6 @@ from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.statements import obligations
-from lemmata.verify.provers.integers.derivations import carried_out
 from lemmata.verify.provers.integers.linear import Bounds
 from lemmata.verify.provers.integers.unfolding.facts import row_facts, scalar_facts
 from lemmata.verify.provers.integers.unfolding.fold_laws import sign_facts
@@ -48,7 +47,7 @@ def sides(text):
 def check(session, given, conclusion, proof):
     assert set(proof.goal.assumptions) <= set(given)
     with deep_recursion():
-        session.checked(carried_out(follows(Goal(tuple(given), conclusion), proof)), Deadline(60))
+        session.checked(follows(Goal(tuple(given), conclusion), proof), Deadline(60))
 
 
 @pytest.mark.parametrize("spread", [False, True])

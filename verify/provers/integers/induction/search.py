@@ -10,7 +10,6 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import follows, told, untold
-from ..derivations import carried_out
 from ..linear import Bounds
 from ..principle import Induction
 from ..tools import parts_of
@@ -27,7 +26,7 @@ _MAX_GUESSES = 8
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     proof = _Search(context).run(introduced(entrywise(goal)))
-    return None if proof is None else restated(goal, carried_out(proof))
+    return None if proof is None else restated(goal, proof)
 
 
 class _Search:

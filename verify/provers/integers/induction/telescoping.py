@@ -7,11 +7,11 @@ from .....spec.language.core.algebra import build
 from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.deferred import deferred
 from ....toolkit.folds import Loop, equal_folds, sums_in_order
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
 from ....toolkit.steps import follows, told
-from ..derivations import carried_out, deferred
 from ..linear import Bounds
 from ..principle import Induction
 from ..tools import parts_of, unused
@@ -39,7 +39,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             if proof := settler.settle(plain.assuming(*totals), Effort.RICH, splits=1):
                 premises = (*lemmas, *(hence(x.formula, *x.premises()) for x in extremes), *sums, proof)
                 steps = (f"Adding up over the range gives `{total}`." for total in totals)
-                return restated(goal, told(carried_out(follows(plain, *premises)), "telescoping", *steps))
+                return restated(goal, told(follows(plain, *premises), "telescoping", *steps))
     context.stuck("the assumptions, added up over their range, do not give it")
     return None
 

@@ -9,7 +9,7 @@ from ....kernel.proof import Proof
 from ....kernel.smtlib import encode
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import follows, told, untold
-from ..derivations import TRIVIAL, carried_out
+from ..derivations import TRIVIAL
 from ..linear import Bounds
 from ..reals import over_the_reals
 from ..tools import ROUNDING, by_solver
@@ -34,7 +34,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     """The method: the laws of powers and factorials, and the ends of folds."""
     plain = entrywise(goal)
     proof = DirectProver(context).settle(plain, Effort.RICH)
-    return None if proof is None else restated(goal, carried_out(proof))
+    return None if proof is None else restated(goal, proof)
 
 
 class DirectProver:

@@ -8,13 +8,14 @@ from .....spec.language.core.algebra import and_, build, conjuncts, eq, is_integ
 from .....spec.language.core.terms import BINDERS, FALSE, TRUE, Term, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.deferred import deferred
 from ....toolkit.instances import with_witnesses
 from ....toolkit.scheduler import Session
 from ....toolkit.sequents import hence
 from ....toolkit.solve_for import isolate
 from ....toolkit.steps import follows, instance, told, untold
 from ....toolkit.unknowns import unknown
-from ..derivations import Fact, Rewrite, before_rewriting, deferred, joined, kept
+from ..derivations import Fact, Rewrite, before_rewriting, joined, kept
 from ..linear import Bounds, is_linear
 from ..pruning import needed, pruned
 from ..reals import from_the_reals
