@@ -13,12 +13,12 @@ from ...kernel.proof import Proof
 from ...toolkit.equations import Equation
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed
+from ...toolkit.signs import Positive
 from ...toolkit.steps import follows, told
 from .congruences import evident_squares
 from .goal_parts import has_arrays, is_array_equation, is_form
 from .laws import entries, semidefinite
-from .laws.equality import times, trace, transposed
-from .laws.signs import Positive, moved
+from .laws.equality import moved, times, trace, transposed
 from .lazy import Lazy
 from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
 from .to_words import Reader

@@ -19,9 +19,8 @@ from .assumptions import Setting
 from .certificates import psd_squares, term_squares
 from .coefficients import UNIT, Ratio
 from .laws import inverses, semidefinite
-from .laws.equality import equal, mapped, plus, reverse, scaled, times, transported
+from .laws.equality import equal, mapped, moved, plus, reverse, scaled, times, transported
 from .laws.inverses import det
-from .laws.signs import moved
 from .lazy import Lazy
 from .rules import Rules
 from .spaces import Fact

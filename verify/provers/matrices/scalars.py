@@ -12,11 +12,11 @@ from ...toolkit.equations import Equation
 from ...toolkit.polynomials import Polynomial, divisors, to_fraction
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed, hence
+from ...toolkit.signs import Positive
 from ...toolkit.steps import instance
 from ...toolkit.unknowns import unknown
 from .coefficients import MAX_ATOMS, Ratio, constant, generator
 from .laws.equality import Part, combined
-from .laws.signs import Positive
 from .lazy import Lazy
 
 Facts = Mapping[Term, Callable[[], Proof]]

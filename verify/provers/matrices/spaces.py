@@ -10,14 +10,14 @@ from ....spec.language.core.terms import ZERO, Term
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation
 from ...toolkit.sequents import assumed, conditional, hence
+from ...toolkit.signs import Positive
 from .assumptions import Setting
 from .certificates import roots_from, weight_pairs, with_identities
 from .coefficients import UNIT, constant
 from .goal_parts import is_form
 from .laws import inverses, semidefinite
-from .laws.equality import equal, mapped, reverse, times, trace, transported, transposed
+from .laws.equality import equal, mapped, moved, reverse, times, trace, transported, transposed
 from .laws.semidefinite import InnerProduct
-from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .rewriting import Relation, Rewriter
 from .squares import Square, Weight, plain, square_sum

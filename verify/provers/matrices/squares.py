@@ -10,14 +10,15 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import mul, or_
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.proof import Proof
+from ...toolkit import signs
 from ...toolkit.equations import Equation
 from ...toolkit.sequents import conditional, hence
+from ...toolkit.signs import Positive
 from .coefficients import Ratio
-from .laws import semidefinite, signs
-from .laws.equality import equal, mapped, plus, reverse, scaled, times, trace, transposed, zero_like
+from .laws import semidefinite
+from .laws.equality import equal, mapped, moved, plus, reverse, scaled, times, trace, transposed, zero_like
 from .laws.inverses import null_equation, trivial_kernel
 from .laws.semidefinite import InnerProduct, sandwich
-from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .rewriting import Relation
 from .to_words import Reader

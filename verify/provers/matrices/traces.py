@@ -8,14 +8,15 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import mul
 from ....spec.language.core.terms import ONE, ZERO, Term, subterms
 from ...kernel.proof import Proof
-from ...toolkit.sequents import assumed, hence
+from ...toolkit import signs
+from ...toolkit.sequents import assumed, conditional, hence
+from ...toolkit.signs import Positive
 from .assumptions import Setting
 from .certificates import trace_squares
 from .coefficients import UNIT, Ratio
 from .goal_parts import has_arrays, is_form
-from .laws import signs
+from .laws.equality import equal, mapped, moved
 from .laws.semidefinite import InnerProduct
-from .laws.signs import Positive, moved
 from .lazy import Lazy
 from .rules import Traces
 from .squares import Bound, Multiple, Square, SquareSum, as_written, describe, expand, is_sound, reasons_for
@@ -128,7 +129,7 @@ class _LinearReader:
         if sign is None:
             return None
         self.has_squared = True
-        return _Sides(margin, lambda: [sign, signs.by_squaring(comparison, is_assumed=is_assumed)])
+        return _Sides(margin, lambda: [sign, _by_squaring(comparison, is_assumed=is_assumed)])
 
     def _square(self, term: Term) -> Term:
         if term.op == "div":
@@ -171,6 +172,16 @@ class _LinearReader:
 
     def _is_parameter(self, term: Term) -> bool:
         return not has_arrays(term) and term.free.isdisjoint(self._unknowns)
+
+
+def _by_squaring(comparison: Term, *, is_assumed: bool) -> Proof:
+    """A comparison gives that of the squares if its left side is at least 0, and follows from it if its right is."""
+    low, high = comparison.args
+    if comparison.op == "eq":
+        return mapped(lambda x: x**2, equal(low, high, assumed(comparison))).proof
+    if is_assumed:  # by contraposition
+        return conditional(signs.by_powers("lt" if comparison.op == "le" else "le", high, low, 2))
+    return conditional(signs.by_powers(comparison.op, low, high, 2))
 
 
 def _assumed_sign(fact: Term, sides: _Sides, traces: Traces) -> Positive:

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ....spec.language.core.algebra import not_
+from ....spec.language.core.terms import FALSE
+from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.sign_problems import Problem
+from ...toolkit.steps import follows
 
 
 class Argument(NamedTuple):
@@ -40,3 +44,10 @@ class Reduction(NamedTuple):
         steps = (step for argument in arguments for step in argument.steps)
         method = next((argument.method for argument in arguments if argument.method), "")
         return Argument(self.join([argument.proof for argument in arguments]), (self.step, *steps), method)
+
+
+def in_turn(goal: Goal, cases: Sequence[Proof]) -> Proof:
+    """Each case but the last assumes one thing more than the goal. Any may assume that those before it do not occur."""
+    denial = not_(goal.conclusion)
+    closed = [follows(Goal((*case.goal.assumptions, denial), FALSE), case) for case in cases]
+    return follows(goal, Proof(goal.assuming(denial).showing(FALSE), "cut", (), tuple(closed)))

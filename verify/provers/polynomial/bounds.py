@@ -19,9 +19,10 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.signs import cancelling
 from ...toolkit.steps import by_substitution, follows, told, untold
+from .arguments import in_turn
 from .classical import minkowski
-from .comparisons import cancelling, in_turn
 from .from_goal import exponent_of
 from .holder import by_cyclic_holder, by_holder
 from .inequalities import is_plausible

@@ -11,8 +11,9 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Polynomial, to_fraction
 from ...toolkit.sign_problems import Problem, Sign, variables_of
+from ...toolkit.signs import Product, cancelling
 from ...toolkit.steps import follows, instance
-from .comparisons import Product, cancelling, in_turn
+from .arguments import in_turn
 
 
 class Multiple(NamedTuple):

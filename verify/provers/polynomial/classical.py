@@ -7,9 +7,10 @@ from ....spec.language.core.algebra import add, and_, eq, not_
 from ....spec.language.core.terms import Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.signs import cancelling
 from ...toolkit.steps import follows, instance, untold
 from ...toolkit.unknowns import unknown
-from .comparisons import cancelling, in_turn
+from .arguments import in_turn
 
 Row = Sequence[Term]
 

@@ -14,11 +14,11 @@ from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.sign_problems import MAX_MONOMIALS, Problem, Sign
+from ...toolkit.signs import positive_reciprocal, rescaled
 from ...toolkit.steps import axiom, follows, instance, untold
 from ...toolkit.unknowns import unknown
 from .arguments import Change
 from .certificates import derived
-from .comparisons import positive_reciprocal, rescaled
 
 _MAX_VARIABLES = 24
 _MAX_ROOT = 12

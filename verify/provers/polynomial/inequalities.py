@@ -14,9 +14,8 @@ from ...toolkit.scheduler import Context
 from ...toolkit.sign_problems import Problem, Sign
 from ...toolkit.sos.sdp import Array
 from ...toolkit.steps import follows, told
-from .arguments import Argument, Reduction
+from .arguments import Argument, Reduction, in_turn
 from .certificates import Multiple, by_multiples, derived
-from .comparisons import in_turn
 from .from_goal import read
 from .orderings import by_orderings
 from .reductions import by_coefficients, with_low_roots, without_a_root

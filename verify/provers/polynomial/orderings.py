@@ -21,9 +21,8 @@ from ...toolkit.scheduler import Context
 from ...toolkit.sign_problems import Problem, Sign, variables_of
 from ...toolkit.steps import follows
 from ...toolkit.unknowns import unknown
-from .arguments import Argument
+from .arguments import Argument, in_turn
 from .certificates import derived, each_derived, pulled_back
-from .comparisons import in_turn
 
 _Done = dict[tuple[str, int], tuple[Sequence[int], Proof]]  # up to symmetry: an order, and the proof for it
 

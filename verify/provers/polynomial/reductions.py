@@ -9,9 +9,8 @@ from ...kernel.proof import Proof
 from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sign_problems import Problem, Sign, variables_of
 from ...toolkit.sos.sdp import Array
-from .arguments import Change, Reduction
+from .arguments import Change, Reduction, in_turn
 from .certificates import Multiple, by_multiples
-from .comparisons import in_turn
 from .constraints import Root, roots_of
 from .sampling import seems_negative
 

@@ -7,10 +7,10 @@ from flint import fmpz_mat
 from ....spec.language.core.algebra import substitute
 from ...kernel.proof import Proof
 from ...toolkit.sign_problems import Problem, Sign
+from ...toolkit.signs import rescaled
 from ...toolkit.steps import follows, instance
 from .arguments import Change
 from .certificates import derived
-from .comparisons import rescaled
 
 
 def grading(problem: Problem) -> tuple[int, dict[int, int]] | None:

@@ -17,10 +17,10 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import Polynomial, coefficients_in
 from ...toolkit.sign_problems import MAX_MONOMIALS, Problem, Sign, variables_of
+from ...toolkit.signs import positive_reciprocal, rescaled
 from ...toolkit.steps import at_values, by_substitution, follows, instance
 from .arguments import Change
 from .certificates import derived, pulled_back
-from .comparisons import positive_reciprocal, rescaled
 from .constraints import roots_of, tidied
 
 _MAX_CHANGES = 40

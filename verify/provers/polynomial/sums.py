@@ -9,9 +9,9 @@ from ....spec.language.core.terms import Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import divisors, is_whole_power
+from ...toolkit.signs import by_powers, cancelling
 from ...toolkit.steps import follows, instance
 from ...toolkit.unknowns import unknown
-from .comparisons import by_powers, cancelling
 from .from_goal import exponent_of
 
 

@@ -3,13 +3,7 @@
 import re
 
 import pytest
-from checking import claim
-
-from lemmata.spec.language.core.limits import deep_recursion
-from lemmata.verify.kernel.statements import obligations
-from lemmata.verify.provers import METHODS
-from lemmata.verify.toolkit.budget import Deadline
-from lemmata.verify.toolkit.scheduler import Context, Session
+from checking import gives_up, trusts_of
 
 _TYPES = {
     "A B C P Q S": "real[n,n]",
@@ -29,26 +23,15 @@ _TYPES = {
 }
 
 
-def trusts(case, method):
-    """What the method's proof rests on, or None if it gives up with time to spare."""
+def variables(case):
     used = set(re.findall(r"(?<!\.)\b\w+", case))
     types = {name: kind for names, kind in _TYPES.items() for name in names.split() if name in used}
     sizes = {size: "size" for size in "nm" if re.search(rf"\b{size}\b", " ".join([case, *types.values()]))}
-    session, found = Session(METHODS), set()
-    context = Context(session, Deadline(90))
-    with deep_recursion():
-        for part in obligations(claim(*case.split("; "), **sizes, **types).statement):
-            proof = context.prove(part.goal, only=() if part.is_guard else (method,))
-            assert not session.faults
-            if proof is None:
-                assert not context.wants_more_time
-                return None
-            found |= set(session.checker.check(proof).trusts)
-    return found
+    return sizes | types
 
 
 def unchecked(case, method):
-    found = trusts(case, method)
+    found = trusts_of(*case.split("; "), only=(method,), **variables(case))
     assert found is not None
     return {item for item in found if not item.startswith("solver:")}
 
@@ -113,6 +96,8 @@ TRUE = [
     "x @ inv(A + outer(x, x)) @ x < 1; pd(A)",
     "norm(x - y - t*(u - v)) <= norm(x - y); L > 0; 0 < t <= 2/L; (u - v) @ (x - y) >= norm(u - v)**2/L",
     "norm(x + y)**2 <= 4*t**2; norm(x) <= t; norm(y) <= t",
+    "(x + y) @ (x - y) >= 0; norm(x) == norm(y)",
+    "(x + y) @ (x - y) < 0; norm(x) < norm(y)",
     "trace(A @ B) > 0; pd(A); pd(B)",
     "trace(A @ A) <= trace(A)**2; psd(A)",
     "x @ A @ x > 0; pd(A); any(x[k] != 0 for k in range(n))",
@@ -203,7 +188,7 @@ def test_diagonalising_is_named_as_unchecked(case):
 
 @pytest.mark.parametrize("case", FALSE)
 def test_false_claims_are_not(case):
-    assert trusts(case, "matrices") is None
+    assert gives_up(*case.split("; "), only=("matrices",), **variables(case))
 
 
 @pytest.mark.parametrize(
@@ -252,4 +237,4 @@ def test_reformulations_prove_true_claims(method, case):
     ],
 )
 def test_reformulations_prove_no_false_claim(method, case):
-    assert trusts(case, method) is None
+    assert gives_up(*case.split("; "), only=(method,), **variables(case))

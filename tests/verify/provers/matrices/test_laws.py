@@ -14,10 +14,10 @@ from lemmata.verify.kernel.statements import truth
 from lemmata.verify.provers.matrices.laws import inverses, semidefinite
 from lemmata.verify.provers.matrices.laws.equality import combined, plus, times, transposed
 from lemmata.verify.provers.matrices.laws.semidefinite import InnerProduct, stated
-from lemmata.verify.provers.matrices.laws.signs import UNIT, supposed
 from lemmata.verify.toolkit.budget import Deadline
 from lemmata.verify.toolkit.scheduler import Session
 from lemmata.verify.toolkit.sequents import assumed
+from lemmata.verify.toolkit.signs import UNIT, supposed
 
 n, m, c = var("n", "int"), var("m", "int"), var("c")
 A, B, H = var("A", "real", (n, n)), var("B", "real", (n, n)), var("H", "real", (m, m))

@@ -9,11 +9,11 @@ from .....spec.language.core.terms import ONE, ZERO, Term, make, subterms
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation
 from ....toolkit.sequents import assumed, hence
+from ....toolkit.signs import Positive
 from ....toolkit.steps import axiom, instance
 from .equality import by_witness, combined, equal, mapped, times, transposed, zero_like
 from .inverses import null_equation, trivial_kernel
 from .semidefinite import by_form, new_vector, zero_length
-from .signs import Positive
 
 Hints = Callable[[Term, Term], Iterable[Proof]]  # from the innermost index and what is to be shown there
 

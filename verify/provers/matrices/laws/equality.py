@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from .....spec.language.core.algebra import build, eq, mul, substitute
+from .....spec.language.core.algebra import build, eq, mul, not_, substitute
 from .....spec.language.core.terms import FALSE, ONE, ZERO, Operand, Term, as_term, make
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
 from ....toolkit.sequents import hence
+from ....toolkit.signs import Positive
 from ....toolkit.steps import axiom, with_witness
 from ....toolkit.unknowns import unknown
 
@@ -82,6 +83,15 @@ def mapped(function: Callable[..., Term], *equations: Equation) -> Equation:
 def transported(proof: Proof, formula: Callable[..., Term], *equations: Equation) -> Proof:
     """From a proof of the formula at the left sides of the equations, one at their right sides."""
     return hence(formula(*(equation.after for equation in equations)), proof, mapped(formula, *equations).proof)
+
+
+def moved(known: Positive, equation: Equation) -> Positive:
+    """What is known of the left side of an equation holds of its right side."""
+    if not known.term.shape:
+        sign = transported(known.proof, lambda x: x > 0 if known.is_strict else x >= 0, equation)
+        return Positive(equation.after, sign)
+    regular = known.regular and transported(known.regular, lambda x: not_(eq(make("det", x), 0)), equation)
+    return Positive(equation.after, transported(known.proof, lambda x: make("psd", x), equation), regular)
 
 
 def combined(before: Term, after: Term, *parts: Part, divisors: Sequence[Proof] = ()) -> Equation:

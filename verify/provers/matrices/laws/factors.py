@@ -9,12 +9,12 @@ from ....kernel.proof import Proof
 from ....kernel.written_out import written_out
 from ....toolkit.equations import Equation
 from ....toolkit.sequents import assumed, hence, law
+from ....toolkit.signs import Positive
 from ....toolkit.steps import axiom, instance
 from ....toolkit.unknowns import unknown
-from .equality import combined, equal, transported
+from .equality import combined, equal, moved, transported
 from .inverses import det
 from .semidefinite import form_at, symmetry
-from .signs import Positive, moved
 
 
 class Factors:

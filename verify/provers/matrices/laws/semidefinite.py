@@ -11,6 +11,7 @@ from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
 from ....toolkit.library import lemma
 from ....toolkit.sequents import assumed, conditional, hence
+from ....toolkit.signs import UNIT, Positive, by_refutation, denial, square, supposed, weighted_sum, zero_square
 from ....toolkit.steps import axiom, instance
 from ....toolkit.unknowns import unknown
 from .equality import (
@@ -18,6 +19,7 @@ from .equality import (
     combined,
     equal,
     mapped,
+    moved,
     plus,
     reverse,
     scaled,
@@ -37,7 +39,6 @@ from .inverses import (
     null_equation,
     regular_inverse,
 )
-from .signs import UNIT, Positive, by_refutation, constant, denial, moved, square, supposed, weighted_sum, zero_square
 
 Gram = Mapping[tuple[int, int], Equation]  # for i <= j, the inner product of two elements and its value
 
@@ -251,7 +252,7 @@ class InnerProduct(NamedTuple):
         gap = a * b - m**2
         excess = denial(gap)
         products: list[list[Positive | Term]] = [[form.at([b, -m]), m], [form.at([-m, a])], [form.at([1, -m]), excess]]
-        products += [[constant(2), excess, excess], [constant(2), excess, form.at([1, 0]), form.at([0, 1])]]
+        products += [[supposed(2), excess, excess], [supposed(2), excess, form.at([1, 0]), form.at([0, 1])]]
         return form.result(m**2 <= a * b, by_refutation(gap >= 0, *products))
 
     def gram_determinant(self, elements: Sequence[Term], gram: Gram | None = None) -> Proof:
