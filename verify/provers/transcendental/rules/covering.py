@@ -1,6 +1,6 @@
 """Branch and bound: cover a bounded region with boxes, on each of which Arb shows the claim."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -78,9 +78,16 @@ class _Cover:
 
     def settles(self, whole: Box) -> bool:
         boxes, limit = [whole], _MAX_OPEN_BOXES if whole[1:] else _MAX_OPEN_INTERVALS
-        if any(
-            self.axis(self._sides(corner), 0) is not None for corner in product(*(((a, a), (b, b)) for a, b in whole))
-        ):
+        specks = {x: side.rad() / 2 ** (_MAX_LEVELS + 2) for x, side in self._sides(whole).items()}
+
+        def is_hopeless(point: Iterable[arb]) -> bool:
+            """Whether even the smallest box around the point would not be settled."""
+            sides = {x: centre + arb(0, specks[x]) for x, centre in zip(self.variables, point, strict=True)}
+            return self.axis(sides, 0) is not None
+
+        ends = zip(self.variables, whole, strict=True)
+        corners = product(*((constant(low) + 2 * specks[x], constant(high) - 2 * specks[x]) for x, (low, high) in ends))
+        if any(map(is_hopeless, corners)):
             return False
         for level in range(_MAX_LEVELS * len(whole)):
             halves: list[Box] = []
@@ -88,7 +95,7 @@ class _Cover:
                 self.region.context.check()
                 sides = self._sides(box)
                 if (axis := self.axis(sides, level % len(box))) is not None:
-                    if len(halves) > limit or decide(self.failure, {x: y.mid() for x, y in sides.items()}, _BITS):
+                    if len(halves) > limit or is_hopeless(side.mid() for side in sides.values()):
                         return False
                     self.cuts[box] = axis, num(Fraction(float(sides[self.variables[axis]].mid())))
                     halves += self._halves(box)
