@@ -12,6 +12,8 @@ from .refinement import by_bounds, by_identity
 from .region import Region
 from .rules.covering import by_boxes
 
+_FAIR_SECONDS = 0.65
+
 
 def identity(goal: Goal, context: Context) -> Proof | None:
     return run(by_identity, goal, context, partial(over_the_reals, Search().side_condition))
@@ -21,18 +23,30 @@ def known_bounds(goal: Goal, context: Context) -> Proof | None:
     return run(by_bounds, goal, context, partial(over_the_reals, Search().side_condition))
 
 
-def calculus(goal: Goal, context: Context, *, allows_gaps: bool = False) -> Proof | None:
+def calculus(goal: Goal, context: Context) -> Proof | None:
+    offered = context.memo("seconds offered to calculus")
+    offered[goal] = offered.get(goal, 0) + context.left
+    proof = _by_search(goal, context, allows_gaps=False)
+    if not context.wants_more_time:
+        offered.pop(goal, None)
+    return proof
+
+
+def with_limits(goal: Goal, context: Context) -> Proof | None:
+    """Calculus again, now also with the steps that the kernel cannot check. It waits until that has had a fair try."""
+    if context.memo("seconds offered to calculus").get(goal, _FAIR_SECONDS) < _FAIR_SECONDS:
+        context.wants_more_time = True
+        return None
+    return _by_search(goal, context, allows_gaps=True)
+
+
+def _by_search(goal: Goal, context: Context, *, allows_gaps: bool) -> Proof | None:
     search = Search()
     prover, deeper = partial(over_the_reals, search.prove), partial(over_the_reals, search.side_condition)
     proof = run(prover, goal, context, deeper, allows_gaps=allows_gaps)
     if proof is None:
         context.stuck("no chain of derivatives, cases and Taylor bounds settles the sign")
     return proof
-
-
-def with_limits(goal: Goal, context: Context) -> Proof | None:
-    """Calculus again, now also with the steps that the kernel cannot check."""
-    return calculus(goal, context, allows_gaps=True)
 
 
 def subdivision(goal: Goal, context: Context) -> Proof | None:

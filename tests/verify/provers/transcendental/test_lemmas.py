@@ -7,16 +7,17 @@ from checking import proves
 
 from lemmata.spec.language.text.operations import BUILT_IN
 from lemmata.verify.kernel.unchecked import UNCHECKED_METHODS
+from lemmata.verify.provers.transcendental.guessing import search
 
 WITH_GAPS = "limits and Taylor models"
 KL = "(p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)))"
 
 
-def settles(text, method, timeout):
+def settles(text, method):
     """`text` is the claim, then its assumptions, with semicolons between. Only n is an integer."""
     names = set(re.findall(r"\b[a-z]\w*", text)) - BUILT_IN - {"if", "else", "and", "or", "not"}
     types = {name: "int" if name == "n" else "real" for name in names}
-    return proves(*map(str.strip, text.split(";")), only=(method,), timeout=timeout, **types)
+    return proves(*map(str.strip, text.split(";")), only=(method,), **types)
 
 
 TRUE = {
@@ -95,12 +96,13 @@ def listed(table):
 
 @pytest.mark.parametrize(("method", "text"), listed(TRUE))
 def test_true_claims_are_proved(method, text):
-    assert settles(text, method, timeout=30)
+    assert settles(text, method)
 
 
 @pytest.mark.parametrize(("method", "text"), listed(FALSE))
-def test_nearly_true_claims_are_not(method, text):
-    assert not settles(text, method, timeout=0.6)
+def test_nearly_true_claims_are_not(method, text, monkeypatch):
+    monkeypatch.setattr(search, "_MAX_DEPARTURES", 0)  # it follows its first choices only, and so ends soon
+    assert not settles(text, method)
 
 
 def test_no_other_method_may_leave_a_gap():
@@ -112,7 +114,6 @@ def test_entries_and_sums_stand_as_unknowns():
         "log(x[0]*sum(x)) <= x[0] + sum(x) - 2",
         *("x[0] > 0", "sum(x) > 0", "all(x[i] < 5 for i in range(n))"),
         only=("known bounds",),
-        timeout=120,
         n="size",
         x="real[n]",
     )
