@@ -6,6 +6,7 @@ keeps its new value at each point where no fewer facts then hold. A `Proposal` s
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import islice
 from random import Random
@@ -24,6 +25,8 @@ TOLERANCE = 1e-9
 _POINTS = 700
 _ENOUGH = 25
 _SWEEPS = 9
+_CANDIDATES, _CANDIDATE_SWEEPS = 30, 2  # for a generic point
+_MAX_DENOMINATOR = 100
 _SIMPLE = (0, 0, 0, 1, 1, 1, 0.5, 0.5, -1, 2, 2, 0.25, 0.75, -0.5, 3, -2, 1.5, 0.125, 4, 1 / 64, 63 / 64, 9, -5)
 _WHOLE = (0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 8, 13, -1)
 
@@ -113,6 +116,37 @@ def has_counterexample(facts: Sequence[Term], claim: Term) -> bool:
     numbers = [part for part in subterms(claim) if part.op in COMPARISONS and part.args[0].kind != "bool"]
     defined = [np.isfinite(evaluate(part.args[1] - part.args[0], points)) for part in numbers]
     return bool(reduce(np.logical_and, defined, evaluate(not_(claim), points)).any())
+
+
+def generic_point(facts: Sequence[Term], terms: Sequence[Term]) -> list[Fraction]:
+    """Short fractions for the terms, near a point that meets most facts. If possible they differ, and from 0 and 1."""
+    points = next(islice(sweeps(facts, terms, in_general_position(_CANDIDATES)), _CANDIDATE_SWEEPS, None))
+    met = sum((evaluate(fact, points) for fact in facts), np.zeros(_CANDIDATES))
+    columns = [np.nan_to_num(np.broadcast_to(evaluate(term, points), _CANDIDATES)) for term in terms]
+    rows = [[Fraction(x[k]).limit_denominator(_MAX_DENOMINATOR) for x in columns] for k in range(_CANDIDATES)]
+
+    def merit(k: int) -> tuple[float, int, Fraction]:
+        sizes = {Fraction(1), *map(abs, rows[k])} - {Fraction(0)}
+        return (
+            met[k],
+            len(sizes),
+            -max(Fraction(3), max(sizes), 1 / min(sizes)),
+        )  # extremes would trouble a numerical solver
+
+    return rows[max(range(_CANDIDATES), key=merit)]
+
+
+def near_the_diagonal(count: int) -> Proposal:
+    """At each point all sizes scatter around one, slightly or widely: symmetric inequalities are tight there."""
+    random = np.random.default_rng(0)
+    spread = random.choice([0.05, 0.3, 1.0, 1.0, 3.0], count)
+    centre = random.normal(size=count) * random.choice([0, 1], count)
+
+    def propose(name: Term, facts: Sequence[Term], points: Points) -> Values:
+        sizes = np.exp(centre + spread * random.normal(size=count))
+        return sizes if (name >= 0) in facts else sizes * random.choice([-1, 1], count)
+
+    return propose
 
 
 def with_ties(count: int) -> Proposal:

@@ -10,8 +10,10 @@ from lemmata.verify.toolkit.samples import (
     at_most,
     draw,
     evaluate,
+    generic_point,
     has_counterexample,
     in_general_position,
+    near_the_diagonal,
     sweeps,
     unknowns,
     with_ties,
@@ -93,3 +95,17 @@ def test_points_in_general_position_lie_strictly_within_narrow_bounds():
 )
 def test_a_counterexample_meets_the_facts_and_is_defined(facts, claim, found):
     assert has_counterexample(facts, claim) is found
+
+
+def test_a_generic_point_meets_the_facts_with_no_coincidence():
+    a, b, whole = generic_point([x > 0, y > 0, x * y < 2, k >= 1], [x, y, k])
+    assert min(a, b, whole) > 0 and a * b < 2
+    assert whole.denominator == 1
+    assert len({1, a, b, whole}) == 4
+
+
+def test_points_near_the_diagonal_keep_signs_and_include_near_ties():
+    points = next(sweeps([x >= 0], [x, y], near_the_diagonal(200)))
+    ratios = points[y] / points[x]
+    assert (points[x] > 0).all() and (ratios < 0).any()
+    assert (abs(ratios - 1) < 0.05).any() and (ratios > 20).any()

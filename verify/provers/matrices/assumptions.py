@@ -10,6 +10,7 @@ from ....spec.language.core.entries import entry
 from ....spec.language.core.terms import ONE, Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed
@@ -19,7 +20,6 @@ from .congruences import evident_squares
 from .goal_parts import has_arrays, is_array_equation, is_form
 from .laws import entries, semidefinite
 from .laws.equality import moved, times, trace, transposed
-from .lazy import Lazy
 from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
 from .to_words import Reader
 from .words import Matrix

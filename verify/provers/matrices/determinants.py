@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import eq, mul, ne, swap
 from ....spec.language.core.terms import ONE, Term, make, subterms
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from ...toolkit.sequents import assumed, hence
 from .assumptions import Setting
@@ -21,7 +22,6 @@ from .coefficients import UNIT, Ratio
 from .laws import inverses, semidefinite
 from .laws.equality import equal, mapped, moved, plus, reverse, scaled, times, transported
 from .laws.inverses import det
-from .lazy import Lazy
 from .rules import Rules
 from .spaces import Fact
 from .squares import SquareSum, as_written, reasons_for, regularity

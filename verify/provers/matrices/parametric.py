@@ -5,14 +5,13 @@ equations nearly determine the Gram matrices. They are then solved for as ration
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
-from ....spec.language.core.algebra import eq
-from ....spec.language.core.terms import FALSE
+from ...toolkit.samples import generic_point
+from ...toolkit.sign_problems import variables_of
 from ...toolkit.sos.facial_reduction import rational_span, simplest
 from ...toolkit.sos.gram import Block, Vector, approximate, decompose, sparsest, tabulate
 from .coefficients import MAX_ATOMS, NOUGHT, UNIT, Ratio, constant
@@ -23,7 +22,6 @@ _Cell = tuple[int, int, int]  # a family, a row and a column
 _Equation = dict[_Cell | None, Ratio]  # the combination is zero; None stands for the number 1
 Solution = list[tuple[int, Ratio, dict[int, Ratio]]]  # a family, a coefficient and a mixture of its elements
 
-_TRIAL_VALUES = ((3, 7), (5, 3), (13, 4), (2, 17), (5, 1), (-4, 9), (23, 1), (1, 83), (-7, 3))
 _FEW_SQUARES = 3
 _MAX_UNKNOWNS = 60
 
@@ -67,22 +65,12 @@ def weighted_squares(scalars: Scalars, families: Sequence[Family], target: Terms
 
 
 def _generic_point(scalars: Scalars, values: Sequence[Ratio]) -> list[fmpq]:
-    """Values for the atoms that meet the facts, and if possible nothing else."""
+    """For the atoms that occur in the values. The others are 1."""
     point = [fmpq(1)] * MAX_ATOMS
-    degrees = [part.degrees() for value in values for part in (value.top, value.bottom)]
-    places = [k for k in range(len(scalars.atoms)) if any(powers[k] > 0 for powers in degrees)]
-    facts = tuple(scalars.facts)
-    for number, place in enumerate(places):
-        trials = [Fraction(top, bottom) * Fraction(number + 5, 5) ** (bottom > 1) for top, bottom in _TRIAL_VALUES]
-        trials = [value + number * (value.denominator == 1) for value in trials]
-        chosen = trials[0]
-        for value in trials:
-            scalars.context.check()
-            fixed = (*facts, eq(scalars.atoms[place], value))
-            if scalars.context.ask(scalars.goal(fixed, FALSE), 0.3).status != "unsat":
-                chosen, facts = value, fixed
-                break
-        point[place] = fmpq(chosen.numerator, chosen.denominator)
+    if places := variables_of(*(part for value in values for part in (value.top, value.bottom))):
+        atoms = [scalars.hidden(scalars.atoms[place]) for place in places]
+        for place, value in zip(places, generic_point(list(map(scalars.hidden, scalars.facts)), atoms), strict=True):
+            point[place] = fmpq(value.numerator, value.denominator)
     return point
 
 

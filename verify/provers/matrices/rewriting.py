@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import ZERO
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from .laws.equality import mapped, transposed
-from .lazy import Lazy
 from .rules import Rules
 from .words import Matrix, Rule, Why, collect, rank
 

@@ -5,11 +5,11 @@ from itertools import chain, combinations_with_replacement, product
 from typing import NamedTuple
 
 from ....spec.language.core.terms import ONE, ZERO, Term, make
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation, unchanged
 from .coefficients import NOUGHT, UNIT
 from .laws.entries import by_counting
 from .laws.equality import mapped, trace
-from .lazy import Lazy
 from .words import POINT, Alphabet, Matrix, Rule, Terms, Why, collect, rank
 
 _MAX_CYCLIC_RULES = 30

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.sequents import hence
 from .assumptions import Setting
 from .coefficients import MAX_ATOMS
-from .lazy import Lazy
 from .rewriting import Relation
 from .rules import Traces
 from .scalars import Facts

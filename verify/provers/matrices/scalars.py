@@ -3,21 +3,22 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from ....spec.language.core.algebra import add, conjuncts, mul, ne, rebuild, substitute
+from ....spec.language.core.algebra import conjuncts, ne, rebuild, substitute
 from ....spec.language.core.terms import BINDERS, TRUE, Term, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
-from ...toolkit.polynomials import Polynomial, divisors, to_fraction
+from ...toolkit.polynomials import Polynomial, Ring, divisors
 from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope, Setting
 from ...toolkit.sequents import assumed, hence
 from ...toolkit.signs import Positive
 from ...toolkit.steps import instance
 from ...toolkit.unknowns import unknown
 from .coefficients import MAX_ATOMS, Ratio, constant, generator
 from .laws.equality import Part, combined
-from .lazy import Lazy
 
 Facts = Mapping[Term, Callable[[], Proof]]
 
@@ -35,15 +36,19 @@ class Scalars:
 
     def __init__(self, goal: Goal, context: Context) -> None:
         self.context = context
-        self.atoms: list[Term] = []
+        self._ring = Ring(())
         self.facts: dict[Term, Callable[[], Proof]] = {}
         self._shown: dict[Term, Callable[[], Proof]] = {TRUE: partial(assumed, TRUE)}
-        self._failed: dict[Term, int] = {}
+        self._scope = Scope((), Setting(context))
         self._divisors: dict[Term, None] = {}
         self._in_progress: set[Term] = set()
         self._hidden: dict[Term, Term] = {}
         self._meanings: dict[Term, Term] = {}
         self._names = {variable.name for variable in goal.variables}
+
+    @property
+    def atoms(self) -> list[Term]:
+        return self._ring.atoms
 
     def atom(self, term: Term) -> Ratio:
         if term.op == "num":
@@ -51,11 +56,11 @@ class Scalars:
         if term not in self.atoms:
             if len(self.atoms) == MAX_ATOMS:
                 raise TooLarge
-            self.atoms.append(term)
+            self._ring = Ring([*self.atoms, term])
         return generator(self.atoms.index(term))
 
     def term(self, value: Ratio) -> Term:
-        return self._polynomial(value.top) / self._polynomial(value.bottom)
+        return self._ring.term(value.top) / self._ring.term(value.bottom)
 
     def learn(self, fact: Term, why: Callable[[], Proof]) -> None:
         whole = Lazy(why)
@@ -101,11 +106,11 @@ class Scalars:
         if condition in self.facts:
             self._shown[condition] = self.facts[condition]
             return True
-        if condition.op == "bool" or self._failed.get(condition) == len(self.facts):
+        if condition.op == "bool":
             return False
         facts = self.bearing_on(condition)
-        if (proof := self.context.quickly(self.goal(facts, condition))) is None:
-            self._failed[condition] = len(self.facts)
+        goal = self.goal(facts, condition)
+        if (proof := self._scope.assuming(*goal.assumptions).holds(goal.conclusion)) is None:
             return False
         self._shown[condition] = Lazy(partial(self.restored, facts, condition, proof))
         return True
@@ -127,7 +132,7 @@ class Scalars:
     def doubtful_factor(self, polynomial: Polynomial) -> Term | None:
         """A factor that may be zero."""
         for factor, _ in () if polynomial.is_constant() else polynomial.factor()[1]:
-            if not self.holds(condition := ne(term := self._polynomial(factor), 0)):
+            if not self.holds(condition := ne(term := self._ring.term(factor), 0)):
                 return term
             self._divisors[condition] = None
         return None
@@ -154,11 +159,3 @@ class Scalars:
                 self._in_progress.remove(condition)
                 needed -= factors
         return proofs
-
-    def _polynomial(self, polynomial: Polynomial) -> Term:
-        return add(
-            *(
-                mul(to_fraction(factor), *(atom ** int(k) for atom, k in zip(self.atoms, powers, strict=False) if k))
-                for powers, factor in polynomial.terms()
-            )
-        )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import and_, eq, or_
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from ...toolkit.sequents import assumed, conditional, hence
 from ...toolkit.signs import Positive
@@ -18,7 +19,6 @@ from .goal_parts import is_form
 from .laws import inverses, semidefinite
 from .laws.equality import equal, mapped, moved, reverse, times, trace, transported, transposed
 from .laws.semidefinite import InnerProduct
-from .lazy import Lazy
 from .rewriting import Relation, Rewriter
 from .squares import Square, Weight, plain, square_sum
 from .to_words import Value

@@ -11,6 +11,7 @@ from ....spec.language.core.algebra import mul, or_
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.proof import Proof
 from ...toolkit import signs
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.signs import Positive
@@ -19,7 +20,6 @@ from .laws import semidefinite
 from .laws.equality import equal, mapped, moved, plus, reverse, scaled, times, trace, transposed, zero_like
 from .laws.inverses import null_equation, trivial_kernel
 from .laws.semidefinite import InnerProduct, sandwich
-from .lazy import Lazy
 from .rewriting import Relation
 from .to_words import Reader
 from .words import POINT, PROBE, Matrix, Terms, Why, identity

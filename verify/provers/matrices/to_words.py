@@ -14,6 +14,7 @@ from ....spec.language.core.terms import ONE, ZERO, Term, make
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation, unchanged
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
@@ -23,7 +24,6 @@ from .coefficients import NOUGHT, UNIT, Ratio
 from .goal_parts import definitions_in, free_sums, has_arrays, is_array_equation, is_form
 from .laws import entries, inverses, semidefinite
 from .laws.equality import equal, mapped, plus, times, trace, transported, transposed
-from .lazy import Lazy
 from .rewriting import Rewriter
 from .rules import Rules, Traces
 from .scalars import Scalars, is_opaque

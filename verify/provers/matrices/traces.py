@@ -9,6 +9,8 @@ from ....spec.language.core.algebra import mul
 from ....spec.language.core.terms import ONE, ZERO, Term, subterms
 from ...kernel.proof import Proof
 from ...toolkit import signs
+from ...toolkit.deferred import Lazy
+from ...toolkit.scope import Scope
 from ...toolkit.sequents import assumed, conditional, hence
 from ...toolkit.signs import Positive
 from .assumptions import Setting
@@ -17,7 +19,6 @@ from .coefficients import UNIT, Ratio
 from .goal_parts import has_arrays, is_form
 from .laws.equality import equal, mapped, moved
 from .laws.semidefinite import InnerProduct
-from .lazy import Lazy
 from .rules import Traces
 from .squares import Bound, Multiple, Square, SquareSum, as_written, describe, expand, is_sound, reasons_for
 from .to_words import Value
@@ -125,7 +126,7 @@ class _LinearReader:
             return None
         if self.read(margin := self._square(high) - self._square(low)) is None:
             return None
-        sign = self.setting.context.quickly(self.setting.goal.showing((low if is_assumed else high) >= 0))
+        sign = Scope.of(self.setting.goal, self.setting.context).holds((low if is_assumed else high) >= 0)
         if sign is None:
             return None
         self.has_squared = True

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from ....spec.language.core.terms import ONE, Term, make
 from ...kernel.errors import TooLarge
+from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
 from ...toolkit.unknowns import unknown
 from .coefficients import UNIT, Ratio
 from .laws.entries import ones
 from .laws.equality import mapped, plus, reverse, scaled, times, trace, transposed, zero_like
-from .lazy import Lazy
 from .scalars import Scalars
 
 POINT = unknown("point", "int")

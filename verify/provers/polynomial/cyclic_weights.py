@@ -13,6 +13,7 @@ from ....spec.language.core.algebra import add, mul, substitute
 from ....spec.language.core.terms import ONE, Term, variables
 from ...toolkit.floats import Batch
 from ...toolkit.polynomials import Ring, atoms
+from ...toolkit.samples import TOLERANCE
 from ...toolkit.scheduler import Context
 from ...toolkit.sos.sdp import Array
 from .from_goal import read
@@ -24,7 +25,6 @@ _MAX_FACTORS = 12
 _COEFFICIENTS = range(5)
 _KEPT = 3
 _MIN_POINTS = 20
-_TOLERANCE = 1e-9
 
 
 def cyclic_weights(total: Sum, k: int, powers: Sequence[Term], context: Context) -> list[list[Term]]:
@@ -59,8 +59,8 @@ def _search(total: Sum, k: int, powers: Sequence[Term], context: Context) -> Ite
                 ratios = weights.sum(axis=1) ** (k + 1) / (weights ** (k + 1) / terms).sum(axis=1) / bound
             else:
                 ratios = bound / weights.sum(axis=1) ** (k - 1) / (terms / weights ** (k - 1)).sum(axis=1)
-            works = (ratios > 1 - _TOLERANCE).all(axis=1) & (weights > 0).all(axis=(1, 2))
-            works &= (np.ptp(np.log(weights**k / terms), axis=1) > _TOLERANCE).any(axis=1)  # or nothing is simpler
+            works = (ratios > 1 - TOLERANCE).all(axis=1) & (weights > 0).all(axis=(1, 2))
+            works &= (np.ptp(np.log(weights**k / terms), axis=1) > TOLERANCE).any(axis=1)  # or nothing is simpler
         found += [mul(forms[number], *chosen) for number in np.flatnonzero(works)[:_KEPT]]
     for weight in sorted(found, key=lambda weight: weight.size):
         yield [substitute(weight, rotation) for rotation in rotations]

@@ -15,7 +15,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.sign_problems import MAX_MONOMIALS, Problem, Sign
 from ...toolkit.signs import positive_reciprocal, rescaled
-from ...toolkit.steps import axiom, follows, instance, untold
+from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .arguments import Change
 from .certificates import derived
@@ -49,17 +49,16 @@ def exponent_of(term: Term) -> Fraction | None:
 class _Reader:
     def __init__(self, goal: Goal, context: Context) -> None:
         self.goal, self.context = goal, context
-        self.conditions: dict[Term, Proof | None] = {}
+        self.scope = Scope.of(goal, context)
         self.premises: list[Proof] = []
         self.links: list[Callable[[], list[Proof]]] = []  # between facts and signs; written only on success
         self.ring = Ring(())  # in the goal's atoms, where the problem's is in real variables
         self.values: dict[Term, Term] = {}
 
     def holds(self, condition: Term) -> bool:
-        if condition not in self.conditions:
-            self.conditions[condition] = proof = self.context.quickly(self.goal.showing(condition))
-            self.premises += [untold(proof)] if proof else []
-        return self.conditions[condition] is not None
+        if (proof := self.scope.holds(condition)) is not None:
+            self.premises.append(proof)
+        return proof is not None
 
     def read(self) -> Change | None:
         claim, *facts = self._with_plain_roots([self.goal.conclusion, *self._connected()])
@@ -119,18 +118,18 @@ class _Reader:
             if term is _root(base, degrees[base]) or not self.holds(base >= 0 if power > 0 else base > 0):
                 return None
             general = eq(make(term.op, x, *term.args[1:]), _root(x, degrees[base]) ** (power * degrees[base]))
-            if (law := self.context.quickly(Goal((x >= 0 if power > 0 else x > 0,), general))) is None:
+            if (law := Scope([x >= 0 if power > 0 else x > 0], scope.setting).holds(general)) is None:
                 return None
             after = substitute(general.args[1], {x: base})
-            return equal(scope, term, after, *self.premises, instance(untold(law), {x: base}))
+            return equal(scope, term, after, *self.premises, instance(law, {x: base}))
 
         if all(atom is _root(atom.args[0], degrees[atom.args[0]]) for atom in radicals):
             return list(facts)
-        scope, changed = Scope.of(self.goal, self.context), list[Term]()
+        changed = list[Term]()
         for fact in facts:
-            equation = rewritten(scope, fact, plain)
+            equation = rewritten(self.scope, fact, plain)
             equation = equation if equation.after.op == fact.op else unchanged(fact)
-            self.premises.append(scope.deduce(equation.after, equation.proof) if changed else equation.proof)
+            self.premises.append(self.scope.deduce(equation.after, equation.proof) if changed else equation.proof)
             changed.append(equation.after)
         return changed
 

@@ -2,19 +2,19 @@
 
 import numpy as np
 
+from ...toolkit.floats import Array, Number
 from ...toolkit.polynomials import Polynomial, coefficients_in
+from ...toolkit.samples import TOLERANCE, near_the_diagonal, sweeps
 from ...toolkit.sign_problems import Problem, variables_of
-from ...toolkit.sos.sdp import Array
 
 _POINTS = 600
 _MAX_CELLS = 1_500_000
-_TOLERANCE = 1e-9
 
 
-def values(polynomial: Polynomial, points: Array) -> tuple[Array, Array]:
-    """The polynomial at each point, and the sum of the sizes of its monomials there."""
+def _at_points(polynomial: Polynomial, points: Array) -> Number:
+    """All monomials at once. There may be thousands, too many to write as a term for `floats.Batch`."""
     if polynomial.is_zero():
-        return np.zeros(len(points)), np.ones(len(points))
+        return Number(np.zeros(len(points)), np.ones(len(points)))
     places = variables_of(polynomial)
     powers = np.array([[int(row[k]) for k in places] for row in polynomial.monoms()], dtype=float)
     largest = max(map(abs, polynomial.coeffs()))
@@ -23,17 +23,15 @@ def values(polynomial: Polynomial, points: Array) -> tuple[Array, Array]:
     with np.errstate(all="ignore"):
         monomials = np.exp(np.log(np.abs(points[:, places]) + 1e-300) @ powers.T)
         signs = 1 - 2 * (((points[:, places] < 0) @ powers.T) % 2)
-        return (monomials * signs) @ factors, monomials @ np.abs(factors)
+        return Number((monomials * signs) @ factors, monomials @ np.abs(factors))
 
 
 def feasible_points(problem: Problem) -> Array:
-    """Seeded points that meet the constraints: near the diagonal, at moderate sizes, and far apart. Maybe none."""
-    random = np.random.default_rng(0)
-    shape = _POINTS, len(problem.ring.atoms)
-    points: Array = np.exp(random.normal(size=shape) * random.choice([0.05, 0.3, 1.0, 1.0, 3.0], size=(_POINTS, 1)))
-    points *= np.exp(random.normal(size=(_POINTS, 1)) * random.choice([0, 1], size=(_POINTS, 1)))
-    free = [place for place in problem.variables if place not in problem.nonnegative]
-    points[:, free] *= random.choice([-1, 1], size=(_POINTS, len(free)))
+    """Seeded points that meet the constraints, one in each row. Maybe none."""
+    atoms, random = problem.ring.atoms, np.random.default_rng(0)
+    signs = [atoms[place] >= 0 for place in problem.nonnegative]
+    drawn = next(sweeps(signs, [atoms[place] for place in problem.variables], near_the_diagonal(_POINTS)))
+    points = np.column_stack([drawn.get(atom, np.ones(_POINTS)) for atom in atoms])
     settled: set[int] = set()
     for equation in sorted(problem.equations, key=lambda equation: max(variables_of(equation))):
         places = [place for place in variables_of(equation) if place not in settled]
@@ -43,13 +41,13 @@ def feasible_points(problem: Problem) -> Array:
         settled.update(places)
     for polynomial, relation in problem.constraints:
         if relation != "==":
-            value, size = values(polynomial, points)
-            points = points[value > _TOLERANCE * size]
+            value, size = _at_points(polynomial, points)
+            points = points[value > TOLERANCE * size]
     return points
 
 
 def _solved_for(equation: Polynomial, place: int, points: Array, random: np.random.Generator) -> Array:
-    parts = np.array([values(part, points)[0] for part in coefficients_in(equation, place)]).T
+    parts = np.array([_at_points(part, points).value for part in coefficients_in(equation, place)]).T
     with np.errstate(all="ignore"):
         monic = -parts[:, :-1] / parts[:, -1:]
     finite = np.isfinite(monic).all(axis=1)
@@ -65,5 +63,5 @@ def _solved_for(equation: Polynomial, place: int, points: Array, random: np.rand
 
 def seems_negative(polynomial: Polynomial, points: Array) -> bool:
     """Whether the polynomial is clearly below zero at one of the points."""
-    value, size = values(polynomial, points[: max(20, _MAX_CELLS // max(1, len(polynomial)))])
-    return bool((value < -_TOLERANCE * size).any())
+    value, size = _at_points(polynomial, points[: max(20, _MAX_CELLS // max(1, len(polynomial)))])
+    return bool((value < -TOLERANCE * size).any())
