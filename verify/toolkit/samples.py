@@ -26,7 +26,6 @@ _POINTS = 700
 _ENOUGH = 25
 _SWEEPS = 9
 _CANDIDATES, _CANDIDATE_SWEEPS = 30, 2  # for a generic point
-_MAX_DENOMINATOR = 100
 _SIMPLE = (0, 0, 0, 1, 1, 1, 0.5, 0.5, -1, 2, 2, 0.25, 0.75, -0.5, 3, -2, 1.5, 0.125, 4, 1 / 64, 63 / 64, 9, -5)
 _WHOLE = (0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 8, 13, -1)
 
@@ -119,11 +118,11 @@ def has_counterexample(facts: Sequence[Term], claim: Term) -> bool:
 
 
 def generic_point(facts: Sequence[Term], terms: Sequence[Term]) -> list[Fraction]:
-    """Short fractions for the terms, near a point that meets most facts. If possible they differ, and from 0 and 1."""
+    """Short decimals for the terms, near a point that meets most facts. If possible they differ, and from 0 and 1."""
     points = next(islice(sweeps(facts, terms, in_general_position(_CANDIDATES)), _CANDIDATE_SWEEPS, None))
     met = sum((evaluate(fact, points) for fact in facts), np.zeros(_CANDIDATES))
     columns = [np.nan_to_num(np.broadcast_to(evaluate(term, points), _CANDIDATES)) for term in terms]
-    rows = [[Fraction(x[k]).limit_denominator(_MAX_DENOMINATOR) for x in columns] for k in range(_CANDIDATES)]
+    rows = [[Fraction(f"{x[k]:.3g}") for x in columns] for k in range(_CANDIDATES)]
 
     def merit(k: int) -> tuple[float, int, Fraction]:
         sizes = {Fraction(1), *map(abs, rows[k])} - {Fraction(0)}

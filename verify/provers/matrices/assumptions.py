@@ -21,7 +21,7 @@ from .goal_parts import has_arrays, is_array_equation, is_form
 from .laws import entries, semidefinite
 from .laws.equality import moved, times, trace, transposed
 from .squares import SquareSum, Weight, as_written, reasons_for, square_sum, weight_of
-from .to_words import Reader
+from .to_numbers import Reader
 from .words import Matrix
 
 _STEPS, _SLACK = 50, 4

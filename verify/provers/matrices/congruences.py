@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ....spec.language.core.terms import Term
 from .coefficients import UNIT, Ratio
 from .squares import Square, Weight, plain
-from .to_words import Reader
+from .to_numbers import Reader
 from .words import Matrix, identity
 
 _Factor = tuple[Term, bool]  # and whether it is transposed

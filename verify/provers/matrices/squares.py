@@ -21,7 +21,7 @@ from .laws.equality import equal, mapped, moved, plus, reverse, scaled, times, t
 from .laws.inverses import null_equation, trivial_kernel
 from .laws.semidefinite import InnerProduct, sandwich
 from .rewriting import Relation
-from .to_words import Reader
+from .to_numbers import Reader
 from .words import POINT, PROBE, Matrix, Terms, Why, identity
 
 _PRINTED_SQUARES = 8

@@ -77,7 +77,8 @@ def _by_candidate(goal: Goal, candidate: Candidate, context: Context) -> Proof |
     guarded = goal.assuming(*candidate.guards)
     if (law := candidate.law()) is None:
         return None
-    conditions = sorted(law.goal.assumptions, key=lambda condition: condition is not candidate.main)
+    # Side conditions first: they are small, and one that fails does so for many candidates.
+    conditions = sorted(law.goal.assumptions, key=lambda x: (x in candidate.termwise, x is candidate.main))
     subgoals = [*map(goal.showing, candidate.guards), *map(guarded.showing, conditions)]
     if not all(is_plausible(subgoal, context) for subgoal in subgoals):
         return None

@@ -3,17 +3,16 @@
 import re
 
 import pytest
-from checking import proves
+from checking import gives_up, proves, trusts_of
 
 from lemmata.verify.kernel.unchecked import UNCHECKED_METHODS
-from lemmata.verify.provers.polynomial import inequalities, reductions
+from lemmata.verify.provers.polynomial import METHODS, inequalities, reductions
 
 POSITIVE = "a > 0; b > 0; c > 0"
 
 
-def holds(case, method, timeout):
-    names = dict.fromkeys(re.findall(r"\b[a-z]\b", case), "real")
-    return proves(*case.split("; "), only=(method,), timeout=timeout, **names)
+def reals(case):
+    return dict.fromkeys(re.findall(r"\b[a-z]\b", case), "real")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +66,7 @@ def holds(case, method, timeout):
 )
 def test_true_claims_are_proved(method, case):
     assert method not in UNCHECKED_METHODS  # so a gap in its proof would be a fault
-    assert holds(case, method, timeout=120)
+    assert proves(*case.split("; "), only=(method,), **reals(case))
 
 
 @pytest.mark.parametrize(
@@ -109,14 +108,36 @@ def test_true_claims_are_proved(method, case):
 def test_false_claims_are_not_proved_even_without_sampling(method, case, monkeypatch):
     for module in (inequalities, reductions):
         monkeypatch.setattr(module, "seems_negative", lambda polynomial, points: False)
-    assert not holds(case, method, timeout=0.5)
+    assert gives_up(*case.split("; "), only=(method,), **reals(case))
 
 
 def test_scaled_integers_are_not_taken_to_be_integers():
-    assert not proves(
+    assert gives_up(
         "(2*a - c)**2 + (2*b - c)**2 > 0",
         *POSITIVE.split("; "),
         only=("fewer variables",),
-        timeout=2,
         **dict.fromkeys("abc", "int"),
     )
+
+
+CONTRADICTIONS = [
+    "x > 0; x < 0",
+    "x > y; y > x",
+    "x**2 < 0",
+    "x == 1; x == 2",
+    "x > 0; y > 0; x + y == 0",
+    "x*x + 1 == 0",
+]
+CLAIMS = {
+    "bounding a sum": "1/(1 + x**2) + 1/(1 + y**2) >= 3",
+    "disjunct": "x**3 > y or x*y > 1",
+    "pieces": "abs(x)*y >= 1",
+}
+
+
+@pytest.mark.parametrize("assumed", CONTRADICTIONS)
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
+def test_contradictory_assumptions_end_in_a_checked_proof_or_in_giving_up(method, assumed):
+    case = f"{CLAIMS.get(method, 'x**3*y >= 1 + y**2')}; {assumed}"
+    found = trusts_of(*case.split("; "), only=(method,), **reals(case))  # fails if a method raises or runs on
+    assert found is None or found <= {"solver:z3"}
