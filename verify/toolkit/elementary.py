@@ -16,7 +16,7 @@ from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from .equations import Equation, Rule, chained, equal, rewritten
 from .scope import Scope
-from .sequents import hence, law
+from .sequents import equal_holes, hence, law
 from .steps import axiom, follows, instance
 from .unknowns import unknown
 
@@ -53,7 +53,7 @@ def derived(derivation: Callable[..., Proof]) -> Callable[..., Proof]:
 def alike(pattern: Callable[[Term], Term], before: Term, after: Term) -> Proof:
     """`pattern(before) == pattern(after)`, if `before == after`."""
     hole = unknown("place", before.kind if before.kind == after.kind else "real")
-    return axiom("congruence", pattern(hole), ((hole, before),), ((hole, after),))
+    return equal_holes(pattern(hole), {hole: (before, after)})
 
 
 def facts_of(term: Term) -> Proof:

@@ -6,12 +6,12 @@ axiom: the assumptions of its goal are its side conditions. The axioms `last_ter
 `reversed_range` and `empty_range` need no derivation, and the kernel's normal form knows that sums are linear.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...spec.language.core.algebra import and_, build, eq, fold, implies, ite, not_, or_, substitute
-from ...spec.language.core.binders import Fold, fresh, open_fold
-from ...spec.language.core.terms import ONE, ZERO, Term
+from ...spec.language.core.binders import Fold, fresh, open_fold, replace
+from ...spec.language.core.terms import ONE, ZERO, Operand, Term
 from ..kernel.axioms.folds import at, over
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
@@ -26,6 +26,10 @@ class Loop(NamedTuple):
     variable: Term
     start: Term
     stop: Term
+
+    @classmethod
+    def of(cls, each: Fold) -> "Loop":
+        return cls(each.index, each.start, each.stop)
 
     def contains(self, place: Term) -> Term:
         return and_(self.start <= place, place < self.stop)
@@ -44,7 +48,18 @@ class Loop(NamedTuple):
 def opened(term: Term) -> tuple[Loop, Term]:
     """A fold's loop, with a new index, and its body."""
     each = open_fold(term)
-    return Loop(each.index, each.start, each.stop), each.body
+    return Loop.of(each), each.body
+
+
+def opened_with(term: Term, index: Term) -> Fold:
+    """A fold with `index`, which must not be free in it, for its bound variable."""
+    bound, start, stop, body, keep = term.args
+    return Fold(term.op, index, start, stop, replace(body, {bound: index}), replace(keep, {bound: index}))
+
+
+def put(term: Term, values: Mapping[Term, Operand]) -> Term:
+    """Substitute, but leave arrays their lengths: an array is read as a function on all the integers."""
+    return substitute(term, {**{array: array for array in term.free if array.shape}, **values})
 
 
 def nested(loops: Sequence[Loop], body: Term, op: str = "sum") -> Term:

@@ -151,6 +151,16 @@ class Ring:
         return top, bottom
 
 
+def in_lowest_terms(term: Term) -> Term:
+    """The rational normal form. It equals `term` only where no divisor is zero."""
+    ring = Ring(atoms(term))
+    try:
+        top, bottom = ring.fraction(term)
+    except TooLarge:
+        return term
+    return ring.term(top) / ring.factored(bottom)
+
+
 def _times(first: Term, second: Term) -> Term:
     return first if second is ONE else second if first is ONE else make("mul", first, second)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from ...spec.language.core.algebra import conjuncts, ne
@@ -10,15 +11,18 @@ from ...spec.language.core.binders import fresh
 from ...spec.language.core.terms import FALSE, TRUE, ZERO, Term
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
-from .oracle import solver_step
+from .bounds import Bounds, is_linear
+from .oracle import described, solver_step
 from .scheduler import Context
 from .sequents import assumed
+from .solvers import Answer
 from .steps import any_values, axiom, follows
 
 Hints = Callable[["Scope", Term], Iterable[Proof]]
 
 _SOLVER_SHARE = 0.06  # of the time left
 _LEAST_SOLVER_SECONDS = 0.1
+_LEAST_GUESS_SECONDS = 0.5
 _BITS = 64
 
 
@@ -48,6 +52,10 @@ class Scope:
     @property
     def context(self) -> Context:
         return self.setting.context
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(filter(is_linear, self.facts))
 
     def goal(self, claim: Term) -> Goal:
         return Goal(self.facts, claim)
@@ -91,12 +99,14 @@ class Scope:
         return self.deduce(ne(term, 0), positive) if positive else self.holds(ne(term, 0))
 
     def holds(self, claim: Term) -> Proof | None:
-        """A proof of a side condition, if one is found at once: by the rules of signs, or by z3 with the hints."""
+        """A proof of a side condition, if one is found at once: by signs, by the bounds, or by z3 with the hints."""
         if claim not in self._answers:
             proof, is_final = self.evident(claim), True
             if proof is None and claim.op == "and":
                 parts = self.all_hold(claim.args)
                 proof, is_final = None if parts is None else self.deduce(claim, *parts), parts is not None
+            elif proof is None and is_linear(claim) and self.bounds.proves(claim):
+                proof = self.deduce(claim, self.bounds.proof(claim))
             elif proof is None:
                 proof, is_final = self._by_solver(claim)
             if not is_final:
@@ -139,13 +149,27 @@ class Scope:
 
     def _by_solver(self, claim: Term) -> tuple[Proof | None, bool]:
         """With whether more time would make no difference."""
-        self.context.check()
         hints = list(self.setting.hints(self, claim))
         goal = self.goal(claim).assuming(*(hint.goal.conclusion for hint in hints))
-        answer = self.context.ask(goal, max(_LEAST_SOLVER_SECONDS, _SOLVER_SHARE * self.context.left))
-        self.context.wants_more_time |= answer.status == "timeout"
+        answer = _ask(goal, self.context, _SOLVER_SHARE, _LEAST_SOLVER_SECONDS)
         step = solver_step(goal, answer)
         return step and self.deduce(claim, *hints, step), answer.status != "timeout"
+
+
+def by_solver(goal: Goal, context: Context, share: float = 0.2) -> Proof | None:
+    """Ask z3 about a goal that is only a guess, so that its models say nothing about the claim."""
+    if goal in context.session.proved:
+        return context.session.proved[goal]
+    answer = _ask(goal, context, share, _LEAST_GUESS_SECONDS)
+    step = solver_step(goal, answer)
+    return step and described(step, answer)
+
+
+def _ask(goal: Goal, context: Context, share: float, least: float) -> Answer:
+    context.check()
+    answer = context.ask(goal, max(least, share * context.left))
+    context.wants_more_time |= answer.status == "timeout"
+    return answer
 
 
 def _is_natural_power(term: Term) -> bool:

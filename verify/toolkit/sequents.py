@@ -1,12 +1,12 @@
 """Forward steps that assume no more than their premises do, so that a proof says which facts it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ...spec.language.core.algebra import and_, conjuncts, implies
 from ...spec.language.core.terms import Operand, Term, as_term
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
-from .steps import follows, instance
+from .steps import axiom, follows, instance
 from .unknowns import unknown
 
 
@@ -41,3 +41,9 @@ def law(statement: Callable[..., Term], *operands: Operand, as_reals: bool = Fal
     kinds = ["real" if as_reals and value.kind == "int" else value.kind for value in values]
     holes = [unknown(f"any {number}", kinds[number], value.shape) for number, value in enumerate(values)]
     return instance(follows(Goal((), statement(*holes))), dict(zip(holes, values, strict=True)))
+
+
+def equal_holes(pattern: Term, values: Mapping[Term, tuple[Operand, Operand]]) -> Proof:
+    """That the pattern has one value, whichever of two equal terms fills each hole."""
+    before, after = (tuple((hole, as_term(pair[side])) for hole, pair in values.items()) for side in (0, 1))
+    return axiom("congruence", pattern, before, after)

@@ -1,9 +1,9 @@
 """Variables that provers name themselves. A tag keeps them apart from every variable that a user can write."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, count
 
-from ...spec.language.core.terms import Term, make
+from ...spec.language.core.terms import Term, make, variables
 
 _TAG = b"prover"
 
@@ -11,6 +11,13 @@ _TAG = b"prover"
 def unknown(name: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:
     """Unlike `fresh`, one name gives one variable, so that a repeated question is recognised."""
     return make("var", *shape, data=(name, kind, _TAG))
+
+
+def unused(terms: Iterable[Term], stems: str = "kjmt") -> Term:
+    """An integer variable that is not free in the terms. Unlike `fresh` it repeats, so goals can be remembered."""
+    taken = {variable.name for variable in variables(*terms)}
+    names = chain(stems, (f"{stems[0]}{number}" for number in count(1)))
+    return unknown(next(name for name in names if name not in taken), "int")
 
 
 def holes_for(terms: Sequence[Term], taken: Collection[Term] = ()) -> dict[Term, Term]:

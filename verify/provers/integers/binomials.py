@@ -11,20 +11,19 @@ from ....spec.language.core.terms import ONE, ZERO, Term, num
 from ...kernel.axioms.folds import over
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.bounds import Bounds
 from ...toolkit.elementary import exp_of_multiple
-from ...toolkit.folds import Loop, equal_folds
+from ...toolkit.folds import Loop, equal_folds, opened_with, put
 from ...toolkit.library import lemma
 from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import axiom, by_substitution, by_unfolding, follows, instance, told
-from ...toolkit.unknowns import unknown
-from .linear import Bounds
-from .tools import parts_of, put, unused
+from ...toolkit.unknowns import unknown, unused
+from .parts import parts_of
 from .unfolding.direct import DirectProver, Effort
 from .unfolding.fold_laws import taken_apart
-from .unfolding.folds import opened
 from .unfolding.laws import by_factorials, falling, nonzero_factorial
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import entrywise, introduced, restated
@@ -68,7 +67,7 @@ def _quotient(term: Term) -> tuple[list[Term], Term]:
 
 
 def _closed_form(whole: Term, goal: Goal, settler: DirectProver) -> tuple[Proof, str] | None:
-    inner, bounds = opened(whole, unused(goal.terms)), Bounds(goal.assumptions)
+    inner, bounds = opened_with(whole, unused(goal.terms)), Bounds(goal.assumptions)
     index, body = inner.index, inner.body
     factors, bottom = _quotient(body)
     top = mul(*factors)

@@ -11,11 +11,11 @@ from ....spec.language.meaning.evaluate import Evaluator
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.bounds import Bounds
+from ...toolkit.folds import Loop
 from ...toolkit.oracle import solver_step
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import axiom, by_substitution, follows, told, untold
-from .linear import Bounds
-from .tools import within
 from .unfolding.quantifiers import introduced, restated
 
 _FEW_CASES = 8
@@ -61,7 +61,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
 
 
 def among(variable: Term, values: range) -> Term:
-    return within(variable, num(values.start), num(values.stop))
+    return Loop(variable, num(values.start), num(values.stop)).contains(variable)
 
 
 def listed(ranges: Mapping[Term, range]) -> str:

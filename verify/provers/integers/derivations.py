@@ -1,16 +1,16 @@
 """Rewriting whose proofs are put together only if they are needed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ....spec.language.core.algebra import eq
-from ....spec.language.core.terms import TRUE, Operand, Term, as_term
+from ....spec.language.core.terms import TRUE, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.sequents import hence
-from ...toolkit.steps import axiom, follows, instance
+from ...toolkit.sequents import equal_holes, hence
+from ...toolkit.steps import follows, instance
 from ...toolkit.unknowns import unknown
 
 TRIVIAL = Proof(Goal((), TRUE), "cut")
@@ -20,12 +20,6 @@ def reworded(goal: Goal, proof: Proof, *facts: Proof) -> Proof:
     """The goal, from a proof that says the same up to normal forms, and may also assume what the facts show."""
     informed = goal.assuming(*(fact.goal.conclusion for fact in facts))
     return follows(goal, *facts, proof if proof.goal.covers(informed) else Proof(informed, "normal_form", (), (proof,)))
-
-
-def equal_holes(pattern: Term, values: Mapping[Term, tuple[Operand, Operand]]) -> Proof:
-    """That the pattern has one value, whichever of two equal terms fills each hole."""
-    before, after = (tuple((hole, as_term(pair[side])) for hole, pair in values.items()) for side in (0, 1))
-    return axiom("congruence", pattern, before, after)
 
 
 def equivalent(known: Term, wanted: Term, *, backwards: bool = False) -> Proof:

@@ -12,6 +12,7 @@ from ....spec.language.core.terms import ZERO, Term
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.bounds import compares_integers
 from ...toolkit.cofactors import combination_of
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
@@ -19,8 +20,7 @@ from ...toolkit.scope import Scope
 from ...toolkit.solve_for import unit_solutions
 from ...toolkit.steps import follows, told
 from .congruences import by_division, by_quotient, of_multiple
-from .linear import compares_integers
-from .tools import parts_of
+from .parts import parts_of
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced, restated
 

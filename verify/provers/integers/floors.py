@@ -11,8 +11,8 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import alike, facts_of
 from ...toolkit.equations import Equation, chained, equal, rewritten, unchanged
-from ...toolkit.folds import opened
-from ...toolkit.polynomials import Ring, atoms, divisors
+from ...toolkit.folds import opened, put
+from ...toolkit.polynomials import Ring, atoms, divisors, in_lowest_terms
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import hence, law
@@ -21,7 +21,6 @@ from ...toolkit.unknowns import unknown
 from .congruences import by_division
 from .derivations import Rewrite, before_rewriting
 from .principle import by_steps
-from .tools import put, simplified
 from .unfolding.laws import sign_by_parity
 
 _X, _Y = unknown("x"), unknown("y")
@@ -115,12 +114,12 @@ def _by_multiples(x: Term, count: Term, value: Term) -> Proof:
     between = and_(_D > 0, _D * _M <= _Y, _Y < _D * _M + _D, eq(_Y, _D * _X))
     near = follows(Goal((between,), and_(_M <= _X, _X < _M + 1)))
     rule = hence(eq(_floor(_X), _M), near, follows(Goal((near.goal.conclusion,), eq(_floor(_X), _M))))
-    return instance(rule, {_X: x, _D: count, _M: value, _Y: simplified(count * x)})
+    return instance(rule, {_X: x, _D: count, _M: value, _Y: in_lowest_terms(count * x)})
 
 
 def _multiples_around(x: Term, count: Term) -> Proof:
     """That the floor of count*x lies between `count` times the floor of x and the next multiple."""
-    low, scaled = count * _floor(x), simplified(count * x)
+    low, scaled = count * _floor(x), in_lowest_terms(count * x)
     bounds = follows(Goal((count > 0,), and_(low <= scaled, scaled < low + count)))
     rule = law(
         lambda m, d, y: implies(and_(m <= y, y < m + d), and_(m <= _floor(y), _floor(y) < m + d)), low, count, scaled
@@ -145,7 +144,11 @@ def _hermite(scope: Scope, term: Term) -> Equation | None:
     argument = pieces[0].args[0] + body - pieces[0]
     count, first = stop - start, put(argument, {index: start})
     gap = count * (argument - first) - (index - start)
-    if body.kind != "int" or any(index in divisor.free for divisor in divisors(gap)) or simplified(gap) is not ZERO:
+    if (
+        body.kind != "int"
+        or any(index in divisor.free for divisor in divisors(gap))
+        or in_lowest_terms(gap) is not ZERO
+    ):
         return None
     if (needs := scope.all_hold([count > 0, *(ne(divisor, 0) for divisor in divisors(gap))])) is None:
         return None

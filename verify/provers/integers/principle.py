@@ -9,16 +9,15 @@ from dataclasses import dataclass
 
 from ....spec.language.core.algebra import eq, implies, or_
 from ....spec.language.core.binders import fresh
-from ....spec.language.core.terms import Term, variables
+from ....spec.language.core.terms import FOLDS, Term, subterms, variables
 from ...kernel.axioms.folds import over
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.deferred import deferred
 from ...toolkit.elementary import alike
-from ...toolkit.folds import Loop, everywhere
+from ...toolkit.folds import Loop, everywhere, put
 from ...toolkit.steps import axiom, follows, instance, told
 from .derivations import equivalent, reworded
-from .tools import counts_in_integers, put
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Induction:
         return Goal((*self.given, *inside, *hypotheses), self.at(following))
 
     def prove(self, settle: Callable[[Goal], Proof | None]) -> Proof | None:
-        if not counts_in_integers(self.conclusion):  # a guess may have put a real bound for an entry in an index
+        if not _counts_in_integers(self.conclusion):  # a guess may have put a real bound for an entry in an index
             return None
         first, *others = self.bases
         proofs = []
@@ -148,3 +147,12 @@ def by_steps(
     rule = Induction(tuple(given), index, claim(index), first, last)
     base, step = follows(rule.bases[0], *laws(first - 1)), follows(rule.step, *laws(index))
     return rule.last_case(rule._derived([base], step))
+
+
+def _counts_in_integers(term: Term) -> bool:
+    """Whether every index, end of a range and argument of a factorial or binomial coefficient is an integer."""
+    for part in subterms(term, into_binders=True):
+        counts = part.args if part.op in ("factorial", "binomial") else part.args[1:3]
+        if part.op in (*FOLDS, "index", "factorial", "binomial") and any(x.kind != "int" for x in counts):
+            return False
+    return True

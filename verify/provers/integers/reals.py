@@ -4,11 +4,11 @@ from ....spec.language.core.algebra import add, eq, or_
 from ....spec.language.core.terms import BINDERS, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.bounds import compares_integers, is_linear
 from ...toolkit.sequents import hence
 from ...toolkit.steps import follows, instance
 from ...toolkit.unknowns import unknown
-from .linear import compares_integers, is_linear
-from .tools import ROUNDING, parts_of
+from .parts import ROUNDING, parts_of
 
 _NEED_INTEGERS = ROUNDING | BINDERS | {"index", "factorial", "binomial"}
 

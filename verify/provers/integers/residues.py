@@ -32,17 +32,17 @@ from ....spec.language.core.terms import COMPARISONS, MINUS_ONE, ONE, TRUE, ZERO
 from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
+from ...toolkit.bounds import Bounds
 from ...toolkit.deferred import deferred
 from ...toolkit.elementary import alike
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
-from ...toolkit.sequents import assumed, hence
+from ...toolkit.sequents import assumed, equal_holes, hence
 from ...toolkit.steps import any_values, axiom, follows, instance, told
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated, listed
 from .congruences import congruent, in_step, mod, of_coprime_moduli, of_polynomial, of_power, recurs
-from .derivations import equal_holes, equivalent
-from .linear import Bounds
+from .derivations import equivalent
 from .unfolding.laws import sign_by_parity
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced, restated

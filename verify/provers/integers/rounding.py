@@ -11,14 +11,15 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.polynomials import atoms
 from ...toolkit.scheduler import Context
+from ...toolkit.scope import by_solver
 from ...toolkit.sequents import law
 from ...toolkit.steps import by_substitution, follows, instance, told
-from ...toolkit.unknowns import unknown
+from ...toolkit.unknowns import unknown, unused
 from .derivations import reworded
 from .floors import with_floors
+from .parts import parts_of
 from .pruning import needed, pruned
 from .reals import apart, from_the_reals, over_the_reals
-from .tools import by_solver, parts_of, unused
 from .unfolding.powers import expanded
 from .unfolding.quantifiers import introduced, restated
 

@@ -8,14 +8,15 @@ from ....spec.language.core.terms import ONE, PI, TRUE, ZERO, Term, num
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import exp
-from ...toolkit.folds import Loop, equal_folds, sums_in_order
+from ...toolkit.folds import Loop, equal_folds, opened_with, sums_in_order
 from ...toolkit.library import lemma
+from ...toolkit.polynomials import in_lowest_terms
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import conditional, hence, law
 from ...toolkit.steps import axiom, follows, told
-from .tools import parts_of, simplified, unused
+from ...toolkit.unknowns import unused
+from .parts import parts_of
 from .unfolding.direct import DirectProver, Effort
-from .unfolding.folds import opened
 from .unfolding.quantifiers import introduced, restated
 
 _SHIFTS = (0, 1, -1, 2)
@@ -25,11 +26,11 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     plain, settler = introduced(goal), DirectProver(context)
     facts, steps = list[Proof](), []
     for whole in parts_of([plain.conclusion], "sum"):
-        _, index, start, stop, body, _ = opened(whole, unused(plain.terms))
+        _, index, start, stop, body, _ = opened_with(whole, unused(plain.terms))
         loop = Loop(index, start, stop)
         for series in _series(body, index):
             term = series.term(index + series.shift)
-            factor = simplified(body / term)
+            factor = in_lowest_terms(body / term)
             if index in factor.free:
                 continue
             if same := settler.settle(

@@ -10,12 +10,12 @@ from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.statements import obligations
-from lemmata.verify.provers.integers.linear import Bounds
 from lemmata.verify.provers.integers.unfolding.facts import row_facts, scalar_facts
 from lemmata.verify.provers.integers.unfolding.fold_laws import sign_facts
-from lemmata.verify.provers.integers.unfolding.folds import opened
 from lemmata.verify.provers.integers.unfolding.rewriting import Rewriter
+from lemmata.verify.toolkit.bounds import Bounds
 from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.folds import opened_with
 from lemmata.verify.toolkit.scheduler import Context, Session
 from lemmata.verify.toolkit.scope import Scope, Setting
 from lemmata.verify.toolkit.sequents import hence
@@ -83,7 +83,7 @@ def test_facts_about_scalars_are_derived(text):
 )
 def test_signs_of_folds_are_derived(fold):
     session, index = Session(()), var("j", "int")
-    inner = opened(sides(f"{fold} for i in range(k, m)) <= a")[0], index)
+    inner = opened_with(sides(f"{fold} for i in range(k, m)) <= a")[0], index)
     scope = Scope((inner.start <= index, index < inner.stop), Setting(Context(session, Deadline(60))))
     facts = list(sign_facts(inner, scope.holds))
     assert len(facts) > 1

@@ -9,18 +9,19 @@ from .....spec.language.core.terms import Term, num
 from ....kernel.errors import TooLarge
 from ....kernel.goals import Goal
 from ....toolkit.budget import isolated
-from ....toolkit.polynomials import Ring, atoms
+from ....toolkit.folds import opened_with, put
+from ....toolkit.polynomials import Ring, atoms, in_lowest_terms
+from ....toolkit.unknowns import unused
 from ..derivations import TRIVIAL
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of, put, simplified, unused
-from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter
 
 
 def closed_forms(goal: Goal, seconds: float) -> Iterator[Induction]:
     index = unused(goal.terms)
     for whole in parts_of([goal.conclusion], "sum"):
-        _, inner, start, stop, body, _ = opened(whole, unused([*goal.terms, index], "ijlh"))
+        _, inner, start, stop, body, _ = opened_with(whole, unused([*goal.terms, index], "ijlh"))
         if body.height or any(inner in entry.free for entry in parts_of([body], "index")):
             continue
         term = put(body, {inner: index})
@@ -78,7 +79,7 @@ def _antidifference(term: Term, index: Term, seconds: float) -> Term | None:
             if parts_of([factor], "pow", "factorial", "binomial", "exp") and atoms(factor) != [index]
         )
     )
-    return simplified(above * rational / (below * term.args[1] if term.op == "div" else below)) * rest
+    return in_lowest_terms(above * rational / (below * term.args[1] if term.op == "div" else below)) * rest
 
 
 def _gosper(symbols: Any, top: Any, bottom: Any) -> list[list[tuple[tuple[int, ...], Fraction]]] | None:

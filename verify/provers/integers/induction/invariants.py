@@ -11,11 +11,13 @@ from .....spec.language.core.algebra import and_, build, conjuncts, implies, swa
 from .....spec.language.core.terms import COMPARISONS, ONE, TRANSCENDENTAL, TRUE, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
-from ....toolkit.polynomials import atoms
+from ....toolkit.folds import put
+from ....toolkit.polynomials import atoms, in_lowest_terms
 from ....toolkit.solve_for import solved_for
 from ....toolkit.steps import follows, told
+from ....toolkit.unknowns import unused
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of, put, simplified, unused
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
 from .statements import offsets, order, recurrences
@@ -111,8 +113,8 @@ def _linear_growth(fact: Universal, frame: Induction) -> Iterator[Term]:
         reach = offsets(replace(fact, body=quantity))[:: frame.direction]
         if following is None or not reach:
             continue
-        drift = simplified(swap(following, {quantity: ZERO}))
-        rate = simplified((following - drift) / quantity)
+        drift = in_lowest_terms(swap(following, {quantity: ZERO}))
+        rate = in_lowest_terms((following - drift) / quantity)
         if own in rate.free | drift.free:
             continue
         current, initial = (put(quantity, {own: place - reach[0]}) for place in (frame.index, frame.first))

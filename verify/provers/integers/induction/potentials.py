@@ -7,12 +7,13 @@ from itertools import product
 from .....spec.language.core.algebra import swap
 from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
-from ....toolkit.polynomials import divisors
+from ....toolkit.bounds import split_offset
+from ....toolkit.folds import opened_with, put
+from ....toolkit.polynomials import divisors, in_lowest_terms
 from ....toolkit.solve_for import isolate, solved_for
-from ..linear import split_offset
+from ....toolkit.unknowns import unused
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of, put, simplified, unused
-from ..unfolding.folds import opened
 from ..unfolding.rewriting import Rewriter
 from .statements import from_place, general_facts
 
@@ -25,7 +26,7 @@ def slack(plain: Induction, place: Term) -> Term:
 def increment(plain: Induction) -> Term:
     """How the slack of the inequality changes in a step."""
     rewriter = Rewriter((*plain.given, plain.first <= plain.index), lambda _, __: None)
-    return simplified(rewriter.rewrite([slack(plain, plain.index + 1) - slack(plain, plain.index)])[0])
+    return in_lowest_terms(rewriter.rewrite([slack(plain, plain.index + 1) - slack(plain, plain.index)])[0])
 
 
 def with_potential(goal: Goal, plain: Induction) -> Iterator[Induction]:
@@ -72,7 +73,7 @@ def _from_the_start(goal: Goal, plain: Induction) -> Iterator[Term]:
 def _from_discount(plain: Induction) -> Iterator[Term]:
     """Where each term is itself a discounted sum, the last one goes on contributing a geometric series."""
     for whole in parts_of(plain.statement.args[:1], "sum"):
-        outer = opened(whole, unused([plain.statement]))
+        outer = opened_with(whole, unused([plain.statement]))
         for inner in parts_of([outer.body], "sum"):
             for base, exponent in (power.args for power in parts_of([inner.args[3]], "pow")):
                 if outer.index in exponent.free and base.free <= whole.free:
@@ -88,9 +89,9 @@ def _from_a_step(goal: Goal, plain: Induction) -> Iterator[Term]:
         for gap in _instances(goal, index + shift):
             value = solved_for(gap, entry)
             if value is not None and len(parts_of([value], "index")) > 1:
-                changes.append(simplified(swap(changes[0], {entry: value})))
+                changes.append(in_lowest_terms(swap(changes[0], {entry: value})))
     for prefix in parts_of(_instances(goal, index), "sum"):  # summation by parts
-        inner = opened(prefix, unused([prefix, index]))
+        inner = opened_with(prefix, unused([prefix, index]))
         last = put(inner.body, {inner.index: inner.stop - 1})
         if last in entries:
             changes.append(swap(changes[0], {last: prefix - put(prefix, {index: index - 1})}))
@@ -101,4 +102,4 @@ def _from_a_step(goal: Goal, plain: Induction) -> Iterator[Term]:
                 place = late.args[1] if late.op == "index" else split_offset(late.args[2])[0]
                 limits = [solved_for(gap, late) for gap in _instances(goal, place)]
                 for limit in (*(x for x in limits if x is not None and index not in x.free), ZERO):
-                    yield put(simplified(change - swap(change, {late: limit})), {index: index - 1})
+                    yield put(in_lowest_terms(change - swap(change, {late: limit})), {index: index - 1})

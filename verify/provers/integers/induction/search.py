@@ -8,11 +8,11 @@ from itertools import combinations, islice
 from .....spec.language.core.terms import MINUS_ONE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.bounds import Bounds
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import follows, told, untold
-from ..linear import Bounds
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import entrywise, introduced, restated
 from .closed_forms import closed_forms

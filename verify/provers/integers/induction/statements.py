@@ -7,10 +7,12 @@ from .....spec.language.core.algebra import and_, build, fold, implies, rebuild,
 from .....spec.language.core.binders import map_children, open_fold
 from .....spec.language.core.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num, operators, subterms
 from ....kernel.goals import Goal
+from ....toolkit.bounds import Bounds, is_linear, split_offset
+from ....toolkit.folds import put
 from ....toolkit.solve_for import isolate, mentions
-from ..linear import Bounds, is_linear, split_offset
+from ....toolkit.unknowns import unused
+from ..parts import ROUNDING
 from ..principle import Induction
-from ..tools import ROUNDING, put, unused
 from ..unfolding.quantifiers import Universal, is_quantified, positions, universals
 
 _MAX_VARIABLES = 3

@@ -10,10 +10,11 @@ from .....spec.language.core.terms import COMPARISONS, ONE, Term
 from .....spec.language.meaning.evaluate import evaluate
 from .....spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from ....kernel.goals import Goal
+from ....toolkit.folds import opened_with, put
 from ....toolkit.solve_for import solved_for
+from ....toolkit.unknowns import unused
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of, put, unused
-from ..unfolding.folds import opened
 from .potentials import increment, slack, with_potential
 from .statements import general_facts
 
@@ -52,7 +53,7 @@ def _with_geometric_tail(goal: Goal, plain: Induction) -> Iterator[Induction]:
     low, high = plain.statement.args
     if plain.index in high.free:
         return
-    folds = [opened(whole, unused([plain.statement])) for whole in parts_of([low], "sum")]
+    folds = [opened_with(whole, unused([plain.statement])) for whole in parts_of([low], "sum")]
     sources = [(inner.index, inner.body, inner.start, inner.stop) for inner in folds]
     sources += [(fact.indices[0], fact.body, plain.first, plain.index) for fact in general_facts(goal)]
     for index, body, start, stop in sources:

@@ -7,17 +7,18 @@ from .....spec.language.core.algebra import build
 from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.bounds import Bounds
 from ....toolkit.deferred import deferred
-from ....toolkit.folds import Loop, equal_folds, sums_in_order
+from ....toolkit.folds import Loop, equal_folds, opened_with, sums_in_order
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
 from ....toolkit.steps import follows, told
-from ..linear import Bounds
+from ....toolkit.unknowns import unused
+from ..parts import parts_of
 from ..principle import Induction
-from ..tools import parts_of, unused
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.fold_laws import bounds_its_terms
-from ..unfolding.folds import JOINS, opened
+from ..unfolding.folds import JOINS
 from ..unfolding.quantifiers import Universal, entrywise, introduced, restated, universals
 from .statements import general_facts, offsets, recurrences
 
@@ -28,7 +29,8 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     plain, settler = introduced(entrywise(goal)), DirectProver(context, spread=True)
     facts, bounds = general_facts(plain), Bounds(plain.assumptions)
     extremes = [
-        bounds_its_terms(opened(x, unused(plain.terms))) for x in parts_of([plain.conclusion], "minimum", "maximum")
+        bounds_its_terms(opened_with(x, unused(plain.terms)))
+        for x in parts_of([plain.conclusion], "minimum", "maximum")
     ]
     facts += [part for extreme in extremes for part in universals(extreme.formula)]
     for start, stop in list(dict.fromkeys(_ranges(plain)))[:_MAX_RANGES]:

@@ -6,11 +6,12 @@ from .....spec.language.core.algebra import build, substitute
 from .....spec.language.core.terms import COMPARISONS, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.bounds import split_offset
+from ....toolkit.polynomials import in_lowest_terms
 from ....toolkit.scheduler import Context
+from ....toolkit.scope import by_solver
 from ....toolkit.solve_for import solved_for
 from ....toolkit.steps import follows, told
-from ..linear import split_offset
-from ..tools import by_solver, simplified
 
 
 def by_chaining(
@@ -61,7 +62,7 @@ def _eliminate(
             if value is None:
                 continue
             gap = substitute(claim.args[1] - claim.args[0], {unknown: value})
-            gap = gap if unknown not in gap.free and gap.size <= simplified(gap).size else simplified(gap)
+            gap = gap if unknown not in gap.free and gap.size <= in_lowest_terms(gap).size else in_lowest_terms(gap)
             for op in ("le", "lt") if claim.op == link.op == "lt" else (claim.op,):
                 guess = build(op, 0, gap)
                 if (check := by_solver(goal.assuming(guess), context, 0.05)) is not None:

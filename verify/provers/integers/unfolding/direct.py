@@ -7,12 +7,13 @@ from .....spec.language.core.terms import TRUE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.smtlib import encode
+from ....toolkit.bounds import Bounds
 from ....toolkit.scheduler import Context
+from ....toolkit.scope import by_solver
 from ....toolkit.steps import follows, told, untold
 from ..derivations import TRIVIAL
-from ..linear import Bounds
+from ..parts import ROUNDING
 from ..reals import over_the_reals
-from ..tools import ROUNDING, by_solver
 from .chaining import by_chaining
 from .quantifiers import entrywise, introduced, is_quantified, restated
 from .reduction import Reduction, reduced

@@ -16,8 +16,8 @@ from ....toolkit.steps import axiom, by_substitution, follows, instance
 from ....toolkit.unknowns import unknown
 from ..congruences import by_division, of_multiple
 from ..derivations import Fact, Rewrite, equivalent, in_words, joined
+from ..parts import is_variable_power, parts_of
 from ..principle import by_steps
-from ..tools import is_variable_power, parts_of
 from .laws import sign_by_parity
 
 Schema = Callable[..., Fact]

@@ -7,13 +7,13 @@ from .....spec.language.core.algebra import and_, disjuncts, eq, implies, ne
 from .....spec.language.core.terms import MINUS_ONE, TRUE, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.bounds import Bounds
 from ....toolkit.elementary import facts_of, log
-from ....toolkit.polynomials import divisors
+from ....toolkit.polynomials import divisors, in_lowest_terms
 from ....toolkit.sequents import conditional
 from ....toolkit.steps import axiom, follows
 from ..derivations import Fact
-from ..linear import Bounds
-from ..tools import is_variable_power, parts_of, simplified
+from ..parts import is_variable_power, parts_of
 from . import fact_laws as laws
 
 _MAX_PAIRED = 8
@@ -84,7 +84,7 @@ def _power_order(first: Term, second: Term, bounds: Bounds, *, has_exp: bool) ->
     yield from (laws.by_sizes_of_bases(a, b, s), laws.by_bases(a, b, s))
     close = bool(a.free) and (a - b).op == "num"
     if close or not (s.free.isdisjoint(a.free) or s.free.isdisjoint(b.free)):  # the same bounds, on (b/a)**s
-        growth = simplified(s * (b - a) / a)
+        growth = in_lowest_terms(s * (b - a) / a)
         positive = and_(s >= 0, a > 0, b >= 0, *(ne(x, 0) for x in divisors(s, a, b)))
         for law in (laws.least_ratio, laws.greatest_ratio)[: 1 + has_exp]:
             yield _given(positive, eq(growth * a, s * (b - a)), law(a, b, s, growth))

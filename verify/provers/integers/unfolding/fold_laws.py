@@ -8,22 +8,17 @@ from .....spec.language.core.terms import ONE, TRUE, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit import folds
-from ....toolkit.folds import Loop
+from ....toolkit.folds import Loop, put
 from ....toolkit.instances import with_witnesses, witness_of
-from ....toolkit.sequents import assumed, conditional, hence, law
+from ....toolkit.sequents import assumed, conditional, equal_holes, hence, law
 from ....toolkit.steps import axiom, follows, instance
-from ..derivations import Fact, equal_holes
+from ..derivations import Fact
 from ..principle import by_steps
-from ..tools import put, within
 from .folds import JOINS, power_sum
 
 
 def _over(whole: Fold, start: Term, stop: Term) -> Term:
     return whole._replace(start=start, stop=stop).close()
-
-
-def _loop(whole: Fold) -> Loop:
-    return Loop(whole.index, whole.start, whole.stop)
 
 
 def taken_apart(whole: Fold, first: Sequence[Term], core: Fold | None, last: Sequence[Term]) -> list[Proof]:
@@ -85,10 +80,10 @@ def bounds_its_terms(inner: Fold) -> Fact:
     """Of a minimum or maximum."""
     whole = inner.close()
     bound = implies(inner.keep, whole <= inner.body if inner.op == "minimum" else inner.body <= whole)
-    each = Goal((_loop(inner).contains(inner.index),), bound)
+    each = Goal((Loop.of(inner).contains(inner.index),), bound)
     return Fact(
-        _loop(inner).all(bound),
-        lambda: [folds.everywhere(_loop(inner), follows(each, axiom("at_index", whole, inner.index)))],
+        Loop.of(inner).all(bound),
+        lambda: [folds.everywhere(Loop.of(inner), follows(each, axiom("at_index", whole, inner.index)))],
     )
 
 
@@ -97,13 +92,13 @@ def extreme_facts(inner: Fold, witness: Term) -> Iterator[Fact]:
     yield bounds_its_terms(inner)
     if inner.keep is TRUE:
         whole, there = inner.close(), put(inner.body, {inner.index: witness})
-        attained = and_(within(witness, inner.start, inner.stop), eq(whole, there))
+        attained = and_(Loop.of(inner).contains(witness), eq(whole, there))
         yield Fact(implies(inner.start < inner.stop, attained), lambda: [assumed(witness_of(witness, whole))])
 
 
 def sign_facts(inner: Fold, always: Callable[[Term], Proof | None]) -> Iterator[Fact]:
     """The signs of a sum or product, from what `always` proves of each of its terms."""
-    whole, body, loop = inner.close(), inner.body, _loop(inner)
+    whole, body, loop = inner.close(), inner.body, Loop.of(inner)
     empty = or_(inner.start < inner.stop, eq(whole, ZERO if inner.op == "sum" else ONE))
     yield Fact(empty, lambda: [conditional(axiom("empty_range", whole))])
     if inner.op == "sum":
@@ -144,7 +139,7 @@ def _signs_of_sum(loop: Loop, body: Term, total: Term, signed: Proof, positive: 
 
 def _like_its_factors(inner: Fold, holds: Callable[[Term], Term], each: Proof, start: Term, stop: Term) -> Proof:
     """What holds of 1 and of each factor, and passes to products, holds of the product over a part of the range."""
-    part, loop = inner._replace(start=start, stop=stop), _loop(inner)
+    part, loop = inner._replace(start=start, stop=stop), Loop.of(inner)
     given = [*(x for x in each.goal.assumptions if inner.index not in x.free), inner.start <= start, stop <= inner.stop]
 
     def grown(term: Term, product: Term, factor: Term) -> Term:
@@ -179,4 +174,4 @@ def _within_factors(
         return [folds.everywhere(loop, follows(Goal(given, compared(there, whole)), *rules))]
 
     yield Fact(holds(whole), lambda: [_like_its_factors(inner, holds, each, start, stop)])
-    yield Fact(_loop(inner).all(compared(body, whole)), at_each)
+    yield Fact(Loop.of(inner).all(compared(body, whole)), at_each)

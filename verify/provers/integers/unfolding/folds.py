@@ -5,26 +5,20 @@ from math import comb, factorial
 from typing import NamedTuple
 
 from .....spec.language.core.algebra import add, mul
-from .....spec.language.core.binders import Fold, replace
+from .....spec.language.core.binders import Fold
 from .....spec.language.core.terms import ONE, ZERO, Term
+from ....toolkit.bounds import split_offset
+from ....toolkit.folds import put
 from ....toolkit.polynomials import is_whole_power
 from ....toolkit.solve_for import mentions
 from ....toolkit.steps import axiom
 from ..derivations import Rewrite, kept
-from ..linear import split_offset
-from ..tools import put
 
 JOINS = {"sum": "add", "prod": "mul", "minimum": "min", "maximum": "max"}
 
 _MAX_MONOMIALS = 60
 _MAX_SPREAD_POWER = 4
 _MAX_SUMMED_POWER = 12
-
-
-def opened(term: Term, index: Term) -> Fold:
-    """A fold with `index`, which must not be free in it, for its bound variable."""
-    bound, start, stop, body, keep = term.args
-    return Fold(term.op, index, start, stop, replace(body, {bound: index}), replace(keep, {bound: index}))
 
 
 def monomials(term: Term, index: Term) -> list[tuple[Term, tuple[Term, ...]]]:

@@ -12,12 +12,12 @@ from .....spec.language.core.algebra import add, build, eq, linear_parts, mul, n
 from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term, num
 from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
+from ....toolkit.bounds import Bounds, split_offset
 from ....toolkit.elementary import exp
 from ....toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ....toolkit.sequents import law
 from ....toolkit.steps import axiom
 from ..derivations import Rewrite, joined, kept
-from ..linear import Bounds, split_offset
 from . import laws
 
 MAX_GAP = 12

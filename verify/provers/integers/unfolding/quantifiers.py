@@ -10,14 +10,16 @@ from .....spec.language.core.terms import TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.rules import unfolded
+from ....toolkit.bounds import Bounds, is_linear, split_offset
+from ....toolkit.folds import Loop, opened_with, put
 from ....toolkit.instances import with_witnesses, witness_of
 from ....toolkit.sequents import assumed
 from ....toolkit.solve_for import isolate
 from ....toolkit.steps import axiom, by_unfolding, follows, told
+from ....toolkit.unknowns import unused
 from ..derivations import Fact
-from ..linear import Bounds, is_linear, split_offset
-from ..tools import parts_of, put, unused, within
-from .folds import JOINS, opened
+from ..parts import parts_of
+from .folds import JOINS
 
 _MAX_INSTANCES = 64
 _STOP = "stop"
@@ -38,7 +40,9 @@ class Universal:
     def at(self, places: Sequence[Term]) -> tuple[Term, Term]:
         """The condition that the places are in range, and the body there."""
         values = dict(zip(self.indices, places, strict=True))
-        inside = and_(*(within(index, *ends) for index, ends in zip(self.indices, self.ranges, strict=True)))
+        inside = and_(
+            *(Loop(index, *ends).contains(index) for index, ends in zip(self.indices, self.ranges, strict=True))
+        )
         return put(inside, values), put(self.body, values)
 
     def proof_at(self, places: Sequence[Term]) -> Proof:
@@ -84,10 +88,10 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     scope = list(goal.terms)
 
     def enter(term: Term) -> Term:
-        inner = opened(term, unused(scope, "jikl"))
+        inner = opened_with(term, unused(scope, "jikl"))
         scope.append(inner.index)
         witnesses[inner.index] = term
-        assume(within(inner.index, inner.start, inner.stop))
+        assume(Loop.of(inner).contains(inner.index))
         return inner.body
 
     def assume(fact: Term) -> None:
@@ -124,7 +128,7 @@ def _is_range_condition(term: Term) -> bool:
 def _denied(term: Term) -> Term:
     if term.op not in ("all", "any"):
         return not_(term)
-    inner = opened(term, unused([term]))
+    inner = opened_with(term, unused([term]))
     return fold("any" if term.op == "all" else "all", inner.index, inner.start, inner.stop, _denied(inner.body))
 
 
@@ -137,7 +141,7 @@ def universals(fact: Term) -> tuple[Universal, ...]:
             for part in term.args:
                 yield from walk(part, outer)
         elif term.op == "all":
-            inner = opened(term, unused([fact, *outer.indices], "ijlh"))
+            inner = opened_with(term, unused([fact, *outer.indices], "ijlh"))
             ranges = (*outer.ranges, (inner.start, inner.stop))
             deeper = Universal((*outer.indices, inner.index), ranges, outer.body, fact, (*outer.folds, term))
             yield from walk(inner.body, deeper)

@@ -8,21 +8,21 @@ from .....spec.language.core.algebra import and_, build, conjuncts, eq, is_integ
 from .....spec.language.core.terms import BINDERS, FALSE, TRUE, Term, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ....toolkit.bounds import Bounds, is_linear
 from ....toolkit.deferred import deferred
+from ....toolkit.folds import Loop, opened_with, put
 from ....toolkit.instances import with_witnesses
 from ....toolkit.scheduler import Session
 from ....toolkit.sequents import hence
 from ....toolkit.solve_for import isolate
 from ....toolkit.steps import follows, instance, told, untold
-from ....toolkit.unknowns import unknown
+from ....toolkit.unknowns import unknown, unused
 from ..derivations import Fact, Rewrite, before_rewriting, joined, kept
-from ..linear import Bounds, is_linear
+from ..parts import is_variable_power
 from ..pruning import needed, pruned
 from ..reals import from_the_reals
-from ..tools import is_variable_power, put, unused, within
 from .facts import row_facts, scalar_facts
 from .fold_laws import extreme_facts, sign_facts
-from .folds import opened
 from .quantifiers import Matcher, introduced, is_quantified, restated, universals
 from .rewriting import Rewriter
 
@@ -140,9 +140,9 @@ def reduced(goal: Goal, prove_side: Callable[[Goal], Proof | None], *, rich: boo
         count = len(terms) + len(facts)
         for core in [core for core in rewriter.cores if rich and core.op in BINDERS and core not in described]:
             described.add(core)
-            inner = opened(core, unused(scope, "ijlh"))
+            inner = opened_with(core, unused(scope, "ijlh"))
             if core.op in ("sum", "prod"):
-                new = noted(sign_facts(inner, partial(oracle, conjuncts(within(inner.index, inner.start, inner.stop)))))
+                new = noted(sign_facts(inner, partial(oracle, conjuncts(Loop.of(inner).contains(inner.index)))))
             else:
                 scope.append(unused([*scope, inner.index], "w"))
                 result.witnesses[scope[-1]] = core

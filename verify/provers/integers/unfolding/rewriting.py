@@ -14,15 +14,16 @@ from .....spec.language.core.algebra import add, build, eq, fold, mul, rebuild
 from .....spec.language.core.binders import Fold
 from .....spec.language.core.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, num, subterms
 from ....kernel.proof import Proof
-from ....toolkit.folds import Loop, equal_folds
+from ....toolkit.bounds import Bounds, compares_integers, is_linear, split_offset
+from ....toolkit.folds import Loop, equal_folds, opened_with, put
 from ....toolkit.polynomials import atoms
 from ....toolkit.sequents import hence
 from ....toolkit.steps import axiom
+from ....toolkit.unknowns import unused
 from ..derivations import Rewrite, joined, kept
-from ..linear import Bounds, compares_integers, is_linear, split_offset
-from ..tools import is_variable_power, put, unused
+from ..parts import is_variable_power
 from .fold_laws import of_a_constant, of_a_power, taken_apart
-from .folds import JOINS, Moved, monomials, moves_with_range, opened, power_sum, reindexed, shifted, simplicity
+from .folds import JOINS, Moved, monomials, moves_with_range, power_sum, reindexed, shifted, simplicity
 from .powers import MAX_GAP, binomial_of, exponential, factorial_of, in_unit_angles, power, whole_part_out
 from .quantifiers import Universal, universals
 
@@ -170,7 +171,7 @@ class _Place:
         if term.op in BINDERS:
             if term.op not in JOINS or term.args[4] is not TRUE:
                 return kept(term)
-            moved = reindexed(opened(term, unused([*self.owner.scope, *self.indices], "ijlh")))
+            moved = reindexed(opened_with(term, unused([*self.owner.scope, *self.indices], "ijlh")))
             return moved.change.then(self._fold(moved.fold))
         form = self._whole if term.op in ("index", "factorial", "binomial") else self.of
         parts = [form(arg) for arg in term.args]

@@ -5,7 +5,7 @@ from itertools import product
 
 from lemmata.spec.language.core.algebra import build, substitute
 from lemmata.spec.language.core.terms import TRUE, var
-from lemmata.verify.provers.integers.linear import Bounds
+from lemmata.verify.toolkit.bounds import Bounds
 
 A, B = var("a", "int"), var("b", "int")
 

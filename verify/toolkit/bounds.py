@@ -1,16 +1,19 @@
-"""Linear reasoning about integers: sound, incomplete, and quick enough for every side condition of a rewrite."""
+"""Linear reasoning about integers: sound, incomplete, and quick enough for every side condition of a rewrite.
+
+A `Scope` asks its `Bounds` before it asks z3. A search with very many side conditions may ask them alone.
+"""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from math import gcd
 
-from ....spec.language.core.algebra import add, build, is_integer, linear_parts, not_, rebuild
-from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, subterms
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ...toolkit.sequents import hence
-from ...toolkit.steps import axiom, follows
-from .derivations import Rewrite, joined
+from ...spec.language.core.algebra import add, build, eq, is_integer, linear_parts, not_, rebuild
+from ...spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term, subterms
+from ..kernel.goals import Goal
+from ..kernel.proof import Proof
+from .sequents import equal_holes, hence
+from .steps import axiom, follows
+from .unknowns import unknown
 
 Row = dict[Term, int]  # it says that this combination is at least 0; the constant stands under `ONE`
 
@@ -78,16 +81,15 @@ class Bounds:
         return hence(fact, *sides, *powers, follows(Goal((*self.facts, *known), fact)))
 
     def _wholeness(self, term: Term) -> Proof:
-        parts = [
-            Rewrite(x, build("floor", x), None if x.kind == "int" else partial(self._wholeness, x)) for x in term.args
-        ]
-        change = joined(lambda *args: is_integer(rebuild(term, args)), parts)
-        laws = [change.proof]
-        if term.op == "pow" and change.after is not TRUE:
-            exponent = parts[1]
-            sign = hence(exponent.after >= 0, self.proof(exponent.before >= 0), exponent.proof)
-            laws += [sign, axiom("operator_facts", parts[0].after ** exponent.after)]
-        return hence(is_integer(term), *laws)
+        """With each real argument replaced by its floor, the term is an integer by its form, or a natural power."""
+        floors = [build("floor", x) for x in term.args]
+        slots = [x if x.kind == "int" else unknown(f"part {k}") for k, x in enumerate(term.args)]
+        holes = {hole: (x, floor) for hole, x, floor in zip(slots, term.args, floors, strict=True) if hole is not x}
+        same = [hence(eq(*pair), self._wholeness(pair[0])) for pair in holes.values()]
+        laws = [equal_holes(is_integer(rebuild(term, slots)), holes)] if holes else []
+        if (rounded := rebuild(term, floors)).op == "pow" and rounded.kind != "int":
+            laws += [hence(floors[1] >= 0, self.proof(term.args[1] >= 0), *same), axiom("operator_facts", rounded)]
+        return hence(is_integer(term), *same, *laws)
 
     def simplest(self, term: Term) -> Term:
         """The value that `abs`, `min` or `max` of integers surely takes, or else the term."""
