@@ -5,7 +5,7 @@ uses, and the ledger then replaces those that are not given by their proofs.
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
 from .....spec.language.core.algebra import conjuncts, not_
 from .....spec.language.core.terms import FALSE, Term
@@ -42,6 +42,9 @@ class Ledger:
         """The reason may assume what is given, what was added before, and what is said of a witness."""
         if new := [part for part in conjuncts(fact) if part not in self]:
             self._proofs.update(dict.fromkeys(new, cache(lambda: hence(fact, *reason()))))
+        for part in new:
+            if not_(part) in self and FALSE not in self:  # a goal with a fact and its denial assumes `False` instead
+                self._proofs[FALSE] = cache(partial(self._contradiction, part))
         return fact
 
     def add_witness(self, variable: Term, term: Term) -> Proof:
@@ -61,10 +64,6 @@ class Ledger:
     def closed(self, proof: Proof) -> Proof:
         """The same conclusion, without assuming what was added."""
         claim = proof.goal.conclusion
-        if FALSE in proof.goal.assumptions and FALSE not in self:  # a goal with a fact and its denial keeps neither
-            for fact in (fact for fact in self._proofs if not_(fact) in self):
-                proof = hence(claim, *(self._from_given(assumed(side)) for side in (fact, not_(fact))))
-                break
         proof = self._from_given(proof)
         needs = set(proof.goal.assumptions) - self._given
         said = {variable: conjuncts(witness_of(variable, self._witnesses[variable])) for variable in self._near(needs)}
@@ -73,6 +72,9 @@ class Ledger:
         dropped = needs & {part for parts in said.values() for part in parts}
         kept = tuple(fact for fact in proof.goal.assumptions if fact not in dropped)
         return with_witnesses(Goal(kept, claim), used, proof)
+
+    def _contradiction(self, fact: Term) -> Proof:
+        return hence(FALSE, *(self._from_given(assumed(side)) for side in (fact, not_(fact))))
 
     def _near(self, facts: Iterable[Term]) -> list[Term]:
         mentioned = {variable for fact in facts for variable in fact.free}
