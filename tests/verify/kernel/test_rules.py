@@ -109,5 +109,6 @@ def test_only_the_kernel_makes_a_theorem():
         Theorem(Goal((), FALSE), (), object())
 
 
-def test_each_unchecked_method_exists():
+def test_no_method_joins_the_unchecked_ones_and_each_of_them_exists():
+    assert {"eigenvalues", "exact evaluation", "limits and Taylor models"} >= UNCHECKED_METHODS
     assert {method.name for method in METHODS} >= UNCHECKED_METHODS

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from ....spec.language.core.balls import decide
-from ....spec.language.core.terms import TRUE
+from ....spec.language.core.terms import TRANSCENDENTAL, TRUE, subterms
 from ....spec.language.meaning.evaluate import evaluate
 from ....spec.language.meaning.exact.reals import CannotTell, Undefined
 from ...kernel.errors import TooLarge
@@ -12,9 +12,11 @@ from ...kernel.proof import Proof
 from ...kernel.rules import unfolded
 from ...toolkit.grounding import by_grounding, ground
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import by_unfolding, follows, gap, told
+from ...toolkit.steps import axiom, by_unfolding, follows, gap, told
+from ...toolkit.tautologies import by_tautology
 
 _PRECISIONS = (64, 512, 4096)
+_MAX_GUARD_SIZE = 8
 _EVALUATES = "It has no variables, and evaluates to true."
 
 
@@ -25,6 +27,9 @@ def evaluate_constant(goal: Goal, context: Context) -> Proof | None:
         written = unfolded(alone, "fixed size")
         if written.conclusion is TRUE:
             return told(follows(goal, by_unfolding(alone, "fixed size")), "exact evaluation", _EVALUATES)
+        if proof := _by_signs(written, context):
+            proof = by_unfolding(alone, "fixed size", proof)
+            return told(follows(goal, proof), "exact evaluation", _EVALUATES)
         for bits in _PRECISIONS:
             context.check()
             if (truth := decide(written.conclusion, {}, bits)) is False:
@@ -34,6 +39,15 @@ def evaluate_constant(goal: Goal, context: Context) -> Proof | None:
                 return told(follows(goal, proof), "exact evaluation", _EVALUATES, route="arb")
     context.stuck("ball arithmetic does not show it")
     return None
+
+
+def _by_signs(goal: Goal, context: Context) -> Proof | None:
+    """A guard such as `log(2) != 0` is in the operator's record, so it need not trust Arb."""
+    if goal.conclusion.size > _MAX_GUARD_SIZE:
+        return None
+    facts = [axiom("operator_facts", part) for part in subterms(goal.conclusion) if part.op in TRANSCENDENTAL]
+    proof = by_tautology(goal.assuming(*(fact.goal.conclusion for fact in facts)), context.forms) if facts else None
+    return proof and follows(goal, *facts, proof)
 
 
 def evaluate_exactly(goal: Goal, context: Context) -> Proof | None:
