@@ -26,6 +26,7 @@ _POINTS = 700
 _ENOUGH = 25
 _SWEEPS = 9
 _CANDIDATES, _CANDIDATE_SWEEPS = 30, 2  # for a generic point
+_MAX_GENERIC = 1000
 _SIMPLE = (0, 0, 0, 1, 1, 1, 0.5, 0.5, -1, 2, 2, 0.25, 0.75, -0.5, 3, -2, 1.5, 0.125, 4, 1 / 64, 63 / 64, 9, -5)
 _WHOLE = (0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 8, 13, -1)
 
@@ -123,16 +124,11 @@ def generic_point(facts: Sequence[Term], terms: Sequence[Term]) -> list[Fraction
     met = sum((evaluate(fact, points) for fact in facts), np.zeros(_CANDIDATES))
     columns = [np.nan_to_num(np.broadcast_to(evaluate(term, points), _CANDIDATES)) for term in terms]
     rows = [[Fraction(f"{x[k]:.3g}") for x in columns] for k in range(_CANDIDATES)]
-
-    def merit(k: int) -> tuple[float, int, Fraction]:
-        sizes = {Fraction(1), *map(abs, rows[k])} - {Fraction(0)}
-        return (
-            met[k],
-            len(sizes),
-            -max(Fraction(3), max(sizes), 1 / min(sizes)),
-        )  # extremes would trouble a numerical solver
-
-    return rows[max(range(_CANDIDATES), key=merit)]
+    sizes = [{Fraction(1), *map(abs, row)} - {Fraction(0)} for row in rows]
+    extremes = [max(Fraction(3), max(own), 1 / min(own)) for own in sizes]
+    best = max(range(_CANDIDATES), key=lambda k: (met[k], len(sizes[k]), -extremes[k]))
+    # Extreme values would trouble a numerical solver more than unmet facts do.
+    return generic_point((), terms) if facts and extremes[best] > _MAX_GENERIC else rows[best]
 
 
 def near_the_diagonal(count: int) -> Proposal:

@@ -104,6 +104,10 @@ def test_a_generic_point_meets_the_facts_with_no_coincidence():
     assert len({1, a, b, whole}) == 4
 
 
+def test_a_generic_point_is_moderate_even_against_the_facts():
+    assert 1 / 10 < abs(generic_point([x > 10**6], [x])[0]) < 10
+
+
 def test_points_near_the_diagonal_keep_signs_and_include_near_ties():
     points = next(sweeps([x >= 0], [x, y], near_the_diagonal(200)))
     ratios = points[y] / points[x]

@@ -120,6 +120,22 @@ def test_scaled_integers_are_not_taken_to_be_integers():
     )
 
 
+@pytest.mark.parametrize("method", ["signs", "squares", "fewer variables", "orderings"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "x**2 + y**2 > 0; x > 0; x < 0",
+        "x*y > 0; x > 0; y > 0; x + y == 0",
+        "x + y > 1; x > y; y >= x; y > 0",
+        # A substitution turns an equation into `0 == 0`, and an inequality into `0 > 0`.
+        "x + y > 1; x*y == z; x*y > z; x*y >= 1; y > 0; z >= 0",
+        "x + y > 1; x*y - z == 0; x*y - z < 0; x*y*z >= 1; x + y < z; x >= 0; y > 0",
+    ],
+)
+def test_a_contradiction_that_comes_to_light_proves_the_claim(method, case):
+    assert proves(*case.split("; "), only=(method,), **reals(case))
+
+
 CONTRADICTIONS = [
     "x > 0; x < 0",
     "x > y; y > x",
