@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from lemmata.spec.language.text.loader import load
     from lemmata.verify.engine.runner import check
     from lemmata.verify.outcomes.crosscheck import CrossCheck, cross_check
-    from lemmata.verify.outcomes.results import Result, Verdict
+    from lemmata.verify.outcomes.evidence import Verdict
+    from lemmata.verify.outcomes.results import Result
 
 __all__ = ["Claim", "CrossCheck", "Result", "SpecError", "Verdict", "check", "cross_check", "load"]
 __version__ = "0.1.0"
@@ -28,7 +29,7 @@ __getattr__ = lazy_exports(
         "CrossCheck": ".verify.outcomes.crosscheck",
         "Result": ".verify.outcomes.results",
         "SpecError": ".spec.language.text.errors",
-        "Verdict": ".verify.outcomes.results",
+        "Verdict": ".verify.outcomes.evidence",
         "check": ".verify.engine.runner",
         "cross_check": ".verify.outcomes.crosscheck",
         "load": ".spec.language.text.loader",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ..base.terminal import one_line, styled
-from ..verify.outcomes.results import Result, Status, Verdict
+from ..verify.outcomes.evidence import Verdict
+from ..verify.outcomes.results import Result, Status
 from ..verify.reports.model import Run, audit_text, explanation, grounds, location
 
 _MARKS = {Status.MET: ("ok", "green"), Status.CONTRADICTED: ("FAIL", "red"), Status.INCONCLUSIVE: ("??", "yellow")}

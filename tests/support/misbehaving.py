@@ -3,7 +3,7 @@
 import os
 import time
 
-from lemmata.verify.outcomes.results import Evidence, Verdict
+from lemmata.verify.outcomes.evidence import Evidence, Verdict
 
 
 def hang(seed):

@@ -11,7 +11,8 @@ from typing import Any
 from ...spec.language.core.binders import open_fold, verbatim
 from ...spec.language.core.terms import Term, make
 from ...spec.language.text.claim import Claim, with_statement
-from ..outcomes.results import Result, Verdict
+from ..outcomes.evidence import Verdict
+from ..outcomes.results import Result
 from .runner import Settings, check_all
 
 _ANSWERS = {

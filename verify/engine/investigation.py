@@ -16,7 +16,7 @@ from ..kernel.errors import Rejected, TooLarge
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.statements import contradiction, obligations, truth, truth_up_to
-from ..outcomes.results import Evidence
+from ..outcomes.evidence import Evidence
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
 from ..toolkit.arithmetic import without_solvers

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ...spec.language.core.statement import Statement
 from ..kernel.theorem import Theorem
+from ..outcomes.evidence import Evidence
 from ..outcomes.procedures import Procedure
-from ..outcomes.results import Evidence
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from functools import cache
 from ...base.errors import InputError
 from ...spec.language.core.limits import deep_recursion
 from ...spec.language.text.claim import Claim
+from ..outcomes.evidence import Evidence, Verdict
 from ..outcomes.procedures import Procedure
-from ..outcomes.results import Evidence, Result, Verdict
+from ..outcomes.results import Result
 from .certificates.store import Store
 from .jobs import Task
 from .pool import CRASHED, OUT_OF_TIME, Pool, Reply

@@ -11,7 +11,7 @@ from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.statements import Obligation, contradiction, truth, truth_up_to
 from ..kernel.theorem import Theorem
-from ..outcomes.results import Evidence, Verdict
+from ..outcomes.evidence import Evidence, Verdict
 from ..outcomes.witnesses import explain, witness_json
 from ..search.points import Ledger
 from ..toolkit.scheduler import Disagreement, Session

@@ -7,7 +7,8 @@ from difflib import ndiff
 from pathlib import Path
 
 from ..engine.runner import Checkable
-from ..outcomes.results import STRENGTH, Result, Status, Verdict
+from ..outcomes.evidence import Verdict
+from ..outcomes.results import STRENGTH, Result, Status
 from .lockfile import BUILT_IN, Locked, file_of, lies_under
 from .statements import comparable
 

@@ -11,8 +11,8 @@ from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.loader import BUILT_IN_FOLDER, SUFFIX
+from ..outcomes.evidence import Verdict
 from ..outcomes.procedures import Procedure
-from ..outcomes.results import Verdict
 from .statements import Written
 
 FORMAT = 1

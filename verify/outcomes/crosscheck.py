@@ -21,7 +21,7 @@ from ...spec.language.text.loader import shared_scope
 from ...spec.language.text.parser import parse
 from ..search.hypothesis_runner import choice_strategy, smallest_failure
 from ..search.sampler import Sampler
-from .results import Evidence, Side, Verdict
+from .evidence import Evidence, Side, Verdict
 from .witnesses import witness_json
 
 MIN_POINTS = 20

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from .results import Evidence, Verdict
+from .evidence import Evidence, Verdict
 
 MIN_SAMPLED_CASES = 30
 

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from enum import IntEnum, StrEnum
-from typing import TYPE_CHECKING, Any
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from .evidence import Evidence, Verdict
 
 if TYPE_CHECKING:
-    from ...spec.language.meaning.evaluate import Point
     from ...spec.language.text.claim import Claim
-    from ..kernel.proof import Proof
-    from ..kernel.theorem import Theorem
     from .procedures import Procedure
-
-
-class Verdict(StrEnum):
-    PROVED = "proved"
-    BOUNDED = "bounded"
-    TESTED = "tested"
-    REFUTED = "refuted"
-    UNDEFINED = "undefined"
-    VACUOUS = "vacuous"
-    UNKNOWN = "unknown"
 
 
 class Status(IntEnum):
@@ -35,45 +24,6 @@ class Status(IntEnum):
 
 STRENGTH = {Verdict.TESTED: 1, Verdict.BOUNDED: 2, Verdict.PROVED: 3}
 _EXPECTED = {"false": Verdict.REFUTED, "undefined": Verdict.UNDEFINED, "vacuous": Verdict.VACUOUS}
-
-
-@dataclass(frozen=True)
-class Side:
-    """A part of a statement and its value at the witness."""
-
-    expression: str
-    value: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
-    """What was found about a statement."""
-
-    verdict: Verdict
-    reason: str = ""  # one sentence: what the verdict rests on, or why there is no better one
-    routes: tuple[str, ...] = ()  # those that ran and agreed
-    witness: Mapping[str, Any] | None = None  # by declared name: strings, bools and lists of them
-    point: Point | None = None  # the witness as exact values, for a claim
-    valid_point: Point | None = None  # for a proved claim: one that shows that it is not vacuous
-    sides: tuple[Side, ...] = ()
-    proof: Proof | None = None
-    theorem: Theorem | None = None  # what the kernel made of `proof`
-    derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
-    valid_points: int = 0  # distinct points that met the assumptions and where `show` was found true
-    size_limit: int | None = None  # for `bounded`
-    larger_points: int | None = None  # for a `bounded` claim: the valid points with a size beyond the limit
-    trivially_bounded: bool = False  # not `bounded`, only because each valid point that is proved has a size of 1
-    tried: tuple[str, ...] = ()  # for an inconclusive verdict: each method, and where it stuck
-    hint: str = ""  # and what could help
-    timed_out: bool = False  # more time might give a stronger verdict
-    replayed: bool = False  # a stored proof or witness was checked again, with no search
-    internal_error: str = ""  # routes disagreed; the verdict is then `unknown`
-    faults: tuple[str, ...] = ()  # methods that raised an exception, and so proved nothing
-
-    @property
-    def trusts(self) -> tuple[str, ...]:
-        """The solvers, unchecked methods and classical theorems that the proof rests on, beside the kernel."""
-        return self.theorem.trusts if self.theorem else ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import COMPARISONS, Term, num
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, approximate_text, floor, real_text
-from .results import Side
+from .evidence import Side
 
 _LONG_VALUE = 60
 _MAX_SIDES = 8

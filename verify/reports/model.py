@@ -13,8 +13,9 @@ from ...spec.language.text.loader import BUILT_IN_FOLDER
 from ..engine.audit import AuditFinding
 from ..engine.runner import Settings
 from ..gate.comparison import Regression
+from ..outcomes.evidence import Verdict
 from ..outcomes.procedures import Procedure
-from ..outcomes.results import Result, Status, Verdict, overall
+from ..outcomes.results import Result, Status, overall
 
 _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothesis", "scipy", "numpy")
 

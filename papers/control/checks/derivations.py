@@ -11,8 +11,8 @@ from ....spec.language.text.claim import Claim, Origin
 from ....spec.language.text.loader import shared_scope
 from ....verify.engine.investigation import investigate
 from ....verify.engine.jobs import Task
+from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import exhaustive
-from ....verify.outcomes.results import Evidence
 from .files import claim_file
 
 _SECONDS = 20

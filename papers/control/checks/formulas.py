@@ -9,7 +9,7 @@ import numpy as np
 from ....solvers import control
 from ....solvers.control import Controller, ControlProblem, linear
 from ....verify.outcomes.crosscheck import cross_check
-from ....verify.outcomes.results import Evidence
+from ....verify.outcomes.evidence import Evidence
 from .files import claim_file
 
 _DRAWS = 50

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from ....solvers import control
 from ....solvers.control import ControlProblem, Phase
 from ....solvers.control.linear import Matrix, kalman_filter, observe, regulator
+from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import sampled
-from ....verify.outcomes.results import Evidence
 from ..printed import printed_member
 
 _EXAMPLES = 40

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import sampled
-from ....verify.outcomes.results import Evidence
 from . import definitions as paper
 from .definitions import HALF, Partition
 from .supports import SUPPORTS

@@ -6,8 +6,8 @@ from itertools import combinations, combinations_with_replacement, product
 from math import comb
 from typing import Any
 
+from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import exhaustive
-from ....verify.outcomes.results import Evidence
 from . import definitions as paper
 from .definitions import HALF, Bets, Partition
 

@@ -15,8 +15,8 @@ from ....spec.language.meaning.evaluate import evaluate
 from ....spec.language.text.claim import Claim, Origin
 from ....spec.language.text.compiler import Compiler
 from ....spec.language.text.loader import BUILT_IN_FOLDER, shared_scope
+from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import sampled
-from ....verify.outcomes.results import Evidence
 from . import definitions as paper
 from .definitions import Bets, Partition
 from .supports import SUPPORTS

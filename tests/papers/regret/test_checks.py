@@ -10,7 +10,7 @@ import pytest
 from lemmata.papers.regret.checks import PROCEDURES, definitions, enumerations
 from lemmata.solvers.regret import floor, margins, measurable, minimal, multiclass, results, tally
 from lemmata.spec.language.text.loader import BUILT_IN_FOLDER, load
-from lemmata.verify.outcomes.results import Verdict
+from lemmata.verify.outcomes.evidence import Verdict
 
 BY_ID = {procedure.id.removeprefix("regret-"): procedure for procedure in PROCEDURES}
 

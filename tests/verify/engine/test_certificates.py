@@ -22,7 +22,7 @@ from lemmata.verify.kernel import checker
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.proof import Proof
 from lemmata.verify.kernel.statements import contradiction, truth
-from lemmata.verify.outcomes.results import Evidence
+from lemmata.verify.outcomes.evidence import Evidence
 from lemmata.verify.toolkit import scheduler
 from lemmata.verify.toolkit.oracle import solver_step
 from lemmata.verify.toolkit.steps import gap

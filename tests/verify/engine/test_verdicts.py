@@ -8,7 +8,8 @@ import lemmata
 from lemmata import Claim, Result, Verdict
 from lemmata.verify.engine import investigation
 from lemmata.verify.engine.jobs import Task
-from lemmata.verify.outcomes.results import Evidence, Status
+from lemmata.verify.outcomes.evidence import Evidence
+from lemmata.verify.outcomes.results import Status
 from lemmata.verify.toolkit.scheduler import Method
 from lemmata.verify.toolkit.steps import gap
 

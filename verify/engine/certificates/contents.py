@@ -11,7 +11,7 @@ from ....spec.language.core.statement import Statement
 from ....spec.language.core.terms import FALSE, TRUE, as_term, subterms
 from ....spec.language.meaning.evaluate import Point, Value
 from ...kernel.proof import Argument, Proof
-from ...outcomes.results import Evidence, Verdict
+from ...outcomes.evidence import Evidence, Verdict
 from ...toolkit.proof_data import Damaged, argument_from_data, argument_to_data, from_data, to_data
 from ...toolkit.steps import map_steps
 

@@ -13,7 +13,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...kernel.statements import obligations
 from ...kernel.unchecked import UNCHECKED_METHODS
-from ...outcomes.results import Evidence
+from ...outcomes.evidence import Evidence
 from ...provers import METHODS
 from ...search.points import Ledger
 from ...toolkit.arithmetic import without_solvers

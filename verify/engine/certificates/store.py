@@ -9,7 +9,7 @@ from pathlib import Path
 from ....base.errors import InputError
 from ....base.files import write_atomically
 from ....spec.language.text.claim import Claim
-from ...outcomes.results import Evidence
+from ...outcomes.evidence import Evidence
 
 DEFAULT_FOLDER = Path(".lemmata_cache")
 MAX_BYTES = 16 * 2**20

@@ -17,10 +17,10 @@ from ...toolkit.steps import told
 from .balls import Balls
 from .forms.equivalents import log_sums, sides
 from .forms.normal import Change, Normaliser
-from .guessing.samples import at_model
 from .parts import applications, margin
 from .region import Region
 from .rules import bounds
+from .samples import at_model
 
 _MAX_ROUNDS = 24
 _NUMERIC_ROUNDS = 8

@@ -15,10 +15,10 @@ from ...toolkit.scope import Scope, Setting
 from ...toolkit.sequents import law
 from ...toolkit.solvers import Answer
 from ...toolkit.steps import follows
+from .angles import signs_of_waves
 from .balls import Balls
-from .forms.angles import signs_of_waves
-from .guessing.samples import at_model, draw
 from .parts import applications, margin, positive
+from .samples import at_model, draw
 
 _Direction = frozenset[tuple[Term, Fraction]]
 _Floor = tuple[Fraction, bool]  # a lower bound, and whether it is strict

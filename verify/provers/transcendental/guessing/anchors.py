@@ -15,11 +15,11 @@ from ..forms.equivalents import log_sums
 from ..forms.quotients import Quotient, as_quotient, plain
 from ..parts import applications, is_transcendental, margin, root_degree
 from ..region import Region
+from ..roots import roots
 from ..rules import cases
 from ..rules.derivatives import concave_between, rising_from
 from ..rules.sections import Section, section_of
 from ..rules.steps import Step
-from .roots import roots
 
 _REMOVED_BY_DIFFERENTIATING = ("log", "atan", "asin")
 _MAX_SLOPE_SIZE = 2_500

@@ -8,8 +8,8 @@ from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, log
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
+from ..angles import sign_of_sine
 from ..balls import constant
-from ..forms.angles import sign_of_sine
 from ..forms.equivalents import LogSum
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, product

@@ -11,8 +11,8 @@ from ....kernel.proof import Proof
 from ....toolkit.elementary import derived, exp, facts_of, log
 from ....toolkit.library import lemma, stored_proof_path
 from ....toolkit.steps import axiom, follows
+from ..angles import signs_of_waves
 from ..balls import constant
-from ..forms.angles import signs_of_waves
 
 _MAX_HALF_TURNS = 100
 _FIRST_ORDER = {

@@ -9,9 +9,9 @@ from .....spec.language.core.terms import ZERO, Term
 from ....kernel.proof import Proof
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
-from ..guessing.roots import roots
 from ..parts import applications, margin, unused
 from ..region import Region
+from ..roots import roots
 
 _MAX_SOLVED_VARIABLES = 2  # of an assumption whose edge is worth an argument beyond z3
 

@@ -6,11 +6,11 @@ from itertools import islice
 
 from flint import arb
 
-from .....spec.language.core.terms import Term, as_term
-from .....spec.language.meaning.evaluate import Value
-from .....spec.language.meaning.exact.balls import enclose
-from ....toolkit.samples import in_general_position, sweeps
-from ..balls import Balls, constant
+from ....spec.language.core.terms import Term, as_term
+from ....spec.language.meaning.evaluate import Value
+from ....spec.language.meaning.exact.balls import enclose
+from ...toolkit.samples import in_general_position, sweeps
+from .balls import Balls, constant
 
 _DRAWS = 72
 _ENOUGH = 30

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from .....spec.language.core.algebra import and_
-from .....spec.language.core.terms import TRUE, ZERO, Term
-from ....kernel.errors import TooLarge
-from ....toolkit.elementary import exp, log
-from ....toolkit.polynomials import Polynomial, Ring
-from ....toolkit.solve_for import Guarded, Solver
-from ..forms.equivalents import log_sums, sides
-from ..forms.normal import Normaliser
-from ..forms.quotients import as_quotient, plain
-from ..parts import applications
-from ..region import Region
+from ....spec.language.core.algebra import and_
+from ....spec.language.core.terms import TRUE, ZERO, Term
+from ...kernel.errors import TooLarge
+from ...toolkit.elementary import exp, log
+from ...toolkit.polynomials import Polynomial, Ring
+from ...toolkit.solve_for import Guarded, Solver
+from .forms.equivalents import log_sums, sides
+from .forms.normal import Normaliser
+from .forms.quotients import as_quotient, plain
+from .parts import applications
+from .region import Region
 
 _MAX_SIZE = 80
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from .....spec.language.core.algebra import and_, build, eq, implies, ne, or_
-from .....spec.language.core.terms import ONE, PI, Operand, Term, num
-from ....kernel.goals import Goal
-from ....kernel.proof import Proof
-from ....toolkit.elementary import derived, facts_of, sqrt
-from ....toolkit.sequents import hence, law
-from ....toolkit.steps import axiom, follows
+from ....spec.language.core.algebra import and_, build, eq, implies, ne, or_
+from ....spec.language.core.terms import ONE, PI, Operand, Term, num
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.elementary import derived, facts_of, sqrt
+from ...toolkit.sequents import hence, law
+from ...toolkit.steps import axiom, follows
 
 Rewriting = tuple[Term, Sequence[Proof]]  # another way to write a term, and the laws that say so
 
