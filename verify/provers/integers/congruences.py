@@ -87,7 +87,7 @@ def of_power(bases: tuple[Term, Term], exponents: tuple[Term, Term], start: int,
     claim, given = congruent(b**e, b**f, modulus), (recurs(b, start, period, modulus), in_step(e, f, start, period))
     same_place = alike(lambda place: b ** (start + place), mod(e - start, period), mod(f - start, period))
     periodic = hence(claim, same_place, *(axiom("periodic_powers", b, n, start, period, modulus) for n in (e, f)))
-    whole = follows(Goal((f >= 0,), is_integer(b**f)), axiom("operator_facts", b**f))
+    whole = whole_power(b, f)
     general = hence(
         congruent(a**e, build("floor", b**f), modulus),
         follows(Goal(given, claim), periodic, alike(lambda n: b**n, e, f)),
@@ -96,6 +96,36 @@ def of_power(bases: tuple[Term, Term], exponents: tuple[Term, Term], start: int,
         alike(lambda x: x, build("floor", b**f), b**f),
     )
     return instance(general, dict(zip((a, b, e, f), (*bases, *exponents), strict=True)))
+
+
+def transitive(first: Term, middle: Term, last: Term, modulus: int) -> Proof:
+    """That the first number is congruent to the last, if both are to the one in the middle."""
+    a, b, c = holes = [unknown(name) for name in "abc"]
+    values = (mod(term, modulus) for term in (first, middle, last))
+    return instance(follows(Goal((eq(a, b), eq(b, c)), eq(a, c))), dict(zip(holes, values, strict=True)))
+
+
+def whole_power(base: Term, exponent: Term) -> Proof:
+    return follows(Goal((exponent >= 0,), is_integer(base**exponent)), elementary.facts_of(base**exponent))
+
+
+def of_remainder(term: Term, modulus: Term) -> Proof:
+    """That a number is congruent to its remainder."""
+    return hence(
+        congruent(term, mod(term, modulus), modulus),
+        by_division(term, modulus),
+        by_quotient(term, mod(term, modulus), build("floordiv", term, modulus), modulus),
+    )
+
+
+def of_product(product: Term, factor: Term, near: Term, other: Term, modulus: Term) -> Proof:
+    """That in a product of two integers the first factor may be replaced by a congruent one."""
+    a, b, c, d, m = holes = [unknown(name, "int") for name in "ABCDM"]
+    given = (m > 0, eq(a, b * d), congruent(b, c, m))
+    quotient = (build("floordiv", b, m) - build("floordiv", c, m)) * d
+    moved = follows(Goal(given, eq(a, c * d + m * quotient)), by_division(b, m), by_division(c, m))
+    general = follows(Goal(given, congruent(a, c * d, m)), moved, by_quotient(a, c * d, quotient, m))
+    return instance(general, dict(zip(holes, (product, factor, near, other, modulus), strict=True)))
 
 
 def of_coprime_moduli(term: Term, moduli: Sequence[int]) -> Proof:
