@@ -4,11 +4,11 @@
 makes `Instances`, assumes the facts that it gives, and ends with `with_witnesses`.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from ...spec.language.core.algebra import conjuncts, disjuncts, implies, linear_parts, not_, or_
+from ...spec.language.core.algebra import conjuncts, disjuncts, implies, not_, or_
 from ...spec.language.core.binders import fresh
 from ...spec.language.core.terms import BINDERS, TRUE, ZERO, Term
 from ..kernel.axioms import folds
@@ -17,12 +17,14 @@ from ..kernel.proof import Proof
 from .samples import unknowns
 from .scope import Scope
 from .sequents import assumed, conditional, hence
+from .solve_for import isolate
 from .steps import axiom, follows, with_witness, witness_fact
 
 QUANTIFIERS = frozenset({"all", "any"})
 EXTREMES = frozenset({"minimum", "maximum"})
 
 Slot = tuple[Term, int]  # an array, and one of its axes
+Pattern = tuple[Hashable, Fraction, Term]  # a slot, the sign of an index there, and the index at which it reads 0
 
 _MAX_FACTS = 160
 _MAX_PLACES = 10
@@ -186,21 +188,25 @@ class Instances:
     def _matches(self, term: Term, places: list[tuple[Slot, Term]]) -> list[Term]:
         if not _patterns(term):
             return [*self.witnesses, *(place for _, place in places)]
-        return [
-            place if slope == 1 and offset is ZERO else slope * (place - offset) + 0
-            for slot, slope, offset in _patterns(term)
-            for other, place in places
-            if other == slot
-        ]
+        return matches(_patterns(term), places)
+
+
+def patterns_for(index: Term, places: Iterable[tuple[Hashable, Term]]) -> list[Pattern]:
+    """Those of the places that are plus or minus the index, plus an offset."""
+    solved = ((slot, isolate(place, index)) for slot, place in places)
+    return [(slot, *solution) for slot, solution in solved if solution]
+
+
+def matches(patterns: Iterable[Pattern], places: Collection[tuple[Hashable, Term]]) -> list[Term]:
+    """The values of an index at which one of its patterns is one of the places."""
+    return [
+        place if slope == 1 and root is ZERO else slope * place + root
+        for slot, slope, root in patterns
+        for other, place in places
+        if other == slot
+    ]
 
 
 @lru_cache(maxsize=4096)
-def _patterns(term: Term) -> list[tuple[Slot, Fraction, Term]]:
-    """Where the fold reads an array at plus or minus its index, plus an offset."""
-    index, found = term.args[0], []
-    for slot, pattern in (pair for part in term.args[3:] for pair in places_in(part) if index in pair[1].free):
-        slope = linear_parts(pattern).get(index, Fraction(0))
-        offset = pattern - slope * index
-        if abs(slope) == 1 and index not in offset.free:
-            found.append((slot, slope, offset))
-    return found
+def _patterns(term: Term) -> list[Pattern]:
+    return patterns_for(term.args[0], (pair for part in term.args[3:] for pair in places_in(part)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ...spec.language.core.algebra import and_, conjuncts, implies
+from ...spec.language.core.algebra import and_, conjuncts, eq, implies
 from ...spec.language.core.terms import Operand, Term, as_term
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
@@ -47,3 +47,10 @@ def equal_holes(pattern: Term, values: Mapping[Term, tuple[Operand, Operand]]) -
     """That the pattern has one value, whichever of two equal terms fills each hole."""
     before, after = (tuple((hole, as_term(pair[side])) for hole, pair in values.items()) for side in (0, 1))
     return axiom("congruence", pattern, before, after)
+
+
+def through(first: Term, middle: Term, last: Term) -> Proof:
+    """That two scalars are equal if both equal a third, however large they are."""
+    a, b, c = holes = [unknown(f"end {number}", "bool" if first.kind == "bool" else "real") for number in range(3)]
+    general = follows(Goal((eq(a, b), eq(b, c)), eq(a, c)))
+    return instance(general, dict(zip(holes, (first, middle, last), strict=True)))

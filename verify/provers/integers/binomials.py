@@ -15,6 +15,7 @@ from ...toolkit.bounds import Bounds
 from ...toolkit.elementary import exp_of_multiple
 from ...toolkit.folds import Loop, equal_folds, opened_with, put
 from ...toolkit.library import lemma
+from ...toolkit.opening import entrywise, introduced, restated
 from ...toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
@@ -26,7 +27,6 @@ from .unfolding.direct import DirectProver, Effort
 from .unfolding.fold_laws import taken_apart
 from .unfolding.laws import by_factorials, falling, nonzero_factorial
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import entrywise, introduced, restated
 
 _MAX_DEGREE = 6
 _MAX_MISSING = 3

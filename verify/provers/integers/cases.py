@@ -13,10 +13,10 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.bounds import Bounds
 from ...toolkit.folds import Loop
+from ...toolkit.opening import introduced, restated
 from ...toolkit.oracle import solver_step
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import axiom, by_substitution, follows, told, untold
-from .unfolding.quantifiers import introduced, restated
 
 _FEW_CASES = 8
 _MAX_SUBGOALS = 64

@@ -9,7 +9,7 @@ from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
 from ...toolkit import elementary
-from ...toolkit.sequents import equal_holes, hence, law
+from ...toolkit.sequents import equal_holes, hence, law, through
 from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .derivations import reworded
@@ -100,12 +100,11 @@ def of_power(bases: tuple[Term, Term], exponents: tuple[Term, Term], start: int,
 
 def transitive(first: Term, middle: Term, last: Term, modulus: int) -> Proof:
     """That the first number is congruent to the last, if both are to the one in the middle."""
-    a, b, c = holes = [unknown(name) for name in "abc"]
-    values = (mod(term, modulus) for term in (first, middle, last))
-    return instance(follows(Goal((eq(a, b), eq(b, c)), eq(a, c))), dict(zip(holes, values, strict=True)))
+    return through(*(mod(term, modulus) for term in (first, middle, last)))
 
 
 def whole_power(base: Term, exponent: Term) -> Proof:
+    """That a natural power of an integer is an integer."""
     return follows(Goal((exponent >= 0,), is_integer(base**exponent)), elementary.facts_of(base**exponent))
 
 

@@ -9,7 +9,7 @@ from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import TRUE, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.sequents import equal_holes, hence
+from ...toolkit.sequents import equal_holes, hence, through
 from ...toolkit.steps import follows, instance
 from ...toolkit.unknowns import unknown
 
@@ -66,10 +66,8 @@ class Rewrite:
             )
 
         def derive() -> Proof:
-            kind, ends = "bool" if self.before.kind == "bool" else "real", (self.before, self.after, other.after)
-            a, b, c = holes = [unknown(f"end {number}", kind) for number in range(3)]
-            link = instance(follows(Goal((eq(a, b), eq(b, c)), eq(a, c))), dict(zip(holes, ends, strict=True)))
-            return hence(eq(ends[0], ends[2]), self.proof, in_words(eq(*ends[1:]), other.proof), link)
+            ends = self.before, self.after, other.after
+            return hence(eq(ends[0], ends[2]), self.proof, in_words(eq(*ends[1:]), other.proof), through(*ends))
 
         return Rewrite(self.before, other.after, derive)
 

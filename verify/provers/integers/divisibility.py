@@ -14,6 +14,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.bounds import compares_integers
 from ...toolkit.cofactors import combination_of
+from ...toolkit.opening import introduced, restated
 from ...toolkit.polynomials import Ring, atoms, divisors
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
@@ -22,7 +23,6 @@ from ...toolkit.steps import follows, told
 from .congruences import by_division, by_quotient, of_multiple
 from .parts import parts_of
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced, restated
 
 _MAX_ORDERS = 24
 

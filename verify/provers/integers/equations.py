@@ -16,6 +16,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.budget import isolated
 from ...toolkit.deferred import deferred
+from ...toolkit.opening import introduced, restated
 from ...toolkit.polynomials import Polynomial, Ring, atoms, divisors, to_fraction
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import by_solver
@@ -23,7 +24,6 @@ from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import any_values, follows, told
 from .parts import parts_of
 from .solution_laws import by_descent, by_divisors, divisors_of, factorisations
-from .unfolding.quantifiers import introduced, restated
 
 _PRIME_POWERS = sorted(((p, p**k) for p in range(2, 100) if fmpz(p).is_prime() for k in range(1, 5)), key=itemgetter(1))
 _MAX_POINTS = 20_000

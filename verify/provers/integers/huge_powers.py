@@ -9,7 +9,7 @@ from math import isqrt
 from flint import fmpz
 
 from ....spec.language.core.algebra import and_, build, eq, ite, ne, or_, substitute
-from ....spec.language.core.terms import ONE, TRUE, Term, as_term, num
+from ....spec.language.core.terms import ONE, TRUE, Term, num
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import alike, facts_of
@@ -48,7 +48,7 @@ def _power(base: Term, exponent: Term) -> Term:
 def _of_bases(first: Term, second: Term, exponent: Term) -> Proof:
     powers = [_power(base, exponent) for base in (first, second)]
     return hence(
-        congruent(*powers, _M),
+        congruent(powers[0], powers[1], _M),
         *(whole_power(base, exponent) for base in (first, second)),
         axiom("congruent_powers", first, second, exponent, _M),
         *(alike(lambda x: mod(x, _M), power, *power.args) for power in powers),
@@ -68,7 +68,7 @@ def by_digits(base: Term, exponent: Term, highest: int, modulus: int) -> tuple[T
     leading = build("floordiv", exponent, _RADIX)
     head, proof = by_digits(base, leading, highest // _RADIX, modulus)
     holes, value, step = _next_digit()
-    values = dict(zip(holes, map(as_term, (base, exponent, head, _RADIX, modulus)), strict=True))
+    values = dict(zip(holes, (base, exponent, head, num(_RADIX), num(modulus)), strict=True))
     step = instance(step, values)
     natural = any_values(Goal((exponent >= 0,), leading >= 0), exponent)
     return substitute(value, values), hence(step.goal.conclusion, natural, proof, step)
@@ -141,15 +141,15 @@ def _fermat() -> Proof:
     earlier = Loop(_B, ONE, _K).verbatim("all", _is_one(_B))
     step = conditional(_descent(Goal((*given, units.contains(_K), earlier), _is_one(_K)), small, earlier), earlier)
     nonzero = hence(every, everywhere(units, step), conditional(axiom("induction", every)))
-    given += (_B >= 0, _B < _M)
+    known = (*given, _B >= 0, _B < _M)
     lower, higher, value = _power(_B, _N), _power(_B, _N + 1), ite(eq(_B, 0), 0, 1)
     wholes = [whole_power(_B, k) for k in (_N, _N + 1)]
     zero = follows(Goal((_N > 0, eq(_B, 0)), eq(lower, value)), wholes[0], facts_of(_B**_N))
     cases = zero, alike(lambda x: mod(x, _M), lower, value), alike(lambda x: mod(x, _M), value, ONE)
-    first = follows(Goal(given, congruent(lower, value, _M)), nonzero, axiom("at_index", every, _B), *cases)
+    first = follows(Goal(known, congruent(lower, value, _M)), nonzero, axiom("at_index", every, _B), *cases)
     split = follows(Goal((_N > 0,), eq(higher, lower * _B)), *wholes, axiom("power_of_sum", _B, _N, 1))
     laws = first, split, of_product(higher, lower, value, _B, _M), alike(lambda x: mod(x, _M), value * _B, _B)
-    second = follows(Goal(given, congruent(higher, _B, _M)), follows(Goal((), eq(value * _B, _B))), *laws)
+    second = follows(Goal(known, congruent(higher, _B, _M)), follows(Goal((), eq(value * _B, _B))), *laws)
     return hence(and_(first.goal.conclusion, second.goal.conclusion), first, second)
 
 

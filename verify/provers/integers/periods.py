@@ -28,7 +28,7 @@ from ...toolkit.elementary import alike
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import by_solver
-from ...toolkit.sequents import assumed, equal_holes, hence
+from ...toolkit.sequents import assumed, equal_holes, hence, through
 from ...toolkit.steps import any_values, axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
@@ -127,7 +127,7 @@ class Periods:
     def _equal_through(self, term: Term, law: Proof) -> Term:
         middle = law.goal.conclusion.args[1]
         value = self.reduced(middle)
-        self._laws += [law, follows(Goal((eq(term, middle), eq(middle, value)), eq(term, value)))]
+        self._laws += [law, through(term, middle, value)]
         return value
 
     def _residue(self, term: Term, modulus: int) -> Term:

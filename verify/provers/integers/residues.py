@@ -28,6 +28,7 @@ from ....spec.language.core.terms import TRUE, ZERO, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.bounds import Bounds
+from ...toolkit.opening import introduced, restated
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import equal_holes
 from ...toolkit.steps import follows, told
@@ -36,7 +37,6 @@ from .cases import listed
 from .congruences import mod, of_coprime_moduli
 from .periods import Periods, is_modulus
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced, restated
 
 _TRIAL_MODULI = (2, 3, 4, 5, 8, 7, 9, 11, 13, 16, 12, 17, 19, 24, 25, 27, 29, 31, 32, 37)
 _MAX_CASES = 200_000

@@ -9,6 +9,7 @@ from ....spec.language.core.algebra import add, and_, build, eq, implies, linear
 from ....spec.language.core.terms import Operand, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.opening import introduced, restated
 from ...toolkit.polynomials import atoms
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import by_solver
@@ -21,7 +22,6 @@ from .parts import parts_of
 from .pruning import needed, pruned
 from .reals import apart, from_the_reals, over_the_reals
 from .unfolding.powers import expanded
-from .unfolding.quantifiers import introduced, restated
 
 _MAX_CLASSES = 64
 _MAX_PAIRED = 5

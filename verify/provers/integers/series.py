@@ -10,6 +10,7 @@ from ...kernel.proof import Proof
 from ...toolkit.elementary import exp
 from ...toolkit.folds import Loop, equal_folds, opened_with, sums_in_order
 from ...toolkit.library import lemma
+from ...toolkit.opening import introduced, restated
 from ...toolkit.polynomials import in_lowest_terms
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import conditional, hence, law
@@ -17,7 +18,6 @@ from ...toolkit.steps import axiom, follows, told
 from ...toolkit.unknowns import unused
 from .parts import parts_of
 from .unfolding.direct import DirectProver, Effort
-from .unfolding.quantifiers import introduced, restated
 
 _SHIFTS = (0, 1, -1, 2)
 

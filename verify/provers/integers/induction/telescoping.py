@@ -10,6 +10,7 @@ from ....kernel.proof import Proof
 from ....toolkit.bounds import Bounds
 from ....toolkit.deferred import deferred
 from ....toolkit.folds import Loop, equal_folds, opened_with, sums_in_order
+from ....toolkit.opening import entrywise, introduced, restated
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
 from ....toolkit.steps import follows, told
@@ -19,7 +20,7 @@ from ..principle import Induction
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.fold_laws import bounds_its_terms
 from ..unfolding.folds import JOINS
-from ..unfolding.quantifiers import Universal, entrywise, introduced, restated, universals
+from ..unfolding.quantifiers import Universal, universals
 from .statements import general_facts, offsets, recurrences
 
 _MAX_RANGES = 3

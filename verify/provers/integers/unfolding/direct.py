@@ -8,6 +8,7 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....kernel.smtlib import encode
 from ....toolkit.bounds import Bounds
+from ....toolkit.opening import entrywise, introduced, is_quantified, restated
 from ....toolkit.scheduler import Context
 from ....toolkit.scope import by_solver
 from ....toolkit.steps import follows, told, untold
@@ -15,7 +16,6 @@ from ..derivations import TRIVIAL
 from ..parts import ROUNDING
 from ..reals import over_the_reals
 from .chaining import by_chaining
-from .quantifiers import entrywise, introduced, is_quantified, restated
 from .reduction import Reduction, reduced
 
 RECURSIVE_METHODS = ("unfolding", "induction", "telescoping")

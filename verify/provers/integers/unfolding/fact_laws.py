@@ -8,7 +8,7 @@ from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Operand, Term, as_term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
-from ....toolkit.elementary import exp, facts_of, log, log_of_power, sqrt
+from ....toolkit.elementary import exp, facts_of, log
 from ....toolkit.folds import Loop, term_at_most_sum
 from ....toolkit.library import lemma
 from ....toolkit.sequents import assumed, hence
@@ -74,11 +74,6 @@ def _by_exponent(
 
 
 # One power
-
-
-@_about("real", "real")
-def positive_power(b: Term, e: Term) -> Fact:
-    return _citing(implies(b > 0, b**e > 0), lambda: facts_of(b**e))
 
 
 @_about("real", "int")
@@ -233,22 +228,17 @@ def below_power(n: Term, k: Term) -> Fact:
 # Logarithms and exponentials
 
 
-@_about("real")
-def below_tangent_at_one(a: Term) -> Fact:
-    return _citing(implies(and_(a > 0, ne(a, 1)), log(a) < a - 1), lambda: axiom("log_of_product", sqrt(a), sqrt(a)))
-
-
 @_about("real", "real")
 def below_tangent(a: Term, b: Term) -> Fact:
     rise = b * (log(a) - log(b))
     sides = implies(and_(a > 0, b > 0), rise <= a - b), implies(and_(a > 0, b > 0, ne(a, b)), rise < a - b)
-    return _citing(and_(*sides), lambda: below_tangent_at_one(a / b), lambda: axiom("log_of_product", a / b, b))
+    return _citing(and_(*sides), lambda: log_bounds(a / b), lambda: axiom("log_of_product", a / b, b))
 
 
 @_about("real")
 def log_bounds(a: Term) -> Fact:
     formula = implies(and_(a > 0, ne(a, 1)), and_(log(a) < a - 1, a * log(a) > a - 1))
-    return _citing(formula, lambda: below_tangent_at_one(a), lambda: below_tangent(ONE, a))
+    return _citing(formula, lambda: lemma("log-linear-strict", {"t": a}))
 
 
 @_about("real", "real", "real")
@@ -257,14 +247,9 @@ def sum_of_logs(a: Term, b: Term, c: Term) -> Fact:
     return _citing(formula, lambda: axiom("log_of_product", a, c))
 
 
-@_about("real", "real")
-def log_of_a_power(b: Term, e: Term) -> Fact:
-    return _citing(implies(b > 0, eq(log(b**e), e * log(b))), lambda: log_of_power(b, e))
-
-
 @_about("real")
 def below_reciprocal(a: Term) -> Fact:
-    return _citing(exp(a) * (1 - a) <= 1, lambda: axiom("exp_of_sum", a, -a))
+    return _citing(exp(a) * (1 - a) <= 1, lambda: lemma("exp-linear", {"t": a}))
 
 
 @_about("real", "real")

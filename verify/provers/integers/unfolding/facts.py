@@ -8,7 +8,7 @@ from .....spec.language.core.terms import MINUS_ONE, TRUE, ZERO, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.bounds import Bounds
-from ....toolkit.elementary import facts_of, log
+from ....toolkit.elementary import facts_of, log, log_of_power, positive_power
 from ....toolkit.polynomials import divisors, in_lowest_terms
 from ....toolkit.sequents import conditional
 from ....toolkit.steps import axiom, follows
@@ -46,7 +46,7 @@ def scalar_facts(terms: Sequence[Term], originals: Sequence[Term], bounds: Bound
         yield laws.below_tangent(*first.args, *second.args)
         for constant in (other for other in logs if not other.free and first.free and second.free):
             yield laws.sum_of_logs(*first.args, *second.args, *constant.args)
-    yield from (laws.log_of_a_power(*term.args) for term in powers if logs and log(term.args[0]) in logs)
+    yield from (_stated(log_of_power(*term.args)) for term in powers if logs and log(term.args[0]) in logs)
     yield from (laws.log_bounds(*term.args) for term in logs)
     yield from (laws.below_reciprocal(*term.args) for term in exps)
     exps = parts_of([*terms, *(fact.formula for fact in found)], "exp")
@@ -61,7 +61,7 @@ def _stated(proof: Proof) -> Fact:
 
 def _power_signs(term: Term, bounds: Bounds) -> Iterator[Fact]:
     base, exponent = term.args
-    yield laws.positive_power(base, exponent)
+    yield _stated(positive_power(base, exponent))
     if bounds.whole(exponent):
         yield laws.alternating(exponent) if base is MINUS_ONE else laws.vanishing_power(base, exponent)
 

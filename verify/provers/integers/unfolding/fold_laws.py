@@ -1,6 +1,7 @@
 """The laws by which folds are rewritten, and what stays known of a fold once it is replaced by a plain variable."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 
 from .....spec.language.core.algebra import and_, build, eq, implies, ne, or_
 from .....spec.language.core.binders import Fold, fresh
@@ -104,7 +105,9 @@ def sign_facts(inner: Fold, always: Callable[[Term], Proof | None]) -> Iterator[
     if inner.op == "sum":
         for sign in (1, -1):
             if signed := always(sign * body >= 0):
-                yield from _signs_of_sum(loop, sign * body, sign * whole, signed, always(sign * body > 0))
+                positive = always(sign * body > 0)
+                signs = folds.signs_of_sum(loop, sign * body, sign * whole, signed, positive, strictly=False)
+                yield from starmap(Fact, signs.items())
                 return
     elif large := always(body >= 1):
         yield from _within_factors(inner, lambda x: x >= 1, large, lambda x, product: x <= product)
@@ -119,21 +122,6 @@ def sign_facts(inner: Fold, always: Callable[[Term], Proof | None]) -> Iterator[
     elif nonzero := always(ne(body, 0)):
         yield Fact(
             ne(whole, 0), lambda: [_like_its_factors(inner, lambda x: ne(x, 0), nonzero, inner.start, inner.stop)]
-        )
-
-
-def _signs_of_sum(loop: Loop, body: Term, total: Term, signed: Proof, positive: Proof | None) -> Iterator[Fact]:
-    def each() -> list[Proof]:
-        other = loop._replace(variable=fresh("k", "int"))
-        rule = folds.term_at_most_sum(loop, body, signed, other.variable)
-        claim = put(body, {loop.variable: other.variable}) <= total
-        return [folds.everywhere(other, hence(claim, assumed(other.contains(other.variable)), rule))]
-
-    yield Fact(total >= 0, lambda: [folds.sums_in_order(loop, ZERO, body, signed)])
-    yield Fact(loop.all(body <= total), each)
-    if positive:
-        yield Fact(
-            implies(loop.start < loop.stop, total > 0), lambda: [folds.sums_in_strict_order(loop, ZERO, body, positive)]
         )
 
 

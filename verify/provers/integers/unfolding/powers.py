@@ -6,14 +6,12 @@ from functools import partial
 from math import factorial, gcd
 from typing import Protocol
 
-from flint import fmpz
-
 from .....spec.language.core.algebra import add, build, eq, linear_parts, mul, ne
-from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term, num
+from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term
 from ....kernel.errors import TooLarge
 from ....kernel.proof import Proof
 from ....toolkit.bounds import Bounds, split_offset
-from ....toolkit.elementary import exp
+from ....toolkit.elementary import exp, prime_factors
 from ....toolkit.polynomials import Ring, atoms, divisors, is_whole_power
 from ....toolkit.sequents import law
 from ....toolkit.steps import axiom
@@ -22,7 +20,6 @@ from . import laws
 
 MAX_GAP = 12
 _MAX_TURNS = 6
-_MAX_FACTORED = 10**12
 
 
 class Place(Protocol):
@@ -82,10 +79,8 @@ def _as_product(
 
 
 def _factors(base: Term) -> list[tuple[Term, int]]:
-    if base.op == "num" and base.data and abs(base.data.numerator) * base.data.denominator < _MAX_FACTORED:
-        sides = ((abs(base.data.numerator), 1), (base.data.denominator, -1))
-        primes = [(num(int(prime)), sign * int(count)) for side, sign in sides for prime, count in fmpz(side).factor()]
-        return primes + [(MINUS_ONE, 1)] * (base.data < 0)
+    if base.op == "num" and base.data:
+        return prime_factors(abs(base.data)) + [(MINUS_ONE, 1)] * (base.data < 0)
     if base.op == "mul":
         return [pair for arg in base.args for pair in _factors(arg)]
     if base.op == "div":

@@ -1,21 +1,19 @@
-"""Opening `all` and `any`, and choosing the instances of what is assumed at every index."""
+"""What is assumed at every index, and which of its instances are worth unfolding."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice, product
 
-from .....spec.language.core.algebra import add, and_, conjuncts, disjuncts, fold, implies, not_, or_
-from .....spec.language.core.terms import TRUE, ZERO, Term, operators, subterms
+from .....spec.language.core.algebra import add, and_, implies, or_
+from .....spec.language.core.terms import TRUE, ZERO, Term, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
-from ....kernel.rules import unfolded
-from ....toolkit.bounds import Bounds, is_linear, split_offset
+from ....toolkit.bounds import Bounds, split_offset
 from ....toolkit.folds import Loop, opened_with, put
-from ....toolkit.instances import with_witnesses, witness_of
-from ....toolkit.sequents import assumed
-from ....toolkit.solve_for import isolate
-from ....toolkit.steps import axiom, by_unfolding, follows, told
+from ....toolkit.instances import matches, patterns_for, places_in
+from ....toolkit.opening import is_quantified
+from ....toolkit.steps import axiom, follows
 from ....toolkit.unknowns import unused
 from ..derivations import Fact
 from ..parts import parts_of
@@ -45,91 +43,17 @@ class Universal:
         )
         return put(inside, values), put(self.body, values)
 
+    def choices(self, index: Term, present: Sequence[Position], points: Iterable[Term]) -> list[Term]:
+        """The values at which the index reads what is present. One that reads nothing on its own takes the `points`."""
+        own = [(key, place) for key, place in positions([self.body]) if place.free & set(self.indices) == {index}]
+        return list(dict.fromkeys(matches(patterns_for(index, own), present) if own else points))
+
     def proof_at(self, places: Sequence[Term]) -> Proof:
         """The body at these places. It assumes the source, and that they are in range."""
         inside, body = self.at(places)
         folds = (put(term, dict(zip(self.indices, places, strict=True))) for term in self.folds)
         rules = (axiom("at_index", term, place) for term, place in zip(folds, places, strict=True) if term.op == "all")
         return follows(Goal((self.source, inside), body), *rules)
-
-
-def is_quantified(term: Term) -> bool:
-    return not operators(term).isdisjoint(("all", "any"))
-
-
-def entrywise(goal: Goal) -> Goal:
-    return unfolded(goal, "entries")
-
-
-def introduced(goal: Goal) -> Goal:
-    """An equivalent goal, with a new variable for the index of each `all` to be shown and each `any` assumed."""
-    return _opening(goal)[0]
-
-
-def restated(goal: Goal, proof: Proof) -> Proof:
-    """The goal, from a proof of it with its quantifiers opened, and perhaps its arrays written entry by entry."""
-    if proof.goal == goal:
-        return proof
-    plain, witnesses = _opening(goal)
-    if plain != proof.goal:
-        if entrywise(goal) == goal:
-            raise ValueError("the proof is of another goal")
-        whole = by_unfolding(goal, "entries", restated(entrywise(goal), proof))
-        return told(whole, "entry by entry", "Write the vectors and matrices entry by entry.")
-    proof = with_witnesses(goal, witnesses, *(assumed(witness_of(*pair)) for pair in witnesses.items()), proof)
-    return told(proof, "generic index", "It is enough to show it in this form, for any index in range.")
-
-
-def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
-    """With the fold that each new variable is the index of."""
-    witnesses: dict[Term, Term] = {}
-    given: list[Term] = []
-    wanted: list[Term] = []
-    scope = list(goal.terms)
-
-    def enter(term: Term) -> Term:
-        inner = opened_with(term, unused(scope, "jikl"))
-        scope.append(inner.index)
-        witnesses[inner.index] = term
-        assume(Loop.of(inner).contains(inner.index))
-        return inner.body
-
-    def assume(fact: Term) -> None:
-        for part in conjuncts(fact):
-            if part.op == "any":
-                assume(enter(part))
-            elif part.op == "not" and part.args[0].op in ("all", "any"):
-                assume(_denied(part.args[0]))
-            else:
-                given.append(part)
-
-    def show(claim: Term) -> None:
-        parts = disjuncts(claim)
-        for number, part in enumerate(parts):
-            if part.op == "all":
-                show(enter(part))
-            elif part.op == "any" or (part.op == "not" and is_quantified(part)):
-                assume(_denied(part))
-            elif number < len(parts) - 1 and _is_range_condition(part):
-                assume(not_(part))
-            else:
-                wanted.append(part)
-
-    for fact in goal.assumptions:
-        assume(fact)
-    show(goal.conclusion)
-    return Goal(tuple(given), or_(*wanted)), witnesses
-
-
-def _is_range_condition(term: Term) -> bool:
-    return all(map(is_linear, conjuncts(not_(term))))
-
-
-def _denied(term: Term) -> Term:
-    if term.op not in ("all", "any"):
-        return not_(term)
-    inner = opened_with(term, unused([term]))
-    return fold("any" if term.op == "all" else "all", inner.index, inner.start, inner.stop, _denied(inner.body))
 
 
 @lru_cache(maxsize=512)
@@ -155,12 +79,9 @@ def universals(fact: Term) -> tuple[Universal, ...]:
 
 def positions(terms: Sequence[Term]) -> list[Position]:
     """Where the terms read arrays, at places that no fold of theirs moves; and where their folds end."""
-    free = frozenset[Term]().union(*(term.free for term in terms))
-    found: list[Position] = [(_STOP, add(part.args[2])) for part in subterms(*terms) if part.op in JOINS]
-    for part in subterms(*terms, into_binders=True):
-        if part.op == "index":
-            found += [((part.args[0], axis), add(x)) for axis, x in enumerate(part.args[1:]) if x.free <= free]
-    return found
+    stops: list[Position] = [(_STOP, part.args[2]) for part in subterms(*terms) if part.op in JOINS]
+    found = (*stops, *(pair for term in terms for pair in places_in(term)))
+    return list(dict.fromkeys((key, add(place)) for key, place in found))
 
 
 class Matcher:
@@ -180,29 +101,26 @@ class Matcher:
                 self._windows[unit] = (min(low, offset), max(high, offset))
 
     def instances(self, facts: Iterable[Universal], terms: Sequence[Term], points: Iterable[Term]) -> list[Fact]:
-        present: dict[Hashable, dict[Term, None]] = {}
-        for key, place in positions(terms):
-            present.setdefault(key, {})[place] = None
-        found = []
+        present, found = positions(terms), []
+        slots = {key for key, _ in present}
         for fact in facts:
-            patterns = positions([fact.body])
-            choices = [_matches(index, fact, patterns, present, points) for index in fact.indices]
+            choices = [fact.choices(index, present, points) for index in fact.indices]
             for places in islice(product(*choices), _MAX_INSTANCES):
                 if (fact, places) not in self._tried and all(map(self._bounds.whole, places)):
                     self._tried.add((fact, places))
                     inside, body = fact.at(places)
-                    if not self._bounds.refutes(inside) and self._is_near(body, present):
+                    if not self._bounds.refutes(inside) and self._is_near(body, slots):
                         found.append(Fact(implies(inside, body), partial(_instance, fact, places)))
         return found
 
-    def _is_near(self, body: Term, present: dict[Hashable, dict[Term, None]]) -> bool:
+    def _is_near(self, body: Term, slots: set[Hashable]) -> bool:
         for key, place in positions([body]):
             unit, offset = split_offset(place)
             if len(parts_of([unit], "floordiv")) > 1 and unit not in self._windows:
                 return False
             if key != _STOP and unit in self._windows:
                 low, high = self._windows[unit]
-                slack = self._slack * (unit is not ZERO or len(self._windows) == 1) + (key not in present)
+                slack = self._slack * (unit is not ZERO or len(self._windows) == 1) + (key not in slots)
                 if not low - slack <= offset <= high + slack:
                     return False
         return True
@@ -211,22 +129,3 @@ class Matcher:
 def _instance(fact: Universal, places: Sequence[Term]) -> list[Proof]:
     inside, body = fact.at(places)
     return [follows(Goal((fact.source,), implies(inside, body)), fact.proof_at(places))]
-
-
-def _matches(
-    index: Term,
-    fact: Universal,
-    patterns: list[Position],
-    present: dict[Hashable, dict[Term, None]],
-    points: Iterable[Term],
-) -> list[Term]:
-    own = [(key, place) for key, place in patterns if place.free & set(fact.indices) == {index}]
-    if not own:
-        return list(points)
-    hole = unused([*(place for places in present.values() for place in places), fact.body, *fact.indices])
-    found = []
-    for key, pattern in own:
-        for place in present.get(key, ()):
-            if (solution := isolate(put(pattern, {index: hole}) - place, hole)) is not None:
-                found.append(solution[1])
-    return list(dict.fromkeys(found))

@@ -12,6 +12,7 @@ from ....toolkit.bounds import Bounds, is_linear
 from ....toolkit.deferred import deferred
 from ....toolkit.folds import Loop, opened_with, put
 from ....toolkit.instances import with_witnesses
+from ....toolkit.opening import introduced, is_quantified, restated
 from ....toolkit.scheduler import Session
 from ....toolkit.sequents import hence
 from ....toolkit.solve_for import isolate
@@ -23,7 +24,7 @@ from ..pruning import needed, pruned
 from ..reals import from_the_reals
 from .facts import row_facts, scalar_facts
 from .fold_laws import extreme_facts, sign_facts
-from .quantifiers import Matcher, introduced, is_quantified, restated, universals
+from .quantifiers import Matcher, universals
 from .rewriting import Rewriter
 
 _ROUNDS = 3
