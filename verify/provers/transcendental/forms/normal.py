@@ -35,10 +35,10 @@ from ....toolkit.elementary import alike, exp, facts_of, log, sqrt
 from ....toolkit.equations import Equation, chained, congruent, equal, unchanged
 from ....toolkit.sequents import law
 from ....toolkit.steps import axiom
+from .. import angles
 from ..angles import cos, sin
 from ..parts import positive, root_degree
 from ..region import Region
-from . import angles
 from .conditions import Conditions
 from .quotients import Factors, Quotient, as_quotient, product
 
