@@ -38,11 +38,12 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     # Weights may vanish with a variable, so the points where one is 0 may have to be taken apart.
     weak = [x for x in variables(goal.conclusion) if (x >= 0) in goal.assumptions and (x > 0) not in goal.assumptions]
     inside = goal.assuming(*(x > 0 for x in weak))
+    is_retry = False
     for candidate in _candidates(inside, context):
         context.check()
         for region in dict.fromkeys((goal, inside)):
             if is_plausible(region.assuming(*candidate.guards).showing(candidate.main), context):
-                proof = _by_candidate(region, candidate, context)
+                proof, is_retry = _by_candidate(region, candidate, context, is_retry=is_retry), True
                 if proof and (region == goal or (proof := _with_edges(goal, weak, proof, context))):
                     return told(proof, "bounding a sum", candidate.step)
     return None
@@ -73,12 +74,14 @@ def _sums(goal: Goal) -> tuple[list[Sum], list[Sum]]:
     return sums, [Sum(goal, [a - b for a, b in zip(above, others, strict=True)], 1) for others in pairings]
 
 
-def _by_candidate(goal: Goal, candidate: Candidate, context: Context) -> Proof | None:
+def _by_candidate(goal: Goal, candidate: Candidate, context: Context, *, is_retry: bool) -> Proof | None:
     guarded = goal.assuming(*candidate.guards)
     if (law := candidate.law()) is None:
         return None
-    # Side conditions first: they are small, and one that fails does so for many candidates.
-    conditions = sorted(law.goal.assumptions, key=lambda x: (x in candidate.termwise, x is candidate.main))
+    # The main inequality needs the most time. But a side condition that fails tends to do so for every candidate.
+    conditions = sorted(
+        law.goal.assumptions, key=lambda x: (x in candidate.termwise, (x is candidate.main) == is_retry)
+    )
     subgoals = [*map(goal.showing, candidate.guards), *map(guarded.showing, conditions)]
     if not all(is_plausible(subgoal, context) for subgoal in subgoals):
         return None
