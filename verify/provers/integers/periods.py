@@ -242,13 +242,13 @@ class Periods:
             self._laws.append(transitive(term, value, short, modulus))
             return short
         short, law = by_digits(base, count, highest, modulus)
-        self._laws += [self._bounds.proof(count >= 0), law, transitive(term, value, short, modulus)]
+        self._laws += [law, transitive(term, value, short, modulus)]
         return short
 
     def _exponent(self, term: Term, start: int, period: int) -> Term:
         """An integer in the stand-ins that is `in_step` with the natural number `term`."""
-        remainder = self._residue(term, period)
         if self._bounds.nonnegative(term - start):
+            remainder = self._residue(term, period)
             count = start + mod(remainder - start, period)
             steps, whole = build("floor", term), self._bounds.proof(is_integer(term))
             given = (steps >= start, congruent(steps, remainder, period))
@@ -266,6 +266,8 @@ class Periods:
                 any_values(Goal(given, in_step(steps, count, start, period)), steps, remainder),
             ]
             return count
+        # Before the period begins the exponent counts in full, so no multiple of the period may be dropped.
+        remainder = self._of_polynomial(term, period) if _is_polynomial(term) else self._residue(term, period)
         parts = linear_parts(term)
         offset = int(parts.pop(ONE, 0))
         for variable, slope in parts.items():
