@@ -77,6 +77,13 @@ def in_step(first: Term, second: Term, start: int, period: int) -> Term:
     return and_(first >= 0, second >= 0, or_(eq(first, second), periodic))
 
 
+def within_period(exponent: Term, near: Term, start: int, period: int) -> Proof:
+    """That an exponent from `start` on is `in_step` with the place, in the first period, of a congruent integer."""
+    e, f = (unknown(name, "int") for name in "ef")
+    goal = Goal((e >= start, congruent(e, f, period)), in_step(e, start + mod(f - start, period), start, period))
+    return instance(follows(goal), {e: exponent, f: near})
+
+
 def of_power(bases: tuple[Term, Term], exponents: tuple[Term, Term], start: int, period: int, modulus: int) -> Proof:
     """That a power is congruent to the floor of another. All but the first base are integers."""
     a, b, e, f = unknown("a"), *(unknown(name, "int") for name in "bef")

@@ -32,7 +32,17 @@ from ...toolkit.sequents import assumed, equal_holes, hence, through
 from ...toolkit.steps import any_values, axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
-from .congruences import by_quotient, congruent, in_step, mod, of_polynomial, of_power, recurs, transitive
+from .congruences import (
+    by_quotient,
+    congruent,
+    in_step,
+    mod,
+    of_polynomial,
+    of_power,
+    recurs,
+    transitive,
+    within_period,
+)
 from .derivations import equivalent
 from .huge_powers import by_digits, by_fermat, fermat_value, is_huge
 from .unfolding.laws import sign_by_parity
@@ -263,7 +273,7 @@ class Periods:
                     )
                 ]
                 * (steps is not term),
-                any_values(Goal(given, in_step(steps, count, start, period)), steps, remainder),
+                within_period(steps, remainder, start, period),
             ]
             return count
         # Before the period begins the exponent counts in full, so no multiple of the period may be dropped.
