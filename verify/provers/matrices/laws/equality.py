@@ -7,9 +7,9 @@ from .....spec.language.core.terms import FALSE, ONE, ZERO, Operand, Term, as_te
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
-from ....toolkit.sequents import hence
+from ....toolkit.sequents import equal_holes, hence
 from ....toolkit.signs import Positive
-from ....toolkit.steps import axiom, with_witness
+from ....toolkit.steps import with_witness
 from ....toolkit.unknowns import unknown
 
 Part = Equation | tuple[Operand, Equation]  # an equation, perhaps with a multiplier
@@ -76,7 +76,7 @@ def mapped(function: Callable[..., Term], *equations: Equation) -> Equation:
     if not holes:
         return unchanged(pattern)
     old, new = {hole: x.before for hole, x in holes.items()}, {hole: x.after for hole, x in holes.items()}
-    law = axiom("congruence", pattern, tuple(old.items()), tuple(new.items()))
+    law = equal_holes(pattern, {hole: x[:2] for hole, x in holes.items()})
     return equal(substitute(pattern, old), substitute(pattern, new), *(x.proof for x in holes.values()), law)
 
 
