@@ -1,7 +1,6 @@
 """The laws of exp, log, roots and real powers, with proofs.
 
-Like an axiom, each law assumes its side conditions, which `Scope.apply` discharges. The `split_` functions are rules
-for `equations.rewritten`.
+Like an axiom, each law assumes its side conditions, which `Scope.apply` discharges.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,12 +9,10 @@ from functools import cache, wraps
 
 from flint import fmpz
 
-from ...spec.language.core.algebra import add, and_, build, eq, implies, linear_parts, mul, split_coefficient
-from ...spec.language.core.terms import ONE, Operand, Term, as_term, num
+from ...spec.language.core.algebra import add, and_, build, eq, implies, mul
+from ...spec.language.core.terms import Operand, Term, num
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
-from .equations import Equation, Rule, chained, equal, rewritten
-from .scope import Scope
 from .sequents import equal_holes, hence, law
 from .steps import axiom, follows, instance
 from .unknowns import unknown
@@ -106,80 +103,6 @@ def prime_factors(value: Fraction) -> list[tuple[Term, int]]:
         primes = fmpz(whole).factor() if whole < _MAX_FACTORED else fmpz(whole).factor_smooth(_SMALL_PRIME_BITS)
         found += [(num(int(prime)), side * int(power)) for prime, power in primes]
     return found
-
-
-def split_logarithm(scope: Scope, term: Term) -> Equation | None:
-    """Over the factors, divisors and powers of its argument, as far as they are positive."""
-    if term.op != "log":
-        return None
-    (x,) = term.args
-    if x.op == "exp":
-        return equal(scope, term, x.args[0], axiom("log_of_exp", *x.args))
-    factors = _written_factors(x)
-    if not factors:
-        return None
-    return _by(scope, term, add(*(k * log(base) for base, k in factors)), log_of_factors(factors), split_logarithm)
-
-
-def split_exponential(scope: Scope, term: Term) -> Equation | None:
-    """Over the summands of its argument: `exp(2*x - y/3 + log(z))` is `exp(x)**2*exp(y/3)**-1*z`."""
-    if term.op != "exp":
-        return None
-    (x,) = term.args
-    weight, rest = split_coefficient(x)
-    if rest.op == "log":
-        (base,) = rest.args
-        proof = axiom("exp_of_log", base) if weight == 1 else axiom("real_power", base, weight)
-        return _by(scope, term, base**weight, proof, split_exponential)
-    summands = [(part / k.denominator, k.numerator) for part, k in linear_parts(x).items()]
-    if summands in ([], [(x, 1)]):
-        return None
-    return _by(scope, term, mul(*(exp(u) ** k for u, k in summands)), exp_of_summands(summands), split_exponential)
-
-
-def split_power(scope: Scope, term: Term) -> Equation | None:
-    """A root or real power: over the summands of its exponent, and then over the factors of its base."""
-    if term.op != "sqrt" and (term.op != "pow" or (term.args[1].op == "num" and term.args[1].kind == "int")):
-        return None
-    base, exponent = term.args if term.op == "pow" else (term.args[0], num(Fraction(1, 2)))
-    if exponent.op == "add":
-        a, b = exponent.args[0], add(*exponent.args[1:])
-        return _by(scope, term, base**a * base**b, real_power_of_sum(base, a, b), split_power)
-    if base.op == "exp":
-        return equal(scope, term, exp(exponent * base.args[0]), exp_of_multiple(base.args[0], exponent))
-    if not (factors := _written_factors(base)):
-        return None
-    after = mul(*(x ** (k * exponent) for x, k in factors))
-    return _by(scope, term, after, power_of_factors(factors, exponent), split_power)
-
-
-def split_elementary(scope: Scope, term: Term) -> Equation | None:
-    """All three rules together."""
-    found = split_logarithm(scope, term) or split_exponential(scope, term) or split_power(scope, term)
-    return found and chained(scope, found, rewritten(scope, found.after, split_elementary))
-
-
-def _by(scope: Scope, term: Term, after: Term, proof: Proof, again: Rule) -> Equation | None:
-    """Apply a law if its side conditions hold, and go on with the parts that it gives."""
-    if after is term or (applied := scope.apply(proof)) is None:
-        return None
-    return chained(scope, equal(scope, term, after, applied), rewritten(scope, after, again))
-
-
-def _written_factors(term: Term) -> list[tuple[Term, Term]]:
-    """Its outermost product, quotient, power or root, taken apart. Empty if it is none of these."""
-    args = term.args
-    factors: Powers = []
-    match term.op:
-        case "num" if term.data > 0:
-            factors = prime_factors(term.data)
-        case "mul":
-            factors = [(arg, 1) for arg in args]
-        case "div":
-            factors = [(args[0], 1), (args[1], -1)]
-        case "pow" | "sqrt":
-            factors = [(args[0], args[1] if args[1:] else Fraction(1, 2))]
-    return [] if factors == [(term, 1)] else [(base, as_term(k)) for base, k in factors if base is not ONE]
 
 
 def _product(parts: Sequence[Term]) -> Term:

@@ -6,7 +6,7 @@ axiom: the assumptions of its goal are its side conditions. The axioms `last_ter
 `reversed_range` and `empty_range` need no derivation, and the kernel's normal form knows that sums are linear.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...spec.language.core.algebra import and_, build, eq, fold, implies, ite, not_, or_, substitute
@@ -145,7 +145,7 @@ def term_below_sum(loop: Loop, body: Term, proof: Proof, place: Term) -> Proof:
 
 def signs_of_sum(
     loop: Loop, body: Term, total: Term, signed: Proof, positive: Proof | None, *, strictly: bool = True
-) -> dict[Term, Callable[[], list[Proof]]]:
+) -> dict[Term, Callable[[], Iterable[Proof]]]:
     """From `body >= 0`, and perhaps `body > 0`: facts about the sum `total`, each with the way to its premises.
 
     With `strictly`, one says that each positive term is less than the sum.
@@ -156,7 +156,7 @@ def signs_of_sum(
         there = instance(rule(loop, body, proof, place := fresh("k", "int")), {place: index})
         return [everywhere(loop, hence(claim, assumed(loop.contains(index)), there))]
 
-    found = {total >= 0: lambda: [sums_in_order(loop, ZERO, body, signed)]}
+    found: dict[Term, Callable[[], Iterable[Proof]]] = {total >= 0: lambda: [sums_in_order(loop, ZERO, body, signed)]}
     found[loop.all(body <= total)] = lambda: each(term_at_most_sum, signed, body <= total)
     if positive:
         found[implies(start < stop, total > 0)] = lambda: [sums_in_strict_order(loop, ZERO, body, positive)]

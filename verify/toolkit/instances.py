@@ -15,7 +15,6 @@ from ..kernel.axioms import folds
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from .samples import unknowns
-from .scope import Scope
 from .sequents import assumed, conditional, hence
 from .solve_for import isolate
 from .steps import axiom, follows, with_witness, witness_fact
@@ -31,12 +30,6 @@ _MAX_PLACES = 10
 
 
 at = lru_cache(maxsize=8192)(folds.at)
-
-
-def instances_near(scope: Scope, claim: Term) -> list[Proof]:
-    """Hints: the scope's quantified facts at the indices that it and the claim read."""
-    instances = Instances([*scope.facts, not_(claim)], witnesses_for=())
-    return [shortened(instances.proof_of(fact), scope.facts) for fact in instances.near([claim, *scope.facts])]
 
 
 def with_witnesses(goal: Goal, witnesses: Mapping[Term, Term], *premises: Proof) -> Proof:

@@ -4,12 +4,11 @@ from fractions import Fraction
 
 import pytest
 
-from lemmata.spec.language.core.algebra import eq
-from lemmata.spec.language.core.terms import TRUE, num, var
+from lemmata.spec.language.core.algebra import conjuncts, eq
+from lemmata.spec.language.core.terms import TRUE, var
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.toolkit.budget import Deadline
-from lemmata.verify.toolkit.elementary import exp, log, split_elementary, sqrt
-from lemmata.verify.toolkit.equations import rewritten
+from lemmata.verify.toolkit.elementary import exp, exp_of_summands, log, log_of_factors, power_of_factors, sqrt
 from lemmata.verify.toolkit.mean_value import above_tangent, monotone
 from lemmata.verify.toolkit.scheduler import Context, Session
 from lemmata.verify.toolkit.scope import Scope
@@ -28,26 +27,24 @@ def shown(scope, proof):
 
 
 @pytest.mark.parametrize(
-    ("before", "after"),
+    ("law", "before", "after"),
     [
-        (log(12 * a**c / sqrt(b)), 2 * log(2) + log(3) + c * log(a) - log(b) / 2),
-        (log(a * exp(c)), log(a) + c),
-        (exp(2 * c - x / 3 + log(a)), exp(c) ** 2 * a / exp(x / 3)),
-        (sqrt(8 * a**2 / b), num(2) ** Fraction(3, 2) * a * b ** Fraction(-1, 2)),
-        (num(6) ** (n + 2), 36 * num(2) ** n * num(3) ** n),
-        ((a**c) ** x, a ** (c * x)),
-        (sqrt(exp(c)), exp(c / 2)),
-        (log(a * c), log(a * c)),
-        (sqrt(c**2), sqrt(c**2)),
-        (exp(log(c)), exp(log(c))),
+        (log_of_factors([(a, c), (b, -1)]), log(a**c * b**-1), c * log(a) - log(b)),
+        (exp_of_summands([(c, 2), (x, -1)]), exp(2 * c - x), exp(c) ** 2 / exp(x)),
+        (power_of_factors([(a, 2), (b, 1)], c), (a**2 * b) ** c, a ** (2 * c) * b**c),
     ],
-    ids=repr,
+    ids=["log", "exp", "power"],
 )
-def test_the_laws_apply_where_their_conditions_hold(before, after):
+def test_a_law_applies_where_its_conditions_hold(law, before, after):
     scope = scope_of(a > 0, b > 0)
-    found = rewritten(scope, before, split_elementary)
-    assert scope.context.forms.of(found.after) is scope.context.forms.of(after)
-    assert shown(scope, found.proof) is eq(before, found.after)
+    forms = scope.context.forms
+    assert forms.of(conjuncts(shown(scope, scope.apply(law)))[-1]) is forms.of(eq(before, after))
+
+
+def test_a_law_does_not_apply_elsewhere():
+    scope = scope_of(a > 0, b > 0)
+    assert scope.apply(log_of_factors([(a, 1), (c, 1)])) is None
+    assert scope.apply(power_of_factors([(c, 2)], Fraction(1, 2))) is None
 
 
 def test_a_slope_of_one_sign_gives_an_order():

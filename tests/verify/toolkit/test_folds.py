@@ -2,14 +2,14 @@
 
 import pytest
 
-from lemmata.spec.language.core.algebra import and_, build, eq, fold, implies, ite
+from lemmata.spec.language.core.algebra import and_, build, eq, fold, implies, ite, not_
 from lemmata.spec.language.core.binders import fresh
 from lemmata.spec.language.core.terms import ONE, ZERO, make, var
 from lemmata.verify.kernel.errors import Rejected
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.toolkit import folds
 from lemmata.verify.toolkit.budget import Deadline
-from lemmata.verify.toolkit.instances import Instances, instances_near, with_witnesses
+from lemmata.verify.toolkit.instances import Instances, shortened, with_witnesses
 from lemmata.verify.toolkit.scheduler import Context, Session
 from lemmata.verify.toolkit.scope import Scope, Setting
 from lemmata.verify.toolkit.sequents import assumed, hence
@@ -88,6 +88,11 @@ def test_steps_between_neighbours_give_an_order():
     rising, later = LOOP.all(entry(LOOP.variable + 1) > HERE), folds.Loop(K, LOOP.variable + 1, N + 1)
     proof = folds.transitive(LOOP, "lt", HERE, axiom("at_index", rising, LOOP.variable))
     assert checked(proof) == Goal((rising,), LOOP.all(later.all(entry(K) > HERE)))
+
+
+def instances_near(scope, claim):
+    instances = Instances([*scope.facts, not_(claim)], witnesses_for=())
+    return [shortened(instances.proof_of(fact), scope.facts) for fact in instances.near([claim, *scope.facts])]
 
 
 def test_a_scope_uses_instances_only_in_range():

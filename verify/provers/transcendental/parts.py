@@ -1,11 +1,9 @@
 """The parts of a scalar goal: its kinds of operator, its applications of functions, and its margin."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from ....spec.language.core.terms import TRANSCENDENTAL, Term, subterms
-from ...toolkit.unknowns import unknown
 
 ARITHMETIC = frozenset({"num", "pi", "var", "add", "mul", "div", "pow", "sqrt"})
 PIECEWISE = frozenset({"abs", "min", "max", "ite"})
@@ -37,13 +35,6 @@ def positive(term: Term, strict: bool = True) -> Term:
 def margin(comparison: Term) -> Term:
     """The right side less the left: what an inequality says is positive, or not negative."""
     return comparison.args[1] - comparison.args[0]
-
-
-def unused(stem: str, taken: Iterable[Term], kind: str = "real") -> Term:
-    """A new variable. Its name is the same in each attempt, so what was proved about it is found again."""
-    names = {variable.name for variable in taken}
-    candidates = (f"{stem}{number or ''}" for number in range(len(names) + 1))
-    return unknown(next(name for name in candidates if name not in names), kind)
 
 
 @lru_cache(maxsize=20_000)

@@ -13,8 +13,9 @@ from ...toolkit.elementary import alike, facts_of
 from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import linear_solution
 from ...toolkit.steps import by_substitution, follows, instance, told, untold
+from ...toolkit.unknowns import unused
 from .forms.normal import Normaliser
-from .parts import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, rank, unused
+from .parts import LOGICAL, PIECEWISE, SMOOTH, applications, margin, positive, rank
 from .region import Region, Unproved, Workspace
 from .rules.sections import beyond, section_of
 from .rules.steps import Step
@@ -84,7 +85,7 @@ def generalised(goal: Goal, readable: frozenset[str]) -> tuple[Goal, dict[Term, 
                 for arg in term.args:
                     visit(arg)
             else:
-                names[term] = unused("u", [*goal.variables, *names.values()], term.kind)
+                names[term] = unused([*goal.variables, *names.values()], "u", term.kind)
 
     facts = [fact for fact in goal.assumptions if fact.op in readable and not any(arg.shape for arg in fact.args)]
     for term in (goal.conclusion, *facts):
@@ -154,7 +155,7 @@ def over_the_reals(prover: Prover, region: Region, claim: Term) -> Proof | None:
     reals: dict[Term, Term] = {}
     for x in general.variables:
         if x.kind == "int":
-            reals[x] = unused(x.name, [*(y for y in general.variables if y is not x), *reals.values()])
+            reals[x] = unused([*(y for y in general.variables if y is not x), *reals.values()], [x.name], "real")
     general = general.where(dict(reals))
     pruned = region.workspace.region((), general.variables)
     for fact in general.assumptions:  # guards come last, and mostly follow from what is before them

@@ -1,12 +1,11 @@
 """What is known at one place in an argument: the goal's assumptions, and the ranges of the indices in hand."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
 from .....spec.language.core.algebra import and_, conjuncts, implies, linear_parts, ne, not_, or_
-from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, FALSE, ONE, TRUE, ZERO, Term, operators, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
@@ -16,7 +15,6 @@ from ....toolkit.oracle import solver_step
 from ....toolkit.samples import unknowns
 from ....toolkit.scope import Scope, Setting
 from ....toolkit.sequents import assumed, conditional, hence
-from ....toolkit.steps import instance
 from .ledger import Ledger, Reason
 from .monomials import is_indicator
 from .scalars import ask, own_facts, relevant
@@ -160,7 +158,7 @@ class SumScope(Scope):
             return {}
         for sign in (1, -1):
             if signed := inner.nonnegative(sign * body):
-                return _signs_of_sum(loop, sign * body, sign * total, signed, inner.positive(sign * body))
+                return folds.signs_of_sum(loop, sign * body, sign * total, signed, inner.positive(sign * body))
         return {}
 
     def _by_solver(self, claim: Term) -> tuple[Proof | None, bool]:
@@ -201,27 +199,6 @@ class SumScope(Scope):
         parts = {part for fact in new for part in unknowns(fact)}
         plain = all(part.kind == "real" and part.op != "var" for part in parts)
         return plain and parts.isdisjoint(unknowns(claim)) and all(part.height == 0 for part in unknowns(claim))
-
-
-def _signs_of_sum(
-    loop: folds.Loop, term: Term, total: Term, signed: Proof, positive: Proof | None
-) -> dict[Term, Reason]:
-    index, start, stop = loop
-
-    def each(rule: Callable[[folds.Loop, Term, Proof, Term], Proof], proof: Proof, claim: Term) -> Reason:
-        def reason() -> list[Proof]:
-            there = instance(rule(loop, term, proof, place := fresh("k", "int")), {place: index})
-            return [folds.everywhere(loop, hence(claim, assumed(loop.contains(index)), there))]
-
-        return reason
-
-    found: dict[Term, Reason] = {total >= 0: lambda: [folds.sums_in_order(loop, ZERO, term, signed)]}
-    found[loop.all(term <= total)] = each(folds.term_at_most_sum, signed, term <= total)
-    if positive:
-        below = implies(start + 1 < stop, term < total)
-        found[implies(start < stop, total > 0)] = lambda: [folds.sums_in_strict_order(loop, ZERO, term, positive)]
-        found[loop.all(below)] = each(folds.term_below_sum, positive, below)
-    return found
 
 
 def sums_in(*terms: Term) -> list[Term]:

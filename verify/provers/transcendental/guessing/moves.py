@@ -11,11 +11,12 @@ from .....spec.language.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, num,
 from ....kernel.proof import Proof
 from ....toolkit.elementary import exp
 from ....toolkit.polynomials import atoms
+from ....toolkit.unknowns import unused
 from ..balls import Balls
 from ..forms.equivalents import log_sums, sides
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, as_quotient, plain
-from ..parts import PIECEWISE, applications, is_transcendental, margin, positive, root_degree, unused
+from ..parts import PIECEWISE, applications, is_transcendental, margin, positive, root_degree
 from ..preparation import without_equation, without_variable
 from ..refinement import by_bounds, by_identity
 from ..region import Region
@@ -184,7 +185,7 @@ def _logarithms(region: Region, claim: Term, quotient: Quotient) -> Iterator[Mov
 
 def _changes_of_variable(region: Region, claim: Term, moving: list[Term]) -> Iterator[Move]:
     """Those after which one variable only scales the claim, or is gone from it."""
-    t = unused("t", region.variables)
+    t = unused(region.variables, "t", "real")
     for x, y in combinations(moving, 2):
         for other, how in ((y, "product"), (y, "quotient"), (y, "sum"), (-y, "sum")):
             step = algebraic.changed_variable(region, claim, x, t, other, how)

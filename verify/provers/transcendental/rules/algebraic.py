@@ -8,12 +8,13 @@ from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, log
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
+from ....toolkit.unknowns import unused
 from ..angles import sign_of_sine
 from ..balls import constant
 from ..forms.equivalents import LogSum
 from ..forms.normal import Normaliser
 from ..forms.quotients import Quotient, product
-from ..parts import applications, margin, positive, root_degree, unused
+from ..parts import applications, margin, positive, root_degree
 from ..region import Region
 from .bounds import order_of_logarithms
 from .steps import Step, Subgoal
@@ -183,7 +184,7 @@ def changed_variable(region: Region, claim: Term, x: Term, t: Term, y: Term, how
 
 def by_reciprocal(region: Region, claim: Term, x: Term, edge: Term, side: int) -> Step:
     """x lies beyond zero and a constant edge, on that side. Writing it as 1/t makes its tail an end at zero."""
-    t, is_strict = unused("t", region.variables), bool(region.holds(side * x > side * edge, deep=False))
+    t, is_strict = unused(region.variables, "t", "real"), bool(region.holds(side * x > side * edge, deep=False))
     is_bounded = bool(side * constant(edge) > 0)
 
     def outside(u: Term, c: Term) -> Term:
@@ -207,7 +208,7 @@ def by_reciprocal(region: Region, claim: Term, x: Term, edge: Term, side: int) -
 
 def by_monotonicity(region: Region, claim: Term, x: Term, moved: Term) -> Step | None:
     """The two sides are one function at x and at `moved`: compare it at x and at any point on that side."""
-    t = unused("t", region.variables)
+    t = unused(region.variables, "t", "real")
     for number, side in enumerate(claim.args):
         if add(substitute(side, {x: moved}) - claim.args[1 - number]) is ZERO:
             general = substitute(side, {x: t})

@@ -9,7 +9,8 @@ from .....spec.language.core.terms import ZERO, Term
 from ....kernel.proof import Proof
 from ....toolkit.sequents import law
 from ....toolkit.steps import instance
-from ..parts import applications, margin, unused
+from ....toolkit.unknowns import unused
+from ..parts import applications, margin
 from ..region import Region
 from ..roots import roots
 
@@ -119,7 +120,7 @@ class Section:
                 if end is x or self.holds(beyond(end, edge.point, side, False), deep=False):
                     facts.append(beyond(x, edge.point, side, True))
                     enclosed.append((end, edge))
-        z, workspace = unused("z", self.region.variables), self.region.workspace
+        z, workspace = unused(self.region.variables, "z", "real"), self.region.workspace
         inside = [beyond(z, end, side, True) for end, side in ends]
         for fact in self._curved:
             if proof := workspace.by_z3(self.region.goal(substitute(fact, {x: z})).assuming(*inside)):
