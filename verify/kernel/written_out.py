@@ -7,6 +7,7 @@ from itertools import combinations
 from ...spec.language.core.algebra import add, and_, build, eq, ite, mul, or_, rebuild, substitute
 from ...spec.language.core.binders import map_children, open_fold
 from ...spec.language.core.entries import entry, entry_anywhere
+from ...spec.language.core.operators.spectra import SPECTRAL
 from ...spec.language.core.ranges import Ranges
 from ...spec.language.core.terms import BINDERS, FALSE, ONE, ZERO, Term, make
 from .errors import TooLarge, require
@@ -75,9 +76,20 @@ class _Writer:
         arrays = [arg for arg in rebuilt.args if arg.shape]
         if rebuilt.op in BINDERS or not all(map(_is_written_out, arrays)):
             return rebuilt
+        if rebuilt.op in SPECTRAL and not rebuilt.shape:
+            return rebuilt
+        if rebuilt.op == "matrix_power" and rebuilt.args[1].op == "num" and rebuilt.args[1].data >= 0:
+            return self._power(rebuilt.args[0], int(rebuilt.args[1].data))
         if arrays and not rebuilt.shape:
             return self._scalar(rebuilt)
         return self._entries(rebuilt) if is_fixed(rebuilt) and rebuilt.op != "vector" else rebuilt
+
+    def _power(self, matrix: Term, exponent: int) -> Term:
+        self._spend(exponent)
+        result = self.of(make("eye", matrix.shape[0]))
+        for _ in range(exponent):
+            result = self._entries(make("matmul", result, matrix))
+        return result
 
     def _entry(self, array: Term, places: Sequence[Term]) -> Term:
         term = make("index", array, *places)

@@ -14,8 +14,10 @@ import numpy as np
 
 from ...spec.language.core.operators import floats_of
 from ...spec.language.core.operators.special import log_factorials
+from ...spec.language.core.operators.spectra import SPECTRAL
 from ...spec.language.core.terms import BINDERS, ByOperator, Term, UnknownOperator, subterms
 from ...spec.language.meaning.exact.reals import to_float
+from . import float_spectra
 
 Array = Any
 
@@ -236,6 +238,9 @@ def _scalar_operation(term: Term, args: list[Number]) -> Number:
             value = floats.many(np, *(arg.value for arg in args))
             value = np.where((x_bulk < _EXACT_WHOLE) & np.isfinite(value), value, np.nan)
             return _exact(value) if term.kind == "int" else Number(value, x_bulk + abs(value))
+        case "polygamma":
+            value = floats.many(np, x, y)
+            return Number(value, abs(value) + abs(floats.many(np, x + 1, y)) * y_bulk)
         case "binomial":
             ways = floats.many(np, x, y)
             return Number(ways, ways * (1 + 8 * log_factorials(np, x)))
@@ -281,6 +286,12 @@ def _array_operation(term: Term, args: list[Number]) -> Number:
             return Number(np.where(usable, np.linalg.det(entries), np.nan), a.bulk.sum(axis=-1).prod(axis=-1))
         case "inv":
             return _inverse(a)
+        case "matrix_power":
+            return Number(*float_spectra.power(a, lambda: _inverse(a), b.value))
+        case "vstack" | "hstack":
+            return Number(*(float_spectra.joined(term.op, len(term.shape), *parts) for parts in zip(a, b, strict=True)))
+        case op if op in SPECTRAL:
+            return Number(*float_spectra.of_matrix(op, *a))
     raise UnknownOperator(term.op)
 
 

@@ -10,6 +10,8 @@ from .binders import Fold, fresh, map_children, open_fold
 from .ranges import Ranges
 from .terms import BINDERS, FALSE, ZERO, Operand, Term, as_term, make, num
 
+_LISTING = ("array", "vector", "eye", "vstack", "hstack")
+
 
 def entry(array: Term, *places: Operand) -> Term:
     """The entry of an array expression at indices that are in range.
@@ -37,6 +39,11 @@ def entry(array: Term, *places: Operand) -> Term:
             return mul(entry(args[0], at[0]), entry(args[1], at[1]))
         case "matmul":
             return product_entry(args[0], args[1], at)
+        case "vstack" | "hstack":
+            axis = int(array.op == "hstack")
+            split = args[0].shape[axis]
+            later = entry(args[1], *at[:axis], at[axis] - split, *at[axis + 1 :])
+            return ite(at[axis] < split, entry(args[0], *at), later)
         case "array":
             opened = open_fold(array)
             return entry(substitute(opened.body, {opened.index: at[0]}), *at[1:])
@@ -50,7 +57,7 @@ def entry(array: Term, *places: Operand) -> Term:
 
 def lists_entries(array: Term) -> bool:
     """Whether `entry` reads a part that spells out its entries, and so would give one past the end a value."""
-    return array.op in ("array", "vector", "eye") or any(arg.shape and lists_entries(arg) for arg in array.args)
+    return array.op in _LISTING or any(arg.shape and lists_entries(arg) for arg in array.args)
 
 
 def entry_anywhere(array: Term, places: Sequence[Term], ranges: Ranges) -> Term:

@@ -15,6 +15,7 @@ _HAS_SORT: dict[Sort, Callable[[Term], bool]] = {
     "array": lambda term: bool(term.shape),
     "vector": lambda term: term.kind != "bool" and len(term.shape) == 1,
     "matrix": lambda term: len(term.shape) == 2,
+    "table": lambda term: term.kind != "bool" and len(term.shape) == 2,
     "square": lambda term: term.kind != "bool" and len(term.shape) == 2 and same_length(*term.shape),
 }
 _MAX_AXES = 2

@@ -20,6 +20,9 @@ Equal terms are the same object, so `is` and `==` both compare structure. Each o
 | index | array, i or array, i, j | |
 | scale, matmul, outer | a, b | scale is (number, array) |
 | transpose, inv, det, trace, eye, diag, psd, pd | a | diag makes a matrix from a vector |
+| eigmin, eigmax, spectral_norm, spectral_radius, sqrtm, rank | a | |
+| matrix_power | a, k | |
+| vstack, hstack | a, b | one above the other, or two vectors end to end; and side by side |
 | guard | condition, value | undefined unless the condition is true; see its record for a third argument |
 | diff | z, at, body | the derivative of body in z, where z = at |
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from ..core.table import OPERATORS, CannotTell, Undefined
 from ..core.table import Value as Value
 from ..core.terms import Term
-from .exact import matrices, reals
+from .exact import matrices, reals, spectra
 
 Point = Mapping[str, Value]
 
@@ -36,6 +36,10 @@ class Evaluator:
     determinant = staticmethod(matrices.determinant)
     inverse = staticmethod(matrices.inverse)
     is_semidefinite = staticmethod(matrices.is_semidefinite)
+    rank = staticmethod(matrices.rank)
+    extreme_eigenvalue = staticmethod(spectra.extreme_eigenvalue)
+    spectral_radius = staticmethod(spectra.spectral_radius)
+    matrix_root = staticmethod(spectra.matrix_root)
 
     def __init__(self, point: Point, steps: int = DEFAULT_STEPS) -> None:
         self._point = point

@@ -11,7 +11,7 @@ from ..core.precedence import COMPARISON, SUM
 from ..core.ranges import Ranges
 from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, operators, subterms
 from ..core.totality import Totality
-from . import syntax
+from . import matrices, syntax
 from .errors import ExpressionError, Span, suggest
 from .operations import (
     BUILT_IN,
@@ -147,6 +147,9 @@ class Elaborator:
         if name == "diff":
             check_arity(name, len(arguments), node.span)
             return self._diff(arguments[0], arguments[1], scope)
+        if name == "block":
+            check_arity(name, len(arguments), node.span)
+            return matrices.block(arguments[0], lambda part: self.operand(part, scope))
         if name == "eye":
             check_arity(name, len(arguments), node.span)
             size = _count(self.operand(arguments[0], scope))
@@ -184,6 +187,7 @@ class Elaborator:
         if any(part.op in ("psd", "pd") and variable in part.free for part in subterms(body, into_binders=True)):
             message = "`diff` cannot tell where `psd` or `pd` switches"
             raise ExpressionError(message, expression.span, "move the condition outside the `diff`")
+        matrices.require_derivatives(body, variable, expression.span)
         return close_diff(variable, point.number(), body)
 
     def loops(self, loops: Sequence[syntax.Loop], scope: Scope) -> tuple[list[Fold], Scope]:

@@ -16,7 +16,7 @@ _SPELLINGS = {op: record.spelling for op, record in OPERATORS.items() if record.
 FOLD_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if op in FOLDS}
 _FUNCTION_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if spelling.name not in FOLD_OPS}
 # These are written out in terms of operators, so they have no record.
-_ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2}
+_ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2, "symmetric": 1, "block": 1}
 _ARITY = {
     **{name: len(OPERATORS[op].signature.operands) for name, op in _FUNCTION_OPS.items()},
     **_ABBREVIATIONS,
@@ -29,6 +29,8 @@ REDEFINABLE = frozenset(
         "norm",
         "iff",
         "xlogy",
+        "symmetric",
+        "block",
         "True",
         "False",
         *(spelling.name for spelling in _SPELLINGS.values() if spelling.redefinable),
@@ -74,6 +76,11 @@ class Operand(NamedTuple):
             raise self.wrong("a vector", "declare one as `real[n]`, or loop with `for i in range(n)`")
         return self.term
 
+    def table(self) -> Term:
+        if len(self.numeric().shape) != 2:
+            raise self.wrong("a matrix", "declare one as `real[n,m]`")
+        return self.term
+
     def square(self) -> Term:
         shape = self.numeric().shape
         if len(shape) != 2 or not same_length(*shape):
@@ -87,6 +94,7 @@ _AS_SORT: dict[Sort, Callable[[Operand], Term]] = {
     "integer": Operand.integer,
     "numeric": Operand.numeric,
     "vector": lambda operand: Operand(operand.numeric(), operand.span).vector(),
+    "table": Operand.table,
     "square": Operand.square,
 }
 
@@ -149,6 +157,8 @@ def multiplied(operator: str, left: Operand, right: Operand) -> Term:
     if operator == "**" and b.op == "num" and abs(b.data) > MAX_LITERAL_POWER:
         message = f"this exponent is past the limit of {MAX_LITERAL_POWER:,}"
         raise ExpressionError(message, right.span, "use a variable for the exponent")
+    if operator == "**" and len(a.shape) == 2:
+        return make("matrix_power", left.square(), right.integer())
     op = {"*": "mul", "/": "div", "//": "floordiv", "%": "mod", "**": "pow"}[operator]
     return make(op, left.number(), right.number())
 
@@ -194,6 +204,9 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make(name, *(operand.number() for operand in operands))
         check_arity(name, len(operands), span, 1)
         return folded_vector(name, operands[0])
+    if name == "norm" and len(operands) == 2 and operands[1].term is num(2):
+        is_matrix = len(operands[0].term.shape) == 2
+        return make("spectral_norm", operands[0].table()) if is_matrix else applied(name, operands[:1], span)
     check_arity(name, len(operands), span)
     first, last = operands[0], operands[-1]
     match name:
@@ -206,6 +219,8 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make("or", make("not", first.truth()), last.truth())
         case "iff":
             return make("eq", first.truth(), last.truth())
+        case "symmetric":
+            return make("eq", first.square(), make("transpose", first.term))
         case "len":
             array = first.term if first.term.shape else first.vector()
             return _needing(array, array.shape[0])

@@ -18,10 +18,11 @@ from lemmata.spec.language.core.balls import decide, enclose
 from lemmata.spec.language.core.binders import close_diff, fresh, replace
 from lemmata.spec.language.core.calculus import derivative, regularity
 from lemmata.spec.language.core.operators import domain, facts_about, is_increasing, is_periodic, preimages
+from lemmata.spec.language.core.operators.spectra import SPECTRAL
 from lemmata.spec.language.core.printer import to_text
 from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.table import OPERATORS, CannotTell, Undefined
-from lemmata.spec.language.core.terms import PI, TYPINGS, UnknownOperator, as_term, make, num, subterms, var
+from lemmata.spec.language.core.terms import PI, TYPINGS, UnknownOperator, as_term, make, num, operators, subterms, var
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import compare, to_float
 from lemmata.verify.toolkit import symbolic
@@ -39,6 +40,10 @@ trace(x*eye(2)); diag([x, y])[0, 0]; det([[x, y], [1, x]]); inv([[x, y], [1, x]]
 psd([[x, 1], [1, y]]); pd([[x, 1], [1, y]]); sum(x*i for i in range(k)); prod(x + i for i in range(k))
 all(x < i for i in range(k)); any(x < i for i in range(k)); min(x*i + y for i in range(k))
 max(x*i for i in range(k) if i != 1)
+([[x, y], [1, x]]**k)[0, 1]; block([[[[x, 1]], y], [eye(2), [y, x]]])[k, 2]; block([[x, y], y])[k]
+eigmin([[x, 1], [y, 2]]); eigmax([[x, y, 0], [y, 1, 1], [0, 1, 2]]); norm([[x, y, 1], [0, 1, 2]], 2)
+spectral_radius([[x, y], [1, 0]]); spectral_radius([[x, y, 1], [1, 0, 0], [0, 2, 1]]); rank([[x, y, 1], [1, x, y]])
+sqrtm([[x, y], [y, 2]])[0, 1]; sqrtm([[x, 1, 0], [1, 2, 1], [0, 1, 2]])[0, 2]
 """
 STRUCTURAL = [text.strip() for line in _STRUCTURAL.strip().splitlines() for text in line.split(";")]
 
@@ -152,7 +157,7 @@ def test_the_float_evaluator_is_near_the_value(cases):
 
 
 def test_the_derivative_is_the_limit_of_difference_quotients(cases):
-    for term, point, value in cases:
+    for term, point, value in (case for case in cases if SPECTRAL.isdisjoint(operators(case[0]))):
         for x in (x for x in term.free if x.kind == "real" and term.kind != "bool"):
             slope = value_at(slope_in(x, term), point)
             if value is not None and all(holds(need, point) for need in regularity(term, [x], smooth=True)):

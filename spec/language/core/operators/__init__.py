@@ -2,9 +2,22 @@
 
 from ..table import OPERATORS, Floats, register
 from ..terms import Term, UnknownOperator
-from . import arithmetic, arrays, elementary, folds, leaves, logic, partial, piecewise, special
+from . import arithmetic, arrays, blocks, elementary, folds, gamma, leaves, logic, partial, piecewise, special, spectra
 
-for _family in (leaves, arithmetic, piecewise, elementary, special, logic, arrays, folds, partial):
+for _family in (
+    leaves,
+    arithmetic,
+    piecewise,
+    elementary,
+    special,
+    logic,
+    arrays,
+    folds,
+    partial,
+    gamma,
+    spectra,
+    blocks,
+):
     register(*_family.RECORDS)
 
 

@@ -36,10 +36,25 @@ def inverse(matrix: Matrix) -> tuple[tuple[Real, ...], ...]:
     return tuple(tuple(quotient(value, row[i]) for value in row[size:]) for i, row in enumerate(rows))
 
 
+def rank(matrix: Matrix) -> int:
+    rows, count = [list(row) for row in matrix], 0
+    while rows and rows[0]:
+        if (pivot := _pivot(rows, 0)) is not None:
+            rows[0], rows[pivot] = rows[pivot], rows[0]
+            _eliminate(rows, 0, range(1, len(rows)))
+            rows, count = rows[1:], count + 1
+        rows = [row[1:] for row in rows]
+    return count
+
+
+def is_symmetric(matrix: Matrix) -> bool:
+    return not any(compare(matrix[i][j], matrix[j][i]) for i in range(len(matrix)) for j in range(i))
+
+
 def is_semidefinite(matrix: Matrix, *, strictly: bool) -> bool:
     """Symmetric, with Schur complements whose pivots are never negative."""
     size = len(matrix)
-    if any(compare(matrix[i][j], matrix[j][i]) for i in range(size) for j in range(i)):
+    if not is_symmetric(matrix):
         return False
     rows = [list(row) for row in matrix]
     for k in range(size):
