@@ -60,7 +60,7 @@ def audit(results: Sequence[Result], settings: Settings, jobs: int | None) -> di
 
 def _questions(claim: Claim) -> Iterator[tuple[str, str, Claim]]:
     statement = claim.statement
-    for number, text in enumerate(claim.assume):
+    for number, text in enumerate(claim.assumptions.values()):
         others = statement.assumptions[:number] + statement.assumptions[number + 1 :]
         yield "assumption", " ".join(text.split()), with_statement(claim, replace(statement, assumptions=others))
     for bound, show in _made_strict(statement.show):

@@ -133,8 +133,12 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         function = "lemmata.verify.engine.jobs:run_procedure"
         reply = pool.call(function, (claim, settings.seed), settings.budget, settings.wall_seconds)
     else:
-        cited = [result for result in map(result_of, _cited(claim)) if result.verdict is Verdict.PROVED]
-        theorems = {result.id: result.theorem for result in cited if result.theorem}
+        cited = zip(claim.statement.citations, map(result_of, _cited(claim)), strict=False)
+        theorems = {
+            citation.claim_id: result.theorem
+            for citation, result in cited
+            if result.verdict is Verdict.PROVED and result.theorem
+        }
         budget = min(claim.timeout or settings.budget, settings.wall_seconds)
         task = Task(
             claim.statement,

@@ -1,7 +1,8 @@
 """A claim's statement as a lock records it: its text in one spelling, and what each name stands for.
 
 Text is kept and not a hash, so that the gate can show what changed, and so that a lock does not
-depend on how a release represents terms. What only `uses` mentions is no part of a statement.
+depend on how a release represents terms. A setting counts as if it were written out in the claim.
+What only `uses` or `steps` mentions is no part of a statement.
 """
 
 import re
@@ -33,7 +34,7 @@ class _Names:
         self.meanings: dict[str, dict[str, str]] = defaultdict(dict)  # by name, and then by where it stands
         self._variants: dict[str, list[dict[str, str]]] = defaultdict(list)
         with deep_recursion():
-            mentions = (name for text in (*claim.assume, claim.show) for name in free_names(parse(text)))
+            mentions = (name for text in (*claim.assumptions.values(), claim.show) for name in free_names(parse(text)))
             self._record("the claim", self._resolve(mentions, claim.compiled.scope.definitions))
 
     def shadowed(self) -> list[str]:
@@ -80,7 +81,7 @@ def statement_of(claim: Claim | Procedure) -> Written:
         "vars": sorted(f"{variable.term.name}: {variable.type}" for variable in declared if variable.term in needed),
         "let": [_line(definition) for definition in claim.compiled.definitions if definition in names.reached],
         "names": names.shadowed(),
-        "assume": [canonical(text) for text in claim.assume],
+        "assume": [canonical(text) for text in claim.assumptions.values()],
         "show": canonical(claim.show),
     }
 

@@ -9,18 +9,28 @@ from typing import Any
 from ..core.limits import deep_recursion
 from ..core.statement import Statement
 from .compiler import Compiled, Compiler
-from .declarations import Reporter, Scope, check_lengths, check_names, read_scope
+from .declarations import Declaration, Reporter, Scope, check_lengths, check_names, read_scope
 from .errors import suggest
 from .positions import Place
 
 EXPECTATIONS = ("true", "false", "undefined", "vacuous")
 ACCEPTANCES = ("proved", "bounded", "tested")
+MAX_STEPS = 100
 
 
 def _library() -> Mapping[str, "Claim"]:
     from .loader import library
 
     return library()
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A `[setting.NAME]` table."""
+
+    scope: Scope  # its own declarations, on top of the file's
+    assume: tuple[str, ...]
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Origin:
     neighbours: Mapping[str, "Claim"] = field(default_factory=dict)
     library: Callable[[], Mapping[str, "Claim"]] = _library
     title: str = ""
+    settings: Mapping[str, Setting] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -51,6 +62,9 @@ class Claim:
     expect: str = "true"
     accept: str = "proved"
     uses: Sequence[str] = ()
+    setting: str = ""
+    steps: Sequence[str] = ()
+    mends: str = ""
     title: str = ""
     source: str = ""
     note: str = ""
@@ -69,6 +83,13 @@ class Claim:
         return self.compiled.statement
 
     @property
+    def assumptions(self) -> Mapping[Place, str]:
+        """Those of the setting, then the claim's own, by their places in the file."""
+        setting = self.origin.settings.get(self.setting) if self.setting else None
+        tables = [*([(setting.place, setting.assume)] if setting else []), (self.origin.place, self.assume)]
+        return {(*place, "assume", number): text for place, texts in tables for number, text in enumerate(texts)}
+
+    @property
     def path(self) -> str | None:
         source = self.origin.reporter.source
         return source.path if source else None
@@ -82,7 +103,7 @@ class Claim:
     def _check_fields(self) -> None:
         reporter, place = self.origin.reporter, self.origin.place
         readers: dict[str, Callable[[Any, Place], object]] = {
-            **dict.fromkeys(("assume", "uses", "tags"), reporter.strings),
+            **dict.fromkeys(("assume", "uses", "steps", "tags"), reporter.strings),
             **dict.fromkeys(("vars", "let"), reporter.table),
             "timeout": self._seconds,
         }
@@ -97,6 +118,12 @@ class Claim:
             if value not in allowed:
                 hint = suggest(value, allowed, "use one of " + ", ".join(f'"{word}"' for word in allowed))
                 raise reporter.error(f"`{key}` cannot be `{value[:80]}`", (*place, key), hint, value)
+        if self.setting and self.setting not in self.origin.settings:
+            hint = suggest(self.setting, self.origin.settings, "start one with a line such as `[setting.NAME]`")
+            raise reporter.error(f"unknown setting `{self.setting[:80]}`", (*place, "setting"), hint, self.setting)
+        if len(self.steps) > MAX_STEPS:
+            hint = "make a part of the proof a claim of its own, and cite it in `uses`"
+            raise reporter.error(f"`steps` is past the limit of {MAX_STEPS}", (*place, "steps"), hint, key=True)
 
     def _seconds(self, value: object, place: Place) -> float | None:
         if value is None:
@@ -108,14 +135,28 @@ class Claim:
 
     def _compile(self) -> Compiled:
         reporter, place = self.origin.reporter, self.origin.place
-        scope = read_scope(self.vars, self.let, self.origin.shared, place, reporter)
-        shared = self.origin.shared.definitions
-        own = {name: found for name, found in scope.definitions.items() if found is not shared.get(name)}
+        outer = self.origin.settings[self.setting].scope if self.setting else self.origin.shared
+        scope = read_scope(self.vars, self.let, outer, place, reporter)
+        self._check_setting_is_kept(outer, scope)
+        own = {name: found for name, found in scope.definitions.items() if found is not outer.definitions.get(name)}
         check_names(own, scope.variables, reporter)
         for declaration in scope.variables.values():
             if declaration.place[: len(place) + 1] == (*place, "vars"):
                 check_lengths(declaration, scope.variables, reporter)
-        return Compiler(self, scope).compile()
+        steps = (Compiler(self, scope).compile(number) for number in range(len(self.steps)))
+        return replace(Compiler(self, scope).compile(), steps=tuple(steps))
+
+    def _check_setting_is_kept(self, outer: Scope, scope: Scope) -> None:
+        """A second meaning for one of the setting's names would leave its assumptions ambiguous."""
+        shared = self.origin.shared
+        taken = {name for name, found in outer.variables.items() if found is not shared.variables.get(name)}
+        taken |= {name for name, found in outer.definitions.items() if found is not shared.definitions.get(name)}
+        for name in sorted(taken):
+            before, now = (table.definitions.get(name) or table.variables[name] for table in (outer, scope))
+            is_repeated = isinstance(before, Declaration) and isinstance(now, Declaration) and before.type == now.type
+            if now is not before and not is_repeated:
+                message = f"the setting `{self.setting}` already declares `{now.name}`"
+                raise self.origin.reporter.error(message, now.place, "choose another name", now.name, key=True)
 
 
 CLAIM_KEYS = tuple(item.name for item in fields(Claim) if item.name not in ("origin", "compiled"))

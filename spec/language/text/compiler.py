@@ -16,6 +16,7 @@ from .elaborate import Definition, Elaborator
 from .errors import ExpressionError, suggest
 from .operations import Operand, alike
 from .parser import parse, parse_citation
+from .positions import Place
 
 if TYPE_CHECKING:
     from .claim import Claim
@@ -29,6 +30,7 @@ class Compiled:
     definitions: tuple[Definition, ...]  # those it reaches, each after the ones that it uses
     cited: tuple[Claim, ...]  # one for each entry of `uses`
     scope: Scope
+    steps: tuple[Compiled, ...] = ()  # each as if it were `show`
 
 
 def cited_id(use: str, known: Collection[str]) -> str:
@@ -47,10 +49,12 @@ class Compiler:
         sizes = [var(name, "int") for name, found in scope.variables.items() if found.base == "size"]
         self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
 
-    def compile(self) -> Compiled:
+    def compile(self, step: int | None = None) -> Compiled:
+        """The claim, or the claim with one of its steps in place of `show`."""
         claim = self._claim
-        assumptions = tuple(self._formula(text, "assume", number) for number, text in enumerate(claim.assume))
-        show = self._formula(claim.show, "show")
+        conclusion, key = (claim.show, ("show",)) if step is None else (claim.steps[step], ("steps", step))
+        assumptions = tuple(self._formula(text, place) for place, text in claim.assumptions.items())
+        show = self._formula(conclusion, (*self._place, *key))
         cited = [self._citation(text, number) for number, text in enumerate(claim.uses)]
         for name, declaration in self._scope.variables.items():
             if declaration.name in claim.vars:
@@ -83,8 +87,8 @@ class Compiler:
             var(name, _KINDS.get(declaration.base, declaration.base), shape),
         )
 
-    def _formula(self, text: str, *place: str | int) -> Term:
-        with self._reporter.reading(text, (*self._place, *place)):
+    def _formula(self, text: str, place: Place) -> Term:
+        with self._reporter.reading(text, place):
             return self._elaborator.operand(parse(text), self._scope.definitions).truth()
 
     def _citation(self, text: str, number: int) -> tuple[Citation, Claim]:

@@ -1,45 +1,124 @@
-"""Reading claim files."""
+"""Finding claim files, and loading their claims in the order in which they cite one another."""
 
 import os
 import re
-import tomllib
-from collections.abc import Callable, Collection, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any
 
-from ....base.errors import InputError
-from ....base.files import read_text
-from ..core.limits import MAX_FILE_BYTES, deep_recursion
-from .claim import CLAIM_KEYS, Claim, Origin
+from ..core.limits import deep_recursion
+from .claim import Claim
+from .claim_file import ClaimFile, Library
 from .compiler import cited_id
-from .declarations import Reporter, Scope, check_lengths, check_names, read_scope
+from .declarations import Reporter, Scope, read_scope
 from .errors import NoClaims, SpecError, point_at, suggest
-from .positions import Place, Source
-from .tokens import normal_name
+from .positions import Place
 
-FORMAT = 1
 SUFFIX = ".claims.toml"
 BUILT_IN_FOLDER = Path(__file__).parents[2]
 CLASSICAL = "classical"  # the tag of a theorem that the library states without proof
 
-_FILE_KEYS = ("format", "title", "vars", "let", "claim")
-_TOML_POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
+_OTHER_FILE = re.compile(r"\s*+(.+?\.toml):\s*")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
+_ADD_A_CLAIM = "add a `[[claim]]` table"
 
-Library = Callable[[], Mapping[str, Claim]]
+_Entry = tuple[ClaimFile, str]  # a claim, by its id
 
 
 def load(path: str | os.PathLike[str]) -> list[Claim]:
     """The claims of a file, or of the `*.claims.toml` files under a folder, in order. Raises `SpecError`."""
-    files = claim_files(Path(path))
-    if not files:
-        raise NoClaims(f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one")
-    claims = [claim for file in files for claim in _load_file(file, library, alone=len(files) == 1)]
-    if not claims:
-        raise NoClaims(f"no claims in the files under {path}\n  = hint: add a `[[claim]]` table")
-    return claims
+    return Loader().load(path)
+
+
+class Loader:
+    """Reads each file once, so that a claim is one object however many files cite it."""
+
+    def __init__(self, standard: Library | None = None) -> None:
+        self._standard = standard or library
+        self._files: dict[Path, ClaimFile] = {}
+
+    def load(self, path: str | os.PathLike[str]) -> list[Claim]:
+        files = [self._open(file) for file in claim_files(Path(path))]
+        if not files:
+            raise NoClaims(f"no claims: there is no `*{SUFFIX}` file under {path}\n  = hint: `lemmata init` writes one")
+        wanted = [(file, name) for file in files for name in file.tables]
+        if not wanted and len(files) == 1:
+            source = files[0].source
+            error = point_at("the file has no claims", source.text, (0, 1), _ADD_A_CLAIM, path=source.path)
+            raise NoClaims(str(error), error.path, error.line, error.column)
+        if not wanted:
+            raise NoClaims(f"no claims in the files under {path}\n  = hint: {_ADD_A_CLAIM}")
+        for file, name in wanted:
+            self._check_mends(file, name)
+        self._compile(wanted)
+        return [file.claims[name] for file, name in wanted]
+
+    def _open(self, path: Path) -> ClaimFile:
+        key = Path(os.path.realpath(path.parent), path.name)
+        if key not in self._files:
+            self._files[key] = ClaimFile(path, self._standard)
+        return self._files[key]
+
+    def _compile(self, wanted: list[_Entry]) -> None:
+        """Make these claims, each after those that it cites."""
+        cited: dict[_Entry, dict[str, _Entry]] = {}
+        pending = wanted[::-1]
+        while pending:
+            if (entry := pending.pop()) not in cited:
+                cited[entry] = self._cited_by(*entry)
+                pending += cited[entry].values()
+        try:
+            order = list(TopologicalSorter({entry: found.values() for entry, found in cited.items()}).static_order())
+        except CycleError as error:
+            raise _circular(error.args[1][::-1]) from None
+        for file, name in order:
+            if name not in file.claims:
+                file.neighbours.update({text: other.claims[key] for text, (other, key) in cited[file, name].items()})
+                file.compile(name)
+
+    def _cited_by(self, file: ClaimFile, name: str) -> dict[str, _Entry]:
+        """The claims that `uses` names, by the names that it gives them. Those of the library are left out."""
+        place, table = file.tables[name]
+        uses = enumerate(file.reporter.strings(table.get("uses", []), (*place, "uses")))
+        return dict(filter(None, (self._find(file, text, (*place, "uses", number)) for number, text in uses)))
+
+    def _check_mends(self, file: ClaimFile, name: str) -> None:
+        place, table = file.tables[name]
+        place = (*place, "mends")
+        if text := file.reporter.string(table.get("mends", ""), place):
+            found = self._find(file, text, place)
+            if found is None or found[0] != text:
+                hint = suggest(text, file.tables.keys() - {name}, "give the id of the claim that this one corrects")
+                raise file.reporter.error(f"`mends` names the unknown claim `{text[:80]}`", place, hint)
+            if found[1] == (file, name):
+                raise file.reporter.error("a claim cannot mend itself", place, "name the claim that it corrects")
+
+    def _find(self, file: ClaimFile, text: str, place: Place) -> tuple[str, _Entry] | None:
+        """The `ID` or `FILE:ID` at the start of `text`, and the claim that it names."""
+        if (name := cited_id(text, file.tables)) in file.tables:
+            return name, (file, name)
+        found = _OTHER_FILE.match(text)
+        if found is None:
+            return None
+        path, error = Path(file.source.path).parent / found[1], partial(file.reporter.error, place=place)
+        if os.path.isabs(found[1]):
+            raise error("this path is not relative", hint="give it from this file's folder", inside=found.span(1))
+        if not os.path.isfile(path):
+            raise error(f"there is no file {path}", hint="a path starts at this file's folder", inside=found.span(1))
+        other, rest = self._open(path), text[found.end() :]
+        if (name := cited_id(rest, other.tables)) not in other.tables:
+            hint = suggest(name, other.tables, "give the `id` of one of its claims")
+            span = found.end(), found.end() + len(name)
+            raise error(f"{found[1]} has no claim `{name[:80]}`", hint=hint, inside=span)
+        return found[0].lstrip() + name, (other, name)
+
+
+def _circular(cycle: list[_Entry]) -> SpecError:
+    home, first = cycle[0]
+    names = (name if file is home else f"{Path(file.source.path).name}:{name}" for file, name in cycle[:20])
+    message = "circular `uses`: " + " -> ".join(f"`{name}`" for name in names)
+    return home.reporter.error(message, (*home.tables[first][0], "uses"), "a claim cannot rest on itself")
 
 
 def claim_files(path: Path) -> list[Path]:
@@ -56,122 +135,11 @@ def claim_files(path: Path) -> list[Path]:
 @cache
 def library() -> Mapping[str, Claim]:
     """The standard lemmas that any `uses` may name. Each is proved before it is used, unless `CLASSICAL`."""
-    folder = BUILT_IN_FOLDER / "library"
-    return {claim.id: claim for file in claim_files(folder) for claim in _load_file(file, dict, alone=True)}
+    return {claim.id: claim for claim in Loader(dict).load(BUILT_IN_FOLDER / "library")}
 
 
 def shared_scope(path: str | os.PathLike[str]) -> Scope:
     """The `[vars]` and `[let]` of a file, which need not have claims."""
-    source = _read(Path(path))
-    document = _parse_toml(source)
+    document = ClaimFile(Path(path), library).document
     with deep_recursion():
-        _read_document(document, Reporter(source), library)
         return read_scope(document.get("vars", {}), document.get("let", {}), Scope(), ("file",), Reporter())
-
-
-def _read(path: Path) -> Source:
-    try:
-        return Source(str(path), read_text(path, max_bytes=MAX_FILE_BYTES))
-    except InputError as error:
-        raise SpecError(str(error), str(path)) from None
-
-
-def _load_file(path: Path, standard: Library, *, alone: bool) -> list[Claim]:
-    source = _read(path)
-    document = _parse_toml(source)
-    with deep_recursion():
-        claims = _read_document(document, Reporter(source), standard)
-    if not claims and alone:
-        error = point_at("the file has no claims", source.text, (0, 1), "add a `[[claim]]` table", path=source.path)
-        raise NoClaims(str(error), error.path, error.line, error.column)
-    return claims
-
-
-def _parse_toml(source: Source) -> dict[str, Any]:
-    text = source.text
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        found = _TOML_POSITION.search(str(error))
-        offset = len(text.rstrip())
-        if found and found[1]:
-            offset = sum(len(line) + 1 for line in text.split("\n")[: int(found[1]) - 1]) + int(found[2]) - 1
-        cause = _TOML_POSITION.sub("", str(error))
-    except (RecursionError, ValueError):
-        excess = re.search(r"(?:[\[{][^\[\]{}]{0,40}){50}|[0-9_]{4000}", text)
-        offset, cause = excess.start() if excess else 0, "a value is past the limits on nesting or length"
-    line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
-    if set(line) & set("“”‘’"):
-        hint = "use straight quotes"
-    elif "\\" in line:
-        hint = "inside double quotes a backslash starts an escape; use single quotes"
-    elif "overwrite" in cause or "twice" in cause:
-        hint = "a key may appear once in a table; start each claim with `[[claim]]`"
-    else:
-        hint = 'expressions and types go in quotes, as do keys such as "f(x)" and "ρ"'
-    raise point_at(f"invalid TOML: {cause}", text, (offset, offset + 1), hint, path=source.path)
-
-
-def _read_document(document: dict[str, Any], reporter: Reporter, standard: Library) -> list[Claim]:
-    version = document.get("format", FORMAT)
-    if type(version) is not int or version < 1:
-        raise reporter.error("`format` must be a positive integer", ("format",), f"write `format = {FORMAT}`")
-    if version > FORMAT:
-        message = f"this file has format {version}, but this version of lemmata reads only format {FORMAT}"
-        raise reporter.error(message, ("format",), "upgrade lemmata to read this newer format")
-    _check_keys(document, _FILE_KEYS, (), reporter)
-    title = reporter.string(document.get("title", ""), ("title",))
-    shared = read_scope(document.get("vars", {}), document.get("let", {}), Scope(), (), reporter)
-    tables = _claim_tables(document.get("claim", []), reporter)
-    own_variables = [reporter.table(table.get("vars", {}), (*place, "vars")) for place, table in tables.values()]
-    anywhere = dict.fromkeys(normal_name(name) for table in (shared.variables, *own_variables) for name in table)
-    check_names(shared.definitions, anywhere, reporter)
-    for declaration in shared.variables.values():  # the others are checked where a claim mentions them
-        if any(isinstance(length, str) and length not in anywhere for length in declaration.lengths):
-            check_lengths(declaration, shared.variables, reporter)
-
-    claims: dict[str, Claim] = {}
-    for name in _citation_order(tables, reporter):
-        place, table = tables[name]
-        claims[name] = Claim(**table, origin=Origin(reporter, place, shared, claims, standard, title))
-    return [claims[name] for name in tables]
-
-
-def _claim_tables(tables: Any, reporter: Reporter) -> dict[str, tuple[Place, dict[str, Any]]]:
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise reporter.error("`claim` must be a list of tables", ("claim",), "start each claim with `[[claim]]`")
-    by_id: dict[str, tuple[Place, dict[str, Any]]] = {}
-    for number, table in enumerate(tables):
-        place = ("claim", number)
-        _check_keys(table, CLAIM_KEYS, place, reporter)
-        for key in ("id", "show"):
-            if key not in table:
-                raise reporter.error(f"this claim has no `{key}`", place, f'add `{key} = "..."`')
-        name = reporter.string(table["id"], (*place, "id"))
-        if name in by_id:
-            first = reporter.source.line((*by_id[name][0], "id")) if reporter.source else None
-            raise reporter.error(f"duplicate id `{name}`", (*place, "id"), f"it is first used on line {first}")
-        by_id[name] = place, table
-    return by_id
-
-
-def _check_keys(table: Mapping[str, Any], known: Collection[str], place: Place, reporter: Reporter) -> None:
-    for key in table:
-        if key not in known:
-            hint = suggest(key, known, f"the keys here are: {', '.join(known)}")
-            if not place and key in CLAIM_KEYS:
-                hint = "this key belongs under a `[[claim]]` line"
-            raise reporter.error(f"unknown key `{key}`", (*place, key), hint, key=True)
-
-
-def _citation_order(tables: Mapping[str, tuple[Place, dict[str, Any]]], reporter: Reporter) -> list[str]:
-    graph = {}
-    for name, (place, table) in tables.items():
-        cited = (cited_id(use, tables) for use in reporter.strings(table.get("uses", []), (*place, "uses")))
-        graph[name] = [other for other in cited if other in tables]
-    try:
-        return list(TopologicalSorter(graph).static_order())
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        message = "circular `uses`: " + " -> ".join(f"`{name}`" for name in cycle[:20])
-        raise reporter.error(message, (*tables[cycle[0]][0], "uses"), "a claim cannot rest on itself") from None
