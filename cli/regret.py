@@ -11,6 +11,7 @@ from ..base.errors import InputError
 from ..base.terminal import one_line, progress
 
 _PLOT_KINDS = (".png", ".svg", ".pdf")
+_QUOTES = ("doubled", "backslash", "none")
 _PROGRESS_STEPS = 100
 
 
@@ -33,6 +34,8 @@ def _once(context: click.Context, option: click.Parameter, values: tuple[str, ..
 @click.option("--gamma", metavar="MARGIN", help="Also give K_gamma, over the rows with |p - 1/2| >= MARGIN.")
 @click.option("--exact", is_flag=True, help="Work in exact fractions, for a small table.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, where 1,234 is unclear.")
+@click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1251 [default: Unicode or cp1252].")
+@click.option("--quotes", type=click.Choice(_QUOTES), help='How a field holds a quote: as "", as \\" or as plain text.')
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Cells to list [default: 10].")
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the held-out halves.")
 @click.option("--plot", metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
@@ -49,6 +52,8 @@ def command(
     gamma: str | None,
     exact: bool,
     decimal: str | None,
+    encoding: str | None,
+    quotes: str | None,
     top: int,
     seed: int,
     plot: str | None,
@@ -74,6 +79,8 @@ def command(
         decimal={"point": ".", "comma": ",", None: None}[decimal],
         exact=exact,
         seed=seed,
+        encoding=encoding,
+        quotes=quotes,
     )
     with progress("Reading", _PROGRESS_STEPS) as advance:
         shown = 0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...base.errors import InputError
 from .codebook import Codes, encode_column, new_rows
-from .columns import BadValue, Column, is_missing, is_polars, require_length, sized
+from .columns import BadValue, Column, is_missing, is_polars, require_length, sized, stored
 
 _IDENTITY_SAMPLE = 1 << 19
 _FEW = _IDENTITY_SAMPLE // 2
@@ -54,6 +54,7 @@ def _refuse_missing(missing: Any, name: str) -> None:
 def _from_polars(series: Column, name: str) -> Key:
     import polars as pl
 
+    series = stored(series)
     if series.has_nulls():
         _refuse_missing(series.is_null(), name)
     if series.dtype in (pl.String, pl.Binary):
@@ -72,9 +73,19 @@ def nested_values(series: Column) -> list[Any]:
             return pl.Struct({field.name: lossless(field.dtype) for field in dtype.fields})
         if dtype in (pl.List, pl.Array):
             return pl.List(lossless(dtype.inner))
+        if dtype == pl.Map:
+            return pl.Map(lossless(dtype.key), lossless(dtype.value))
+        if dtype.is_extension():
+            storage = lossless(dtype.ext_storage())
+            return dtype if storage == dtype.ext_storage() else storage
         return pl.Int64 if dtype == pl.Time or getattr(dtype, "time_unit", None) == "ns" else dtype
 
-    values: list[Any] = (series.cast(lossless(series.dtype)) if series.dtype.is_nested() else series).to_list()
+    if series.dtype.is_nested():
+        try:
+            series = series.cast(lossless(series.dtype))
+        except pl.exceptions.PolarsError:  # an extension type inside a column cannot be cast
+            series = series.to_physical()
+    values: list[Any] = series.to_list()
     return values
 
 

@@ -36,6 +36,13 @@ def is_polars(values: object) -> bool:
     return type(values).__module__.startswith("polars")
 
 
+def stored(series: Column) -> Column:
+    """Return a polars column of an Arrow extension type, such as a tensor or an interval, as the values it stores."""
+    while series.dtype.is_extension():
+        series = series.ext.storage()
+    return series
+
+
 def sized(values: Column, name: str) -> Column:
     """Return `values` as something with a length and an order, or say why it is no column."""
     if isinstance(values, Iterator):
@@ -74,6 +81,8 @@ def to_fraction(value: Any) -> Fraction:
 def numbers(values: Column, name: str, *, rows: int | None = None, exact: bool = False) -> Numbers:
     """Return a one-dimensional array, of `rows` entries if that is given. Ranges are not checked."""
     values = sized(values, name)
+    if is_polars(values) and hasattr(values, "dtype"):
+        values = stored(values)
     if is_polars(values) and str(getattr(values, "dtype", "")).endswith("Int128"):  # numpy has no such type
         values = values.to_list()
     try:

@@ -1,7 +1,10 @@
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,7 +14,12 @@ from click.testing import CliRunner
 
 from lemmata.cli.main import main
 from lemmata.solvers.regret import decompose
-from lemmata.solvers.regret.tables import parquet, text
+from lemmata.solvers.regret.tables import parquet, quoting, text
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 CLEAN = """state,task,prob,row mass,bet
 7,t,0.9,1200,0.75
@@ -28,6 +36,15 @@ FRAME = pl.read_csv(CLEAN.encode(), schema_overrides={"state": pl.String})
 EXPECTED = decompose(FRAME["state"], FRAME["prob"], FRAME["task"], FRAME["row mass"], FRAME["bet"], exact=True)
 SPACED = CLEAN.replace("row mass", "row_mass").replace(",", " ")
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def as_r_table(separator, quote='"', names=range(1, 9)):
+    """R's `write.table`: the header has no field for the row names."""
+    header, *rows = (line.split(",") for line in CLEAN.splitlines())
+    lines = [[f"{quote}{name}{quote}" for name in header]]
+    for name, row in zip(names, rows, strict=True):
+        lines.append([*(f"{quote}{field}{quote}" for field in (name, *row[:2])), *row[2:]])
+    return "".join(separator.join(line) + "\n" for line in lines)
 
 
 def as_parquet(frame):
@@ -82,7 +99,22 @@ SAME = {
     "stray quote": CLEAN.replace("NA,", '5" disk,'),
     "looks compressed": CLEAN.replace("\n7,", "\nx^2,"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "zstandard": zstd.compress(CLEAN.encode("utf-16")),
+    "zstandard in frames": b"P*M\x18\0\0\0\0" + zstd.compress(CLEAN[:60].encode()) + zstd.compress(CLEAN[60:].encode()),
+    "two encodings": CLEAN.encode().replace("é".encode(), b"\xe9", 1),
+    "R": as_r_table(" "),
+    "R with commas and named rows": as_r_table(",", names="stuvwxyz"),
+    "R with decimal commas": as_r_table(";").replace(".", ","),
+    "R with tabs and no quotes": as_r_table("\t", quote=""),
+    "R with escaped quotes": as_r_table(" ").replace("NA", r"5\" disk"),
+    "quoted, with trailing separators": as_r_table(",").replace('"state"', '"","state"').replace("\n", ",\n"),
+    "plain tsv with a leading quote": CLEAN.replace(",", "\t").replace("NA", '"Big" one'),
+    "plain tsv with paired stray quotes": CLEAN.replace(",", "\t").replace("NA", '"'),
+    "plain tsv with an unclosed quote": CLEAN.replace(",", "\t").replace("\tu\t", '\t"u\t'),
     "parquet": as_parquet(FRAME),
+    "parquet of extension types": as_parquet(
+        pl.DataFrame([column.ext.to(pl.Extension("unit", column.dtype)) for column in FRAME])
+    ),
     "parquet of text": as_parquet(FRAME.cast(pl.String)),
     "parquet of other types": as_parquet(FRAME.cast({"state": pl.Categorical, "prob": pl.Decimal(9, 3)})),
 }
@@ -138,6 +170,15 @@ def changed(old, new):
         (b"\x89PNG\x00\x01", "is not a table"),
         (CLEAN.encode("utf-16")[:-1], "is damaged"),
         (SAME["gzip"][:-9], "cannot read"),
+        (SAME["zstandard"][:-9], "cannot read"),
+        (SAME["zstandard"] + b"a damaged second frame", "cannot read"),
+        (bz2.compress(CLEAN.encode()), "is compressed with bzip2"),
+        (lzma.compress(CLEAN.encode()), "is compressed with xz"),
+        (FRAME.write_ipc(None).getvalue(), "is an Arrow or Feather file"),
+        (as_r_table(",").replace('"3",', ""), ":4: this row has 5 field(s), but the header has 5 and other rows"),
+        (as_r_table("\t", quote="", names="stuvwxyz"), "if the rows start with R's row names"),
+        (as_r_table(",", names="sstuvwxy"), ":2: this row has 6 fields, but the header has 5"),
+        (as_r_table(" ").replace("0.125", "NA"), ":4: row 3, column `prob`: the value is missing"),
         (SAME["parquet"][:-9], "not a sound Parquet file"),
         (as_parquet(FRAME.clear()), "no rows"),
         (
@@ -194,12 +235,137 @@ def test_a_commented_header_does_not_shift_the_columns(run):
     [
         ("c,p,remark\na,1,x\na,0\nb,0\n", "line 3 has 2 field(s)"),
         (as_parquet(pl.DataFrame({"c": ["a", "a "], "p": [1, 0]})), "look alike"),
+        ('c,p,remark\na,1,"x\ny"\nb,0,"x\n\ny"\n', "lines 2 to 3 were read as one row, joined by quotes (1 more"),
+        ('c,p,"a\nremark"\na,1,x\n', "the header takes lines 1 to 2"),
+        ("c,p\na,1\n\n,\nb,0\n", "line 4 has only empty fields"),
+        ('c,p\na,1\n"",""\nb,0\n', "line 3 has only empty fields"),
+        ('"c" "p"\n"1" "a" 1\n', "R's row name"),
+        ('c\tp\n"a" b\t1\n', "quotes were read as ordinary text"),
+        ('"c" "p" "r"\n"1" "a" 1 ""\n"2" "a" 1 ""\n"3" "a" 0 "x"\n', "R's row name"),
+        ("c,p\nМосква,1\n".encode("cp1251"), "give --encoding"),
     ],
-    ids=["short rows", "padded names"],
+    ids=["short", "padded", "joined", "joined header", "empty", "quoted empty", "R", "plain tsv", "R gaps", "encoding"],
 )
 def test_doubtful_rows_get_one_note(content, note, run):
     (found,) = report(run(content, "--cell", "c", "--p", "p", "--json"))["notes"]
     assert note in found
+
+
+C_AND_P = ["--cell", "c", "--p", "p", "--json"]
+
+
+@pytest.mark.parametrize("block", [5, 1000])
+@pytest.mark.parametrize("separator", ",;| ")
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ('c,p,remark\na,1,"open\na,0.25,5"\nb,0,x\n', 2),
+        ('c,p,remark\na,1,x\na,0.25,"\n\nb,0,"\n', 3),
+        ('c,p\n"a,1\na,0.25\nb",0\n', 2),
+        ('c,p,"remark\na,1,x\na,0.25,5"\nb,0,x\n', 1),
+        ('c,p,"remark\na,1,x\na,0.25,x\nb,0,x\n', 1),
+    ],
+    ids=["inches", "ditto marks", "in names", "in the header", "unclosed in the header"],
+)
+def test_stray_quotes_never_swallow_rows(content, line, separator, block, run, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", block)
+    content = content.replace(",", separator)
+    result = run(content, *C_AND_P)
+    assert result.exit_code == 2
+    assert f":{line}: a quote on this line runs on" in result.stderr
+    assert report(run(content, *C_AND_P, "--quotes", "none"))["rows"] == 3
+
+
+def test_stray_quotes_between_tabs_are_text_unless_said_otherwise(run):
+    content = 'c\tp\tremark\na\t1\t"open\na\t0.25\tsize 5"\nb\t0\tfine\n'
+    found = report(run(content, *C_AND_P))
+    assert (found["rows"], found["floor"]) == (3, pytest.approx(2 / 9))
+    found = report(run(content, *C_AND_P, "--quotes", "doubled"))
+    assert (found["rows"], found["notes"]) == (2, ["lines 2 to 3 were read as one row, joined by quotes"])
+
+
+def test_random_quotes_lose_no_row(run):
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        separator = str(random.choice(list(",\t ")))
+        remarks = random.choice(["x", '"', '"x', 'x"', '"x"', '""'], 5)
+        lines = [separator.join([f"s{row}", "0.5", remark]) for row, remark in enumerate(remarks)]
+        result = run("\n".join([separator.join(["c", "p", "r"]), *lines]), *C_AND_P)
+        assert "--quotes none" in result.stderr if result.exit_code else report(result)["rows"] == 5
+
+
+def test_long_fields_are_read_on_both_paths(run, monkeypatch):
+    limit = csv.field_size_limit()
+    table = f'c,p,remark\na,1,"{"x" * (limit + 1)}"\na,0'
+    for ending in (",x\n", "\n"):
+        assert report(run(table + ending, *C_AND_P))["floor"] == 0.5
+    assert csv.field_size_limit() == limit
+    monkeypatch.setattr(quoting, "MAX_FIELD_CHARACTERS", 100)
+    assert "field limit (100)" in run(table, *C_AND_P).stderr
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Москва"), ("shift_jis", "東京ポ"), ("utf-8", "é")])
+def test_the_encoding_can_be_given(encoding, name, run):
+    content = f"{name},p\n{name},1\n{name},0\n".encode(encoding)
+    options = ["--cell", name, "--p", "p", "--json"]
+    found = report(run(content, *options, "--encoding", encoding))
+    assert (found["costliest"][0]["cell"], found["notes"]) == ([name], [])
+    assert ("give --encoding" in run(content, *options).stderr) == (encoding != "utf-8")
+    assert "is not ascii text" in run(content, *options, "--encoding", "ascii").stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "alike"),
+    [
+        ("1", "1.0", True),
+        ("7", "007", True),
+        ("1e3", "+1000", True),
+        ("0,5", ".50", True),
+        ("0", "-0.0", True),
+        ("New York", "New  York", True),
+        ("1", "10", False),
+        (2**63, 2**63 + 1, False),
+        ("1e999", "2e" + "9" * 30, False),
+    ],
+)
+def test_two_spellings_of_a_name_stay_two_cells_with_a_note(first, second, alike, run):
+    found = report(run(f"c;p\nx;1\n{first};1\n{second};0\n", *C_AND_P))
+    assert found["cells"] == 3
+    assert found["notes"] == [f"in `c`, `{first}` and `{second}` look alike but are different names"] * alike
+
+
+def extended(series, name="unit"):
+    return series.ext.to(pl.Extension(name, series.dtype))
+
+
+KEY = pl.Series("c", [1, 1, 2])
+TENSOR = extended(pl.Series("c", [[0.0, 1], [0.0, 1], [1.0, 1]], pl.Array(pl.Float64, 2)), "arrow.fixed_shape_tensor")
+RARE_KEYS = {
+    "interval": extended(pl.DataFrame({"left": KEY, "right": KEY + 1}).to_struct("c"), "pandas.interval"),
+    "tensor": TENSOR,
+    "uuid": extended(KEY.cast(pl.String).cast(pl.Binary)),
+    "period": extended(KEY, "pandas.period"),
+    "inside a struct": TENSOR.to_frame().to_struct("c"),
+    "nanoseconds inside a struct": extended(KEY.cast(pl.Datetime("ns"))).to_frame().to_struct("c"),
+    "map of nanoseconds": pl.Series("c", [{"t": n} for n in KEY], pl.Map(pl.String, pl.Int64)).cast(
+        pl.Map(pl.String, pl.Datetime("ns"))
+    ),
+    "half floats": KEY.cast(pl.Float16),
+}
+
+
+@pytest.mark.parametrize("kind", RARE_KEYS)
+def test_rare_column_types_name_cells(kind, run):
+    frame = pl.DataFrame({"c": RARE_KEYS[kind], "p": extended(pl.Series([1.0, 0.25, 0]))})
+    found = report(run(as_parquet(frame), *C_AND_P))
+    assert (found["cells"], found["floor"]) == (2, pytest.approx(2 / 9))
+    assert decompose(frame["c"], frame["p"]).floor == pytest.approx(2 / 9)
+
+
+def test_a_tensor_column_is_an_embedding(run):
+    content = as_parquet(pl.DataFrame({"c": TENSOR, "p": [1.0, 0.25, 0]}))
+    assert report(run(content, *C_AND_P, "--bins", "2"))["floor"] == pytest.approx(2 / 9)
+    assert "not numbers" in run(content, "--cell", "p", "--p", "c").stderr
 
 
 def test_nanoseconds_inside_a_key_tell_cells_apart(run):
@@ -236,6 +402,8 @@ def test_text_and_plot_keep_names_as_text(run, tmp_path):
     "options",
     [
         ["--plot", "a.bmp"],
+        ["--encoding", "klingon"],
+        ["--encoding", "hex"],
         ["--bins", "0"],
         ["--bins", "2"],
         ["--gamma", "x"],

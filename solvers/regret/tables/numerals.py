@@ -125,6 +125,13 @@ def _without_spacing(text: pl.Series) -> pl.Series:
     return text.str.replace_all(spacing, "").zip_with(grouped, text)
 
 
+def is_probability(text: str) -> bool:
+    try:
+        return 0 <= _spelled_number(text.strip().replace(",", ".")) <= 1
+    except (ValueError, ArithmeticError):
+        return False
+
+
 def _spelled_number(text: str) -> Fraction:
     if text.casefold() in _TRUTH_VALUES:
         return Fraction(_TRUTH_VALUES[text.casefold()])

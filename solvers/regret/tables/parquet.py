@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from ....base.errors import InputError
+from ..columns import stored
 from .table import Batch, find_columns
 
 _VALUES_PER_BATCH = 1 << 23
@@ -28,14 +29,15 @@ class ParquetTable:
     def batches(self) -> Iterator[Batch]:
         frame = self._frame.select(pl.nth(sorted(set(self._positions.values()))))
         with self._reading():
-            vectors = frame.head(1).select(pl.selectors.list() | pl.selectors.array()).collect()
+            first_row = map(stored, frame.head(1).collect())
+        vectors = [column for column in first_row if column.dtype in (pl.List, pl.Array)]
         values_per_row = len(self.headers) + sum(len(column.explode()) for column in vectors)
         length = min(_MAX_BATCH_ROWS, 1 + _VALUES_PER_BATCH // values_per_row)
         # Slices, because polars' own batch iterator reads ahead by gigabytes when it has many threads.
         for start in range(0, self._rows, length):
             with self._reading():
                 part = frame.slice(start, length).collect()
-            columns = {asked: part.get_column(header) for asked, header in self.headers.items()}
+            columns = {asked: stored(part.get_column(header)) for asked, header in self.headers.items()}
             yield Batch(columns, None, (start + len(part)) / self._rows)
 
     @contextmanager

@@ -1,7 +1,7 @@
 """One pass over a table that decomposes every representation in it. Memory grows with cells, not rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -17,9 +17,10 @@ from ..columns import MAX_EXACT_ROWS, NO_WEIGHT, BadValue, Numbers, check_probab
 from ..embeddings import check_bins, check_finite, equal_width_bins
 from ..refinement import Compared
 from ..tally import Tally
+from .lookalikes import find_lookalikes
 from .numerals import Numerals
 from .source import open_table
-from .table import Batch, Table
+from .table import Batch, ReadAgain, Table, TextOptions
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Request:
     decimal: str | None = None
     exact: bool = False
     seed: int = 0
+    encoding: str | None = None
+    quotes: str | None = None
 
     @property
     def states(self) -> list[str]:
@@ -57,20 +60,27 @@ def decompose_table(
     """Read CSV, TSV or Parquet ("-" is standard input), or raise `InputError` with the row and column."""
     if request.bins is not None:
         check_bins(request.bins)
+    options = TextOptions(request.p, request.encoding, request.quotes)
+    with open_table(path, [*request.states, *request.tests, *request.numeric], options) as table:
+        while True:
+            with suppress(ReadAgain):
+                return _decompose(table, request, on_progress)
+
+
+def _decompose(table: Table, request: Request, on_progress: Callable[[float], None]) -> TableResult:
     groups = [_Group(names, request) for names in request.representations]
-    with open_table(path, [*request.states, *request.tests, *request.numeric]) as table:
-        reader = _Reader(table, request)
-        # A refines B exactly when pairing A's cells with B's makes no new cell.
-        pairs = {pair: WordBook() for pair in permutations(range(len(groups)), 2)}
-        for batch in reader.batches():
-            with reader.locating(batch):
-                keys, p, weight, policy = reader.checked(batch)
-                codes = [group.add(keys, p, weight, None if j else policy) for j, group in enumerate(groups)]
-            for (fine, coarse), book in list(pairs.items()):
-                book.encode(pair_words(codes[fine], codes[coarse]))
-                if book.size > groups[fine].book.size:
-                    del pairs[fine, coarse]
-            on_progress(batch.progress)
+    reader = _Reader(table, request)
+    # A refines B exactly when pairing A's cells with B's makes no new cell.
+    pairs = {pair: WordBook() for pair in permutations(range(len(groups)), 2)}
+    for batch in reader.batches():
+        with reader.locating(batch):
+            keys, p, weight, policy = reader.checked(batch)
+            codes = [group.add(keys, p, weight, None if j else policy) for j, group in enumerate(groups)]
+        for (fine, coarse), book in list(pairs.items()):
+            book.encode(pair_words(codes[fine], codes[coarse]))
+            if book.size > groups[fine].book.size:
+                del pairs[fine, coarse]
+        on_progress(batch.progress)
     if not reader.rows:
         raise InputError(f"{table.name} has a header but no rows")
     if not reader.has_weight:
@@ -117,13 +127,9 @@ class _Group:
     def lookalikes(self) -> Iterator[str]:
         """Point out names that may be one name typed in two ways. They stay two cells."""
         for column in self._name_columns():
-            if column.dtype == pl.String:
-                names = column.unique(maintain_order=True)
-                loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars().str.strip_chars_end(".")
-                twins = loose.filter(loose.is_duplicated())
-                if len(twins):
-                    first, second = (one_line(name[:40]) for name in names.filter(loose == twins[0])[:2])
-                    yield f"in `{column.name}`, `{first}` and `{second}` look alike but are different names"
+            if column.dtype == pl.String and (twins := find_lookalikes(column)):
+                first, second = (one_line(name[:40]) for name in twins)
+                yield f"in `{column.name}`, `{first}` and `{second}` look alike but are different names"
 
 
 class _Reader:

@@ -20,11 +20,23 @@ class Batch(NamedTuple):
     progress: float  # the share of the table read so far
 
 
+class TextOptions(NamedTuple):
+    p: str  # the column whose values tell a row from prose
+    encoding: str | None = None
+    quotes: str | None = None  # "doubled", "backslash" or "none"
+
+
+class ReadAgain(Exception):
+    """The rows so far were misread. The table has learnt why, and will give all its batches anew."""
+
+
 class Table(Protocol):
     name: str
     headers: dict[str, str]  # the table's own spelling of each name asked for
     separator: str | None
-    notes: list[str]
+
+    @property
+    def notes(self) -> list[str]: ...
 
     def batches(self) -> Iterator[Batch]: ...
 
