@@ -100,13 +100,13 @@ def square_root(x: Fraction) -> Real:
 
 def polynomial_root(coefficients: list[int], place: int) -> Real:
     """The distinct real root number `place`, from the left and from 0, in its simplest form."""
-    with ctx.workprec(128):
-        target = real_roots(tuple(coefficients))[place]
-        for factor, _ in fmpz_poly(coefficients).factor()[1]:
-            minimal = tuple(int(coefficient) for coefficient in factor.coeffs())
-            for own_place, root in enumerate(real_roots(minimal)):
-                if root.overlaps(target):
-                    return _named_root(minimal, own_place)
+    factors = [tuple(map(int, factor.coeffs())) for factor, _ in fmpz_poly(coefficients).factor()[1]]
+    for bits in (128, *_SLOW_BITS):  # roots of different factors may be very close
+        with ctx.workprec(bits):
+            target = real_roots(tuple(coefficients))[place]
+            near = [(x, own) for x in factors for own, root in enumerate(real_roots(x)) if root.overlaps(target)]
+            if len(near) == 1:
+                return _named_root(*near[0])
     raise CannotTell("a root could not be isolated")
 
 

@@ -48,10 +48,8 @@ def _blocks(matrix: Matrix) -> list[list[int]]:
     reach = [{i, *(j for j in places if matrix[i][j] != 0)} for i in places]
     for k in places:
         reach = [row | reach[k] if k in row else row for row in reach]
-    return [
-        list(block)
-        for block in dict.fromkeys(tuple(j for j in places if j in reach[i] and i in reach[j]) for i in places)
-    ]
+    blocks = (tuple(j for j in places if j in reach[i] and i in reach[j]) for i in places)
+    return list(map(list, dict.fromkeys(blocks)))
 
 
 def _part(matrix: Matrix, places: list[int]) -> Matrix:
@@ -98,12 +96,8 @@ def _root(matrix: Matrix) -> Matrix:
     if len(matrix) == 2:  # by the Cayley-Hamilton theorem for the root
         volume = power(determinant(matrix), _HALF)
         size = power(total(matrix[0][0], matrix[1][1], product(Fraction(2), volume)), _HALF)
-        if sign(size):
-            return [
-                [quotient(total(matrix[i][j], volume) if i == j else matrix[i][j], size) for j in places]
-                for i in places
-            ]
-        return matrix
+        shifted = _shifted(matrix, volume)
+        return [[quotient(x, size) for x in row] for row in shifted] if sign(size) else matrix
     # Newton's form of the polynomial that agrees with the square root at the eigenvalues.
     values = _real_eigenvalues(matrix)
     differences = [power(value, _HALF) for value in values]
@@ -111,10 +105,14 @@ def _root(matrix: Matrix) -> Matrix:
     basis: Matrix = [[Fraction(i == j) for j in places] for i in places]
     for count, value in enumerate(values, 1):
         result = [[total(result[i][j], product(differences[0], basis[i][j])) for j in places] for i in places]
-        shifted = [[total(matrix[i][j], -value) if i == j else matrix[i][j] for j in places] for i in places]
+        shifted = _shifted(matrix, -value)
         basis = [[dot(basis[min(i, j)], shifted[max(i, j)]) for j in places] for i in places]
         differences = [
             quotient(total(differences[k + 1], -differences[k]), total(values[k + count], -values[k]))
             for k in range(len(differences) - 1)
         ]
     return result
+
+
+def _shifted(matrix: Matrix, shift: Real) -> Matrix:
+    return [[total(x, shift) if i == j else x for j, x in enumerate(row)] for i, row in enumerate(matrix)]
