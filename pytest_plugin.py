@@ -12,9 +12,11 @@ import pytest
 import lemmata
 
 if TYPE_CHECKING:
+    from lemmata.spec.language.text.loader import Loader
     from lemmata.verify.engine.runner import Checker
 
 _CHECKER = pytest.StashKey["Checker"]()
+_LOADER: "pytest.StashKey[Loader]" = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -56,11 +58,12 @@ def _checker(config: pytest.Config) -> "Checker":
     return config.stash[_CHECKER]
 
 
-def _claims_in(path: Path) -> list["lemmata.Claim"]:
-    """A file of the standard library gives the very claims that other files cite, and not copies of them."""
-    from lemmata.spec.language.text.loader import library
+def _claims_in(path: Path, config: pytest.Config) -> list["lemmata.Claim"]:
+    """The very claims that other files cite, and not copies of them, so that none is checked twice."""
+    from lemmata.spec.language.text.loader import Loader, library
 
-    return [claim for claim in library().values() if path.samefile(str(claim.path))] or lemmata.load(path)
+    loader = config.stash.setdefault(_LOADER, Loader())
+    return [claim for claim in library().values() if path.samefile(str(claim.path))] or loader.load(path)
 
 
 class ClaimFile(pytest.File):
@@ -68,7 +71,7 @@ class ClaimFile(pytest.File):
         from lemmata.base.terminal import one_line
 
         try:
-            claims = _claims_in(self.path)
+            claims = _claims_in(self.path, self.config)
         except lemmata.SpecError as error:
             raise self.CollectError(f"error: {error}") from None
         for claim in claims:
@@ -84,13 +87,13 @@ class ClaimTest(pytest.Item):
 
     def runtest(self) -> None:
         from lemmata.base.terminal import one_line
-        from lemmata.verify.reports.model import explanation, verdict_label
+        from lemmata.verify.reports.model import explanation, headline
 
         result = _checker(self.config).check(self.claim)
         self.user_properties.append(("verdict", str(result.verdict)))
         if not result.ok:
-            headline = f"{verdict_label(result)}, but expected {self.claim.expect}"
-            lines = [headline, f"{self.claim.path}:{self.claim.line}: {self.claim.show}", *explanation(result)]
+            first = f"{headline(result)}, but expected {self.claim.expect}"
+            lines = [first, f"{self.claim.path}:{self.claim.line}: {self.claim.show}", *explanation(result)]
             pytest.fail("\n".join(map(one_line, lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:

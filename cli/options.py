@@ -13,7 +13,8 @@ import click
 from ..base.errors import InputError
 from ..base.terminal import one_line, progress
 from ..verify.engine.certificates.store import DEFAULT_FOLDER
-from ..verify.engine.runner import DEFAULT_TIMEOUT, Checkable, Settings, check_all
+from ..verify.engine.jobs import DEFAULT_TIMEOUT
+from ..verify.engine.runner import Checkable, Settings, check_all
 from ..verify.outcomes.results import Result
 from ..verify.reports import data, github
 from ..verify.reports.model import Run
@@ -28,7 +29,7 @@ _COMMON = (
         "--timeout",
         type=float,
         metavar="SECONDS",
-        help=f"A wall-clock limit for each claim.  [default: none, but {DEFAULT_TIMEOUT:g} of processor time]",
+        help=f"A wall-clock limit for each claim or step.  [default: none, but {DEFAULT_TIMEOUT:g} of processor time]",
     ),
     click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Claims at a time.  [default: one per core]"),
     click.option("--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Of the random search."),
@@ -73,7 +74,7 @@ def check_and_show(claims: Sequence[Checkable], settings: Settings, jobs: int | 
             advance()
             if not quiet:
                 print("\n".join(result_lines(result, id_width)), flush=True)
-            elif result.internal_error:
+            elif any(part.internal_error for part in (result, *result.steps)):
                 print("\n".join(result_lines(result, id_width)), file=sys.stderr)
     return results
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..spec.language.text.claim import Claim
 from ..spec.language.text.errors import NoClaims, SpecError, suggest
-from ..spec.language.text.loader import load
+from ..spec.language.text.loader import Loader
 from ..verify.engine.runner import Checkable
 from ..verify.reports import github
 
@@ -22,9 +22,10 @@ def gather(paths: Sequence[Path], may_be_gone: Callable[[Path], bool] = lambda p
 
         return built_in_suite()
     claims: dict[tuple[str, str], Claim] = {}
+    loader = Loader()
     for path in paths:
         try:
-            for claim in load(path):
+            for claim in loader.load(path):
                 claims.setdefault((os.path.realpath(claim.path or ""), claim.id), claim)
         except SpecError as error:
             if may_be_gone(path) and (isinstance(error, NoClaims) or not os.path.lexists(path)):

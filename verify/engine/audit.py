@@ -4,14 +4,13 @@ Each question is a claim of its own, so each answer is a proof or a replayed wit
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...spec.language.core.binders import open_fold, verbatim
 from ...spec.language.core.terms import Term, make
 from ...spec.language.text.claim import Claim, with_statement
-from ..outcomes.evidence import Verdict
+from ..outcomes.evidence import UNSETTLED, Verdict
 from ..outcomes.results import Result
 from .runner import Settings, check_all
 
@@ -50,21 +49,29 @@ def audit(results: Sequence[Result], settings: Settings, jobs: int | None) -> di
         if result.verdict is Verdict.PROVED and isinstance(result.claim, Claim)
         for question in _questions(result.claim)
     ]
+    settings = replace(settings, grants_steps=False)
+    bare = {varied: with_statement(varied, varied.statement) for *_, varied in questions}
+    answers = dict(zip(bare, check_all(list(bare.values()), settings, jobs), strict=True))
+    # Most questions have a witness, so steps are checked again only for those that stay open.
+    again = [varied for varied, result in answers.items() if result.verdict in UNSETTLED and varied.compiled.steps]
+    answers.update(zip(again, check_all(again, settings, jobs), strict=True))
     found: dict[Claim, list[AuditFinding]] = {}
-    with closing(check_all([varied for *_, varied in questions], settings, jobs)) as answers:
-        for (claim, kind, subject, _), result in zip(questions, answers, strict=True):
-            answer = _ANSWERS[kind].get(result.verdict, "unknown")
-            found.setdefault(claim, []).append(AuditFinding(kind, subject, answer, result.verdict, result.witness))
+    for claim, kind, subject, varied in questions:
+        result = answers[varied]
+        answer = _ANSWERS[kind].get(result.verdict, "unknown")
+        found.setdefault(claim, []).append(AuditFinding(kind, subject, answer, result.verdict, result.witness))
     return found
 
 
 def _questions(claim: Claim) -> Iterator[tuple[str, str, Claim]]:
-    statement = claim.statement
+    statement, steps = claim.statement, claim.compiled.steps
     for number, text in enumerate(claim.assumptions.values()):
         others = statement.assumptions[:number] + statement.assumptions[number + 1 :]
-        yield "assumption", " ".join(text.split()), with_statement(claim, replace(statement, assumptions=others))
+        weaker = [replace(step, statement=replace(step.statement, assumptions=others)) for step in steps]
+        varied = with_statement(claim, replace(statement, assumptions=others), weaker)
+        yield "assumption", " ".join(text.split()), varied
     for bound, show in _made_strict(statement.show):
-        yield "bound", repr(bound), with_statement(claim, replace(statement, show=show))
+        yield "bound", repr(bound), with_statement(claim, replace(statement, show=show), steps)
 
 
 def _made_strict(formula: Term) -> Iterator[tuple[Term, Term]]:

@@ -1,4 +1,4 @@
-"""Applying the entries of `uses`. Each gives a fact, with a proof that rests on the cited claim's theorem."""
+"""Applying the entries of `uses`, and proved steps. Each gives a fact, with a proof that rests on its theorem."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,25 @@ from ..kernel.proof import Proof
 from ..kernel.theorem import Theorem
 from ..toolkit.library import cited_name
 from ..toolkit.steps import follows, for_every, instance, told
+from .jobs import Task
+
+
+def lemmas_of(task: Task) -> dict[str, Theorem]:
+    """What the task's proof may cite, by the names that the kernel is given."""
+    cited = {cited_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
+    return cited | {step_name(number): theorem for number, theorem in task.progress.steps.items()}
+
+
+def step_name(number: int) -> str:
+    return f"step:{number}"
+
+
+def cite_step(number: int, theorem: Theorem, known: Goal) -> Proof:
+    """A step has the claim's assumptions. What only its own variables add to them stays in the fact."""
+    proof = Proof(theorem.goal, "lemma", (step_name(number),))
+    missing = [fact for fact in theorem.goal.assumptions if fact not in known.assumptions]
+    proof = follows(known.showing(implies(and_(*missing), theorem.goal.conclusion)), proof)
+    return told(proof, f"step {number}", "It is proved on its own.")
 
 
 def cite(

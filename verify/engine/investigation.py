@@ -7,30 +7,32 @@ from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice, takewhile
 
-from ...spec.language.core.algebra import eq
+from ...spec.language.core.algebra import conjuncts, eq
 from ...spec.language.core.binders import restart_fresh_names
 from ...spec.language.core.terms import FALSE, FOLDS, TRANSCENDENTAL, Term
+from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome
 from .. import search
 from ..kernel.errors import Rejected, TooLarge
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
-from ..kernel.statements import contradiction, obligations, truth, truth_up_to
+from ..kernel.statements import Obligation, contradiction, obligations, truth, truth_up_to
 from ..outcomes.evidence import Evidence
+from ..outcomes.links import false_at, links_of
 from ..provers import METHODS
 from ..search.points import Ledger, WitnessFound
-from ..toolkit.arithmetic import without_solvers
+from ..toolkit.arithmetic import by_linear_arithmetic, without_solvers
 from ..toolkit.budget import Deadline, OutOfTime, interrupting
-from ..toolkit.library import cited_name, library_lemma
+from ..toolkit.library import library_lemma
 from ..toolkit.oracle import Oracle
 from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
 from ..toolkit.solvers import isolate_short_runs
 from ..toolkit.steps import at_values, by_substitution, follows, told
-from .citations import cite
-from .jobs import Task
+from .citations import cite, cite_step, lemmas_of
+from .jobs import DEFAULT_TIMEOUT, Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
-from .verdicts import MIN_TESTED_POINTS, Findings, disagreement, judge
+from .verdicts import EXACT_REPLAY, MIN_TESTED_POINTS, Findings, disagreement, judge
 
 Stage = Callable[[Ledger, Deadline, int], None]
 
@@ -39,6 +41,8 @@ _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
 _UNCHECKED_SEARCH_SECONDS = 0.5
+_LINK_SECONDS = 1.0
+_ADDING_SECONDS = 0.3
 _ASSEMBLY_SECONDS = 1.0
 _CERTIFYING_SHARE = 0.075  # of the timeout
 _CERTIFYING_SHARE_IF_PLAIN = 0.004  # a claim that z3 could take as it stands must not get much slower than that
@@ -59,18 +63,29 @@ def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence
         return disagreement(error)
 
 
+def would_follow(task: Task, report: Callable[[Evidence], None] = lambda evidence: None) -> bool:
+    """Whether `show` is proved from the assumptions. It is no verdict, since they need not hold together."""
+    restart_fresh_names()
+    with suppress(WitnessFound):
+        return _Investigation(task, report).only_prove()
+    return False
+
+
 class _Investigation:
     def __init__(self, task: Task, report: Callable[[Evidence], None]) -> None:
         self.task, self.statement, self._report = task, task.statement, report
         self.deadline = Deadline(task.timeout * _USABLE_SHARE)
         self.ledger = Ledger(task.statement)
-        lemmas = {cited_name(claim_id): theorem for claim_id, theorem in task.theorems.items()}
-        self.session = Session(METHODS, self._offer_model, Oracle(lemmas, library_lemma))
+        self.session = Session(METHODS, self._offer_model, Oracle(lemmas_of(task), library_lemma))
         unproved = frozenset(citation.claim_id for citation in self.statement.citations).difference(task.theorems)
         self.findings = Findings(self.ledger, self.session, unproved_citations=unproved)
+        self.findings.had_little_time = task.timeout < DEFAULT_TIMEOUT
         self._fixed_sizes: Mapping[Term, int] = {}
         self._methods: Sequence[Method] = METHODS
         self._cited: list[Proof] = []
+        self._steps: list[Proof] = []
+        self._has_steps = bool(task.progress.steps)
+        self._wordings: dict[Obligation, list[Goal]] = {}  # with all the proved steps as facts, and then with fewer
         self._size_cases: list[Proof] = []
         self._search_was_cut = self._sizes_were_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
@@ -86,6 +101,7 @@ class _Investigation:
         self._methods = [method for method in METHODS if method.name in _CROSS_CHECKERS]
         if self.ledger.witnesses:
             self._confirm_witness()
+            self._refute_other_links()
         elif findings.proof is not None:
             with suppress(WitnessFound):
                 self._confirm_proof()
@@ -98,11 +114,20 @@ class _Investigation:
         elif findings.size_proof is not None and findings.is_bounded and not self.ledger.witnesses:
             findings.size_proof = self._certified(findings.size_proof)
 
+    def only_prove(self) -> bool:
+        self._has_steps = True  # among the assumptions
+        self._set_obligations()
+        for share in (0.15, 1.0):
+            if self.findings.proof is None:
+                self._prove(share * self.task.timeout)
+        return self.findings.proof is not None
+
     def _seek(self) -> None:
         """Alternate search and proof, cheapest first. A witness ends it at once."""
         findings, timeout = self.findings, self.task.timeout
+        self._search(self._offer_earlier_points, 0.05 * timeout)
         self._search(search.quick_search, 0.5)
-        findings.obligations = obligations(self.statement, self._cited_facts())
+        self._set_obligations()
         findings.sizes = sizes_in([part.goal for part in findings.obligations], self.statement.sizes)
         for stage, searching, proving in (
             (None, 0, 0.08),
@@ -155,6 +180,12 @@ class _Investigation:
         self._cut_short = cut_short
         return None
 
+    def _offer_earlier_points(self, ledger: Ledger, deadline: Deadline, seed: int) -> None:
+        names = [variable.term.name for variable in self.statement.variables]
+        for point in reversed(self.task.progress.points):
+            deadline.check()
+            ledger.offer({name: point[name] for name in names if name in point}, EXACT_REPLAY)
+
     def _offer_model(self, model: Model, route: str) -> None:
         sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items()}
         self.ledger.offer_model({**model, **sizes}, route)
@@ -188,6 +219,46 @@ class _Investigation:
                 self.session.faults.append(f"certificates: {error!r}")
         return proof
 
+    def _set_obligations(self) -> None:
+        cited, known = self._cited_facts(), contradiction(self.statement)
+        proofs = (self._checked(cite_step(*step, known)) for step in self.task.progress.steps.items())
+        self._steps = [proof for proof in proofs if proof]
+        facts = tuple(proof.goal.conclusion for proof in self._steps)
+        wordings = [obligations(self.statement, (*cited, *some)) for some in dict.fromkeys((facts, (), facts[-1:]))]
+        self.findings.obligations = wordings[0]
+        self._wordings = {parts[0]: [part.goal for part in parts] for parts in zip(*wordings, strict=True)}
+
+    def _in_any_wording(
+        self, obligation: Obligation, deadline: Deadline, attempt: Callable[[Goal, float], Proof | None]
+    ) -> Proof | None:
+        """A fact that is not needed can stop a method, so steps must not be forced on a goal."""
+        goals, was_cut = self._wordings[obligation], False
+        for number, goal in enumerate(goals):
+            share = 1 if number == len(goals) - 1 else 0.5 if number == 0 else 0.7
+            if proof := attempt(goal, share * deadline.left):
+                return proof
+            was_cut |= self._cut_short
+        self._cut_short = was_cut
+        return None
+
+    def _by_adding_steps(self, goal: Goal) -> Proof | None:
+        """Most lines of a proof only combine earlier ones, however hard those are."""
+        proof = None
+        if self._has_steps and goal not in self.session.proved:
+            with self._limit(_ADDING_SECONDS) as deadline, suppress(TooLarge, RecursionError):
+                proof = by_linear_arithmetic(goal, self.session.forms, deadline.check)
+        if proof and (
+            proof := self._checked(told(proof, "linear arithmetic", "It is a combination of what is known."))
+        ):
+            self.session.proved[goal] = proof
+        return proof
+
+    def _help_for(self, proofs: Sequence[Proof]) -> list[Proof]:
+        """The citations, and those steps that the proofs assume."""
+        assumed = {fact for proof in proofs for fact in proof.goal.assumptions}
+        assumed.difference_update(contradiction(self.statement).assumptions)
+        return [*self._cited, *(step for step in self._steps if assumed.intersection(conjuncts(step.goal.conclusion)))]
+
     def _cited_facts(self) -> tuple[Term, ...]:
         known, prove = contradiction(self.statement), partial(self._attempt, seconds=0.1 * self.task.timeout)
         for citation in self.statement.citations:
@@ -201,14 +272,14 @@ class _Investigation:
         findings, deadline = self.findings, self.deadline.within(seconds)
         premises = []
         for obligation in findings.obligations:
-            proof = self._attempt(obligation.goal, deadline.left)
+            proof = self._by_adding_steps(obligation.goal) or self._in_any_wording(obligation, deadline, self._attempt)
             if proof is None:
                 findings.stuck_at, findings.timed_out = obligation, self._cut_short
                 return
             step = ("This shows that a part of the claim is defined.",) * obligation.is_guard
             premises.append(replace(proof, steps=(*step, *proof.steps)))
         findings.timed_out = False
-        whole, parts = truth(self.statement), (*self._cited, *premises)
+        whole, parts = truth(self.statement), (*self._help_for(premises), *premises)
         if [part.goal for part in parts] == [whole]:
             findings.proof = self._checked(parts[0])
         else:
@@ -222,12 +293,12 @@ class _Investigation:
             for choice in choices_at(findings.sizes, findings.size_limit + 1):
                 at_choice, proofs = truth(self.statement).assuming(*map(eq, choice, choice.values())), []
                 for obligation in findings.obligations:
-                    proof = self._at_sizes(obligation.goal, choice, deadline.left)
+                    proof = self._in_any_wording(obligation, deadline, partial(self._where_sizes_are, choice))
                     self._sizes_were_cut = proof is None and self._cut_short
                     if proof is None:
                         return
-                    proofs.append(by_substitution(obligation.goal, choice, proof))
-                cases.append(follows(at_choice, *self._cited, *proofs))
+                    proofs.append(proof)
+                cases.append(follows(at_choice, *self._help_for(proofs), *proofs))
             whole = truth_up_to(self.statement, findings.sizes, findings.size_limit + 1)
             proof = self._checked(told(follows(whole, *cases), "size by size", "Each size is proved on its own."))
             if proof is None:
@@ -259,6 +330,10 @@ class _Investigation:
             return self._attempt(at_values(goal, choice), seconds)
         finally:
             self._fixed_sizes = {}
+
+    def _where_sizes_are(self, choice: Mapping[Term, int], goal: Goal, seconds: float) -> Proof | None:
+        proof = self._at_sizes(goal, choice, seconds)
+        return proof and by_substitution(goal, choice, proof)
 
     def _meet_assumptions(self, stage: Stage, seconds: float) -> None:
         """Find a valid point, or prove that there is none: without either, a proof may be vacuous."""
@@ -320,3 +395,29 @@ class _Investigation:
         findings.witness = ledger.witnesses[outcome]
         with self._limit(min(2, 0.2 * self.task.timeout)) as deadline:
             findings.witness = search.simplest_witness(self.statement, findings.witness, outcome, deadline)
+
+    def _refute_other_links(self) -> None:
+        """Give each link of a chain that holds at the witness a short search of its own."""
+        findings, links = self.findings, links_of(self.statement)
+        if not links or findings.witness is None:
+            return
+        self._report(judge(findings))
+        deadline = self.deadline.within(0.2 * self.task.timeout)
+        for link in links:
+            if deadline.left and false_at(link, [findings.witness, *findings.link_witnesses]) is None:
+                task = replace(self.task, statement=link, timeout=min(_LINK_SECONDS, deadline.left))
+                findings.link_witnesses += _Investigation(task, lambda evidence: None).only_refute()
+
+    def only_refute(self) -> list[Point]:
+        """A point where `show` is false, if one is soon found. A quick proof spares the longer search."""
+        self.ledger.stops_at = {Outcome.FALSE}
+        self._methods = [method for method in METHODS if method.name in _CROSS_CHECKERS]
+        with suppress(WitnessFound):
+            self._search(search.quick_search, 0.2 * self.task.timeout)
+            if self._attempt(truth(self.statement), _PROOF_CHECK_SECONDS) is None:
+                self._search(search.main_search, 0.7 * self.deadline.left)
+        if (point := self.ledger.witnesses.get(Outcome.FALSE)) is None:
+            return []
+        with self._limit(self.deadline.left) as deadline:
+            point = search.simplest_witness(self.statement, point, Outcome.FALSE, deadline)
+        return [point]

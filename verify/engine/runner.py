@@ -11,17 +11,19 @@ from functools import cache
 
 from ...base.errors import InputError
 from ...spec.language.core.limits import deep_recursion
+from ...spec.language.core.statement import Statement
 from ...spec.language.text.claim import Claim
-from ..outcomes.evidence import Evidence, Verdict
+from ..outcomes.evidence import UNSETTLED, Evidence, Verdict
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Result
 from .certificates.store import Store
-from .jobs import Task
+from .jobs import DEFAULT_TIMEOUT, Progress, Task
 from .pool import CRASHED, OUT_OF_TIME, Pool, Reply
+from .steps import check_in_steps, granting
 
 Checkable = Claim | Procedure
 
-DEFAULT_TIMEOUT = 20.0  # seconds of processor time
+_FOLLOWING_SHARE = 0.5  # of a claim's time, to see whether it would follow from unsettled steps
 _RECHECK_SHARE = 0.7  # of a wall-clock limit, so that a certificate that leads nowhere leaves time for a search
 
 
@@ -32,6 +34,7 @@ class Settings:
     second_opinion: bool = False
     certificates: Store | None = None
     exports_scripts: bool = False  # a replay then has z3 repeat each step that it once found
+    grants_steps: bool = True  # to say what would follow from the unsettled ones
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
@@ -55,7 +58,7 @@ def check(
     second_opinion: bool = False,
     certificates: str | os.PathLike[str] | None = None,
 ) -> Result:
-    """Decide one claim. Each claim that it `uses` is checked first, with time of its own.
+    """Decide one claim. Each claim that it `uses` and each of its `steps` is checked first, with time of its own.
 
     `timeout` is a hard limit in seconds on the wall clock. Without it a claim gets its own `timeout`, or
     else 20 seconds, of processor time, so that a busy machine does not change the verdict.
@@ -131,35 +134,44 @@ def _cited_first(claims: Sequence[Checkable]) -> list[Checkable]:
 def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Callable[[Claim], Result]) -> Result:
     if isinstance(claim, Procedure):
         function = "lemmata.verify.engine.jobs:run_procedure"
-        reply = pool.call(function, (claim, settings.seed), settings.budget, settings.wall_seconds)
-    else:
-        cited = zip(claim.statement.citations, map(result_of, _cited(claim)), strict=False)
-        theorems = {
-            citation.claim_id: result.theorem
-            for citation, result in cited
-            if result.verdict is Verdict.PROVED and result.theorem
-        }
-        budget = min(claim.timeout or settings.budget, settings.wall_seconds)
-        task = Task(
-            claim.statement,
-            budget,
-            settings.seed,
-            claim.expect,
-            theorems,
-            settings.second_opinion,
-            exports_scripts=settings.exports_scripts,
-        )
-        reply = _decide(pool, claim, task, settings)
+        return _result(claim, pool.call(function, (claim, settings.seed), settings.budget, settings.wall_seconds))
+    cited = [result_of(other) for other in _cited(claim)]
+    theorems = {
+        citation.claim_id: result.theorem
+        for citation, result in zip(claim.statement.citations, cited, strict=False)
+        if result.verdict is Verdict.PROVED and result.theorem
+    }
+    budget = min(claim.timeout or settings.budget, settings.wall_seconds)
+    common = Task(claim.statement, budget, settings.seed, theorems=theorems, second_opinion=settings.second_opinion)
+    common = replace(common, exports_scripts=settings.exports_scripts)
+
+    def decide(part: Claim, progress: Progress) -> Result:
+        task = replace(common, statement=part.statement, expect=part.expect, progress=progress)
+        result = _result(part, _decide(pool, part, task, settings))
+        if part.timeout and part.timeout < settings.wall_seconds:
+            result = replace(result, hint=result.hint.replace("`--timeout`", "the claim's `timeout`"))
+        waited = result.verdict in UNSETTLED and any(other.timed_out for other in cited)
+        return replace(result, timed_out=result.timed_out or waited)
+
+    def would_follow(part: Claim, progress: Progress, granted: Sequence[Statement]) -> tuple[bool, float]:
+        if not settings.grants_steps:
+            return False, 0.0
+        statement = granting(part.statement, granted)
+        task = replace(common, statement=statement, timeout=_FOLLOWING_SHARE * budget, progress=progress)
+        function = "lemmata.verify.engine.investigation:would_follow"
+        reply = pool.call(function, task, task.timeout, _FOLLOWING_SHARE * settings.wall_seconds)
+        return reply.value is True, reply.seconds
+
+    return check_in_steps(claim, decide, would_follow)
+
+
+def _result(claim: Checkable, reply: Reply) -> Result:
     evidence = reply.value or Evidence(
         verdict=Verdict.UNKNOWN,
         reason=reply.failure,
         timed_out=reply.timed_out,
         hint="raise `--timeout`" * reply.timed_out,
     )
-    if isinstance(claim, Claim) and claim.timeout and claim.timeout < settings.wall_seconds:
-        evidence = replace(evidence, hint=evidence.hint.replace("`--timeout`", "the claim's `timeout`"))
-    if evidence.verdict in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN):
-        evidence = replace(evidence, timed_out=evidence.timed_out or any(result_of(x).timed_out for x in _cited(claim)))
     if reply.failure and not reply.timed_out:
         evidence = replace(evidence, faults=(*evidence.faults, reply.failure))
     return Result.of(claim, evidence, reply.seconds)

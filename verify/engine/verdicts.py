@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ...spec.language.core.terms import TRANSCENDENTAL, Term
+from ...spec.language.core.terms import FOLDS, TRANSCENDENTAL, Term, subterms
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome, replay
 from ..kernel.errors import Rejected
@@ -12,6 +12,7 @@ from ..kernel.proof import Proof
 from ..kernel.statements import Obligation, contradiction, truth, truth_up_to
 from ..kernel.theorem import Theorem
 from ..outcomes.evidence import Evidence, Verdict
+from ..outcomes.links import failing_links
 from ..outcomes.witnesses import explain, witness_json
 from ..search.points import Ledger
 from ..toolkit.scheduler import Disagreement, Session
@@ -34,10 +35,12 @@ class Findings:
     size_limit: int = 0  # all obligations are proved for all sizes up to this
     size_proof: Proof | None = None  # of that
     witness: Point | None = None  # simplified; else the ledger's first
+    link_witnesses: list[Point] = field(default_factory=list)  # against the links of a chain that hold there
     derivation: tuple[str, ...] = ()
     stuck_at: Obligation | None = None
     unproved_citations: frozenset[str] = frozenset()
     timed_out: bool = False
+    had_little_time: bool = False  # less than a claim gets by default
 
     @property
     def is_bounded(self) -> bool:
@@ -125,6 +128,7 @@ def _refutation(findings: Findings) -> Evidence:
         witness=witness_json(statement, point),
         point=point,
         sides=sides,
+        links=failing_links(statement, [point, *findings.link_witnesses]),
     )
 
 
@@ -147,25 +151,25 @@ def _proved(findings: Findings, proof: Proof) -> Evidence:
 
 def _inconclusive(findings: Findings) -> Evidence:
     ledger, points = findings.ledger, findings.ledger.passed.total()
-    tried = []
+    tried, open_goal = [], ""
     if findings.stuck_at is not None and findings.proof is None:
-        goal = findings.stuck_at.goal
-        tried = [
-            f"stuck at `{goal.conclusion}`" + (", which makes `show` defined" if findings.stuck_at.is_guard else "")
-        ]
+        goal, open_goal = findings.stuck_at.goal, repr(findings.stuck_at.goal.conclusion)
+        tried = [f"stuck at `{open_goal}`" + (", which makes `show` defined" if findings.stuck_at.is_guard else "")]
         tried += [
             f"{method}: {remark}" for (other, method), remark in findings.session.remarks.items() if other == goal
         ]
     tried += [f"`uses` was not applied: `{name}` is not proved" for name in sorted(findings.unproved_citations)]
     proved_sizes = f"proved for {', '.join(size.name for size in findings.sizes)} up to {findings.size_limit}"
     trivial = not findings.is_bounded and any(_within_limit(findings, point) for point in ledger.valid)
-    if trivial:
-        need = f"a valid point there with every size at {SMALLEST_TELLING_SIZE} or more"
-        tried.append(f"size by size: {proved_sizes}, but `bounded` needs {need}")
+    need = f"`bounded` needs a valid point there with every size at {SMALLEST_TELLING_SIZE} or more"
+    caveat = f"; {proved_sizes}, but {need}" * trivial
+    tried += [f"size by size: {proved_sizes}, but {need}"] * trivial
     evidence = Evidence(
         verdict=Verdict.UNKNOWN,
         tried=tuple(tried),
+        open_goal=open_goal,
         hint=_hint(findings),
+        valid_point=next(iter(ledger.held or ledger.valid), None),
         timed_out=findings.timed_out,
         trivially_bounded=trivial,
     )
@@ -186,32 +190,40 @@ def _inconclusive(findings: Findings) -> Evidence:
             routes=routes,
         )
     if points >= MIN_TESTED_POINTS:
-        reason = f"no proof; no counterexample among {points:,} valid points"
+        reason = f"no proof; no counterexample among {points:,} valid points{caveat}"
         return replace(evidence, verdict=Verdict.TESTED, reason=reason, routes=tuple(ledger.passed))
     if findings.proof is not None:
         reason = "`show` follows from the assumptions, but no point was found that meets them, so it may be vacuous"
         return replace(evidence, reason=reason, hint="check that the assumptions can hold together")
     return replace(
         evidence,
-        reason=f"no proof, and only {points} valid points could be tested; `tested` needs {MIN_TESTED_POINTS}",
+        reason=f"no proof, and only {points} valid points could be tested; `tested` needs {MIN_TESTED_POINTS}{caveat}",
     )
 
 
 def _hint(findings: Findings) -> str:
-    advice = ["raise `--timeout`"] if findings.timed_out else []
+    """The one piece of advice that fits best."""
     stuck = findings.stuck_at
+    if findings.unproved_citations:
+        return f"prove `{min(findings.unproved_citations)}` first: until then `uses` cannot apply it"
+    if findings.timed_out and (findings.had_little_time or stuck is None):
+        return "raise `--timeout`"
     if not findings.ledger.valid:
-        advice.append("check that the assumptions can hold together, and turn equations among them into `let`")
-    elif stuck is not None and stuck.is_guard:
-        advice.append(f"assume `{stuck.goal.conclusion}`, or prove it as a claim and cite it in `uses`")
-    elif findings.sizes:
-        advice.append(
-            'prove the step for one term as a claim, and cite it with `uses = ["step(x=x[i]) for i in range(n)"]`'
-        )
-    elif stuck is not None and stuck.goal.operators & TRANSCENDENTAL:
-        advice.append(
-            "cite a polynomial bound for each exp, log or angle function in `uses`, or remove a variable by scaling"
-        )
-    else:
-        advice.append("prove the key step as a claim of its own, and cite it in `uses`")
-    return ", or ".join(advice)
+        return "check that the assumptions can hold together, and turn equations among them into `let`"
+    if stuck is not None and stuck.is_guard:
+        return "the open goal makes the statement defined: assume it, or prove it in `steps`"
+    conclusion = subterms(stuck.goal.conclusion, into_binders=True) if stuck else ()
+    varying = {part.op for part in conclusion if part.free}
+    if varying & (FOLDS - {"all", "any"}):
+        return "give the bound on one term in `steps`, as `all(... for i in range(n))`"
+    if stuck is not None and any(map(_is_recurrence, stuck.goal.assumptions)):
+        return "give what one iteration achieves in `steps`, as `all(... for t in range(T))`"
+    if varying & TRANSCENDENTAL:
+        return "give a polynomial bound for each exp, log or angle function in `steps`"
+    return "give the lines of its proof in `steps`"
+
+
+def _is_recurrence(fact: Term) -> bool:
+    """Whether it speaks of every index, and of one array at two different places."""
+    entries = [part for part in subterms(fact, into_binders=True) if part.op == "index"]
+    return fact.op == "all" and len({entry.args[:2] for entry in entries}) > len({entry.args[0] for entry in entries})

@@ -7,7 +7,7 @@ from difflib import ndiff
 from pathlib import Path
 
 from ..engine.runner import Checkable
-from ..outcomes.evidence import Verdict
+from ..outcomes.evidence import UNSETTLED, Verdict
 from ..outcomes.results import STRENGTH, Result, Status
 from .lockfile import BUILT_IN, Locked, file_of, lies_under
 from .statements import comparable
@@ -46,7 +46,7 @@ class Fall:
         """Whether more time might give the locked verdict again."""
         now = self.result.verdict
         is_other_witness = {now, self.entry.verdict} == {Verdict.REFUTED, Verdict.UNDEFINED}
-        return self.result.timed_out and (is_other_witness or now in (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN))
+        return self.result.timed_out and (is_other_witness or now in UNSETTLED)
 
     @property
     def met_older_rule(self) -> bool:

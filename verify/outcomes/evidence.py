@@ -23,12 +23,26 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+UNSETTLED = (Verdict.BOUNDED, Verdict.TESTED, Verdict.UNKNOWN)
+
+
 @dataclass(frozen=True)
 class Side:
     """A part of a statement and its value at the witness."""
 
     expression: str
     value: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link of a chain, or any other part of a conjunction, and a witness against it."""
+
+    show: str
+    witness: Mapping[str, Any]
+    point: Point
+    reason: str
+    sides: tuple[Side, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +54,9 @@ class Evidence:
     routes: tuple[str, ...] = ()  # those that ran and agreed
     witness: Mapping[str, Any] | None = None  # by declared name: strings, bools and lists of them
     point: Point | None = None  # the witness as exact values, for a claim
-    valid_point: Point | None = None  # for a proved claim: one that shows that it is not vacuous
+    valid_point: Point | None = None  # where there is no witness: one that shows that the claim is not vacuous
     sides: tuple[Side, ...] = ()
+    links: tuple[Link, ...] = ()  # those of `show` that are false somewhere, if it has several
     proof: Proof | None = None
     theorem: Theorem | None = None  # what the kernel made of `proof`
     derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
@@ -49,8 +64,9 @@ class Evidence:
     size_limit: int | None = None  # for `bounded`
     larger_points: int | None = None  # for a `bounded` claim: the valid points with a size beyond the limit
     trivially_bounded: bool = False  # not `bounded`, only because each valid point that is proved has a size of 1
-    tried: tuple[str, ...] = ()  # for an inconclusive verdict: each method, and where it stuck
-    hint: str = ""  # and what could help
+    open_goal: str = ""  # for an inconclusive verdict: the first part that was not proved
+    hint: str = ""  # what could help
+    tried: tuple[str, ...] = ()  # each method, and where it stuck: for scripts, since no reader is shown it
     timed_out: bool = False  # more time might give a stronger verdict
     replayed: bool = False  # a stored proof or witness was checked again, with no search
     internal_error: str = ""  # routes disagreed; the verdict is then `unknown`

@@ -29,7 +29,9 @@ _EXPECTED = {"false": Verdict.REFUTED, "undefined": Verdict.UNDEFINED, "vacuous"
 @dataclass(frozen=True, kw_only=True)
 class Result(Evidence):
     claim: Claim | Procedure
-    seconds: float
+    seconds: float  # with those of its steps
+    steps: tuple[Result, ...] = ()
+    follows_from: tuple[int, ...] = ()  # unsettled steps, counting from 1, that would give a proof if they held
 
     @classmethod
     def of(cls, claim: Claim | Procedure, evidence: Evidence, seconds: float) -> Result:
@@ -44,9 +46,14 @@ class Result(Evidence):
         return self.claim.id
 
     @property
+    def failing_steps(self) -> list[int]:
+        """The numbers of the refuted and undefined steps, counting from 1."""
+        return [number for number, step in enumerate(self.steps, 1) if step.witness is not None]
+
+    @property
     def status(self) -> Status:
         expect, verdict = self.claim.expect, self.verdict
-        if self.internal_error:
+        if any(part.internal_error for part in (self, *self.steps)) or (self.failing_steps and expect != "false"):
             return Status.CONTRADICTED
         if verdict is Verdict.UNKNOWN:
             return Status.INCONCLUSIVE

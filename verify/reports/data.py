@@ -19,13 +19,9 @@ def render(run: Run) -> str:
 
 
 def document(run: Run, *, in_full: bool) -> dict[str, Any]:
-    results = [_result(result, run) for result in run.results]
-    for row, result in zip(results, run.results, strict=True):
-        if in_full:
-            row["proof"] = None if result.proof is None else _steps(result.proof)
     return {
         "format": FORMAT,
-        "results": results,
+        "results": [_result(result, run, in_full) for result in run.results],
         "regressions": [
             {"id": item.id, "kind": item.kind, "message": item.message, "details": item.details}
             for item in run.regressions
@@ -37,29 +33,49 @@ def document(run: Run, *, in_full: bool) -> dict[str, Any]:
     }
 
 
-def _result(result: Result, run: Run) -> dict[str, Any]:
+def _result(result: Result, run: Run, in_full: bool) -> dict[str, Any]:
     claim = result.claim
-    file, line = location(claim) or (None, None)
+    written = claim if isinstance(claim, Claim) else None
     row = {
         "id": claim.id,
         "verdict": result.verdict,
         "expect": claim.expect,
         "ok": result.ok,
+        "file": (location(claim) or (None,))[0],
+        **{key: getattr(claim, key) for key in ("accept", "title", "source", "note", "tags")},
+        "assume": list(written.assumptions.values()) if written else [],
+        "uses": written.uses if written else [],
+        **{key: getattr(written, key, None) or None for key in ("setting", "mends")},
+        **_findings(result, in_full),
+        "steps": [_findings(step, in_full) for step in result.steps],
+    }
+    if claim in run.audits:
+        row["audit"] = [asdict(finding) for finding in run.audits[claim]]
+    return row
+
+
+def _findings(result: Result, in_full: bool) -> dict[str, Any]:
+    """What a claim and a step have in common."""
+    row: dict[str, Any] = {
+        "show": result.claim.show,
+        "line": (location(result.claim) or (None, None))[1],
+        "verdict": result.verdict,
         "witness": result.witness,
         "seconds": round(result.seconds, 3),
-        "file": file,
-        "line": line,
-        **{key: getattr(claim, key) for key in ("accept", "title", "source", "note", "tags", "show")},
-        **{key: getattr(claim, key) if isinstance(claim, Claim) else [] for key in ("assume", "uses")},
-        "sides": [asdict(side) for side in result.sides],
+        "sides": list(map(asdict, result.sides)),
+        "links": [
+            {"show": link.show, "witness": link.witness, "sides": list(map(asdict, link.sides))}
+            for link in result.links
+        ],
     }
     for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
         row[key] = getattr(result, key)
+    row["open_goal"], row["follows_from"] = result.open_goal or None, result.follows_from
     row["larger_points"], row["trusts"] = result.larger_points, result.trusts if result.theorem else None
     row["replayed"] = result.replayed
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
-    if claim in run.audits:
-        row["audit"] = [asdict(finding) for finding in run.audits[claim]]
+    if in_full:
+        row["proof"] = None if result.proof is None else _steps(result.proof)
     return row
 
 

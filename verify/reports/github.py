@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...base.terminal import printable
 from ..outcomes.results import Status
-from .model import Run, explanation, location, verdict_label
+from .model import Run, explanation, headline, location
 
 
 def is_active() -> bool:
@@ -16,8 +16,11 @@ def is_active() -> bool:
 def annotations(run: Run) -> Iterator[str]:
     for result in run.results:
         if not result.ok:
-            message = "\n".join([f"{result.id}: {verdict_label(result)}", *explanation(result)])
+            message = "\n".join([f"{result.id}: {headline(result)}", *explanation(result)])
             yield annotation(message, location(result.claim), is_error=result.status is Status.CONTRADICTED)
+            for step in (result.steps[number - 1] for number in result.failing_steps):
+                message = "\n".join([f"{step.id}: {headline(step)}", *explanation(step)])
+                yield annotation(message, location(step.claim), is_error=result.claim.expect != "false")
     for item in run.regressions:
         message = "\n".join([f"{item.id} {item.message}", *item.details])
         yield annotation(message, location(item.claim), is_error=item.status is Status.CONTRADICTED)

@@ -44,7 +44,8 @@ def render(run: model.Run) -> str:
     environment.filters.update(formula=lambda item: formula(str(item)), prose=prose, flat=model.flat_value)
     environment.tests["claim"] = lambda item: isinstance(item, Claim)
     script = (_ASSETS / "report.js").read_text(encoding="utf-8")
-    failing = [result for result in run.by_urgency if result.point is not None][:_MAX_PLOTS]
+    parts = [part for result in run.by_urgency for part in (result, *result.steps)]
+    failing = [part for part in parts if part.point is not None][:_MAX_PLOTS]
     return environment.get_template("report.html").render(
         run=run,
         model=model,

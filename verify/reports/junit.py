@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from ...base.terminal import one_line, printable
 from ..outcomes.results import Status
-from .model import Run, explanation, grounds, location, verdict_label, versions
+from .model import Run, explanation, grounds, headline, location, mends_text, verdict_label, versions
 
 _TAGS = {Status.CONTRADICTED: "failure", Status.INCONCLUSIVE: "error"}
 
@@ -21,9 +21,10 @@ def render(run: Run) -> str:
         if place:
             case.attrib.update(file=one_line(place[0]), line=str(place[1]))
         if not result.ok:
-            message = f"{verdict_label(result)}, expected {claim.accept if claim.expect == 'true' else claim.expect}"
+            message = f"{headline(result)}, expected {claim.accept if claim.expect == 'true' else claim.expect}"
             _problem(case, result.status, result.verdict, message, explanation(result))
-        lines = (verdict_label(result), grounds(result), claim.title, claim.source, claim.show, claim.note)
+        lines = [verdict_label(result), grounds(result), claim.title, claim.source, claim.show, claim.note]
+        lines += [mends_text(claim), *(explanation(result, briefly=True) if result.ok and result.steps else ())]
         ElementTree.SubElement(case, "system-out").text = printable("\n".join(filter(None, lines)))
     for item in run.regressions:
         _problem(_case(suite, item.id, "lock", 0), item.status, item.kind, item.message, list(item.details))

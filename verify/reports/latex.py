@@ -8,7 +8,7 @@ import unicodedata
 
 from ...base.terminal import one_line
 from ..outcomes.results import Result
-from .model import STATUS_WORDS, Run, grounds, is_erratum, verdict_label, versions, witness_text
+from .model import STATUS_WORDS, Run, grounds, is_erratum, mends_text, step_tally, verdict_label, versions, witness_text
 
 _COLUMNS = "".join(rf"p{{{width}\linewidth}}@{{\hspace{{0.015\linewidth}}}}" for width in (0.36, 0.15, 0.16, 0.27))
 _SYMBOLS = ("<", ">", "|", r"\leq", r"\geq", r"\neq", "-", r"\times", r"\cdot", r"\approx")
@@ -57,12 +57,13 @@ def render(run: Run) -> str:
 def _cells(result: Result) -> list[str]:
     claim, witness = result.claim, witness_text(result.witness)
     remark = "erratum" if is_erratum(result) else "" if result.ok else STATUS_WORDS[result.status]
-    evidence = witness[:_MAX_WITNESS] + " ..." * (len(witness) > _MAX_WITNESS) or grounds(result)
+    witness = witness[:_MAX_WITNESS] + " ..." * (len(witness) > _MAX_WITNESS)
+    evidence = [witness, step_tally(result)] if witness else [grounds(result)]
     return [
         _text(claim.id) + (rf"\newline\emph{{{_text(claim.title)}}}" if claim.title else ""),
         _text(claim.source),
         _text(verdict_label(result)) + (rf" (\textbf{{{remark}}})" if remark else ""),
-        _text(evidence),
+        _text("; ".join(filter(None, (*evidence, mends_text(claim))))),
     ]
 
 

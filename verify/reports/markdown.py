@@ -4,7 +4,20 @@ import re
 
 from ...base.terminal import one_line
 from ..outcomes.results import Result, Status
-from .model import STATUS_WORDS, Run, audit_text, explanation, grounds, is_erratum, location, verdict_label, versions
+from .model import (
+    INDENT,
+    STATUS_WORDS,
+    Run,
+    audit_text,
+    explanation,
+    grounds,
+    headline,
+    is_erratum,
+    location,
+    mends_text,
+    verdict_label,
+    versions,
+)
 
 # What CommonMark, tables, GitHub's mathematics and its links give a meaning. `_` inside a word has none.
 _SPECIAL = re.compile(r"[\\`*\[\]|~#$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
@@ -21,7 +34,7 @@ def render(run: Run) -> str:
             lines += [f"- {_text(item.id)} {_text(item.message)}", *(f"  - {_text(line)}" for line in item.details)]
         lines.append("")
     for result in run.by_urgency:
-        if not result.ok:
+        if not result.ok or result.failing_steps:
             lines += _problem(result)
     lines += ["## Claims", "", "| Status | Claim | Source | Verdict | Evidence |", "| --- | --- | --- | --- | --- |"]
     lines += map(_row, run.by_urgency)
@@ -38,13 +51,15 @@ def _problem(result: Result) -> list[str]:
     place = location(result.claim)
     facts = [f"{place[0]}, line {place[1]}"] if place else []
     facts += [f"claim: {result.claim.show}", *explanation(result), *filter(None, [result.claim.note])]
-    return [f"## {_text(result.id)}: {verdict_label(result)}", "", *(f"- {_text(fact)}" for fact in facts), ""]
+    items = (f"{INDENT * fact.startswith(INDENT)}- {_text(fact)}" for fact in facts)
+    return [f"## {_text(result.id)}: {headline(result)}", "", *items, ""]
 
 
 def _row(result: Result) -> str:
     claim = result.claim
     status = "erratum" if is_erratum(result) else STATUS_WORDS[result.status]
     evidence = explanation(result)[0] if result.witness else grounds(result)
+    evidence = "; ".join(filter(None, (mends_text(claim), evidence)))
     cells = (
         status if result.status is Status.MET else f"**{status}**",
         _text(f"{claim.id}: {claim.title}" if claim.title else claim.id),

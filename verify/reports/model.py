@@ -5,6 +5,7 @@ import platform
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from ...spec.language.text.loader import BUILT_IN_FOLDER
 from ..engine.audit import AuditFinding
 from ..engine.runner import Settings
 from ..gate.comparison import Regression
-from ..outcomes.evidence import Verdict
+from ..outcomes.evidence import UNSETTLED, Link, Side, Verdict
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Result, Status, overall
 
 _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothesis", "scipy", "numpy")
 
+INDENT = "  "  # before each line about one step
 STATUS_WORDS = {Status.MET: "as expected", Status.CONTRADICTED: "failed", Status.INCONCLUSIVE: "inconclusive"}
 MEANINGS = {
     Verdict.PROVED: "True for all values, of every size, by exact or rigorous interval reasoning.",
@@ -114,8 +116,9 @@ def trust_text(result: Result) -> str:
 
 
 def grounds(result: Result) -> str:
-    """The routes that agreed, what the proof trusts, and whether it was stored."""
-    return "; ".join(filter(None, (", ".join(result.routes), trust_text(result), "replayed" * result.replayed)))
+    """The routes that agreed, what the proof trusts, whether it was stored, and how its steps fared."""
+    parts = (", ".join(result.routes), trust_text(result), "replayed" * result.replayed, step_tally(result))
+    return "; ".join(filter(None, parts))
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -141,18 +144,87 @@ def flat_value(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def explanation(result: Result) -> list[str]:
-    """Why the verdict is what it is, as lines of plain text."""
+def explanation(result: Result, *, briefly: bool = False) -> list[str]:
+    """Why the verdict is what it is, and how each step fared, as lines of plain text.
+
+    `briefly`, for a result that is as expected, keeps only the witness and the steps that are not proved.
+    """
+    lines = _findings(result, with_advice=not result.ok)[: (1 if result.witness else 0) if briefly else None]
+    for number, step in enumerate(result.steps, 1):
+        if step.verdict is not Verdict.PROVED or not briefly:
+            lines.append(f"step {number} is {verdict_label(step)}: {' '.join(step.claim.show.split())}")
+        if step.verdict is not Verdict.PROVED:
+            details = [*_findings(step, with_advice=not briefly), outlook(result, number)]
+            lines += [f"{INDENT}{line}" for line in details if line]
+    return lines
+
+
+def _findings(result: Result, *, with_advice: bool) -> list[str]:
     lines = [f"INTERNAL ERROR, please report it: {result.internal_error}"] if result.internal_error else []
     if result.witness:
         lines.append(f"witness: {witness_text(result.witness)}")
-    lines.append(result.reason)
-    for side in result.sides:
-        if not side.value.startswith(f"{side.expression} ≈") and side.expression != side.value:
-            lines.append(f"{side.expression} {'' if side.value.startswith('≈') else '= '}{side.value}")
-    if not result.ok:
-        lines += [*result.tried, *([f"hint: {result.hint}"] if result.hint else [])]
+    lines += [result.reason, *_side_lines(result.sides)]
+    for link in further_links(result):
+        place = "" if link.witness == result.witness else f" at {witness_text(link.witness)},"
+        lines += [f"also{place} {link.reason}", *_side_lines(link.sides)]
+    if with_advice and result.follows_from:
+        lines.append(f"it would follow from {steps_text(result.follows_from)}")
+    elif with_advice:
+        lines += [f"open goal: `{result.open_goal}`"] * bool(result.open_goal)
+        lines += [f"hint: {result.hint}"] * bool(result.hint)
     return lines
+
+
+def _side_lines(sides: Sequence[Side]) -> list[str]:
+    return [
+        f"{side.expression} {'' if side.value.startswith('≈') else '= '}{side.value}"
+        for side in sides
+        if not side.value.startswith(f"{side.expression} ≈") and side.expression != side.value
+    ]
+
+
+def further_links(result: Result) -> list[Link]:
+    """The failing links of a chain, beside the one that the reason names."""
+    return [link for link in result.links if (link.reason, link.witness) != (result.reason, result.witness)]
+
+
+def outlook(result: Result, number: int) -> str:
+    """For an unsettled step that follows from no other: what the rest of the proof would come to if it held."""
+    parts = dict(enumerate((*result.steps, result), 1))
+    if parts[number].verdict not in UNSETTLED or parts[number].follows_from:
+        return ""
+    later = [other for other, part in parts.items() if other > number and part.verdict in UNSETTLED]
+    following = list(takewhile(lambda other: parts[other].follows_from, later))
+    sentences = []
+    if following:
+        given = steps_text(parts[following[0]].follows_from)
+        sentences.append(f"{steps_text(following, len(parts))} would follow from {given}")
+    if stuck := later[len(following) :][:1]:
+        sentences.append(f"{steps_text(stuck, len(parts))} stays open even if step {number} holds")
+    return "; ".join(sentences)
+
+
+def steps_text(numbers: Sequence[int], show: int = 0) -> str:
+    """As in "steps 2 and 3". The number `show` stands for the claim's conclusion."""
+    steps = [str(number) for number in numbers if number != show]
+    return f"step{'s' * (len(steps) > 1)} " * bool(steps) + _listed([*steps, *["`show`"] * (show in numbers)])
+
+
+def step_tally(result: Result) -> str:
+    """Empty for a claim without steps."""
+    proved, count = sum(step.verdict is Verdict.PROVED for step in result.steps), len(result.steps)
+    failing = result.failing_steps
+    failure = f", and {steps_text(failing)} fail{'s' * (len(failing) == 1)}" if failing else ""
+    return f"{proved} of {count} step{'s' * (count > 1)} proved{failure}" * bool(count)
+
+
+def headline(result: Result) -> str:
+    """The verdict, and any step that spoils it."""
+    return "; ".join(filter(None, (verdict_label(result), step_tally(result) * bool(result.failing_steps))))
+
+
+def mends_text(claim: Claim | Procedure) -> str:
+    return f"mends {claim.mends}" if isinstance(claim, Claim) and claim.mends else ""
 
 
 def audit_text(finding: AuditFinding) -> str:

@@ -35,10 +35,11 @@ def write_obligations(run: Run, folder: Path) -> None:
 
 def _scripts(result: Result) -> Iterator[tuple[Goal, str, str]]:
     """The scripts that the verdict rests on or, where it rests on none, the claim's own obligations."""
-    steps = [step for step in result.proof.walk() if step.smt] if result.proof else []
+    proofs = [part.proof for part in (*result.steps, result) if part.proof]
+    steps = [step for proof in proofs for step in proof.walk() if step.smt]
     for step in steps:
         yield step.goal, step.smt or "", f"{step.route} answered unsat, which proves the goal"
-    if steps or not isinstance(result.claim, Claim):
+    if (steps and result.proof) or not isinstance(result.claim, Claim):
         return
     statement, point = result.claim.statement, result.point
     sizes: dict[Term, Operand] = {size: point[size.name] for size in statement.sizes} if point else {}

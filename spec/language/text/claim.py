@@ -98,7 +98,7 @@ class Claim:
     def line(self) -> int | None:
         """The line of `show` in the file."""
         source = self.origin.reporter.source
-        return source.line((*self.origin.place, "show")) if source else None
+        return source.line(self.compiled.place) if source else None
 
     def _check_fields(self) -> None:
         reporter, place = self.origin.reporter, self.origin.place
@@ -162,8 +162,21 @@ class Claim:
 CLAIM_KEYS = tuple(item.name for item in fields(Claim) if item.name not in ("origin", "compiled"))
 
 
-def with_statement(claim: Claim, statement: Statement) -> Claim:
+def with_statement(claim: Claim, statement: Statement, steps: Sequence[Compiled] = ()) -> Claim:
     """A copy of `claim` that stands for other mathematics. Its text no longer says what it means."""
+    return _varied(claim, compiled=replace(claim.compiled, statement=statement, steps=tuple(steps)))
+
+
+def step_claims(claim: Claim) -> list[Claim]:
+    """For each step, the claim that it is true."""
+    return [
+        _varied(claim, id=f"{claim.id}, step {number}", show=text, expect="true", steps=(), compiled=compiled)
+        for number, (text, compiled) in enumerate(zip(claim.steps, claim.compiled.steps, strict=False), 1)
+    ]
+
+
+def _varied(claim: Claim, **changes: object) -> Claim:
+    """Like `replace`, but nothing is compiled again."""
     varied = copy(claim)
-    object.__setattr__(varied, "compiled", replace(claim.compiled, statement=statement))
+    vars(varied).update(changes)
     return varied

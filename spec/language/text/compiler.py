@@ -30,6 +30,7 @@ class Compiled:
     definitions: tuple[Definition, ...]  # those it reaches, each after the ones that it uses
     cited: tuple[Claim, ...]  # one for each entry of `uses`
     scope: Scope
+    place: Place  # of its conclusion
     steps: tuple[Compiled, ...] = ()  # each as if it were `show`
 
 
@@ -62,7 +63,8 @@ class Compiler:
         variables = [self._mentioned[name] for name in self._scope.variables if name in self._mentioned]
         variables.sort(key=lambda variable: not variable.is_size)
         statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited))
-        return Compiled(statement, tuple(self._elaborator.used), tuple(other for _, other in cited), self._scope)
+        others = tuple(other for _, other in cited)
+        return Compiled(statement, tuple(self._elaborator.used), others, self._scope, (*self._place, *key))
 
     def expression(self, text: str) -> Term:
         """Any further expression in the claim's scope. Its errors point into `text`."""

@@ -26,6 +26,7 @@ class Certificate:
     proof: Proof | None  # of the claim, or with no point that its assumptions contradict one another
     point: Point | None  # a valid point, or with no proof a witness
     is_solver_free: bool  # also in the work of methods, which is not stored
+    link_witnesses: tuple[Point, ...] = ()  # where other links of a chain fail
 
 
 def is_final(evidence: Evidence, expect: str) -> bool:
@@ -42,13 +43,13 @@ def fingerprint(statement: Statement, expect: str) -> str:
 
 def encode(evidence: Evidence, statement: Statement, expect: str) -> bytes:
     point = evidence.valid_point if evidence.point is None else evidence.point
-    values = None if point is None else tuple(_as_terms(point[variable.term.name]) for variable in statement.variables)
     document = {
         "format": FORMAT,
         "claim": fingerprint(statement, expect),
         "proof": evidence.proof and to_data(map_steps(evidence.proof, _without_method_work, {})),
         "solver_free": not (evidence.proof and any(step.rule == "smt" for step in evidence.proof.walk())),
-        "point": None if values is None else argument_to_data(values),
+        "point": None if point is None else _point_to_data(point, statement),
+        "links": [_point_to_data(link.point, statement) for link in evidence.links if link.point != point],
     }
     return _compact({**document, "checksum": _digest(document)}) + b"\n"
 
@@ -61,10 +62,18 @@ def decode(content: bytes, statement: Statement, expect: str) -> Certificate:
     if (document["format"], document["claim"]) != (FORMAT, fingerprint(statement, expect)):
         raise Damaged("it is of another format or claim")
     proof = None if document["proof"] is None else from_data(document["proof"])
-    names, point = (variable.term.name for variable in statement.variables), document["point"]
-    if point is not None:
-        point = dict(zip(names, map(_as_value, argument_from_data(point)), strict=True))
-    return Certificate(proof, point, bool(document["solver_free"]))
+    point = None if document["point"] is None else _point_from_data(document["point"], statement)
+    links = tuple(_point_from_data(data, statement) for data in document.get("links", ()))
+    return Certificate(proof, point, bool(document["solver_free"]), links)
+
+
+def _point_to_data(point: Point, statement: Statement) -> Any:
+    return argument_to_data(tuple(_as_terms(point[variable.term.name]) for variable in statement.variables))
+
+
+def _point_from_data(data: Any, statement: Statement) -> Point:
+    names = (variable.term.name for variable in statement.variables)
+    return dict(zip(names, map(_as_value, argument_from_data(data)), strict=True))
 
 
 def _without_method_work(step: Proof) -> Proof:

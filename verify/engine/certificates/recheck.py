@@ -18,11 +18,12 @@ from ...provers import METHODS
 from ...search.points import Ledger
 from ...toolkit.arithmetic import without_solvers
 from ...toolkit.budget import Deadline, OutOfTime, interrupting
-from ...toolkit.library import cited_name, library_lemma
+from ...toolkit.library import library_lemma
 from ...toolkit.oracle import Oracle
 from ...toolkit.scheduler import Context, Disagreement, Session
 from ...toolkit.solvers import isolate_short_runs
 from ...toolkit.steps import map_steps
+from ..citations import lemmas_of
 from ..jobs import Task
 from ..second_opinions import derivatives_by_sympy, replay_with_cvc5
 from ..sizes import sizes_in
@@ -65,13 +66,14 @@ def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda
 
 def _findings(task: Task, certificate: Certificate, deadline: Deadline) -> Findings:
     statement, ledger = task.statement, Ledger(task.statement)
-    oracle = Oracle({cited_name(name): theorem for name, theorem in task.theorems.items()}, library_lemma)
+    oracle = Oracle(lemmas_of(task), library_lemma)
     oracle.deadline = deadline
     findings = Findings(ledger, Session(METHODS, oracle=oracle))
     findings.sizes = sizes_in([part.goal for part in obligations(statement)], statement.sizes)
     if certificate.point is not None:
         ledger.stops_at = set()
         ledger.offer(certificate.point, EXACT_REPLAY)
+        findings.link_witnesses = list(certificate.link_witnesses)
     if certificate.proof is not None:
         _keep_names_apart(step.goal for step in certificate.proof.walk() if step.rule == "method")
         context = Context(findings.session, deadline)
