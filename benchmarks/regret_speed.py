@@ -19,15 +19,12 @@ from lemmata.solvers import regret_floor
 
 
 def polars_floor(frame: pl.DataFrame, keys: list[str]) -> float:
-    p = pl.col("p")
-    cost = pl.col("weight") * (2 * p - 1).abs() / pl.max_horizontal(p, 1 - p)
-    sides = {
-        "ones": pl.when(p >= 0.5).then(cost).otherwise(0),
-        "zeros": pl.when(p < 0.5).then(cost).otherwise(0),
-    }
-    sums = frame.lazy().with_columns(**sides).group_by(keys).agg(pl.col(*sides, "weight").sum())
-    floor = sums.select(pl.min_horizontal(*sides).sum() / pl.col("weight").sum())
-    return floor.collect(engine="streaming").item()
+    """Take two sums per cell, A + B and A - B, since min(A, B) is half of A + B - |A - B|."""
+    p, signed = pl.col("p"), pl.col("signed")
+    rows = frame.lazy().select(*keys, signed=pl.col("weight") * (2 * p - 1) / pl.max_horizontal(p, 1 - p))
+    cells = rows.group_by(keys).agg(signed.sum(), absolute=signed.abs().sum())
+    twice = cells.select((pl.col("absolute") - signed.abs()).sum()).collect(engine="streaming").item()
+    return twice / 2 / frame["weight"].sum()
 
 
 def key_kinds(codes: np.ndarray, cells: int, random: np.random.Generator):
@@ -35,7 +32,7 @@ def key_kinds(codes: np.ndarray, cells: int, random: np.random.Generator):
     names = np.char.add("s", np.arange(cells).astype(f"U{len(str(cells))}"))
     yield "integer codes", 2, codes, None
     yield "integer codes and a test", 2, codes // 4, codes % 4
-    yield "64-bit identifiers", 1, random.integers(-(2**62), 2**62, cells)[codes], None
+    yield "64-bit identifiers", 1.5, random.integers(-(2**62), 2**62, cells)[codes], None
     yield "floats", 1, random.random(cells)[codes], None
     yield "short strings (polars)", 1, pl.Series(names).gather(codes), None
     yield (
@@ -64,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=int, default=10**7)
     parser.add_argument("--cells", type=int, default=10**5)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
     random = np.random.default_rng(0)
     codes = random.integers(0, options.cells, options.rows)

@@ -14,6 +14,7 @@ from .codebook import Codes, encode_column, new_rows
 from .columns import BadValue, Column, is_missing, is_polars, require_length, sized, stored
 
 _IDENTITY_SAMPLE = 1 << 19
+_SPREAD_SAMPLE = 1 << 10
 _FEW = _IDENTITY_SAMPLE // 2
 
 
@@ -178,14 +179,21 @@ def _dense_limit(column: Column) -> int:
 
 
 def _column_codes(column: Column) -> tuple[Codes, int]:
-    if not is_polars(column) and column.dtype.kind in "biu":
-        integers = column.astype(np.int64, copy=False)  # wraps large unsigned values, one to one
-        if (top := int(integers.view(np.uint64).max())) < _dense_limit(column):  # so none is negative
-            return integers, top + 1
-        low, high = int(integers.min()), int(integers.max())
-        if high - low < _dense_limit(column):
-            return integers - low, high - low + 1
-    return encode_column(column)
+    return dense_codes(column) or encode_column(column)
+
+
+def dense_codes(column: Column) -> tuple[Codes, int] | None:
+    """Return integers that lie close together as their own codes, with a bound on them."""
+    if is_polars(column) or column.dtype.kind not in "biu":
+        return None
+    limit = _dense_limit(column)
+    integers = column.astype(np.int64, copy=False)  # wraps large unsigned values, one to one
+    if int(integers[:_SPREAD_SAMPLE].max()) - int(integers[:_SPREAD_SAMPLE].min()) >= limit:
+        return None
+    if (top := int(integers.view(np.uint64).max())) < limit:  # so none is negative
+        return integers, top + 1
+    low, high = int(integers.min()), int(integers.max())
+    return (integers - low, high - low + 1) if high - low < limit else None
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ Hashes only propose a code. Keys are always compared, so a collision never merge
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from .columns import Column, is_polars
 
 Codes: TypeAlias = NDArray[np.int64]
 Words: TypeAlias = NDArray[np.uint64]
+T = TypeVar("T")
 
 CHUNK = 1 << 16  # rows whose temporaries stay in cache
 _TEXT_BLOCK = 1 << 18
@@ -24,6 +25,12 @@ _ROWS_PER_THREAD = 1 << 20
 _MAX_THREADS = 4
 # A linear congruential step of full period, so that every probe sequence reaches a free slot.
 _MULTIPLIER, _INCREMENT = np.uint64(0x9E3779B97F4A7C15), np.uint64(0x632BE59BD9B4E019)
+
+
+class Block(NamedTuple):
+    rows: slice
+    codes: Codes
+    size: int  # a bound on the codes so far
 
 
 def _step(probe: Words) -> Words:
@@ -45,6 +52,10 @@ class WordBook:
     def keys(self) -> Words:
         return self._keys[: self.size]
 
+    @property
+    def block(self) -> int:
+        return CHUNK
+
     def encode(self, keys: Words, out: Codes | None = None) -> Codes:
         codes = np.empty(len(keys), dtype=np.int64) if out is None else out
         for start in range(0, len(keys), CHUNK):
@@ -56,23 +67,36 @@ class WordBook:
 
     def _encode_chunk(self, keys: Words, codes: Codes) -> None:
         self._reserve(len(keys))
-        probe = _step(keys)
-        codes[:] = self._slots.take(self._slot(probe))
-        rows = np.flatnonzero((self._keys.take(codes) != keys) | (codes < 0))
-        keys, probe = keys[rows], probe[rows]
+        rows = np.arange(len(keys)) if not self.size else self._first_probe(keys, codes)
+        keys = keys.take(rows)
+        probe = keys * _MULTIPLIER
         while len(rows):
             slots = self._slot(probe)
-            claims = np.flatnonzero(self._slots[slots] < 0)
-            # Rows that want the same free slot all write to it; the one that reads itself back has it.
-            self._slots[slots[claims]] = claims
-            winners = claims[self._slots[slots[claims]] == claims]
-            fresh = np.arange(self.size, self.size + len(winners))
-            self._slots[slots[winners]] = fresh
-            self._keys[fresh] = keys[winners]
-            self.size += len(winners)
-            codes[rows] = found = self._slots[slots]
-            left = np.flatnonzero(self._keys[found] != keys)
-            rows, keys, probe = rows[left], keys[left], _step(probe[left])
+            found = self._slots.take(slots)
+            if found.min() < 0:
+                self._claim(slots[found < 0], keys[found < 0])
+                found = self._slots.take(slots)
+            codes[rows] = found
+            left = np.flatnonzero(self._keys.take(found) != keys)
+            rows, keys, probe = rows.take(left), keys.take(left), _step(probe.take(left))
+
+    def _first_probe(self, keys: Words, codes: Codes) -> Codes:
+        """Write the codes of the keys that stand in their first slot, as nearly all do, and return the other rows."""
+        words = keys * _MULTIPLIER
+        words >>= self._shift
+        codes[:] = self._slots.take(words.view(np.int64), mode="clip")  # "clip" is the fastest mode
+        # A free slot is clipped to code 0, whose key cannot match: no known key starts at a free slot.
+        self._keys.take(codes, out=words, mode="clip")
+        return np.flatnonzero(words != keys)
+
+    def _claim(self, slots: Codes, keys: Words) -> None:
+        """Keys that want the same free slot all write to it; the one that reads itself back has it."""
+        claims = np.arange(len(slots))
+        self._slots[slots] = claims
+        winners = np.flatnonzero(self._slots.take(slots) == claims)
+        self._slots[slots[winners]] = np.arange(self.size, self.size + len(winners))
+        self._keys[self.size : self.size + len(winners)] = keys[winners]
+        self.size += len(winners)
 
     def _reserve(self, incoming: int) -> None:
         """Keep the table sparse, and at most half full even if every incoming key is new."""
@@ -85,7 +109,7 @@ class WordBook:
         self._keys[: self.size] = known
         self._slots = np.full(1 << bits, -1, dtype=np.int32)
         self._shift = np.uint64(64 - bits)
-        codes, probe = np.arange(self.size), _step(known)
+        codes, probe = np.arange(self.size), known * _MULTIPLIER
         while len(codes):
             slots = self._slot(probe)
             free = self._slots[slots] < 0
@@ -114,12 +138,16 @@ class TextBook:
     def size(self) -> int:
         return self._hashes.size
 
+    @property
+    def block(self) -> int:
+        """Rows to encode at once. They grow with the book, so that copying it once a block stays linear overall."""
+        return max(_TEXT_BLOCK, self.size)
+
     def encode(self, texts: Column, out: Codes | None = None) -> Codes:
         codes = np.empty(len(texts), dtype=np.int64) if out is None else out
         start = 0
         while start < len(texts):
-            # Blocks grow with the book, so that copying it once a block stays linear overall.
-            stop = start + max(_TEXT_BLOCK, self.size)
+            stop = start + self.block
             self._encode_block(texts[start:stop], 0, codes[start:stop])
             start = stop
         return codes
@@ -174,20 +202,44 @@ def _bookable(column: Column) -> tuple[Column, type[WordBook] | type[TextBook]]:
     return column.astype(np.int64, copy=False).view(np.uint64), WordBook
 
 
-def encode_column(column: Column) -> tuple[Codes, int]:
-    """Return the codes of a whole column and their count. Long columns are shared among threads."""
-    keys, kind = _bookable(column)
-    threads = max(1, min(len(keys) // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS))
-    books = [kind() for _ in range(threads)]
-    if threads == 1:
-        return books[0].encode(keys), books[0].size
-    codes = np.empty(len(keys), dtype=np.int64)
-    parts = [slice(len(keys) * j // threads, len(keys) * (j + 1) // threads) for j in range(threads)]
+def encode_in_parts(column: Column, consume: Callable[[Iterator[Block]], T]) -> tuple[list[tuple[T, Codes]], int]:
+    """Share a column among threads, each of which numbers its own keys and gives `consume` its blocks.
+
+    Return what each call made, with the shared code for each of that thread's codes, and the count of shared codes.
+    """
+    threads = max(1, min(len(column) // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS))
+    books = [_bookable(column[:0])[1]() for _ in range(threads)]
+
+    def blocks(part: int) -> Iterator[Block]:
+        book, start, end = books[part], len(column) * part // threads, len(column) * (part + 1) // threads
+        while start < end:
+            rows = slice(start, min(start + book.block, end))
+            yield Block(rows, book.encode(_bookable(column[rows])[0]), book.size)
+            start = rows.stop
+
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda book, part: book.encode(keys[part], codes[part]), books, parts))
-    for book, part in zip(books[1:], parts[1:], strict=True):
-        books[0].encode(book.keys).take(codes[part], out=codes[part], mode="clip")  # "clip" needs no copy
-    return codes, books[0].size
+        others = pool.map(consume, map(blocks, range(1, threads)))
+        made = [consume(blocks(0)), *others]
+    shared = [np.arange(books[0].size), *(books[0].encode(book.keys) for book in books[1:])]
+    return list(zip(made, shared, strict=True)), books[0].size
+
+
+def encode_column(column: Column) -> tuple[Codes, int]:
+    """Return the codes of a whole column and their count."""
+    codes = np.empty(len(column), dtype=np.int64)
+
+    def store(blocks: Iterator[Block]) -> list[slice]:
+        stored = []
+        for block in blocks:
+            codes[block.rows] = block.codes
+            stored.append(block.rows)
+        return stored
+
+    parts, size = encode_in_parts(column, store)
+    for stored, shared in parts[1:]:
+        for rows in stored:
+            shared.take(codes[rows], out=codes[rows], mode="clip")  # "clip" needs no copy
+    return codes, size
 
 
 def pair_words(left: Codes, right: Codes) -> Words:

@@ -1,10 +1,14 @@
 """The regret floor alone, tuned for many rows."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from ...base.errors import InputError
-from .cells import cell_keys, sparse_codes
-from .codebook import CHUNK, Codes
+from .cells import Key, cell_keys, dense_codes, sparse_codes
+from .codebook import CHUNK, Block, encode_in_parts
 from .columns import Column, Numbers, check_probabilities, masses, numbers
 
 # Outside this range of total weight, sums could overflow or products underflow.
@@ -25,40 +29,63 @@ def regret_floor(cell: Column, p: Column, test: Column | None = None, weight: Co
     rows = len(chances)
     if not rows:
         raise InputError("`p` has no rows")
-    codes, size = sparse_codes(cell_keys(cell, test, rows))
+    keys = cell_keys(cell, test, rows)
     weights = None if weight is None else numbers(weight, "weight", rows=rows)
-    if not (chances.min() >= 0 and chances.max() <= 1):
-        check_probabilities(chances, "p")
-    total = float(rows)
-    if weights is not None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            total = float(weights.sum())
-        if not (weights.min() >= 0 and _SAFE_TOTALS[0] < total < _SAFE_TOTALS[1]):
-            weights, total = masses(weights, rows), 1.0  # which also names a bad weight
-    halves = _half_label_sums(codes, size, chances, weights)
+    halves, total, valid = _sum_cells(keys, chances, weights)
+    if not (valid and _SAFE_TOTALS[0] < total < _SAFE_TOTALS[1]):
+        # These name a bad value. If there is none, the weights only needed scaling.
+        halves, total, _ = _sum_cells(keys, check_probabilities(chances, "p"), masses(weights, rows))
     return 2 * float(np.minimum(-halves[0::2], halves[1::2]).sum()) / total + 0.0  # never -0.0
 
 
-def _half_label_sums(codes: Codes, size: int, chances: Numbers, weights: Numbers | None) -> Numbers:
-    """Return -B/2 and A/2 of each cell, interleaved and not yet scaled by the total weight.
+class _Sums(NamedTuple):
+    # -B/2 and A/2 of each cell, interleaved. They are kept apart, not as a sum and a difference, so that a pure
+    # cell costs exactly 0.
+    halves: Numbers
+    total: float  # of the weights
+    valid: bool  # every probability and weight is in range
 
-    Memory traffic is the cost here, so each chunk is worked in three reused buffers that stay in cache.
-    A and B are kept apart, not as a sum and a difference, so that a pure cell costs exactly 0.
-    """
-    sums = np.zeros(2 * size)
-    length = min(CHUNK, len(codes))
+
+def _sum_cells(keys: Sequence[Key], chances: Numbers, weights: Numbers | None) -> _Sums:
+    """Keys that must be hashed are summed block by block, so that their codes never leave the cache."""
+    add_up = partial(_sum_blocks, chances=chances, weights=weights)
+    if coded := sparse_codes(keys) if len(keys) > 1 else dense_codes(keys[0].values):
+        return add_up([Block(slice(0, len(chances)), *coded)])
+    parts, size = encode_in_parts(keys[0].values, add_up)
+    halves = np.zeros((size, 2))
+    with np.errstate(all="ignore"):
+        for sums, shared in parts:
+            halves[shared] += sums.halves.reshape(-1, 2)[: len(shared)]
+    return _Sums(halves.ravel(), sum(sums.total for sums, _ in parts), all(sums.valid for sums, _ in parts))
+
+
+def _sum_blocks(blocks: Iterable[Block], chances: Numbers, weights: Numbers | None) -> _Sums:
+    """Memory traffic is the cost here, so each chunk is checked and worked while it is in cache, in reused buffers."""
+    halves, total, valid = np.zeros(0), 0.0, True
+    length = min(CHUNK, len(chances))
     margins, terms, slots = np.empty(length), np.empty(length), np.empty(length, dtype=np.int64)
-    for start in range(0, len(codes), CHUNK):
-        chunk = slice(start, start + CHUNK)
-        count = min(CHUNK, len(codes) - start)
-        margin, term, slot = margins[:count], terms[:count], slots[:count]
-        np.subtract(chances[chunk], 0.5, out=margin)
-        np.abs(margin, out=term)
-        term += 0.5
-        np.divide(margin, term, out=term)
-        if weights is not None:
-            term *= weights[chunk]
-        np.add(codes[chunk], codes[chunk], out=slot)
-        slot += margin >= 0
-        np.add.at(sums, slot, term)
-    return sums
+    with np.errstate(all="ignore"):
+        for rows, codes, size in blocks:
+            if len(halves) < 2 * size:
+                halves, known = np.zeros(2 * max(size, len(halves))), halves
+                halves[: len(known)] = known
+            for start in range(0, len(codes), CHUNK):
+                chunk = slice(start, start + CHUNK)
+                code, p = codes[chunk], chances[rows][chunk]
+                margin, term, slot = margins[: len(p)], terms[: len(p)], slots[: len(p)]
+                valid = valid and p.min() >= 0 and p.max() <= 1
+                np.subtract(p, 0.5, out=margin)
+                np.abs(margin, out=term)
+                term += 0.5
+                np.divide(margin, term, out=term)
+                if weights is None:
+                    total += len(p)
+                else:
+                    weight = weights[rows][chunk]
+                    term *= weight
+                    total += float(weight.sum())
+                    valid = valid and weight.min() >= 0
+                np.add(code, code, out=slot)
+                slot += margin >= 0
+                np.add.at(halves, slot, term)
+    return _Sums(halves, total, valid)

@@ -84,6 +84,7 @@ SAME = {
     "thousands spaces": EUROPEAN.replace("1200", "1\u202f200").replace("2500", "2'500"),
     "quoted decimal commas": '"' + EUROPEAN.strip().replace(";", '","').replace("\n", '"\n"') + '"\n',
     "other numerals": CLEAN.replace("0.25", "25%").replace("0.125", "1/8").replace("0.9", "+9E-1"),
+    "full-width digits": CLEAN.replace("0.25", "２５％").replace("0.9", "０．９"),
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16": EUROPEAN.encode("utf-16"),

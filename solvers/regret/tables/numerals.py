@@ -15,6 +15,7 @@ from ..columns import BadValue, Numbers, numbers, to_fraction
 
 _OTHER_MARK = {".": ",", ",": "."}
 _LEAD = "^[+-]?[1-9][0-9]{0,2}"
+_ASCII_FORMS = {"\u2212": "-"} | {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,+-%/"}
 _TRUTH_VALUES = {"true": 1, "false": 0}
 _NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
 
@@ -116,11 +117,11 @@ class Numerals:
 
 
 def _without_spacing(text: pl.Series) -> pl.Series:
-    """Drop spaces and apostrophes that group thousands, and straighten the minus sign."""
+    """Drop spaces and apostrophes that group thousands, and straighten the minus sign and full-width digits."""
     if not text.str.contains("[^0-9.,eE+-]").any():
         return text
     spacing = "[ \xa0\u2009\u202f'\u2019]"
-    text = text.str.strip_chars().str.replace("\u2212", "-", literal=True)
+    text = text.str.strip_chars().str.replace_many(_ASCII_FORMS)
     grouped = text.str.contains(f"{_LEAD}(?:{spacing}[0-9]{{3}})+(?:[.,][0-9]*)?$").fill_null(False)
     return text.str.replace_all(spacing, "").zip_with(grouped, text)
 

@@ -42,7 +42,7 @@ class TextTable:
         with self._open() as file:
             head = self._decoded(file.read(_HEAD_CHARACTERS)).removeprefix("\ufeff")
         if "\0" in head[:4096]:
-            raise InputError(f"{name} is not a table: expected CSV, TSV or Parquet")
+            raise InputError(f"{name} is not a table: it has NUL bytes, so is not CSV or TSV, and it is not Parquet")
         lines = StringIO(head).readlines()
         with long_fields():
             self._header = header = find_header(lines, wanted, name, quote_mark(options.quotes))

@@ -86,6 +86,22 @@ def test_many_rows_across_chunks_and_threads(spell, monkeypatch):
     assert regret_floor(spell(cell), p, test, weight) == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize("zero_row", [0, 2500])
+def test_identifiers_that_keep_coming_and_a_bad_value_in_the_last_thread(zero_row, monkeypatch):
+    monkeypatch.setattr(codebook, "CHUNK", 100)
+    monkeypatch.setattr(codebook, "_ROWS_PER_THREAD", 1000)
+    random = np.random.default_rng(0)
+    cell = random.integers(-(2**63), 2**63, 4000)[random.integers(0, np.arange(1, 4001))]
+    cell[zero_row::7] = 0  # which is also what an unused entry of the table holds
+    p, weight = random.random((2, 4000))
+    expected = pytest.approx(best_of_two_bets(cell.tolist(), p, weight), rel=1e-12)
+    assert regret_floor(cell, p, weight=weight) == expected
+    assert regret_floor(cell, p, weight=weight * 1e308) == expected
+    weight[-1] = -1
+    with pytest.raises(InputError, match="`weight`, row 3999"):
+        regret_floor(cell, p, weight=weight)
+
+
 def test_a_long_column_of_repeated_objects():
     codes = np.arange(600_000) % 4
     p = np.random.default_rng(0).random(len(codes)) ** (1 + codes)
