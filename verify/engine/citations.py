@@ -9,7 +9,7 @@ from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.theorem import Theorem
 from ..toolkit.library import cited_name
-from ..toolkit.steps import follows, for_every, instance, told
+from ..toolkit.steps import follows, for_all, for_every, instance, told
 from .jobs import Task
 
 
@@ -49,5 +49,8 @@ def cite(
         proof = follows(Goal((), proof.goal.formula), proof)
     for loop in reversed(citation.loops):
         body = implies(total(loop.keep), proof.goal.conclusion)
-        proof = for_every((), loop._replace(start=total(loop.start), stop=total(loop.stop), body=body), proof)
+        if loop.op == "forall":
+            proof = for_all((), loop.index, body, proof)
+        else:
+            proof = for_every((), loop._replace(start=total(loop.start), stop=total(loop.stop), body=body), proof)
     return told(proof, "citation", f"This is the proved claim {citation.text.strip()}.")

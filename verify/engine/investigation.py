@@ -161,6 +161,8 @@ class _Investigation:
             yield deadline
 
     def _search(self, stage: Stage, seconds: float, ledger: Ledger | None = None) -> None:
+        if self.statement.has_functions:
+            return
         try:
             with self._limit(seconds) as deadline:
                 stage(ledger or self.ledger, deadline, self.task.seed)

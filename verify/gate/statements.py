@@ -12,9 +12,9 @@ from typing import Any
 
 from ...spec.language.core.limits import deep_recursion
 from ...spec.language.text.claim import Claim
-from ...spec.language.text.elaborate import Definition
-from ...spec.language.text.operations import BUILT_IN
+from ...spec.language.text.operations import BUILT_IN, REDEFINABLE
 from ...spec.language.text.parser import parse
+from ...spec.language.text.scopes import Definition
 from ...spec.language.text.syntax import Name, free_names
 from ...spec.language.text.unparse import canonical
 from ..outcomes.procedures import Procedure
@@ -23,6 +23,7 @@ from ..outcomes.procedures import Procedure
 Written = Mapping[str, Any]
 
 _VARIABLE, _BUILT_IN = "the variable", "the built-in"
+_FIRST_REDEFINABLE = ("norm", "iff", "xlogy", "True", "False", "outer", "diag", "factorial", "binomial")
 
 
 class _Names:
@@ -76,7 +77,7 @@ def statement_of(claim: Claim | Procedure) -> Written:
         for variable in declared
         if variable.name in claim.vars or _VARIABLE in names.meanings.get(variable.term.name, {}).values()
     ]
-    needed = {part for term in stated for part in (term, *term.shape)}
+    needed = {part for term in stated for part in term.free}
     return {
         "vars": sorted(f"{variable.term.name}: {variable.type}" for variable in declared if variable.term in needed),
         "let": [_line(definition) for definition in claim.compiled.definitions if definition in names.reached],
@@ -119,7 +120,7 @@ def _without_uses(locked: Written, today: Written, claim: Claim) -> Written:
 def may_hide_rebinding(locked: Written) -> bool:
     """Whether this is an older entry in which a name could change its meaning and leave the text the same."""
     defined = [_name(line) for line in locked["let"]]
-    others = {*map(_name, locked["vars"]), *BUILT_IN}
+    others = {*map(_name, locked["vars"]), *(BUILT_IN - REDEFINABLE), *_FIRST_REDEFINABLE}
     has_rival = len(set(defined)) < len(defined) or not others.isdisjoint(defined)
     return "names" not in locked and len(defined) > 1 and has_rival
 

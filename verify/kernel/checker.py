@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from ...spec.language.core.sorts import is_well_formed
-from ...spec.language.core.terms import BINDERS, Term
+from ...spec.language.core.terms import RANGED, Term
 from . import rules
 from .balls import by_balls
 from .errors import Rejected, TooLarge, require
@@ -98,7 +98,7 @@ class Checker:
         elif item not in self._well_formed:
             self._require_well_formed(item.args)
             require(is_well_formed(item), f"a term with `{item.op}` is ill-formed")
-            if item.op in BINDERS:
+            if item.op in RANGED:
                 index, inside = item.args[0], item.args[3].free | item.args[4].free
                 require(not any(index in x.free for x in inside - {index}), "a variable's length is a bound index")
             self._well_formed.add(item)

@@ -35,6 +35,10 @@ class Goal:
     def variables(self) -> list[Term]:
         return variables(*self.terms)
 
+    @cached_property
+    def has_functions(self) -> bool:
+        return any(term.has_functions for term in self.terms)
+
     @property
     def formula(self) -> Term:
         return implies(and_(*self.assumptions), self.conclusion)

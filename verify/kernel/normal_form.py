@@ -15,8 +15,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ...spec.language.core.algebra import rebuild
-from ...spec.language.core.binders import Fold, replace
-from ...spec.language.core.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, make, num, var
+from ...spec.language.core.binders import Fold, close_function, replace
+from ...spec.language.core.terms import FALSE, NUMERIC, ONE, RANGED, TRUE, ZERO, Term, make, num, var
 from .errors import TooLarge, require
 from .polynomials import UNIT, Polynomial, atoms_in, by_powers, combination, factorised, product
 from .words import Word, Words, collected, flipped, is_column, word_term
@@ -43,10 +43,10 @@ class NormalForms:
         self._factors: dict[Term, tuple[fmpq, list[Term]]] = {}
 
     def of(self, term: Term) -> Term:
-        """The normal form of a number, array or formula, as a term."""
+        """The normal form of a number, array, function or formula, as a term."""
         if term.op in ("var", "num"):
             return term
-        if term.shape and term.kind == "bool":
+        if term.kind == "function" or (term.shape and term.kind == "bool"):
             return self._inside(term)
         if term.shape:
             return self._array_term(self.words(term), term)
@@ -59,7 +59,7 @@ class NormalForms:
 
     def number(self, term: Term) -> Polynomial:
         if term not in self._numbers:
-            require(term.kind != "bool" and not term.shape, "a number was expected")
+            require(term.kind in NUMERIC and not term.shape, "a number was expected")
             self._numbers[term] = self._number(term)
         return self._numbers[term]
 
@@ -102,7 +102,7 @@ class NormalForms:
         for fact in facts:
             comparison = fact.args[0] if fact.op == "not" and fact.args[0].op == "eq" else fact
             is_strict = fact.op == "lt" or comparison is not fact
-            if is_strict and comparison.args[0].kind != "bool" and not comparison.args[0].shape:
+            if is_strict and comparison.args[0].kind in NUMERIC and not comparison.args[0].shape:
                 for factor in self._factorised(self.margin(comparison))[1]:
                     found.add(factor.args[1] if factor.op == "div" else factor)
         return found
@@ -144,7 +144,11 @@ class NormalForms:
         """The term with its arguments in normal form."""
         if term.op == "var" or not term.args:
             return term
-        if term.op not in BINDERS:
+        if term.op == "function":
+            bound, body = term.args
+            variable = next(_indices(term.free, bound.kind, bound.shape))
+            return close_function(variable, self.of(replace(body, {bound: variable})))
+        if term.op not in RANGED:
             args = [self.of(arg) for arg in term.args]
             return rebuild(term, sorted(args, key=hash) if term.op in ("min", "max") else args)
         loop, body = self._opened(term, term.free)
@@ -221,7 +225,7 @@ class NormalForms:
     def words(self, term: Term) -> Words:
         """A vector counts as a column."""
         if term not in self._arrays:
-            require(term.kind != "bool" and term.shape, "an array of numbers was expected")
+            require(term.kind in NUMERIC and term.shape, "an array of numbers was expected")
             self._arrays[term] = self._words(term)
         return self._arrays[term]
 
@@ -234,6 +238,8 @@ class NormalForms:
                 return collected((word, product(self.number(args[0]), x)) for word, x in self.words(args[1]).items())
             case "eye":
                 return {(): UNIT}
+            case "array" if args[3] is ZERO or (args[3].shape and not self.words(args[3])):
+                return {}
             case "transpose":
                 return flipped(self.words(args[0]))
             case "outer":
@@ -300,7 +306,7 @@ class NormalForms:
                 return self._at_least_zero(self.margin(term), truth)
             case "lt":
                 return self.formula(make("le", args[1], args[0]), not truth)
-            case "eq" if args[0].shape:
+            case "eq" if args[0].shape or args[0].kind == "function":
                 sides = sorted(map(self.of, args), key=hash)
                 return self.formula(TRUE, truth) if sides[0] is sides[1] else _literal(make("eq", *sides), truth)
             case "eq" if args[0].kind != "bool":
@@ -316,6 +322,9 @@ class NormalForms:
                 return _connected(True, [_connected(False, case) for case in cases])
             case "any":
                 return self.formula(make("all", *args[:3], make("not", args[3]), TRUE), not truth)
+            case "exists" if args[0].op == "function":
+                variable, body = args[0].args
+                return self.formula(make("forall", make("function", variable, make("not", body))), not truth)
         inside = self._inside(term)
         return _literal(term, truth) if inside is term else self.formula(inside, truth)
 
@@ -332,9 +341,9 @@ class NormalForms:
         return _literal(make("le", ZERO, self.term(combination(parts))), truth)
 
 
-def _indices(taken: frozenset[Term]) -> Iterator[Term]:
+def _indices(taken: frozenset[Term], kind: str = "int", shape: tuple[Term, ...] = ()) -> Iterator[Term]:
     """Names for bound indices that depend only on what else is free."""
-    return (index for number in count() if (index := var(f"${number}", "int")) not in taken)
+    return (index for number in count() if (index := var(f"${number}", kind, shape)) not in taken)
 
 
 def _joined(op: str, parts: Sequence[Term], empty: Term) -> Term:

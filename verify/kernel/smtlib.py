@@ -108,7 +108,7 @@ class _Encoder:
             return self._declare(term)
         if op == "bool":
             return str(term.data).lower()
-        if op in _NATIVE and not args[0].shape:
+        if op in _NATIVE and not args[0].shape and args[0].kind != "function":
             self._is_linear &= op != "mul" or sum(arg.op != "num" for arg in args) < 2
             if self._relaxed and op in ("lt", "le", "eq") and args[0].kind == args[1].kind == "int":
                 left, right = (self._code(arg) for arg in args)  # keep the gap between different integers
@@ -162,7 +162,10 @@ class _Encoder:
         if term.op in BINDERS or not term.args:
             return
         first, family = term.args[0], ("sin", "cos") if term.op in ("sin", "cos") else (term.op,)
-        related = [x for x in self._unknowns if x.op in family and (not first.shape or x.args[0] is first)]
+        if any(arg.kind == "function" for arg in term.args) and term.op != "apply":
+            return
+        is_named = bool(first.shape) or term.op == "apply"  # by an array or a function, which the others must share
+        related = [x for x in self._unknowns if x.op in family and (not is_named or x.args[0] is first)]
         for other in related[-_MAX_RELATED:]:
             if other.op != term.op:
                 if other.args == term.args:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...spec.language.core.algebra import and_, conjuncts
+from ...spec.language.core.algebra import and_, conjuncts, eq, not_
+from ...spec.language.core.ranges import Ranges
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import FALSE, Term
 from ...spec.language.core.totality import Totality
@@ -29,6 +30,14 @@ def truth_up_to(statement: Statement, sizes: Iterable[Term], limit: int) -> Goal
 def contradiction(statement: Statement) -> Goal:
     """The goal whose proof makes the statement vacuous."""
     return Goal(assumed(statement), FALSE)
+
+
+def evaluation(term: Term, value: Term | None) -> Goal:
+    """The goal whose proof gives a partial term without variables this value, or with None makes it undefined."""
+    totality = Totality(Ranges())
+    if value is None:
+        return Goal((), not_(totality.defined(term)))
+    return Goal((), and_(totality.defined(term), eq(totality.total(term), value)))
 
 
 def assumed(statement: Statement) -> tuple[Term, ...]:

@@ -9,7 +9,7 @@ from ...spec.language.core.binders import map_children, open_fold
 from ...spec.language.core.entries import entry, entry_anywhere
 from ...spec.language.core.operators.spectra import SPECTRAL
 from ...spec.language.core.ranges import Ranges
-from ...spec.language.core.terms import BINDERS, FALSE, ONE, ZERO, Term, make
+from ...spec.language.core.terms import BINDERS, FALSE, ONE, RANGED, ZERO, Term, make
 from .errors import TooLarge, require
 
 JOINS: dict[str, Callable[..., Term]] = {"sum": add, "prod": mul, "all": and_, "any": or_}
@@ -68,7 +68,7 @@ class _Writer:
             return self._entries(term) if is_fixed(term) else term
         if term.op == "index" and term.args[0].op == "var" and is_fixed(term.args[0]):
             return self._entry(term.args[0], [self.of(place) for place in term.args[1:]])
-        if term.op in BINDERS:
+        if term.op in RANGED:
             start, stop = self.of(term.args[1]), self.of(term.args[2])
             if start.op == stop.op == "num" and (term.op != "array" or stop.data > 0):
                 return self._unrolled(term, range(int(start.data), int(stop.data)))
@@ -80,7 +80,7 @@ class _Writer:
             return rebuilt
         if rebuilt.op == "matrix_power" and rebuilt.args[1].op == "num" and rebuilt.args[1].data >= 0:
             return self._power(rebuilt.args[0], int(rebuilt.args[1].data))
-        if arrays and not rebuilt.shape:
+        if arrays and not rebuilt.shape and not any(arg.kind == "function" for arg in rebuilt.args):
             return self._scalar(rebuilt)
         return self._entries(rebuilt) if is_fixed(rebuilt) and rebuilt.op != "vector" else rebuilt
 
@@ -143,7 +143,7 @@ class _Writer:
             case "eq":
                 equalities = map(eq, first.args, term.args[1].args)
                 return and_(
-                    *(self._scalar(part) if len(first.shape) == 2 and part.args else part for part in equalities)
+                    *(self._scalar(part) if len(first.shape) > 1 and part.args else part for part in equalities)
                 )
             case "trace":
                 return add(*(first.args[k].args[k] for k in everything))

@@ -15,9 +15,13 @@ from ...spec.language.text.parser import parse
 from ...spec.language.text.unparse import level
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "and": "∧", "or": "∨", "not": "¬"}
+_SIGNS |= {"in": "∈", "not in": "∉"}
+_NUMBER_SETS = {"real": "ℝ", "int": "ℤ", "simplex": "Δ"}
 # Every other name is shown as a call, since it may be a file's own function.
 _SPELLINGS = {
     "norm": Spelling("norm", True, "fence", "‖‖"),
+    **{name: Spelling(name, True, "big", name) for name in ("sup", "inf", "argmin", "argmax")},
+    "limit": Spelling("limit", True, "big", "lim"),
     **{s.name: s for record in OPERATORS.values() if (s := record.spelling) and s.form != "call"},
 }
 _LEVELS = {"quantifier": CONDITIONAL, "relation": COMPARISON, "power": POWER, "postfix": POWER}
@@ -146,6 +150,13 @@ def _node(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
             return _fenced(_listed(node.items), "[]")
         case syntax.Comprehension():
             return _tag("msub", _fenced(_node(node.body), "[]"), _tag("mrow", _sign(",").join(map(_range, node.loops))))
+        case syntax.MemberCall():
+            return _row(_node(node.function), _fenced(_listed(node.arguments)))
+        case syntax.Typed():
+            return _row(_node(node.name), _sign("∈"), _domain(node.type))
+        case syntax.Slice():
+            start, stop = ([] if end is None else [_node(end)] for end in (node.start, node.stop))
+            return _tag("mrow", *start, _sign(":"), *stop)
         case syntax.Call():
             return _call(node.function.name, node.arguments)
     raise NotImplementedError(type(node).__name__)
@@ -175,9 +186,22 @@ def _product(chain: syntax.Chain) -> str:
     return done
 
 
+def _domain(node: syntax.Node) -> str:
+    """A type as the usual set of numbers, or else the set that it names."""
+    base, lengths = (node.array, node.indices) if isinstance(node, syntax.Index) else (node, ())
+    if not isinstance(base, syntax.Name) or base.name not in _NUMBER_SETS:
+        return _node(node, SUM)
+    letter, shape = _tag("mi", _NUMBER_SETS[base.name]), _sign("×").join(_node(length, POWER) for length in lengths)
+    return _tag("msup", letter, _tag("mrow", shape)) if lengths else letter
+
+
 def _range(loop: syntax.Loop) -> str:
-    bounds = [_node(bound, SUM) for bound in loop.bounds]
-    if len(bounds) == 3:
+    bounds = [
+        _tag("mi", "∞") if bound == syntax.Name(bound.span, "inf") else _node(bound, SUM) for bound in loop.bounds
+    ]
+    if not bounds:
+        extent = [_name(loop.index.name), _sign("∈"), _domain(loop.domain)]
+    elif len(bounds) == 3:
         extent = [_name(loop.index.name), _sign("∈"), _name("range"), _fenced(_listed(loop.bounds))]
     else:
         extent = [
@@ -213,6 +237,11 @@ def _call(name: str, arguments: Sequence[syntax.Node]) -> str:
         case "slope", [body, x]:
             operator = _tag("mfrac", _tag("mi", marks), _row(_tag("mi", marks), _node(x)))
             return _fenced(_row(operator, _node(body, ATOM)), "[]")
+        case "fence", [x, order] if name == "norm":
+            mark = _tag("mi", "∞") if order == syntax.Name(order.span, "inf") else _node(order)
+            return _tag("msub", _fenced(_node(x), marks), mark)
+        case "call", [function, x] if name == "grad":
+            return _row(_tag("mi", "∇"), _node(function, ATOM), _fenced(_node(x)))
         case "call", [left, right] if name in _RELATIONS:
             return _row(_node(left, OR), _sign(_RELATIONS[name]), _node(right, OR))
     return _row(_name(name), _fenced(_listed(arguments)))

@@ -50,7 +50,9 @@ class Domains:
     def __init__(self, statement: Statement, facts: Sequence[Term] | None = None) -> None:
         self.statement = statement
         declared = [variable.term for variable in statement.variables]
-        self.lengths = [size for size in statement.sizes if any(size in term.shape for term in declared)]
+        self.lengths = [
+            size for size in statement.sizes if any(size in length.free for term in declared for length in term.shape)
+        ]
         self.free = declared
         self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _requirements(fact)]
         self.definitions: dict[Term, Term] = {}

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from ...spec.language.core.statement import Statement
+from ...spec.language.core.table import CannotTell, Undefined
 from ...spec.language.core.terms import Term, make, num
-from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Value
+from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Value, evaluate
 from ...spec.language.meaning.replay import Outcome, replay
 from ..toolkit.unknowns import entry_variable
 from .sampler import Sampler
@@ -56,6 +57,8 @@ class Ledger:
 
 def point_from_model(statement: Statement, model: Mapping[Term, Value]) -> Point | None:
     """The point that a model describes, with 0 for whatever it leaves open. None if its sizes are unusable."""
+    if any(variable.term.kind == "function" for variable in statement.variables):
+        return None
     point: dict[str, Value] = {}
 
     def value(term: Term, lengths: list[int], places: tuple[int, ...]) -> Value:
@@ -66,7 +69,10 @@ def point_from_model(statement: Statement, model: Mapping[Term, Value]) -> Point
 
     for variable in statement.variables:
         term = variable.term
-        lengths = [length.data if length.op == "num" else point[length.name] for length in term.shape]
+        try:
+            lengths = [evaluate(length, point) for length in term.shape]
+        except (Undefined, CannotTell):
+            return None
         if not all(
             isinstance(length, Fraction) and 0 < length ** len(lengths) <= _MAX_MODEL_ENTRIES for length in lengths
         ):

@@ -10,7 +10,7 @@ from random import Random
 from ...spec.language.core.operators import is_periodic
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import PI, Term, num, operators, subterms
-from ...spec.language.meaning.evaluate import Evaluator, Point, Value
+from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined, floor, to_float
 from . import arrays
 from .domains import STEPS, Bound, Domains, interval_of, loop_indices, narrowed
@@ -192,7 +192,7 @@ class Sampler:
 
 
 def lengths_at(term: Term, point: Point) -> list[int]:
-    return [int(length.data if length.op == "num" else point[length.name]) for length in term.shape]
+    return [max(0, int(point[length.name] if length.op == "var" else evaluate(length, point))) for length in term.shape]
 
 
 def entry_count(domains: Domains, sizes: Point) -> int:

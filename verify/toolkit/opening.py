@@ -1,20 +1,21 @@
 """Opening the quantifiers of a goal with new variables, and the way back from the opened goal."""
 
 from ...spec.language.core.algebra import conjuncts, disjuncts, fold, not_, or_
-from ...spec.language.core.terms import Term, operators
+from ...spec.language.core.functions import exists, forall, signature
+from ...spec.language.core.terms import FOLDS, Term, operators
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.rules import unfolded
 from .bounds import is_linear
 from .folds import Loop, opened_with
-from .instances import with_witnesses, witness_of
+from .instances import EXISTENTIAL, QUANTIFIERS, UNIVERSAL, at, with_witnesses, witness_of
 from .sequents import assumed
 from .steps import by_unfolding, told
 from .unknowns import unused
 
 
 def is_quantified(term: Term) -> bool:
-    return not operators(term).isdisjoint(("all", "any"))
+    return not operators(term).isdisjoint(QUANTIFIERS)
 
 
 def entrywise(goal: Goal) -> Goal:
@@ -48,6 +49,10 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     scope = list(goal.terms)
 
     def enter(term: Term) -> Term:
+        if term.op not in FOLDS:
+            scope.append(point := _unused_point(term, scope))
+            witnesses[point] = term
+            return at(term, point)[1]
         inner = opened_with(term, unused(scope, "jikl"))
         scope.append(inner.index)
         witnesses[inner.index] = term
@@ -56,9 +61,9 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
 
     def assume(fact: Term) -> None:
         for part in conjuncts(fact):
-            if part.op == "any":
+            if part.op in EXISTENTIAL:
                 assume(enter(part))
-            elif part.op == "not" and part.args[0].op in ("all", "any"):
+            elif part.op == "not" and part.args[0].op in QUANTIFIERS:
                 assume(_denied(part.args[0]))
             else:
                 given.append(part)
@@ -66,11 +71,11 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     def show(claim: Term) -> None:
         parts = disjuncts(claim)
         for number, part in enumerate(parts):
-            if part.op == "all":
+            if part.op in UNIVERSAL:
                 show(enter(part))
-            elif part.op == "any" or (part.op == "not" and is_quantified(part)):
+            elif part.op in EXISTENTIAL or (part.op == "not" and is_quantified(part)):
                 assume(_denied(part))
-            elif number < len(parts) - 1 and _is_range_condition(part):
+            elif number < len(parts) - 1 and (goal.has_functions or _is_range_condition(part)):
                 assume(not_(part))
             else:
                 wanted.append(part)
@@ -86,7 +91,15 @@ def _is_range_condition(term: Term) -> bool:
 
 
 def _denied(term: Term) -> Term:
-    if term.op not in ("all", "any"):
+    if term.op not in QUANTIFIERS:
         return not_(term)
+    if term.op not in FOLDS:
+        point = _unused_point(term, [term])
+        return (exists if term.op == "forall" else forall)(point, _denied(at(term, point)[1]))
     inner = opened_with(term, unused([term]))
     return fold("any" if term.op == "all" else "all", inner.index, inner.start, inner.stop, _denied(inner.body))
+
+
+def _unused_point(quantifier: Term, scope: list[Term]) -> Term:
+    wanted = signature(quantifier.args[0])[0]
+    return unused(scope, "tskj" if wanted.kind == "int" else "uvwz", wanted.kind, wanted.shape)

@@ -134,7 +134,7 @@ def _read_label(op: str, label: Any) -> Any:
         case "num", str():
             top, bottom = label.split("/")
             return Fraction(int(top, 16), int(bottom, 16))
-        case "var", [str() as name, "int" | "real" | "bool" as kind, *origin] if len(origin) <= 1:
+        case "var", [str() as name, "int" | "real" | "bool" | "function" as kind, *origin] if len(origin) <= 1:
             return (name, kind, *(b"stored %d" % number for number in origin))
         case "root", [list() as coefficients, int() as place]:
             return tuple(int(coefficient, 16) for coefficient in coefficients), int(place)

@@ -46,6 +46,7 @@ class Method:
     order: int = 50  # lower goes first
     weight: float = 1.0  # its share of time, beside the others
     exclusive: bool = False  # it loses nothing, so where it applies no other method need be tried
+    takes_functions: bool = False  # otherwise it never sees a function, set, sequence or endless quantifier
 
 
 @dataclass
@@ -165,7 +166,9 @@ class Context:
     def _rounds(self, goal: Goal, deadline: Deadline, only: Collection[str]) -> Proof | None:
         session = self.session
         allowed = [method for method in session.methods if not only or method.name in only]
-        waiting = [method for method in allowed if method.applies(goal)]
+        waiting = [
+            method for method in allowed if (method.takes_functions or not goal.has_functions) and method.applies(goal)
+        ]
         waiting = [method for method in waiting if method.exclusive][:1] or waiting
         seconds = _FIRST_SLICE
         while waiting := [method for method in waiting if (goal, method.name) not in session.given_up]:

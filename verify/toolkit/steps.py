@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ...spec.language.core.algebra import conjuncts, eq, fold, swap
 from ...spec.language.core.binders import Fold
+from ...spec.language.core.functions import forall
 from ...spec.language.core.terms import FALSE, Operand, Term, as_term
 from ..kernel.axioms import AXIOMS, WITNESSES
 from ..kernel.axioms.schemas import stated
@@ -108,6 +109,14 @@ def for_every(assumptions: Iterable[Term], each: Fold, *premises: Proof) -> Proo
     if goal.conclusion.op != "all":
         return follows(goal)
     return with_witness(goal, "deciding_index", each.index, [goal.conclusion], *premises)
+
+
+def for_all(assumptions: Iterable[Term], variable: Term, body: Term, *premises: Proof) -> Proof:
+    """`forall(variable, body)`, from premises that show the body. No assumption may mention the variable."""
+    goal = Goal(tuple(assumptions), forall(variable, body))
+    if variable not in body.free:
+        return follows(goal, *premises)
+    return with_witness(goal, "deciding_point", variable, [goal.conclusion], *premises)
 
 
 def gap(

@@ -13,11 +13,13 @@ def unknown(name: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term
     return make("var", *shape, data=(name, kind, _TAG))
 
 
-def unused(terms: Iterable[Term], stems: Sequence[str] = "kjmt", kind: str = "int") -> Term:
+def unused(
+    terms: Iterable[Term], stems: Sequence[str] = "kjmt", kind: str = "int", shape: tuple[Term, ...] = ()
+) -> Term:
     """A variable that is not free in the terms. Unlike `fresh` it repeats, so goals can be remembered."""
     taken = {variable.name for variable in variables(*terms)}
     names = chain(stems, (f"{stems[0]}{number}" for number in count(1)))
-    return unknown(next(name for name in names if name not in taken), kind)
+    return unknown(next(name for name in names if name not in taken), kind, shape)
 
 
 def holes_for(terms: Sequence[Term], taken: Collection[Term] = ()) -> dict[Term, Term]:

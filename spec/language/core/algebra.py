@@ -48,6 +48,12 @@ def build(op: str, *operands: Operand) -> Term:
             return args[0]
         case "transpose" if args[0].op == "transpose":
             return args[0].args[0]
+        case "apply" if args[0].op == "function":
+            variable, body = args[0].args
+            rest = substitute(body, {variable: args[1]})
+            return build(op, rest, *args[2:]) if args[2:] else rest
+        case "forall" | "exists" | "nearby" if args[0].op == "function" and args[0].args[0] not in args[0].args[1].free:
+            return args[0].args[1]  # no type is empty
     rational = OPERATORS[op].rational
     if rational is not None and all(arg.op == "num" for arg in args):
         value = rational(*(arg.data for arg in args))
@@ -161,6 +167,12 @@ def conjuncts(term: Term) -> tuple[Term, ...]:
 
 def disjuncts(term: Term) -> tuple[Term, ...]:
     return () if term is FALSE else term.args if term.op == "or" else (term,)
+
+
+def clauses(term: Term) -> list[Term]:
+    """Its conjuncts, with `a or (b and c)` as `a or b` and `a or c`."""
+    split = (disjuncts(part) or (part,) for part in conjuncts(term))
+    return [or_(*others, part) for *others, last in split for part in conjuncts(last)]
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from .terms import BINDERS, TRUE, Term, make, var
+from .terms import BINDERS, RANGED, TRUE, Term, make, var
 
 Builder = Callable[[Term, Sequence[Term]], Term]
 
@@ -62,6 +62,18 @@ def close_diff(variable: Term, point: Term, body: Term) -> Term:
     return make("diff", bound, point, body)
 
 
+def open_function(term: Term, stem: str = "x") -> tuple[Term, Term]:
+    """A new variable for the first parameter of a `function` term, and the body."""
+    bound, body = term.args
+    variable = fresh(stem, bound.kind, bound.shape)
+    return variable, replace(body, {bound: variable})
+
+
+def close_function(variable: Term, body: Term) -> Term:
+    bound, (body,) = _abstract(variable, (body,))
+    return make("function", bound, body)
+
+
 def verbatim(term: Term, args: Sequence[Term]) -> Term:
     """`term` with other arguments, not simplified."""
     return make(term.op, *args, data=term.data)
@@ -72,7 +84,13 @@ def map_children(term: Term, change: Callable[[Term], Term], builder: Builder = 
     if term.op == "diff":
         variable, point, body = open_diff(term)
         return close_diff(variable, change(point), change(body))
-    if term.op in BINDERS:
+    if term.op == "function":
+        variable, body = open_function(term)
+        body, changed = change(body), verbatim(variable, [change(length) for length in variable.shape])
+        # A variable with its lengths rewritten is another term, and is still this parameter.
+        twins = {other: changed for other in body.free if other.data == variable.data and other is not changed}
+        return close_function(changed, replace(body, twins))
+    if term.op in RANGED:
         fold = open_fold(term)
         closed = Fold(term.op, fold.index, *map(change, fold[2:])).close()
         return builder(closed, closed.args)
@@ -90,7 +108,7 @@ def replace(term: Term, values: Mapping[Term, Term], builder: Builder = verbatim
         if part.free.isdisjoint(values):
             return part
         if part not in done:
-            if plain and part.op in BINDERS and part.args[0] not in mentioned:
+            if plain and part.op in BINDERS and part.args[0] not in mentioned and not part.args[0].shape:
                 done[part] = verbatim(part, [visit(arg) for arg in part.args])
             else:
                 done[part] = map_children(part, visit, builder)
@@ -104,5 +122,5 @@ def _abstract(variable: Term, scope: tuple[Term, ...]) -> tuple[Term, tuple[Term
     taken = {other.name for part in scope for other in part.free if other is not variable}
     while f"#{level}" in taken:
         level += 1
-    bound = var(f"#{level}", variable.kind)
+    bound = var(f"#{level}", variable.kind, variable.shape)
     return bound, tuple(replace(part, {variable: bound}) for part in scope)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from .algebra import add, and_, build, eq, fold, ite, mul, rebuild, substitute
 from .binders import Fold, fresh, map_children, open_fold
 from .ranges import Ranges
-from .terms import BINDERS, FALSE, ZERO, Operand, Term, as_term, make, num
+from .terms import FALSE, RANGED, ZERO, Operand, Term, as_term, make, num
 
 _LISTING = ("array", "vector", "eye", "vstack", "hstack")
 
@@ -57,6 +57,8 @@ def entry(array: Term, *places: Operand) -> Term:
 
 def lists_entries(array: Term) -> bool:
     """Whether `entry` reads a part that spells out its entries, and so would give one past the end a value."""
+    if array.op in ("apply", "grad"):  # its entries are not those of its arguments
+        return False
     return array.op in _LISTING or any(arg.shape and lists_entries(arg) for arg in array.args)
 
 
@@ -88,7 +90,7 @@ def by_entries(term: Term) -> Term:
 
 def _by_entries_in(term: Term, ranges: Ranges, done: dict[Term, Term]) -> Term:
     if term not in done:
-        if term.op in BINDERS:
+        if term.op in RANGED:
             each = open_fold(term)
             start, stop = (_by_entries_in(end, ranges, done) for end in (each.start, each.stop))
             inside, memo = ranges.with_index(each.index, start, stop), dict[Term, Term]()
@@ -111,7 +113,7 @@ def _outermost_by_entries(term: Term, ranges: Ranges) -> Term:
         place = fresh("i", "int")
         return fold("sum", place, 0, args[0].shape[0], entry(args[0], place, place))
     if term.op == "eq" and args[0].shape:
-        at = [fresh(stem, "int") for stem, _ in zip("ij", args[0].shape, strict=False)]
+        at = [fresh("ijkl"[axis], "int") for axis in range(len(args[0].shape))]
         equal = build("eq", entry(args[0], *at), entry(args[1], *at))
         for place, length in reversed(list(zip(at, args[0].shape, strict=True))):
             equal = fold("all", place, 0, length, equal)

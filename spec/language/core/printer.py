@@ -4,10 +4,14 @@ The functions `as_...` and `between` are the layouts from which an operator's re
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 
+from .algebra import and_, conjuncts, disjuncts, not_, or_
+from .binders import replace
+from .functions import apply, parameter, signature, type_of
 from .precedence import AND, ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from .table import OPERATORS
 from .terms import ONE, TRUE, ZERO, Term, make, num
@@ -15,6 +19,7 @@ from .terms import ONE, TRUE, ZERO, Term, make, num
 _MAX_PRINTED_PARTS = 3_000
 
 Layout = tuple[str, int]  # a text, and how tightly it binds
+Form = Callable[["Printer", Term], Layout]
 
 
 def to_text(term: Term) -> str:
@@ -71,6 +76,45 @@ class Printer:
         self.names = outer
         return text
 
+    @contextmanager
+    def naming(self, variable: Term) -> Iterator[str]:
+        """Give a bound variable a name for as long as its scope is printed."""
+        outer = self.names
+        self.names = {**outer, variable: self.unused("tskn" if variable.kind == "int" else "uvwz")}
+        yield self.names[variable]
+        self.names = outer
+
+    def over(self, function: Term, *, members: Term | None = None, start: Term | None = None) -> str:
+        """`body for x in domain`, for a function on a set or on an endless range."""
+        variable = parameter(function)
+        kept = () if members is None else conjuncts(_at(members, variable))
+        return self._loop(variable, _at(function, variable), kept if start is None else (make("le", start, variable),))
+
+    def quantified(self, quantifier: Term) -> str:
+        """`body for x in domain`, where the domain is taken out of the body."""
+        variable = parameter(quantifier.args[0])
+        body = _at(quantifier.args[0], variable)
+        first, *rest = (disjuncts if quantifier.op == "forall" else conjuncts)(body) or (body,)
+        kept = not_(first) if quantifier.op == "forall" else first
+        if rest and self._is_domain(kept, variable):
+            return self._loop(variable, or_(*rest) if quantifier.op == "forall" else and_(*rest), (kept,))
+        return self._loop(variable, body, ())
+
+    def _is_domain(self, condition: Term, variable: Term) -> bool:
+        is_start = condition.op == "le" and variable.kind == "int"
+        is_member = condition.op == "apply" and len(condition.args) == 2
+        return (is_start or is_member) and condition.args[1] is variable and variable not in condition.args[0].free
+
+    def _loop(self, variable: Term, body: Term, kept: tuple[Term, ...]) -> str:
+        domain = self.text(type_of(variable))
+        if kept and self._is_domain(kept[0], variable):
+            domain = self.text(kept[0].args[0])
+            if kept[0].op == "le":
+                domain = "range(inf)" if domain == "0" else f"range({domain}, inf)"
+            kept = kept[1:]
+        with self.naming(variable) as name:
+            return f"{self.text(body)} for {name} in {domain}" + "".join(f" if {self.text(x, OR)}" for x in kept)
+
     def unused(self, letters: str) -> str:
         taken = set(self.names.values())
         candidates = (*letters, *(f"{letters[0]}{number}" for number in range(1, len(taken) + 2)))
@@ -79,6 +123,82 @@ class Printer:
 
 def as_call(out: Printer, term: Term) -> Layout:
     return f"{term.op}({out.listed(term.args)})", ATOM
+
+
+def as_call_of(name: str) -> Form:
+    return lambda out, term: (f"{name}({out.listed(term.args)})", ATOM)
+
+
+def as_entry(out: Printer, term: Term) -> Layout:
+    return f"{out.text(term.args[0], ATOM)}[{out.listed(term.args[1:])}]", ATOM
+
+
+def short_array(out: Printer, term: Term) -> str | None:
+    """A row as `x[t]`, and an array of one constant as `ones(n)` or `zeros(n)`."""
+    indices, body = [], term
+    while body.op == "array":
+        indices.append(body.args[0])
+        body = body.args[3]
+    if body is ZERO or body is ONE:
+        return f"{'zeros' if body is ZERO else 'ones'}({out.listed(term.shape)})"
+    leading = body.args[: -len(indices)]
+    is_row = body.op == "index" and len(leading) > 1 and body.args[len(leading) :] == tuple(indices)
+    if (
+        is_row
+        and body.args[0].shape[-len(indices) :] == term.shape
+        and all(x.free.isdisjoint(indices) for x in leading)
+    ):
+        return f"{out.text(leading[0], ATOM)}[{out.listed(leading[1:])}]"
+    return None
+
+
+def as_application(out: Printer, term: Term) -> Layout:
+    function, *arguments = term.args
+    if signature(function)[0].op == "positions":
+        head = f"{out.text(function, ATOM)}[{out.text(arguments.pop(0))}]"
+    else:
+        head = out.text(function, ATOM)
+    if len(arguments) == 1 and term.kind == "bool" and not term.shape:
+        return f"{out.text(arguments[0], SUM)} in {head}", COMPARISON
+    return f"{head}({out.listed(tuple(arguments))})" if arguments else head, ATOM
+
+
+def as_function(out: Printer, term: Term) -> Layout:
+    """`f[t]` for one of an array of functions, and otherwise `u -> body`, which no claim can write."""
+    variables, body = [], term
+    while body.op == "function":
+        variables.append(body.args[0])
+        body = body.args[1]
+    is_member = body.op == "apply" and signature(body.args[0])[0].op == "positions"
+    if is_member and body.args[2:] == tuple(variables) and body.args[1].free.isdisjoint(variables):
+        return f"{out.text(body.args[0], ATOM)}[{out.text(body.args[1])}]", ATOM
+    with out.naming(term.args[0]) as name:
+        return f"{name} -> {out.text(term.args[1])}", CONDITIONAL
+
+
+def as_gradient(out: Printer, term: Term) -> Layout:
+    function, point = term.args
+    in_place = function.op == "function" and point.op == "var" and point not in function.free
+    if in_place and (body := _at(function, point)).op != "apply":
+        return f"diff({out.text(body)}, {out.text(point)})", ATOM
+    return as_call(out, term)
+
+
+def as_limit(out: Printer, term: Term) -> Layout:
+    count = parameter(term.args[0])
+    body = _at(term.args[0], count)
+    body = body.args[1] if body.op == "exactly_if" else body
+    if body.op == "sum" and body.args[2] is count and count not in body.args[1].free | body.args[3].free:
+        return f"sum({out.over(make('function', body.args[0], body.args[3]), start=body.args[1])})", ATOM
+    start = body.args[0].args[0] if body.op == "restricted" and body.args[0].op == "le" else ZERO
+    return f"limit({out.over(term.args[0], start=start)})", ATOM
+
+
+def _at(function: Term, variable: Term) -> Term:
+    """Its value as written, which may be partial."""
+    if function.op == "function":
+        return replace(function.args[1], {function.args[0]: variable})
+    return apply(function, variable)
 
 
 def as_number(out: Printer, term: Term) -> Layout:

@@ -14,8 +14,8 @@ class Ranges:
 
     bounds: Mapping[Term, tuple[Term, Term | None]] = field(default_factory=dict)
 
-    def with_index(self, index: Term, start: Term, stop: Term) -> "Ranges":
-        return Ranges({**self.bounds, index: (start, stop - 1)})
+    def with_index(self, index: Term, start: Term, stop: Term | None) -> "Ranges":
+        return Ranges({**self.bounds, index: (start, None if stop is None else stop - 1)})
 
     def nonnegative(self, term: Term) -> bool:
         """True only if `term` is surely at least 0."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from .binders import Fold, fresh
+from .binders import Fold
 from .ranges import Ranges
-from .terms import ONE, ZERO, Term, make
+from .terms import ONE, Term
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Variable:
     name: str  # as declared; `term.name` is its normalised form, under which a point holds its value
     type: str  # as in `vars`, such as `size` or `real[n,2]`
     term: Term
+    conditions: tuple[Term, ...] = ()  # what the type says beyond kind and shape
 
     @property
     def is_size(self) -> bool:
@@ -20,18 +21,7 @@ class Variable:
 
     @property
     def is_simplex(self) -> bool:
-        return self.type.startswith("simplex")
-
-    @property
-    def conditions(self) -> tuple[Term, ...]:
-        """What the type says beyond kind and shape."""
-        if self.is_size:
-            return (make("le", ONE, self.term),)
-        if not self.is_simplex:
-            return ()
-        place = fresh("i", "int")
-        mass = Fold("sum", place, ZERO, self.term.shape[0], make("index", self.term, place))
-        return mass._replace(op="all", body=make("le", ZERO, mass.body)).close(), make("eq", mass.close(), ONE)
+        return self.type.startswith("simplex") and bool(self.term.shape)
 
 
 @dataclass(frozen=True)
@@ -42,7 +32,7 @@ class Citation:
     claim_id: str
     statement: "Statement"
     values: tuple[tuple[Term, Term], ...]
-    loops: tuple[Fold, ...]
+    loops: tuple[Fold, ...]  # one whose `op` is `forall` has no range: its filter says where its variable runs
 
 
 @dataclass(frozen=True)
@@ -51,11 +41,21 @@ class Statement:
     assumptions: tuple[Term, ...]  # one for each entry of `assume`
     show: Term
     citations: tuple[Citation, ...] = ()
+    lengths: tuple[Term, ...] = ()  # that the lengths in the types of bound variables are at least 1
 
     @cached_property
     def premises(self) -> tuple[Term, ...]:
         """What the types say, then the assumptions: in the order in which they are read."""
-        return (*(part for variable in self.variables for part in variable.conditions), *self.assumptions)
+        return (
+            *(part for variable in self.variables for part in variable.conditions),
+            *self.lengths,
+            *self.assumptions,
+        )
+
+    @property
+    def has_functions(self) -> bool:
+        """Whether it has a function, set or sequence, or ranges over infinitely many values."""
+        return any(term.has_functions for term in (*(x.term for x in self.variables), *self.premises, self.show))
 
     @property
     def sizes(self) -> tuple[Term, ...]:

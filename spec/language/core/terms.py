@@ -25,8 +25,14 @@ Equal terms are the same object, so `is` and `==` both compare structure. Each o
 | vstack, hstack | a, b | one above the other, or two vectors end to end; and side by side |
 | guard | condition, value | undefined unless the condition is true; see its record for a third argument |
 | diff | z, at, body | the derivative of body in z, where z = at |
+| `TYPES` | lengths | a function variable has these for its arguments: the types of its parameters and of its result |
+| function | variable, body | nested for several parameters |
+| apply | function, arguments | a set is a function to truth values, and a sequence a function of an integer |
+| forall, exists | function | over the whole type of its parameter |
+| supremum, infimum | function, set | |
+| limit | function of an integer | a series is the limit of its partial sums |
 
-Fold, array and diff terms bind their first argument: go into them with `binders.open_fold`.
+Fold, array, diff and function terms bind their first argument: go into them with `binders.open_fold` and its kin.
 """
 
 from __future__ import annotations
@@ -41,7 +47,10 @@ from zlib import crc32
 FUNCTIONS: set[str] = set()  # of one number
 TRANSCENDENTAL: set[str] = set()
 FOLDS = frozenset({"sum", "prod", "all", "any", "minimum", "maximum"})
-BINDERS = FOLDS | {"array", "diff"}
+RANGED = FOLDS | {"array"}  # these run an index over a range
+BINDERS = RANGED | {"diff", "function"}
+TYPES = frozenset({"reals", "integers", "truths", "distributions", "positions"})
+NUMERIC = ("int", "real")  # kinds
 COMPARISONS = frozenset({"lt", "le", "eq"})
 
 _Entry = TypeVar("_Entry")
@@ -72,6 +81,7 @@ class Term:
         "data",
         "depth",
         "free",
+        "has_functions",
         "height",
         "kind",
         "op",
@@ -82,9 +92,10 @@ class Term:
     op: str
     args: tuple[Term, ...]
     data: Any
-    kind: str  # `bool`, `int` or `real`; of the entries, for an array
-    shape: tuple[Term, ...]  # no lengths for a scalar, one for a vector, two for a matrix
+    kind: str  # `bool`, `int`, `real` or `function`; of the entries, for an array
+    shape: tuple[Term, ...]  # no lengths for a scalar or a function, one for a vector, two for a matrix
     free: frozenset[Term]  # the variables it depends on
+    has_functions: bool  # some part is a function, so that it may speak of infinitely many values
     height: int  # how deeply binders nest inside it
     depth: int
     size: int  # of the tree, counting shared parts each time
@@ -166,7 +177,7 @@ TYPINGS: ByOperator[Typing] = ByOperator(
     num=Typing(lambda args, data: "int" if data.denominator == 1 else "real", lambda args: ()),
     bool=Typing(lambda args, data: "bool", lambda args: ()),
     pi=Typing(lambda args, data: "real", lambda args: ()),
-    var=Typing(lambda args, data: str(data[1]), lambda args: args),
+    var=Typing(lambda args, data: str(data[1]), lambda args: () if args and args[0].op in TYPES else args),
 )
 
 _build: Callable[..., Term]
@@ -193,11 +204,12 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
     if op == "var":
         free |= {term}
     elif op in BINDERS:
-        limits = args[1:2] if op == "diff" else args[1:3]
+        limits = args[1:3] if op in RANGED else args[1:-1]
         free = (free - {args[0]}).union(*(limit.free for limit in limits))
         height += 1
     term.free, term.height, term.depth, term.size = free, height, depth + 1, size
     term.kind, term.shape = kind(args, data), shape(args)
+    term.has_functions = term.kind == "function" or any(arg.has_functions for arg in args)
     _interned[key] = term
     return term
 

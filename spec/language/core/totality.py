@@ -4,13 +4,19 @@ In a *total* term every undefined operation, such as `1/0`, `log(-1)` or `x[-1]`
 `Totality` gives total formulas that say exactly when a partial term is defined or true.
 """
 
-from .algebra import and_, conjuncts, fold, implies, not_, or_, rebuild
-from .binders import Fold, map_children, open_fold, verbatim
+from collections.abc import Callable
+
+from .algebra import and_, build, clauses, conjuncts, eq, fold, implies, not_, or_, rebuild
+from .binders import Fold, close_function, map_children, open_fold, open_function, verbatim
 from .calculus import expand_diff
 from .entries import entry, lists_entries
+from .functions import apply, exists, forall, parameter
 from .ranges import Ranges
 from .table import OPERATORS
-from .terms import BINDERS, TRUE, Term
+from .terms import RANGED, TRUE, Term
+
+_GUARDS = ("guard", "exactly_if", "restricted")
+_IN_ORDER = ("all_from", "any_from")
 
 
 class Totality:
@@ -22,10 +28,18 @@ class Totality:
         self._defined: dict[Term, Term] = {}
 
     def total(self, term: Term) -> Term:
-        """A total term, free of `guard` and `diff`, that equals `term` wherever that is defined."""
+        """A total term, free of guards and `diff`, that equals `term` wherever that is defined."""
         if term not in self._totals:
-            if term.op in ("guard", "diff"):
-                self._totals[term] = self.total((term if term.op == "guard" else expand_diff(term)).args[1])
+            if term.op in (*_GUARDS, "diff"):
+                self._totals[term] = self.total((expand_diff(term) if term.op == "diff" else term).args[1])
+            elif term.op == "attained":
+                self._totals[term] = self.total(term.args[0])
+            elif term.op in _IN_ORDER:
+                index, body = open_function(term.args[0], "t")
+                inside, holds = self.total(term.args[1]) <= index, self.total(body)
+                is_all = term.op == "all_from"
+                whole = forall(index, implies(inside, holds)) if is_all else exists(index, and_(inside, holds))
+                self._totals[term] = whole
             else:
                 total = map_children(term, self.total, rebuild)
                 is_listed = total.op == "index" and lists_entries(total.args[0])
@@ -45,6 +59,10 @@ class Totality:
             case "all":
                 opened = open_fold(formula)
                 return and_(*self._bounds_defined(opened), self._every(opened, self._inside(opened).true(opened.body)))
+            case "forall" | "all_from":
+                return self._throughout(formula, Totality.true)
+            case "guard" if len(formula.args) == 2:
+                return and_(*map(self.true, formula.args))
         return and_(self.defined(formula), self.total(formula))
 
     def obligations(self, formula: Term) -> list[tuple[tuple[Term, ...], Term]]:
@@ -55,6 +73,8 @@ class Totality:
             opened = open_fold(formula)
             each = self._every(opened, self._inside(opened).defined(opened.body))
             return [(conjuncts(and_(*self._bounds_defined(opened), each)), self.total(formula))]
+        if formula.op in ("forall", "all_from"):
+            return [(conjuncts(self._throughout(formula, Totality.defined)), self.total(formula))]
         return [(conjuncts(self.defined(formula)), self.total(formula))]
 
     def defined(self, term: Term) -> Term:
@@ -71,8 +91,23 @@ class Totality:
             return self.true((expand_diff(term) if op == "diff" else term).args[0])
         if op == "guard":
             return and_(self.true(args[0]), self.defined(args[1]))
-        if op in BINDERS:
+        if op == "exactly_if":
+            return self.true(args[0])
+        if op == "restricted":
+            cases = conjuncts(self.defined(args[1]))
+            return and_(self.defined(args[0]), *(implies(self.total(args[0]), case) for case in cases))
+        if op in RANGED:
             return self._fold_defined(term)
+        if op == "function":
+            variable, body = open_function(term)
+            return and_(*(forall(variable, part) for part in clauses(self.defined(body))))
+        if op in _IN_ORDER:
+            return self._defined_until_decided(term)
+        if op == "attained":
+            (values, members), x = (extreme := self.total(term)).args, parameter(args[0].args[0])
+            return and_(self.defined(args[0]), exists(x, and_(apply(members, x), eq(apply(values, x), extreme))))
+        if op == "grad":
+            return and_(self.defined(args[1]), self._defined_near(*args), self._in_domain(self.total(term)))
         if op in ("and", "or"):
             rest = TRUE
             for part in reversed(args):
@@ -109,4 +144,39 @@ class Totality:
     def _every(self, opened: Fold, condition: Term) -> Term:
         """`condition` at every index, as one `all` for each of its conjuncts."""
         start, stop = self.total(opened.start), self.total(opened.stop)
-        return and_(*(fold("all", opened.index, start, stop, part) for part in conjuncts(condition)))
+        is_occupied = self._ranges.nonnegative(stop - start - 1)
+        return and_(
+            *(
+                part if is_occupied and opened.index not in part.free else fold("all", opened.index, start, stop, part)
+                for part in conjuncts(condition)
+            )
+        )
+
+    def _throughout(self, quantifier: Term, condition: Callable[["Totality", Term], Term]) -> Term:
+        """A condition on the body of a quantifier over a type or an endless range, at every value."""
+        variable, body = open_function(quantifier.args[0])
+        if quantifier.op not in _IN_ORDER:
+            return and_(*(forall(variable, part) for part in clauses(condition(self, body))))
+        start = self.total(quantifier.args[1])
+        inside = Totality(self._ranges.with_index(variable, start, None), self._totals)
+        parts = (forall(variable, implies(start <= variable, part)) for part in clauses(condition(inside, body)))
+        return and_(self.defined(quantifier.args[1]), *parts)
+
+    def _defined_until_decided(self, quantifier: Term) -> Term:
+        """Over an endless range, `all` and `any` stop at the first index that decides them."""
+        index, body = open_function(quantifier.args[0], "t")
+        earlier, before = open_function(quantifier.args[0], "s")
+        start, is_all = self.total(quantifier.args[1]), quantifier.op == "all_from"
+        decided = fold("any", earlier, start, index, not_(self.total(before)) if is_all else self.total(before))
+        each = Totality(self._ranges.with_index(index, start, None), self._totals).defined(body)
+        return and_(self.defined(quantifier.args[1]), forall(index, or_(index < start, decided, each)))
+
+    def _defined_near(self, function: Term, point: Term) -> Term:
+        """A gradient asks only that its function be defined around the point."""
+        if function.op == "guard":
+            return and_(self.true(function.args[0]), self._defined_near(function.args[1], point))
+        if function.op != "function":
+            return self.defined(function)
+        variable, body = open_function(function)
+        parts = conjuncts(self.defined(body))
+        return and_(*(build("nearby", close_function(variable, part), self.total(point)) for part in parts))

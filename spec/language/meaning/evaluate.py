@@ -1,20 +1,38 @@
 """The meaning of the claim language: each operator's `exact` rule, run here. Every witness is replayed this way.
 
-A value is a bool, an exact real (see `exact`), or a tuple of values. Evaluation returns one, or
-raises `Undefined`, or raises `CannotTell` when it would take more than its allowance of steps.
+A value is a bool, an exact real (see `exact`), a tuple of values, or a closed `function` term. Evaluation returns one,
+or raises `Undefined`, or raises `CannotTell` when it would take more than its allowance of steps. What speaks of
+infinitely many values, such as `convex(f)`, cannot be computed: it is put to a `Settle`, which must prove its answer.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from ..core.binders import replace
 from ..core.table import OPERATORS, CannotTell, Undefined
 from ..core.table import Value as Value
-from ..core.terms import Term
+from ..core.terms import FALSE, TRUE, Term, as_term, make
 from .exact import matrices, reals, spectra
 
 Point = Mapping[str, Value]
 
+# The value of a partial term without variables. It raises `Undefined` or `CannotTell`, and is never wrong.
+Settle = Callable[[Term], Value]
+
 DEFAULT_STEPS = 400_000
+
+
+def unsettled(term: Term) -> Value:
+    raise CannotTell("it speaks of infinitely many values")
+
+
+def value_term(value: Value) -> Term:
+    """The closed term that has this value."""
+    if isinstance(value, tuple):
+        if not value:
+            raise CannotTell("an empty array has no term")
+        return make("vector", *map(value_term, value))
+    return (TRUE if value else FALSE) if isinstance(value, bool) else as_term(value)
 
 
 def evaluate(term: Term, point: Point, steps: int = DEFAULT_STEPS) -> Value:
@@ -41,8 +59,8 @@ class Evaluator:
     spectral_radius = staticmethod(spectra.spectral_radius)
     matrix_root = staticmethod(spectra.matrix_root)
 
-    def __init__(self, point: Point, steps: int = DEFAULT_STEPS) -> None:
-        self._point = point
+    def __init__(self, point: Point, steps: int = DEFAULT_STEPS, settle: Settle = unsettled) -> None:
+        self._point, self._settle = point, settle
         self._steps = steps
         # One memo for the point and one for each running loop; `_levels` says which loop sets an index.
         self._memos: list[dict[Term, Value]] = [{}]
@@ -91,6 +109,28 @@ class Evaluator:
                 self._levels = outer
             if kept:
                 yield value
+
+    def closed(self, term: Term) -> Term:
+        """The term with its variables' values put in."""
+        return replace(term, {variable: value_term(self.value(variable)) for variable in term.free})
+
+    def settled(self, term: Term) -> Value:
+        return self._settle(self.closed(term))
+
+    def call(self, function: Term, arguments: Sequence[Value]) -> Value:
+        """The value of a closed `function` term at these arguments."""
+        inner = type(self)({}, self._steps, self._settle)
+        for argument in arguments:
+            if function.op != "function":
+                raise CannotTell("a function is not in closed form")
+            variable, function = function.args
+            inner._memos[0][variable] = argument
+        try:
+            return inner.value(function)
+        except Undefined as error:  # the fault is the closed form's, and not the claim's
+            raise CannotTell(f"a function is not total: {error}") from error
+        finally:
+            self._steps = inner._steps
 
     def _compute(self, term: Term) -> Value:
         return OPERATORS[term.op].exact(self, term)

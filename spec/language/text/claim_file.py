@@ -62,7 +62,7 @@ class ClaimFile:
             added = {name: found for name, found in scope.definitions.items() if found is not inherited.get(name)}
             check_names(added, anywhere, reporter)
             for declaration in scope.variables.values():  # the others are checked where a claim mentions them
-                if any(isinstance(length, str) and length not in anywhere for length in declaration.lengths):
+                if any(use.name not in anywhere for use in declaration.sizes(scope.variables)):
                     check_lengths(declaration, scope.variables, reporter)
 
 

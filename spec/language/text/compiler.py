@@ -8,20 +8,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..core.binders import replace
+from ..core.functions import signature
 from ..core.ranges import Ranges
 from ..core.statement import Citation, Statement, Variable
-from ..core.terms import ONE, Term, num, var
+from ..core.terms import ONE, Term, var
 from .declarations import Declaration, Scope, check_lengths
-from .elaborate import Definition, Elaborator
+from .elaborate import Elaborator
 from .errors import ExpressionError, suggest
+from .loops import for_citation
 from .operations import Operand, alike
 from .parser import parse, parse_citation
 from .positions import Place
+from .scopes import Definition
+from .types import conditions_of
 
 if TYPE_CHECKING:
     from .claim import Claim
-
-_KINDS = {"size": "int", "simplex": "real"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Compiler:
         self._claim, self._scope = claim, scope
         self._reporter, self._place = claim.origin.reporter, claim.origin.place
         self._mentioned: dict[str, Variable] = {}
-        sizes = [var(name, "int") for name, found in scope.variables.items() if found.base == "size"]
+        sizes = [var(name, "int") for name, found in scope.variables.items() if found.is_size]
         self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
 
     def compile(self, step: int | None = None) -> Compiled:
@@ -56,13 +58,14 @@ class Compiler:
         conclusion, key = (claim.show, ("show",)) if step is None else (claim.steps[step], ("steps", step))
         assumptions = tuple(self._formula(text, place) for place, text in claim.assumptions.items())
         show = self._formula(conclusion, (*self._place, *key))
+        lengths = tuple(self._elaborator.lengths)
         cited = [self._citation(text, number) for number, text in enumerate(claim.uses)]
         for name, declaration in self._scope.variables.items():
             if declaration.name in claim.vars:
                 self._variable(name)
         variables = [self._mentioned[name] for name in self._scope.variables if name in self._mentioned]
         variables.sort(key=lambda variable: not variable.is_size)
-        statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited))
+        statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited), lengths)
         others = tuple(other for _, other in cited)
         return Compiled(statement, tuple(self._elaborator.used), others, self._scope, (*self._place, *key))
 
@@ -80,14 +83,11 @@ class Compiler:
 
     def _declare(self, name: str, declaration: Declaration) -> Variable:
         check_lengths(declaration, self._scope.variables, self._reporter)
-        for length in declaration.lengths:
-            self._variable(str(length))
-        shape = tuple(num(length) if isinstance(length, int) else var(length, "int") for length in declaration.lengths)
-        return Variable(
-            declaration.name,
-            declaration.type,
-            var(name, _KINDS.get(declaration.base, declaration.base), shape),
-        )
+        with self._reporter.reading(declaration.text, declaration.place):
+            declared = declaration.read(self._scope.variables)
+            types, needs = self._elaborator.types(declared, {})
+        term = var(name, "function", types) if types[1:] else var(name, types[0].kind, types[0].shape)
+        return Variable(declaration.name, declaration.type, term, (*needs, *conditions_of(term, declared)))
 
     def _formula(self, text: str, place: Place) -> Term:
         with self._reporter.reading(text, place):
@@ -109,15 +109,15 @@ class Compiler:
         offset = text.index(name) + len(name)
         with self._reporter.reading(text, place, offset=offset):
             bindings, loops = parse_citation(text[offset:])
-            folds, scope = self._elaborator.loops(loops, self._scope.definitions)
-            given = {key.name: self._elaborator.operand(node, scope) for key, node in bindings.items()}
+            folds, scope = self._elaborator.comprehensions.loops(loops, self._scope.definitions)
+            given = {key.name: self._elaborator.argument(node, scope) for key, node in bindings.items()}
             names = [variable.term.name for variable in other.statement.variables]
             for key in bindings:
                 if key.name not in names:
                     hint = suggest(key.name, names, f"its variables are: {', '.join(names)}")
                     raise ExpressionError(f"`{name}` has no variable `{key.name}`", key.span, hint)
             values = self._instance(other, given)
-        return Citation(text, name, other.statement, tuple(values.items()), tuple(folds)), other
+        return Citation(text, name, other.statement, tuple(values.items()), tuple(map(for_citation, folds))), other
 
     def _instance(self, other: Claim, given: dict[str, Operand]) -> dict[Term, Term]:
         """A value for each variable of `other`: as given, or a length of an array, or our variable of that name."""
@@ -132,7 +132,7 @@ class Compiler:
                     raise ExpressionError(f"`{other.id}` needs a value for `{variable.name}`", whole, hint)
                 given[term.name] = Operand(namesake, whole)
             values[term] = given[term.name].term
-            for length, actual in zip(term.shape, values[term].shape, strict=False):
+            for length, actual in zip(_lengths(term), _lengths(values[term]), strict=False):
                 if length.op == "var":
                     values.setdefault(length, actual)
         sizes = {size: values[size] for size in other.statement.sizes}
@@ -142,3 +142,7 @@ class Compiler:
             if term.kind == "int" and operand.term.kind != "int":
                 raise operand.wrong(f"integers for `{term.name}`", "use `//` or `floor`")
         return values
+
+
+def _lengths(term: Term) -> list[Term]:
+    return [length for part in signature(term) for length in part.shape] if term.kind == "function" else [*term.shape]

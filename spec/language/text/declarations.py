@@ -1,23 +1,22 @@
 """Reading `vars` and `let` tables, of a file or of one claim."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.limits import MAX_ENTRIES
 from . import syntax
-from .elaborate import Definition, unknown_name
-from .errors import ExpressionError, Span, SpecError, point_at, suggest
+from .elaborate import unknown_name
+from .errors import ExpressionError, Span, SpecError, point_at
 from .operations import BUILT_IN, REDEFINABLE
-from .parser import parse
+from .parser import parse, parse_type
 from .positions import Place, Source
+from .scopes import Definition
 from .tokens import is_name, normal_name
+from .types import ENDLESS, Type, read_type
+from .unparse import type_text
 
-_TYPE = re.compile(r"\s*(\w+)\s*(?:\[([^\]]*)\])?\s*")
-_DIMENSIONS = {"real": (0, 1, 2), "int": (0, 1, 2), "bool": (0, 1, 2), "size": (0,), "simplex": (1,)}
-_TYPES_HINT = "the types are real, int, bool, size, real[n], int[n], bool[n], simplex[n] and real[n,m]"
+_IN_LENGTHS = ("min", "max", "abs", "floor", "ceil", "binomial", "factorial")
 
 
 @dataclass(frozen=True)
@@ -25,13 +24,28 @@ class Declaration:
     """An entry of `vars`."""
 
     name: str  # as written, which is how a witness gives it
-    base: str
-    lengths: tuple[str | int, ...]
+    text: str
+    node: syntax.Node
     place: Place
 
     @property
     def type(self) -> str:
-        return f"{self.base}[{','.join(map(str, self.lengths))}]" if self.lengths else self.base
+        """In its one spelling."""
+        return type_text(self.node)
+
+    @property
+    def is_size(self) -> bool:
+        return self.type == "size"
+
+    def read(self, variables: Mapping[str, "Declaration"]) -> Type:
+        """Raises `ExpressionError`."""
+        has_namesake = ENDLESS in variables and variables[ENDLESS].is_size
+        return read_type(self.node, lambda node: node == syntax.Name(node.span, ENDLESS) and not has_namesake)
+
+    def sizes(self, variables: Mapping[str, "Declaration"]) -> list[syntax.Name]:
+        """The names in its lengths."""
+        mentions = (name for length in self.read(variables).lengths for name in syntax.free_names(length))
+        return [name for name in mentions if name.name not in _IN_LENGTHS or name.name in variables]
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,8 @@ class Reporter:
             message = error.message
             if isinstance(error.place, Definition):
                 message += f", in the definition of `{error.place.name}`"
-                text, place, key, offset = error.place.text, error.place.place, False, 0
+                key = error.is_in_key
+                text, place, offset = error.place.key if key else error.place.text, error.place.place, 0
             span = (error.span[0] + offset, error.span[1] + offset)
             raise self.error(message, place, error.hint, text, key=key, inside=span) from None
 
@@ -117,17 +132,22 @@ def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: 
     declared = dict(outer.variables)
     for name, text in reporter.table(variables, (*place, "vars")).items():
         where = (*place, "vars", name)
-        declared[introduce(name, where)] = _declaration(name, text, where, reporter)
+        normal = introduce(name, where)
+        with reporter.reading(text, where):
+            declared[normal] = Declaration(name, text, parse_type(text), where)
+    for declaration in declared.values():
+        with reporter.reading(declaration.text, declaration.place):
+            declaration.read(declared)
     definitions = {name: found for name, found in outer.definitions.items() if name not in written}
     for key, text in reporter.table(lets, (*place, "let")).items():
         where = (*place, "let", key)
         with reporter.reading(key, where, key=True):
-            head, parameters = _signature(key)
+            head, parameters, types = _signature(key)
         name = introduce(key[head.span[0] : head.span[1]], where)
         with reporter.reading(text, where):
             body = parse(text)
         earlier = {use.name: definitions[use.name] for use in syntax.free_names(body) if use.name in definitions}
-        definitions[name] = Definition(name, parameters, body, earlier, key, text, where)
+        definitions[name] = Definition(name, parameters, body, earlier, key, text, where, types)
     return Scope(declared, definitions)
 
 
@@ -147,41 +167,22 @@ def check_names(definitions: Mapping[str, Definition], variables: Mapping[str, o
 
 
 def check_lengths(declaration: Declaration, variables: Mapping[str, Declaration], reporter: Reporter) -> None:
-    for length in declaration.lengths:
-        if isinstance(length, str) and (length not in variables or variables[length].base != "size"):
-            message = f"the length `{length}` of `{declaration.name}` is not a `size` variable"
-            raise reporter.error(message, declaration.place, f'declare `{length} = "size"`', declaration.type)
+    with reporter.reading(declaration.text, declaration.place):
+        for use in declaration.sizes(variables):
+            if use.name not in variables or not variables[use.name].is_size:
+                message = f"the length `{use.name}` of `{declaration.name}` is not a `size` variable"
+                raise ExpressionError(message, use.span, f'declare `{use.name} = "size"`')
 
 
-def _declaration(name: str, text: str, place: Place, reporter: Reporter) -> Declaration:
-    found = _TYPE.fullmatch(text)
-    written = [length.strip() for length in found[2].split(",")] if found and found[2] is not None else []
-    if not found or len(written) not in _DIMENSIONS.get(found[1], ()):
-        hint = suggest(text, _DIMENSIONS, _TYPES_HINT) if text.isalpha() and text != "simplex" else _TYPES_HINT
-        raise reporter.error(f"unknown type `{text[:80]}`", place, hint, text)
-    lengths: list[str | int] = []
-    entries = 1
-    for length in written:
-        if re.fullmatch("0*[1-9][0-9]*", length):
-            lengths.append(int(length.lstrip("0")[:20]))
-            entries *= int(lengths[-1])
-        elif is_name(length):
-            lengths.append(normal_name(length))
-        else:
-            hint = "a length is a literal of at least 1, or a `size` variable"
-            raise reporter.error(f"`{length[:80]}` is not a length", place, hint, text)
-    if entries > MAX_ENTRIES:
-        message = f"`{name}` is past the limit of {MAX_ENTRIES:,} entries"
-        raise reporter.error(message, place, "use a `size` variable as its length", text)
-    return Declaration(name, found[1], tuple(lengths), place)
-
-
-def _signature(key: str) -> tuple[syntax.Name, tuple[str, ...] | None]:
+def _signature(key: str) -> tuple[syntax.Name, tuple[str, ...] | None, dict[str, syntax.Node]]:
+    """The name, its parameters, and the types of those that have one."""
     node = parse(key)
     if isinstance(node, syntax.Name):
-        return node, None
+        return node, None, {}
     if isinstance(node, syntax.Call):
-        names = [argument.name for argument in node.arguments if isinstance(argument, syntax.Name)]
+        types = {item.name.name: item.type for item in node.arguments if isinstance(item, syntax.Typed)}
+        bare = (item.name if isinstance(item, syntax.Typed) else item for item in node.arguments)
+        names = [item.name for item in bare if isinstance(item, syntax.Name)]
         if len(set(names)) == len(node.arguments):
-            return node.function, tuple(names)
+            return node.function, tuple(names), types
     raise ExpressionError("a `let` defines a name, or a function of distinct names", node.span, 'write `"f(x, y)"`')

@@ -1,18 +1,25 @@
 """From syntax to typed terms: names are resolved, `let` is written out, and types and shapes are checked."""
 
-from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 
-from ..core.algebra import build
-from ..core.binders import Fold, close_diff, fresh, replace
-from ..core.limits import MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS, MAX_RANGE_SIZE
+from ..core.binders import close_diff, close_function, fresh, replace
+from ..core.functions import filled, signature
+from ..core.limits import MAX_ENTRIES, MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS
 from ..core.precedence import COMPARISON, SUM
 from ..core.ranges import Ranges
-from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, operators, subterms
+from ..core.sorts import MAX_AXES
+from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, subterms
 from ..core.totality import Totality
 from . import matrices, syntax
+from .comprehensions import DOMAINS, Comprehensions
 from .errors import ExpressionError, Span, suggest
+from .indexing import Slice, as_count, as_length, called, fitted, guarded, indexed, is_set
+from .loops import (
+    ENDLESS_RANGE,
+    always_defined,
+    limit_of,
+)
 from .operations import (
     BUILT_IN,
     FOLD_OPS,
@@ -21,47 +28,100 @@ from .operations import (
     applied,
     check_arity,
     compared,
-    indexed,
-    is_defined,
+    entries_of,
+    joined,
     multiplied,
     negated,
+    norm_of,
+    tabulated,
+    takes_a_function,
 )
 from .parser import PRECEDENCE
+from .scopes import Definition, Parameter, Scope, within
+from .types import ENDLESS, Type, membership, read_value_type
 
 _CONSTANTS = {"pi": PI, "True": TRUE, "False": FALSE}
-
-
-@dataclass(frozen=True, eq=False)
-class Definition:
-    """A `let`. Its body sees its parameters, the definitions in `earlier`, and the claim's variables."""
-
-    name: str
-    parameters: tuple[str, ...] | None  # None for a name without brackets
-    body: syntax.Node
-    earlier: Mapping[str, "Definition"]
-    key: str  # this and `text`: as written
-    text: str
-    place: tuple[str | int, ...]
-
-
-@dataclass(frozen=True)
-class Parameter:
-    value: Term
-
-
-Scope = Mapping[str, Term | Parameter | Definition]
+_FOLDS = {**FOLD_OPS, "sup": "supremum", "inf": "infimum"}
 
 
 class Elaborator:
     """Elaborates the expressions of one claim. `variable` finds a declared variable by name."""
 
     def __init__(self, variable: Callable[[str], Term | None], declared: Sequence[str], ranges: Ranges) -> None:
-        self._variable, self._declared, self._ranges = variable, declared, ranges
+        self.variable, self._declared, self.ranges = variable, declared, ranges
+        self._sizes = frozenset(ranges.bounds)
         self._expansions: dict[tuple[Definition, tuple[Term, ...]], Term] = {}
         self._steps = self._depth = 0
+        self.comprehensions = Comprehensions(self)
         self.used: dict[Definition, None] = {}
+        self.lengths: dict[Term, None] = {}  # that those in the types of bound variables are at least 1
 
     def operand(self, node: syntax.Node, scope: Scope) -> Operand:
+        """A number, truth value or array."""
+        operand = self._elaborated(node, scope)
+        if operand.term.kind == "function":
+            first = signature(operand.term)[0]
+            use = "x[t]" if first.op == "positions" else "x in C" if is_set(operand.term) else "f(x)"
+            raise operand.wrong("a value", f"use it as in `{use}`")
+        return operand
+
+    def argument(self, node: syntax.Node, scope: Scope) -> Operand:
+        """A value or a function. A `let` with parameters stands for a function here."""
+        found = scope.get(node.name) if isinstance(node, syntax.Name) else None
+        if not isinstance(found, Definition) or not found.parameters:
+            return self._elaborated(node, scope)
+        types = [
+            self._parameter_type(found, name) if name in found.types else make("reals") for name in found.parameters
+        ]
+        if any(declared.op == "distributions" for declared in types):
+            raise ExpressionError(f"`{found.name}` is not defined on a whole space", node.span, "give it `real[n]`")
+        points = [fresh(name, part.kind, part.shape) for name, part in zip(found.parameters, types, strict=True)]
+        function = self.expand(found, tuple(points))
+        if any(point in length.free for point in points for length in function.shape):
+            raise ExpressionError(
+                f"the shape of `{found.name}` varies", node.span, "a function has values of one shape"
+            )
+        for point in reversed(points):
+            function = close_function(point, function)
+        return Operand(function, node.span)
+
+    def types(self, declared: Type, scope: Scope) -> tuple[tuple[Term, ...], list[Term]]:
+        """The parts of a type as terms, and the conditions that make each of its lengths at least 1."""
+        needs: list[Term] = []
+
+        def length(node: syntax.Node) -> Term:
+            count = as_count(operand := self.operand(node, scope))
+            if not count.free <= self._sizes:
+                raise operand.wrong("a length", "it is an expression in `size` variables")
+            total = Totality(self.ranges).total(count)
+            if not total.free and (total.op != "num" or not 1 <= total.data <= MAX_ENTRIES):
+                raise ExpressionError(f"a length is from 1 to {MAX_ENTRIES:,}", node.span, "or use a `size` variable")
+            needs.extend(
+                [] if always_defined(count) and self.ranges.nonnegative(total - 1) else [make("le", ONE, count)]
+            )
+            return total
+
+        return declared.terms(length), needs
+
+    def value_type(self, node: syntax.Node, scope: Scope) -> Term:
+        declared = read_value_type(node, lambda length: self.is_built_in(length, scope, ENDLESS))
+        (term,), needs = self.types(Type(declared), scope)
+        self.lengths.update(dict.fromkeys(needs))
+        return term
+
+    def _parameter_type(self, definition: Definition, name: str) -> Term:
+        try:
+            return self.value_type(definition.types[name], {})
+        except ExpressionError as error:
+            error.place, error.is_in_key = error.place or definition, error.place is None
+            raise
+
+    def is_built_in(self, node: syntax.Node, scope: Scope, *names: str) -> bool:
+        """Whether it is one of these names, and the claim gives it no meaning of its own."""
+        is_named = isinstance(node, syntax.Name) and node.name in names
+        return is_named and isinstance(node, syntax.Name) and node.name not in scope and node.name not in self._declared
+
+    def _elaborated(self, node: syntax.Node, scope: Scope) -> Operand:
         self._steps += 1
         self._depth += 1
         term = (
@@ -91,34 +151,57 @@ class Elaborator:
                 if node.operator == "not":
                     return make("not", operand.truth())
                 return negated(operand) if node.operator == "-" else operand.numeric()
+            case syntax.MemberCall():
+                function, arguments = self._elaborated(node.function, scope), self.operands(node.arguments, scope)
+                return called(function, arguments, node.span, self.ranges)
+            case syntax.Chain() if "in" in node.operators or "not in" in node.operators:
+                return self.comprehensions.membership(node, scope)
             case syntax.Chain():
-                return _chain(node.operators, self._operands(node.operands, scope))
+                return _chain(node.operators, self.operands(node.operands, scope))
             case syntax.Conditional():
-                then, condition, otherwise = self._operands((node.then, node.condition, node.otherwise), scope)
+                then, condition, otherwise = self.operands((node.then, node.condition, node.otherwise), scope)
                 alike(then, otherwise)
                 return make("ite", condition.truth(), then.term, otherwise.term)
-            case syntax.Index(array=syntax.Index(indices=(row,)) as rows, indices=(column,)):
-                return indexed(self.operand(rows.array, scope), self._operands((row, column), scope), node.span)
             case syntax.Index():
-                return indexed(self.operand(node.array, scope), self._operands(node.indices, scope), node.span)
+                return self._index(node, scope)
+            case syntax.Typed():
+                raise ExpressionError("a type cannot stand here", node.span, "it belongs in the name of a `let`")
             case syntax.Transpose():
                 operand = self.operand(node.matrix, scope)
-                if not operand.term.shape:
-                    raise operand.wrong("a matrix", "a number has no transpose")
+                if len(operand.term.shape) not in (1, 2):
+                    raise operand.wrong("a matrix", "only a matrix has a transpose")
                 return make("transpose", operand.term) if len(operand.term.shape) == 2 else operand.term
             case syntax.List():
-                return _vector(self._operands(node.items, scope), node.span)
+                return _vector(self.operands(node.items, scope), node.span)
             case syntax.Comprehension(is_list=True):
-                return self._array(node, scope)
+                return self.comprehensions.array(node, scope)
         hint = "put it in `sum(...)` or another fold, or in square brackets for a vector"
         raise ExpressionError("a `for` needs a fold around it", node.span, hint)
 
-    def _operands(self, nodes: Sequence[syntax.Node], scope: Scope) -> list[Operand]:
+    def operands(self, nodes: Sequence[syntax.Node], scope: Scope) -> list[Operand]:
         return [self.operand(node, scope) for node in nodes]
+
+    def _index(self, node: syntax.Index, scope: Scope) -> Term:
+        array: syntax.Node = node.array
+        parts = node.indices
+        while isinstance(array, syntax.Index) and not any(isinstance(part, syntax.Slice) for part in array.indices):
+            parts, array = (*array.indices, *parts), array.array  # `A[i][j]` is `A[i, j]`
+
+        def end(part: syntax.Node | None) -> Term | None:
+            return None if part is None else as_count(self.operand(part, scope))
+
+        whole = self._elaborated(array, scope)
+        indices = [
+            Slice(end(part.start), end(part.stop), part.span)
+            if isinstance(part, syntax.Slice)
+            else self.operand(part, scope)
+            for part in parts
+        ]
+        return indexed(whole, indices, node.span, self.ranges)
 
     def _lookup(self, node: syntax.Name, scope: Scope) -> Term | Parameter | Definition | None:
         """What the claim binds to the name; None for a built-in one."""
-        found = scope[node.name] if node.name in scope else self._variable(node.name)
+        found = scope[node.name] if node.name in scope else self.variable(node.name)
         if found is None and node.name not in BUILT_IN:
             raise unknown_name(node, [*scope, *self._declared])
         return found
@@ -129,6 +212,10 @@ class Elaborator:
             return found if isinstance(found, Term) else found.value
         if found is None and node.name in _CONSTANTS:
             return _CONSTANTS[node.name]
+        if found is None and node.name in (ENDLESS, *DOMAINS):
+            raise ExpressionError(
+                f"`{node.name}` is not a value", node.span, "declare it in `vars` if you mean a variable"
+            )
         if found is None or found.parameters is not None:
             raise ExpressionError(f"`{node.name}` is a function", node.span, f"call it: `{node.name}(...)`")
         return self.expand(found, ())
@@ -138,32 +225,69 @@ class Elaborator:
         found = self._lookup(node.function, scope)
         if isinstance(found, Definition) and found.parameters is not None:
             check_arity(name, len(arguments), node.span, len(found.parameters))
-            return self.expand(found, tuple(operand.term for operand in self._operands(arguments, scope)))
-        if found is not None or name in _CONSTANTS or name == "range":
+            return self._call_definition(found, [self.argument(argument, scope) for argument in arguments])
+        if found is not None and (not isinstance(found, Definition) or found.parameters is None):
+            function = self._elaborated(node.function, scope)
+            if function.term.kind == "function":
+                return called(function, self.operands(arguments, scope), node.span, self.ranges)
+        if found is not None or name in (*_CONSTANTS, *DOMAINS, "range"):
             hint = "use it after `for i in`" if name == "range" else f"write `{name}*(...)` or `{name}[i]`"
             raise ExpressionError(f"`{name}` is not a function", node.function.span, hint)
-        if name in FOLD_OPS and len(arguments) == 1 and isinstance(loop := arguments[0], syntax.Comprehension):
-            return self._fold(FOLD_OPS[name], loop, scope)
-        if name == "diff":
-            check_arity(name, len(arguments), node.span)
-            return self._diff(arguments[0], arguments[1], scope)
-        if name == "block":
-            check_arity(name, len(arguments), node.span)
-            return matrices.block(arguments[0], lambda part: self.operand(part, scope))
-        if name == "eye":
-            check_arity(name, len(arguments), node.span)
-            size = _count(self.operand(arguments[0], scope))
-            identity = make("eye", self._length(size))
-            is_length = _always_defined(size) and self._ranges.nonnegative(size)
-            return identity if is_length else make("guard", make("le", ZERO, size), identity)
-        return applied(name, self._operands(arguments, scope), node.span)
+        return self._built_in(node, scope)
+
+    def _call_definition(self, definition: Definition, arguments: Sequence[Operand]) -> Term:
+        values: list[Term] = []
+        checks: list[Term] = []
+        for name, argument in zip(definition.parameters or (), arguments, strict=True):
+            declared = self._parameter_type(definition, name) if name in definition.types else None
+            values.append(argument.term if declared is None else fitted(argument, declared))
+            checks += [] if declared is None else membership(values[-1], declared)
+        return guarded(checks, self.expand(definition, tuple(values)))
+
+    def _built_in(self, node: syntax.Call, scope: Scope) -> Term:
+        name, arguments = node.function.name, node.arguments
+        match name, arguments:
+            case _, [syntax.Comprehension() as loop] if name in _FOLDS:
+                return self.comprehensions.fold(_FOLDS[name], loop, scope)
+            case "sup" | "inf", _:
+                raise ExpressionError(f"`{name}` takes a `for`", node.span, f"write `{name}(f(x) for x in C)`")
+            case "argmin" | "argmax", _:
+                raise ExpressionError(f"`{name}` stands only after `in`", node.span, f"write `p in {name}(...)`")
+            case "limit", _:
+                index, value = self.comprehensions.single_loop(node, scope)
+                if index.op != ENDLESS_RANGE or index.keep is not TRUE:
+                    raise ExpressionError("a limit runs over a whole endless range", node.span, "use `range(a, inf)`")
+                return limit_of(index, value)
+            case "diff", _:
+                check_arity(name, len(arguments), node.span)
+                return self._diff(arguments[0], arguments[1], scope)
+            case "block", _:
+                check_arity(name, len(arguments), node.span)
+                return matrices.block(arguments[0], lambda part: self.operand(part, scope))
+            case "eye" | "ones" | "zeros", _:
+                return self._of_lengths(node, scope)
+            case "norm", [array, order] if order == syntax.Number(order.span, Fraction(1), "1"):
+                return norm_of(self.operand(array, scope), "1")
+            case "norm", [array, order] if self.is_built_in(order, scope, ENDLESS):
+                return norm_of(self.operand(array, scope), ENDLESS)
+        read = self.argument if takes_a_function(name) else self.operand
+        return applied(name, [read(argument, scope) for argument in arguments], node.span)
+
+    def _of_lengths(self, node: syntax.Call, scope: Scope) -> Term:
+        name, count = node.function.name, len(node.arguments)
+        check_arity(name, count, node.span, count if name != "eye" and 1 <= count <= MAX_AXES else 1)
+        sizes = [as_count(operand) for operand in self.operands(node.arguments, scope)]
+        lengths = [as_length(size, self.ranges) for size in sizes]
+        array = make("eye", *lengths) if name == "eye" else filled(lengths, ONE if name == "ones" else ZERO)
+        unsure = [size for size in sizes if not (always_defined(size) and self.ranges.nonnegative(size))]
+        return guarded([make("le", ZERO, size) for size in unsure], array)
 
     def expand(self, definition: Definition, arguments: tuple[Term, ...]) -> Term:
         if (definition, arguments) not in self._expansions:
             names = definition.parameters or ()
             parameters = {name: Parameter(value) for name, value in zip(names, arguments, strict=True)}
             try:
-                body = self.operand(definition.body, _within(definition.earlier, parameters))
+                body = self.argument(definition.body, within(definition.earlier, parameters))
             except ExpressionError as error:
                 error.place = error.place or definition
                 raise
@@ -172,71 +296,37 @@ class Elaborator:
         return self._expansions[definition, arguments]
 
     def _diff(self, expression: syntax.Node, name: syntax.Node, scope: Scope) -> Term:
-        point, variable = self.operand(name, scope), fresh("z")
-        if isinstance(name, syntax.Name) and isinstance(scope.get(name.name), Parameter):
-            body = self.operand(expression, _within(scope, {name.name: Parameter(variable)})).number()
-            if point.term.op == "var" and point.term in body.free:
+        """In a real variable or an entry it is a derivative, and in a vector or matrix a gradient."""
+        whole = name.array if isinstance(name, syntax.Index) else name
+        point = self.operand(whole, scope)
+        variable = value = fresh("z", "real", point.term.shape if whole is name else ())
+        at = point.numeric() if whole is name else self.operand(name, scope).number()
+        if whole is not name:
+            loops, entry = entries_of(point.term)
+            is_there = [make("eq", loop.index, place) for loop, place in zip(loops, at.args[1:], strict=True)]
+            value = tabulated(loops, make("ite", joined("and", is_there), variable, entry))
+        if isinstance(whole, syntax.Name) and isinstance(scope.get(whole.name), Parameter):
+            body = self.operand(expression, within(scope, {whole.name: Parameter(value)})).number()
+            if point.term.op == "var" and point.term in body.free and whole is name:
                 message = (
-                    f"this `diff` is ambiguous: its expression reaches `{point.term}` both as `{name.name}` and not"
+                    f"this `diff` is ambiguous: its expression reaches `{point.term}` both as `{whole.name}` and not"
                 )
                 raise ExpressionError(message, name.span, f"write `diff(..., {point.term})` where it is used")
-        elif point.term.op == "var" and point.term.kind == "real":
-            body = replace(self.operand(expression, scope).number(), {point.number(): variable})
+        elif point.term.op == "var" and point.term.kind == "real" and len(variable.shape) <= 2:
+            body = replace(self.operand(expression, scope).number(), {point.term: value})
         else:
-            raise point.wrong("a real variable", "the second argument of `diff` names a variable of type `real`")
-        if any(part.op in ("psd", "pd") and variable in part.free for part in subterms(body, into_binders=True)):
+            hint = "the second argument of `diff` names a real variable, vector or matrix, or an entry of one"
+            raise point.wrong("a real variable", hint)
+        if variable.shape:
+            return make("grad", close_function(variable, body), at)
+        moving = [part for part in subterms(body, into_binders=True) if variable in part.free]
+        if any(part.op in ("psd", "pd") for part in moving):
             message = "`diff` cannot tell where `psd` or `pd` switches"
             raise ExpressionError(message, expression.span, "move the condition outside the `diff`")
         matrices.require_derivatives(body, variable, expression.span)
-        return close_diff(variable, point.number(), body)
-
-    def loops(self, loops: Sequence[syntax.Loop], scope: Scope) -> tuple[list[Fold], Scope]:
-        """An unfinished fold for each `for`, outermost first, and the scope inside them all."""
-        folds = []
-        for loop in loops:
-            bounds = [_count(operand) for operand in self._operands(loop.bounds, scope)]
-            start, stop, step = (ZERO, bounds[0], ONE) if len(bounds) == 1 else (*bounds, ONE)[:3]
-            index = value = fresh(loop.index.name, "int")
-            if step is not ONE:
-                value = make("add", start, make("mul", step, index))
-                steps_back = make("floordiv", make("add", start, make("mul", num(-1), stop)), step)
-                start, stop = ZERO, make("mul", num(-1), steps_back)
-            self._ranges = self._ranges.with_index(index, *map(Totality(self._ranges).total, (start, stop)))
-            scope = _within(scope, {loop.index.name: value})
-            filters = [operand.truth() for operand in self._operands(loop.filters, scope)]
-            folds.append(Fold("", index, start, stop, TRUE, _joined("and", filters) if filters else TRUE))
-        return folds, scope
-
-    def _fold(self, op: str, node: syntax.Comprehension, scope: Scope) -> Term:
-        folds, inner = self.loops(node.loops, scope)
-        operand = self.operand(node.body, inner)
-        body = operand.truth() if op in ("all", "any") else operand.numeric() if op == "sum" else operand.number()
-        if body.shape:
-            return _sum_of_arrays(folds, operand)
-        term = close_folds(op, folds, body)
-        if node.is_list and op in ("all", "any"):  # a list is whole before the fold can stop early
-            return make("guard", close_folds("all", folds, is_defined(body)), term)
-        return term
-
-    def _array(self, node: syntax.Comprehension, scope: Scope) -> Term:
-        if len(node.loops) > 1 or node.loops[0].filters:
-            hint = "filter inside a fold; a matrix is `[[... for j in range(m)] for i in range(n)]`"
-            raise ExpressionError("a vector takes one `for` and no `if`", node.span, hint)
-        (fold,), inner = self.loops(node.loops, scope)
-        item = self.operand(node.body, inner)
-        if len(item.term.shape) > 1 or not _has_fixed_shape(item.term, [fold]):
-            raise item.wrong("a number, or a row of one fixed length", "there are only vectors and matrices")
-        length = make("add", fold.stop, make("mul", num(-1), fold.start))
-        body = item.term
-        if fold.start is not ZERO:
-            body = replace(body, {fold.index: make("add", fold.index, fold.start)})
-        array = Fold("array", fold.index, ZERO, self._length(length), body).close()
-        return array if _always_defined(length) else make("guard", is_defined(length), array)
-
-    def _length(self, count: Term) -> Term:
-        """A count in the simplified form in which shapes are compared."""
-        length = Totality(self._ranges).total(count)
-        return length if self._ranges.nonnegative(length) else build("max", length, 0)
+        if any(arg.kind == "function" for part in moving for arg in part.args):
+            raise ExpressionError("`diff` cannot pass through a function", expression.span, "write `grad(f, x)`")
+        return close_diff(variable, at, body)
 
 
 def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:
@@ -245,56 +335,12 @@ def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:
     return ExpressionError(f"unknown name `{node.name}`", node.span, hint)
 
 
-def close_folds(op: str, folds: Sequence[Fold], body: Term) -> Term:
-    """Nest the loops around `body`. Filters move into the body, except in `minimum` and `maximum`."""
-    occupied = TRUE  # whether the loops inside yield anything: an empty one is skipped, not undefined
-    for fold in reversed(folds):
-        keep = fold.keep
-        if op in ("minimum", "maximum"):
-            keep = _joined("and", [part for part in (keep, occupied) if part is not TRUE] or [TRUE])
-            occupied = fold._replace(op="any", body=keep, keep=TRUE).close()
-        elif keep is not TRUE:
-            if op in ("sum", "prod"):
-                body = make("ite", keep, body, ZERO if op == "sum" else ONE)
-            else:
-                body = make("or", make("not", keep), body) if op == "all" else make("and", keep, body)
-            keep = TRUE
-        body = fold._replace(op=op, body=body, keep=keep).close()
-    return body
-
-
-def _sum_of_arrays(folds: Sequence[Fold], operand: Operand) -> Term:
-    shape = operand.term.shape
-    if not _has_fixed_shape(operand.term, folds):
-        raise operand.wrong("terms of one fixed shape", "a length may not depend on the loop")
-    places = [fresh("j", "int") for _ in shape]
-    total = close_folds("sum", folds, make("index", operand.term, *places))
-    for place, length in reversed(list(zip(places, shape, strict=True))):
-        total = Fold("array", place, ZERO, length, total).close()
-    if all(length.op == "var" or (length.op == "num" and length.data > 0) for length in shape):
-        return total
-    return make("guard", close_folds("all", folds, is_defined(operand.term)), total)  # it may have no entries
-
-
-def _has_fixed_shape(term: Term, folds: Sequence[Fold]) -> bool:
-    return _always_defined(*term.shape) and not any(fold.index in size.free for fold in folds for size in term.shape)
-
-
-def _count(operand: Operand) -> Term:
-    """An integer that shapes may depend on. It is simplified while the file loads, so it must be cheap."""
-    term = operand.integer()
-    if term.size > MAX_RANGE_SIZE or "diff" in operators(term):
-        message = f"a bound of `range` or a length is limited to {MAX_RANGE_SIZE:,} parts and no `diff`"
-        raise ExpressionError(message, operand.span, "use a variable, and assume that it equals this")
-    return term
-
-
 def _chain(signs: Sequence[str], operands: Sequence[Operand]) -> Term:
     level = PRECEDENCE[signs[0]]
     if level < COMPARISON:
-        return _joined(signs[0], [operand.truth() for operand in operands])
+        return joined(signs[0], [operand.truth() for operand in operands])
     if level == COMPARISON:
-        return _joined("and", list(map(compared, signs, operands, operands[1:])))
+        return joined("and", list(map(compared, signs, operands, operands[1:])))
     if level == SUM:
         parts = [operands[0].numeric()]
         for sign, operand in zip(signs, operands[1:], strict=True):
@@ -312,26 +358,8 @@ def _chain(signs: Sequence[str], operands: Sequence[Operand]) -> Term:
 def _vector(items: Sequence[Operand], span: Span) -> Term:
     if not items:
         raise ExpressionError("a list needs at least one entry", span, "write `[a, b]`")
-    if len(items[0].term.shape) > 1:
-        raise items[0].wrong("a number or a row", "there are only vectors and matrices")
+    if len(items[0].term.shape) >= MAX_AXES:
+        raise items[0].wrong("a number or a row", f"an array has at most {MAX_AXES} axes")
     for item in items[1:]:
         alike(items[0], item)
     return make("vector", *(item.term for item in items))
-
-
-def _always_defined(*terms: Term) -> bool:
-    """Whether integer terms are surely defined, so that simplifying them loses nothing."""
-    return all(
-        part.args[1].op == "num" and part.args[1] is not ZERO
-        if part.op in ("floordiv", "mod")
-        else part.op in ("num", "var", "add", "mul", "abs", "min", "max") or (part.op, part.kind) == ("pow", "int")
-        for part in subterms(*terms)
-    )
-
-
-def _joined(op: str, parts: Sequence[Term]) -> Term:
-    return parts[0] if len(parts) == 1 else make(op, *parts)
-
-
-def _within(outer: Scope, inner: Scope) -> Scope:
-    return ChainMap(dict(inner), outer)  # type: ignore[arg-type]  # only ever read

@@ -32,6 +32,7 @@ class ExpressionError(Exception):
         super().__init__(message)
         self.message, self.span, self.hint = message, span, hint
         self.place: object = None  # the `let` that holds the span, when it is not the outer expression
+        self.is_in_key = False  # of that `let`
 
 
 def point_at(message: str, text: str, span: Span, hint: str, *, path: str | None, label: str = "") -> SpecError:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from ..core.binders import Fold, fresh
+from ..core.functions import filled
 from ..core.operators.spectra import SPECTRAL
 from ..core.ranges import same_length
 from ..core.terms import ONE, ZERO, Term, make, subterms
@@ -49,15 +49,15 @@ def _joined_matrices(rows: Sequence[Sequence[Operand]], span: Span) -> Term:
     lines = []
     for row, parts in zip(rows, cells, strict=True):
         height = next((part.shape[0] for part in parts if part is not ZERO), ONE)
-        filled = []
+        blocks = []
         for place, (item, part) in enumerate(zip(row, parts, strict=True)):
             if part is ZERO:
                 above = (other[place] for other in cells if len(other) == len(parts) and other[place] is not ZERO)
-                part = _zeros(height, next((other.shape[1] for other in above), ONE))
+                part = filled([height, next((other.shape[1] for other in above), ONE)])
             if not same_length(part.shape[0], height):
                 raise item.wrong(f"a block with {height} rows", "the blocks in one row need the same number of rows")
-            filled.append(part)
-        lines.append(_stacked("hstack", filled))
+            blocks.append(part)
+        lines.append(_stacked("hstack", blocks))
         if not same_length(lines[-1].shape[1], lines[0].shape[1]):
             message = f"this row of blocks has {lines[-1].shape[1]} columns, and the first has {lines[0].shape[1]}"
             raise ExpressionError(message, (row[0].span[0], row[-1].span[1]), "every row needs the same width")
@@ -71,11 +71,6 @@ def _as_matrix(item: Operand, is_beside_matrix: bool) -> Term:
     if len(term.shape) == 1:
         return make("outer", term, one) if is_beside_matrix else make("outer", one, term)
     return item.table()
-
-
-def _zeros(rows: Term, columns: Term) -> Term:
-    row = Fold("array", fresh("j", "int"), ZERO, columns, ZERO).close()
-    return Fold("array", fresh("i", "int"), ZERO, rows, row).close()
 
 
 def _stacked(op: str, parts: Sequence[Term]) -> Term:

@@ -4,25 +4,31 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..core.binders import Fold, fresh
+from ..core.functions import signature
 from ..core.limits import MAX_LITERAL_POWER
 from ..core.printer import to_text
 from ..core.ranges import same_length
-from ..core.sorts import are_alike
+from ..core.sorts import are_alike, can_stand_for, is_well_formed
 from ..core.table import OPERATORS, Sort
-from ..core.terms import FOLDS, MINUS_ONE, ONE, ZERO, Term, make, num
+from ..core.terms import FOLDS, MINUS_ONE, ONE, TRUE, ZERO, Term, make, num
 from .errors import ExpressionError, Span
 
 _SPELLINGS = {op: record.spelling for op, record in OPERATORS.items() if record.spelling}
 FOLD_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if op in FOLDS}
 _FUNCTION_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if spelling.name not in FOLD_OPS}
 # These are written out in terms of operators, so they have no record.
-_ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2, "symmetric": 1, "block": 1}
+_ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2, "mean": 1}
+_ABBREVIATIONS |= {"symmetric": 1, "block": 1}
+_OF_ANY_VALUES = ("closed", "increasing", "lipschitz", "continuous")
+_ENTRYWISE = ("abs", "exp", "log", "sqrt")
+# These take a `for`, or lengths, or stand for a domain, and the elaborator reads them itself.
+_FORMS = ("sup", "inf", "argmin", "argmax", "limit", "ones", "zeros", "real", "int", "bool", "simplex")
 _ARITY = {
     **{name: len(OPERATORS[op].signature.operands) for name, op in _FUNCTION_OPS.items()},
     **_ABBREVIATIONS,
     "diff": 2,  # its variable is also its point
 }
-BUILT_IN = frozenset({*_ARITY, *FOLD_OPS, "pi", "range", "True", "False"})
+BUILT_IN = frozenset({*_ARITY, *FOLD_OPS, *_FORMS, "pi", "range", "True", "False"})
 # These came after the first format, so a file may still give them its own meaning.
 REDEFINABLE = frozenset(
     {
@@ -31,6 +37,8 @@ REDEFINABLE = frozenset(
         "xlogy",
         "symmetric",
         "block",
+        "mean",
+        *_FORMS,
         "True",
         "False",
         *(spelling.name for spelling in _SPELLINGS.values() if spelling.redefinable),
@@ -54,6 +62,8 @@ class Operand(NamedTuple):
         return self.term
 
     def numeric(self) -> Term:
+        if self.term.kind == "function":
+            raise self.wrong("a number", "apply it to an argument")
         if self.term.kind == "bool":
             raise self.wrong("a number", "to count a truth value, write `1 if b else 0`")
         return self.term
@@ -100,10 +110,16 @@ _AS_SORT: dict[Sort, Callable[[Operand], Term]] = {
 
 
 def describe(term: Term) -> str:
+    if term.kind == "function":
+        *parameters, result = signature(term)
+        if parameters[0].op == "positions":
+            return "an array of functions" if parameters[1:] else "a sequence"
+        taken = ", ".join(map(to_text, parameters))
+        return f"a set of `{taken}`" if result.op == "truths" else f"a function of type `{taken} -> {result}`"
     if not term.shape:
         return {"bool": "a truth value", "int": "an integer", "real": "a real number"}[term.kind]
-    noun = "vector" if len(term.shape) == 1 else "matrix"
-    return f"a {noun} of type `{term.kind}[{','.join(map(to_text, term.shape))}]`"
+    noun = {1: "a vector", 2: "a matrix"}.get(len(term.shape), "an array")
+    return f"{noun} of type `{term.kind}[{','.join(map(to_text, term.shape))}]`"
 
 
 def check_arity(name: str, count: int, span: Span, wanted: int | None = None) -> None:
@@ -111,6 +127,10 @@ def check_arity(name: str, count: int, span: Span, wanted: int | None = None) ->
     if count != wanted:
         hint = "for another base write `log(x)/log(b)`" if name == "log" else "check the commas and brackets"
         raise ExpressionError(f"`{name}` takes {wanted} argument{'s' * (wanted != 1)}, not {count}", span, hint)
+
+
+def takes_a_function(name: str) -> bool:
+    return name in _FUNCTION_OPS and "function" in OPERATORS[_FUNCTION_OPS[name]].signature.operands
 
 
 def alike(first: Operand, second: Operand) -> None:
@@ -134,17 +154,27 @@ def compared(operator: str, left: Operand, right: Operand) -> Term:
         equal = make("eq", left.term, right.term)
         return equal if operator == "==" else make("not", equal)
     for side in (left, right):
-        if side.term.shape:
-            raise side.wrong("a number", "order matrices with `psd(B - A)` and entries with `all(...)`")
-    sides = (left.number(), right.number())
-    return make("le" if "=" in operator else "lt", *(sides if "<" in operator else sides[::-1]))
+        if len(side.numeric().shape) > 1:
+            raise side.wrong("a number or a vector", "order matrices with `psd(B - A)` and entries with `all(...)`")
+    op, sides = (
+        "le" if "=" in operator else "lt",
+        [left.term, right.term] if "<" in operator else [right.term, left.term],
+    )
+    vectors = [side for side in sides if side.shape]
+    if not vectors:
+        return make(op, *sides)
+    if vectors[1:]:
+        alike(left, right)
+    place = fresh("i", "int")
+    each = make(op, *(make("index", side, place) if side.shape else side for side in sides))
+    return reading(sides, Fold("all", place, ZERO, vectors[0].shape[0], each).close())
 
 
 def multiplied(operator: str, left: Operand, right: Operand) -> Term:
     """One of `* / // % @ **`."""
     a, b = left.numeric(), right.numeric()
     if operator == "@":
-        if not a.shape or not b.shape or not same_length(a.shape[-1], b.shape[0]):
+        if not {len(a.shape), len(b.shape)} <= {1, 2} or not same_length(a.shape[-1], b.shape[0]):
             hint = "the inner lengths must agree" if a.shape and b.shape else "multiply by a number with `*`"
             raise ExpressionError(
                 f"cannot multiply {describe(a)} by {describe(b)}", (left.span[0], right.span[1]), hint
@@ -163,17 +193,40 @@ def multiplied(operator: str, left: Operand, right: Operand) -> Term:
     return make(op, left.number(), right.number())
 
 
-def indexed(array: Operand, indices: Sequence[Operand], span: Span) -> Term:
-    shape = array.term.shape
-    if not 1 <= len(indices) <= len(shape):
-        message = f"cannot take {len(indices)} {'index' if len(indices) == 1 else 'indices'} of {describe(array.term)}"
-        raise ExpressionError(message, span, "a vector takes `x[i]` and a matrix `A[i, j]`")
-    places = [index.integer() for index in indices]
-    if len(places) == len(shape):
-        return make("index", array.term, *places)
-    column = fresh("j", "int")
-    row = Fold("array", column, ZERO, shape[1], make("index", array.term, *places, column)).close()
-    return _needing(array.term, row, make("le", ZERO, places[0]), make("lt", places[0], shape[0]))
+def entries_of(array: Term) -> tuple[list[Fold], Term]:
+    """A loop over each axis, and the entry at their indices."""
+    loops = [Fold("array", fresh("i", "int"), ZERO, length, TRUE) for length in array.shape]
+    return loops, make("index", array, *(loop.index for loop in loops))
+
+
+def tabulated(loops: Sequence[Fold], entry: Term) -> Term:
+    """The array with this entry at the indices of the loops."""
+    for loop in reversed(loops):
+        entry = loop._replace(body=entry).close()
+    return entry
+
+
+def joined(op: str, parts: Sequence[Term]) -> Term:
+    return parts[0] if len(parts) == 1 else make(op, *parts)
+
+
+def reading(operands: Sequence[Term], value: Term, *conditions: Term) -> Term:
+    """`value`, which is defined wherever the operands are and the conditions hold, and nowhere else."""
+    needs = [*(is_defined(term) for term in operands if term.op not in ("var", "num")), *conditions]
+    return make("exactly_if", joined("and", needs), value) if needs else value
+
+
+def norm_of(operand: Operand, order: str) -> Term:
+    """The 1-norm or the largest size of an entry; for a matrix, the norms that these induce."""
+    array = operand.numeric() if len(operand.term.shape) == 2 else _AS_SORT["vector"](operand)
+    loops, entry = entries_of(array)
+    ops = ["sum" if order == "1" else "maximum"] if len(loops) == 1 else ["maximum", "sum"]
+    value = make("abs", entry)
+    for op, loop in reversed(list(zip(ops, loops[::-1] if order == "1" else loops, strict=True))):
+        value = loop._replace(op=op, body=value).close()
+        if op == "maximum" and loop.stop.op != "var" and not (loop.stop.op == "num" and loop.stop.data > 0):
+            value = make("ite", make("lt", ZERO, loop.stop), value, ZERO)  # a slice may be empty
+    return reading([array], value)
 
 
 def folded_vector(name: str, operand: Operand) -> Term:
@@ -182,7 +235,7 @@ def folded_vector(name: str, operand: Operand) -> Term:
     item = Operand(make("index", vector, place), operand.span)
     body = item.truth() if name in ("all", "any") else item.number()
     folded = Fold(FOLD_OPS[name], place, ZERO, vector.shape[0], body).close()
-    return _needing(vector, folded)
+    return needing(vector, folded)
 
 
 def is_defined(term: Term) -> Term:
@@ -190,7 +243,7 @@ def is_defined(term: Term) -> Term:
     return make("eq", term, term)
 
 
-def _needing(array: Term, value: Term, *conditions: Term) -> Term:
+def needing(array: Term, value: Term, *conditions: Term) -> Term:
     """`value`, which reads entries of `array`. Only a variable is sure to have any, and to be defined."""
     if array.op == "var":
         return value
@@ -209,7 +262,12 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
         return make("spectral_norm", operands[0].table()) if is_matrix else applied(name, operands[:1], span)
     check_arity(name, len(operands), span)
     first, last = operands[0], operands[-1]
+    if name in _ENTRYWISE and first.numeric().shape:
+        loops, entry = entries_of(first.term)
+        return needing(first.term, tabulated(loops, make(name, entry)))
     match name:
+        case "mean":
+            return make("div", folded_vector("sum", first), first.term.shape[0])
         case "log2":
             return make("div", make("log", first.number()), make("log", num(2)))
         case "xlogy":
@@ -223,9 +281,9 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
             return make("eq", first.square(), make("transpose", first.term))
         case "len":
             array = first.term if first.term.shape else first.vector()
-            return _needing(array, array.shape[0])
+            return needing(array, array.shape[0])
         case "norm":
-            array = first.numeric() if first.term.shape else first.vector()
+            array = first.numeric() if len(first.term.shape) in (1, 2) else first.vector()
             if len(array.shape) == 1:
                 return make("sqrt", make("matmul", array, array))
             return make("sqrt", make("trace", make("matmul", make("transpose", array), array)))
@@ -234,16 +292,41 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
         case "diag":
             place, matrix = fresh("i", "int"), first.square()
             diagonal = Fold("array", place, ZERO, matrix.shape[0], make("index", matrix, place, place))
-            return _needing(matrix, diagonal.close())
+            return needing(matrix, diagonal.close())
     op = _FUNCTION_OPS[name]
     sorts = OPERATORS[op].signature.operands
+    if "function" in sorts:
+        return _about_a_function(name, op, operands, span)
     return make(op, *(_AS_SORT[sort](operand) for sort, operand in zip(sorts, operands, strict=True)))
+
+
+def _about_a_function(name: str, op: str, operands: Sequence[Operand], span: Span) -> Term:
+    """A property or a gradient."""
+    sorts = OPERATORS[op].signature.operands
+    function = operands[sorts.index("function")]
+    if function.term.kind != "function":
+        raise function.wrong("a function or a set", 'name it without its argument; define one as `"f(x: real[d])"`')
+    if op == "convex" and signature(function.term)[-1].kind == "bool":
+        op = "convex_set"
+    args = [x.term if sort == "function" else _AS_SORT[sort](x) for sort, x in zip(sorts, operands, strict=True)]
+    space = signature(function.term)[0]
+    for sort, operand in zip(sorts, operands, strict=True):
+        if sort == "numeric" and space.op == "reals" and not can_stand_for(operand.term, space):
+            raise operand.wrong(f"a point of `{space}`", 'a `let` takes real numbers unless typed: `"f(x: real[d])"`')
+    if not is_well_formed(term := make(op, *args)):
+        wanted = {
+            "closed": "a set of real numbers, vectors or matrices",
+            "increasing": "a function of type `real -> real`",
+        }.get(name, "a function of one real number, vector or matrix")
+        hint = f"it takes {wanted}" + (", with a number as its value" if name not in _OF_ANY_VALUES else "")
+        raise ExpressionError(f"`{name}` does not take {describe(function.term)}", function.span, hint)
+    return term
 
 
 def _whole_but_for_powers(term: Term) -> bool:
     """Whether the term is an integer as long as its exponents are not negative, like `2**n - 1`."""
     if term.kind == "int":
         return True
-    if term.op in FOLDS or term.op in ("ite", "guard"):
+    if term.op in FOLDS or term.op in ("ite", "guard", "exactly_if"):
         return all(map(_whole_but_for_powers, term.args[3:4] if term.op in FOLDS else term.args[1:]))
     return term.op in ("add", "mul", "pow", "mod", "abs", "min", "max") and all(map(_whole_but_for_powers, term.args))

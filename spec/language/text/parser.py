@@ -17,7 +17,7 @@ from .tokens import Token, number_value, tokenize
 PRECEDENCE = {
     "or": OR,
     "and": AND,
-    **dict.fromkeys(("<", "<=", "==", "!=", ">=", ">"), COMPARISON),
+    **dict.fromkeys(("<", "<=", "==", "!=", ">=", ">", "in", "not in"), COMPARISON),
     **dict.fromkeys(("+", "-"), SUM),
     **dict.fromkeys(("*", "/", "//", "%", "@"), PRODUCT),
     "**": POWER,
@@ -36,6 +36,16 @@ def parse(text: str) -> Node:
     parser = _Parser(text)
     with deep_recursion():
         node = parser.expression()
+    parser.expect("end")
+    return node
+
+
+@lru_cache(maxsize=1024)
+def parse_type(text: str) -> Node:
+    """Parse an entry of `vars`, or raise `ExpressionError`."""
+    parser = _Parser(text, is_type=True)
+    with deep_recursion():
+        node = parser.type()
     parser.expect("end")
     return node
 
@@ -62,8 +72,8 @@ def parse_citation(text: str) -> Citation:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.tokens = tokenize(text)
+    def __init__(self, text: str, *, is_type: bool = False) -> None:
+        self.tokens = tokenize(text, is_type=is_type)
         self.position = 0
         self.nesting = 0
 
@@ -83,6 +93,8 @@ class _Parser:
             return self.advance()
         if self.next.kind == "=":
             hint = "equality is written `==`"
+        elif self.next.kind == ":":
+            hint = "a colon belongs in a slice, as in `x[a:b]`"
         elif self.next.kind in ("name", "number", "(") and kind in ("end", ")", "]"):
             hint = "an operator is missing; a product is written `2*x`"
         elif self.next.kind == "," and kind == "end":
@@ -144,8 +156,11 @@ class _Parser:
         while self.next.kind in ("[", "."):
             self.descend()
             if self.advance().kind == "[":
-                indices = self.items("]", self.expression)
+                indices = self.items("]", self.subscript)
                 node = syntax.Index(self.since(start), node, indices)
+                if self.accept("("):
+                    arguments = self.items(")", self.element)
+                    node = syntax.MemberCall(self.since(start), node, arguments)
             elif self.next.text == "T":
                 self.advance()
                 node = syntax.Transpose(self.since(start), node)
@@ -162,7 +177,7 @@ class _Parser:
             name = self.name()
             if not self.accept("("):
                 return name
-            arguments = self.items(")", self.element)
+            arguments = self.items(")", self.argument)
             return syntax.Call(self.since(start), name, arguments)
         if self.accept("("):
             node = self.element()
@@ -174,6 +189,43 @@ class _Parser:
                 return syntax.Comprehension(self.since(start), items[0].body, items[0].loops, is_list=True)
             return syntax.List(self.since(start), items)
         raise self.unexpected("a value", "put a number, a name or a bracket here")
+
+    def subscript(self) -> Node:
+        start = self.next.span[0]
+        first = None if self.next.kind == ":" else self.expression()
+        if first is not None and self.next.kind != ":":
+            return first
+        self.advance()
+        last = None if self.next.kind in (",", "]", ":") else self.expression()
+        if self.next.kind == ":":
+            raise self.unexpected("`]`", "a slice has no step; write `[x[2*i] for i in range(n)]`")
+        return syntax.Slice(self.since(start), first, last)
+
+    def argument(self) -> Node:
+        node = self.element()
+        if isinstance(node, syntax.Name) and self.accept(":"):
+            declared = self.expression(POWER)
+            return syntax.Typed(self.since(node.span[0]), node, declared)
+        return node
+
+    def type(self) -> Node:
+        start = self.next.span[0]
+        if self.accept("("):
+            self.descend()
+            node = self.type()
+            self.expect(")")
+            if not self.accept("["):
+                return node
+            lengths = self.items("]", self.expression)
+            return syntax.Index(self.since(start), node, lengths)
+        parts = [self.expression(POWER)]
+        while self.accept(","):
+            parts.append(self.expression(POWER))
+        if len(parts) == 1 and self.next.kind != "->":
+            return parts[0]
+        self.expect("->")
+        result = self.expression(POWER)
+        return syntax.Arrow(self.since(start), tuple(parts), result)
 
     def name(self) -> syntax.Name:
         token = self.expect("name")
@@ -200,17 +252,17 @@ class _Parser:
             self.descend()
             index = self.name()
             self.expect("in")
-            if self.next.text != "range":
-                raise self.unexpected("`range(...)`", "loop over indices: `x[i] for i in range(len(x))`")
-            self.advance()
-            self.expect("(")
-            bounds = self.items(")", self.expression)
+            domain = self.expression(SUM)
             span = self.since(keyword.span[0])
-            if not 1 <= len(bounds) <= 3:
+            if (
+                isinstance(domain, syntax.Call)
+                and domain.function.name == "range"
+                and not 0 < len(domain.arguments) < 4
+            ):
                 raise ExpressionError("`range` takes 1 to 3 arguments", span, "write `range(start, stop)`")
             filters = []
             while self.accept("if"):
                 filters.append(self.expression(OR))
-            loops.append(syntax.Loop(span, index, bounds, tuple(filters)))
+            loops.append(syntax.Loop(span, index, domain, tuple(filters)))
         self.nesting = nesting
         return tuple(loops)

@@ -30,6 +30,36 @@ class Call(Node):
 
 
 @dataclass(frozen=True)
+class MemberCall(Node):
+    """A call of one of an array of functions: `f[t](x)`."""
+
+    function: "Index"
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Typed(Node):
+    """A parameter of a `let` with its type: `x: real[d]`."""
+
+    name: Name
+    type: Node
+
+
+@dataclass(frozen=True)
+class Arrow(Node):
+    """The type of a function. Every other type is written like an expression."""
+
+    parameters: tuple[Node, ...]
+    result: Node
+
+
+@dataclass(frozen=True)
+class Slice(Node):
+    start: Node | None
+    stop: Node | None
+
+
+@dataclass(frozen=True)
 class Unary(Node):
     operator: str  # `-`, `+` or `not`
     operand: Node
@@ -68,11 +98,17 @@ class List(Node):
 
 @dataclass(frozen=True)
 class Loop(Node):
-    """`for index in range(*bounds)`, with the `if` filters that follow it."""
+    """`for index in domain`, with the `if` filters that follow it."""
 
     index: Name
-    bounds: tuple[Node, ...]
+    domain: Node  # a call of `range`, a type or a set
     filters: tuple[Node, ...]
+
+    @property
+    def bounds(self) -> tuple[Node, ...]:
+        """The arguments of its `range`, if it runs over one."""
+        is_range = isinstance(self.domain, Call) and self.domain.function.name == "range"
+        return self.domain.arguments if isinstance(self.domain, Call) and is_range else ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +133,7 @@ def free_names(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name
             yield node
     elif isinstance(node, Comprehension):
         for loop in node.loops:
-            for limit in loop.bounds:
+            for limit in loop.bounds or (loop.domain,):
                 yield from free_names(limit, bound)
             bound |= {loop.index.name}
             for condition in loop.filters:

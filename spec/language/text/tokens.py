@@ -13,7 +13,9 @@ KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"({_DIGITS}\.(?:{_DIGITS})?|\.{_DIGITS}|{_DIGITS})(?:[eE]([-+−]?{_DIGITS}))?")
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "·": "*", "⋅": "*", "^": "**"}
-_SYMBOL = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%@<>()\[\],.=" + "".join(_SIGNS) + "]")
+_SIGNS |= {"∈": "in", "∉": "not in"}
+_SYMBOL = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%@<>()\[\],.=:" + "".join(_SIGNS) + "]")
+_ARROW = re.compile("->|→")
 _FOREIGN = re.compile(r"<=>|<->|==>|=>|->|=<|<>")
 _HINTS = {
     "<=> <-> ⇔ ↔": "write `iff(a, b)`",
@@ -25,7 +27,6 @@ _HINTS = {
     "!": "write `not a`, `a != b` or `factorial(n)`",
     "~ ¬": "write `not`",
     "#": "a comment belongs outside the quotes",
-    ":": "there are no slices; write `[x[i] for i in range(a, b)]`",
     "'": "write `A.T` for a transpose and `diff(f, x)` for a derivative",
     "{ }": "use round brackets",
     "\\": "LaTeX is not read; write `sqrt(x)`, `a/b` and so on",
@@ -50,18 +51,23 @@ def is_name(text: str) -> bool:
     return text.isidentifier() and "·" not in text and normal_name(text) not in KEYWORDS
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, *, is_type: bool = False) -> list[Token]:
+    """Only a type may have an arrow."""
     if len(text) > MAX_EXPRESSION_LENGTH:
         message = f"the expression is longer than the limit of {MAX_EXPRESSION_LENGTH:,} characters"
         raise ExpressionError(message, (0, 1), "use `sum(... for ...)`, or split it with `let`")
-    tokens = []
+    tokens: list[Token] = []
     position = 0
     while position < len(text):
         if text[position].isspace():
             position += 1
-        else:
-            tokens.append(_token_at(text, position))
-            position = tokens[-1].span[1]
+            continue
+        arrow = _ARROW.match(text, position) if is_type else None
+        token = Token("->", arrow.group(), arrow.span()) if arrow else _token_at(text, position)
+        if token.kind == "in" and tokens and tokens[-1].kind == "not":
+            token = Token("not in", "not in", (tokens.pop().span[0], token.span[1]))
+        tokens.append(token)
+        position = token.span[1]
     end = tokens[-1].span[1] if tokens else 0
     return [*tokens, Token("end", "", (end, end + 1))]
 

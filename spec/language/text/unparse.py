@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ..core.limits import deep_recursion
-from ..core.precedence import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN
+from ..core.precedence import ATOM, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from ..core.printer import fraction_text
 from . import syntax
 from .parser import PRECEDENCE, parse
@@ -21,6 +21,22 @@ def canonical(text: str) -> str:
     """
     with deep_recursion():
         return _text(parse(text))
+
+
+def type_text(node: syntax.Node) -> str:
+    """
+    >>> from .parser import parse_type
+    >>> type_text(parse_type("( real[ n+1, 02 ],int->real )[T]"))
+    '(real[n+1,2], int -> real)[T]'
+    """
+    match node:
+        case syntax.Arrow():
+            return f"{', '.join(map(type_text, node.parameters))} -> {type_text(node.result)}"
+        case syntax.Index(array=syntax.Arrow()):
+            return f"({type_text(node.array)})[{','.join(map(type_text, node.indices))}]"
+        case syntax.Index():
+            return f"{type_text(node.array)}[{','.join(map(type_text, node.indices))}]"
+    return _text(node).replace(" + ", "+").replace(" - ", "-")
 
 
 def level(node: syntax.Node) -> int:
@@ -44,6 +60,12 @@ def _text(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
             return node.function.name + _text(loop)
         case syntax.Call():
             return f"{node.function.name}({_listed(node.arguments)})"
+        case syntax.MemberCall():
+            return f"{_text(node.function)}({_listed(node.arguments)})"
+        case syntax.Typed():
+            return f"{node.name.name}: {type_text(node.type)}"
+        case syntax.Slice():
+            return ":".join("" if end is None else _text(end) for end in (node.start, node.stop))
         case syntax.Unary(operator="-", operand=syntax.Chain() as product) if (
             weakest <= PRODUCT and set(product.operators) <= _ASSOCIATES["*"]
         ):
@@ -65,7 +87,7 @@ def _text(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
             return f"[{_listed(node.items)}]"
         case syntax.Loop():
             filters = "".join(f" if {_text(condition, OR)}" for condition in node.filters)
-            return f" for {node.index.name} in range({_listed(node.bounds)}){filters}"
+            return f" for {node.index.name} in {_text(node.domain, SUM)}{filters}"
         case syntax.Comprehension():
             inside = _text(node.body) + "".join(map(_text, node.loops))
             return f"[{inside}]" if node.is_list else f"({inside})"

@@ -17,7 +17,16 @@ from lemmata.spec.language.core.algebra import build
 from lemmata.spec.language.core.balls import decide, enclose
 from lemmata.spec.language.core.binders import close_diff, fresh, replace
 from lemmata.spec.language.core.calculus import derivative, regularity
-from lemmata.spec.language.core.operators import domain, facts_about, is_increasing, is_periodic, preimages
+from lemmata.spec.language.core.operators import (
+    analysis,
+    domain,
+    facts_about,
+    functions,
+    is_increasing,
+    is_periodic,
+    partial,
+    preimages,
+)
 from lemmata.spec.language.core.operators.spectra import SPECTRAL
 from lemmata.spec.language.core.printer import to_text
 from lemmata.spec.language.core.sorts import is_well_formed
@@ -33,6 +42,8 @@ STEP = Fraction(1, 10**12)
 EDGES = [Fraction(k, 2) for k in (0, 2, -2, 1, -1, 4, -4, 8)]
 NUMERIC = [op for op, record in OPERATORS.items() if record.floats]
 OF_ONE_NUMBER = [op for op in NUMERIC if OPERATORS[op].signature.operands == ("number",)]
+# These have no derivative, ball or float value. `test_functions.py` holds their meaning to their conditions.
+ON_FUNCTIONS = {record.name for family in (analysis, functions, partial) for record in family.RECORDS}
 _STRUCTURAL = """
 x < y; x <= y; x == y; not x < y; x < 0 and y < 0; x < 0 or y < 0; (x < y) == True; x if x < y else y*x; pi*x
 [x, y*x][k]; [[x, 1], [y, x]][k, 1]; (x*[x, y])[0]; [x, y] @ [y, x]; outer([x, 1], [y, x])[0, 1]; [[x, y]].T[1, 0]
@@ -113,7 +124,7 @@ def cases(request):
 def test_every_record_has_a_case():
     reached = {part.op for part in subterms(*map(written, STRUCTURAL), into_binders=True)}
     # `diff` and its guard are in every test of a derivative, and `root` has a test of its own.
-    assert set(OPERATORS) - reached - set(NUMERIC) <= {"diff", "guard", "root"}
+    assert set(OPERATORS) - reached - set(NUMERIC) <= {"diff", "guard", "root", *ON_FUNCTIONS}
 
 
 def test_a_root_is_enclosed_and_solves_its_polynomial():

@@ -10,10 +10,12 @@ from lemmata.spec.language.core.algebra import and_, build
 from lemmata.spec.language.core.binders import Fold, open_fold
 from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.terms import BINDERS, FUNCTIONS, TRUE, ZERO, make, num, subterms, var
-from lemmata.verify.kernel.axioms import AXIOMS, WITNESSES
+from lemmata.verify.kernel.axioms import AXIOMS, WITNESSES, analysis, functions
 from lemmata.verify.kernel.axioms.schemas import Pairs, stated
 from lemmata.verify.kernel.errors import Rejected
 
+# `test_function_axioms.py` has these, since the evaluator cannot range over a whole type.
+ON_FUNCTIONS = {*vars(functions), *vars(analysis)}
 INSTANCES = 60
 POINTS = 4
 FOLDS = {"sum": "R", "prod": "R", "all": "T", "any": "T", "minimum": "R", "maximum": "R", "array": "R"}
@@ -58,7 +60,7 @@ def instances(schema, seed):
             continue
 
 
-@pytest.mark.parametrize("name", AXIOMS)
+@pytest.mark.parametrize("name", [name for name in AXIOMS if name not in ON_FUNCTIONS])
 def test_an_axiom_holds_wherever_its_side_conditions_do(name):
     met = 0
     for goal, terms in instances(AXIOMS[name], name):
@@ -123,4 +125,4 @@ def test_the_mean_value_theorem_has_its_point_also_where_the_function_breaks(fun
 
 
 def test_every_axiom_of_existence_is_tested():
-    assert set(WITNESSES) == {"deciding_index", "null_vector", "negative_direction", "mean_value"}
+    assert set(WITNESSES) - ON_FUNCTIONS == {"deciding_index", "null_vector", "negative_direction", "mean_value"}

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from ....spec.language.core.algebra import substitute
+from ....spec.language.core.binders import verbatim
 from ....spec.language.core.ranges import same_length
-from ....spec.language.core.terms import FOLDS, Term
+from ....spec.language.core.sorts import can_stand_for
+from ....spec.language.core.terms import FOLDS, NUMERIC, Term
 from ..errors import require
 from ..goals import Goal
 
@@ -15,13 +17,13 @@ AXIOMS: dict[str, Callable[..., Goal]] = {}
 WITNESSES: dict[str, Callable[..., Term]] = {}
 
 Anything = Annotated[Term, lambda x: True]
-Number = Annotated[Term, lambda x: x.kind != "bool" and not x.shape]
+Number = Annotated[Term, lambda x: x.kind in NUMERIC and not x.shape]
 Integer = Annotated[Term, lambda x: x.kind == "int" and not x.shape]
 RealVariable = Annotated[Term, lambda x: x.op == "var" and x.kind == "real" and not x.shape]
-Vector = Annotated[Term, lambda x: x.kind != "bool" and len(x.shape) == 1]
+Vector = Annotated[Term, lambda x: x.kind in NUMERIC and len(x.shape) == 1]
 RealVector = Annotated[Term, lambda x: x.kind == "real" and len(x.shape) == 1]
-Matrix = Annotated[Term, lambda x: x.kind != "bool" and len(x.shape) == 2]
-Square = Annotated[Term, lambda x: x.kind != "bool" and len(x.shape) == 2 and same_length(*x.shape)]
+Matrix = Annotated[Term, lambda x: x.kind in NUMERIC and len(x.shape) == 2]
+Square = Annotated[Term, lambda x: x.kind in NUMERIC and len(x.shape) == 2 and same_length(*x.shape)]
 Sum = Annotated[Term, lambda x: x.op == "sum"]
 Product = Annotated[Term, lambda x: x.op == "prod"]
 Universal = Annotated[Term, lambda x: x.op == "all"]
@@ -29,6 +31,9 @@ Total = Annotated[Term, lambda x: x.op in ("sum", "prod", "all", "any")]  # the 
 Search = Annotated[Term, lambda x: x.op in ("all", "any", "minimum", "maximum")]  # those that one index decides
 AnyFold = Annotated[Term, lambda x: x.op in FOLDS]
 Binder = Annotated[Term, lambda x: x.op in FOLDS or x.op == "array"]
+Function = Annotated[Term, lambda x: x.kind == "function"]
+Quantifier = Annotated[Term, lambda x: x.op in ("forall", "exists")]
+Extreme = Annotated[Term, lambda x: x.op in ("supremum", "infimum")]
 Pairs = Annotated[tuple[tuple[Term, Term], ...], lambda pairs: all(len(pair) == 2 for pair in pairs)]
 
 
@@ -53,7 +58,6 @@ def stated(schema: Callable[..., Any], arguments: Sequence[Any]) -> Any:
 def require_fit(values: Mapping[Term, Term]) -> None:
     """Require that each key is a variable that may take its value."""
     for variable, value in values.items():
-        lengths = [substitute(length, values) for length in variable.shape]
-        has_kind = variable.kind == value.kind or (variable.kind, value.kind) == ("real", "int")
-        has_shape = len(lengths) == len(value.shape) and all(map(same_length, lengths, value.shape))
-        require(variable.op == "var" and has_kind and has_shape, f"`{value}` cannot stand for `{variable}`")
+        require(variable.op == "var", f"`{variable}` is not a variable")
+        wanted = verbatim(variable, [substitute(part, values) for part in variable.args])
+        require(can_stand_for(value, wanted), f"`{value}` cannot stand for `{variable}`")

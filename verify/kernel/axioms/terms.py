@@ -3,7 +3,7 @@
 from ....spec.language.core.algebra import and_, eq, substitute
 from ....spec.language.core.entries import by_entries
 from ....spec.language.core.operators import domain, facts_about, is_increasing
-from ....spec.language.core.terms import BINDERS
+from ....spec.language.core.terms import BINDERS, NUMERIC
 from ..errors import require
 from ..goals import Goal
 from ..written_out import written_out
@@ -16,9 +16,9 @@ def congruence(pattern: Anything, before: Pairs, after: Pairs) -> Goal:
     old, new = dict(before), dict(after)
     require_fit(old)
     require_fit(new)
-    arrays = [x for x in pattern.free.union(old) if x.shape]
+    lengths = [length for x in pattern.free.union(old) for length in x.args]
     require(old.keys() == new.keys(), "the holes differ")
-    require(all(length.free.isdisjoint(old) for x in arrays for length in x.shape), "a hole is a variable's length")
+    require(all(length.free.isdisjoint(old) for length in lengths), "a hole is a variable's length")
     return Goal(tuple(eq(old[hole], new[hole]) for hole in old), eq(substitute(pattern, old), substitute(pattern, new)))
 
 
@@ -28,7 +28,9 @@ def equal_arguments(first: Anything, second: Anything) -> Goal:
     require((first.op, first.data) == (second.op, second.data), "the operators differ")
     require(first.op not in BINDERS and first.op != "var", "it has no arguments to compare")
     pairs = [(a, b) for a, b in zip(first.args, second.args, strict=True) if a is not b]
-    return Goal(tuple(eq(a, b) if a.shape or a.kind == "bool" else eq(a - b, 0) for a, b in pairs), eq(first, second))
+    return Goal(
+        tuple(eq(a, b) if a.shape or a.kind not in NUMERIC else eq(a - b, 0) for a, b in pairs), eq(first, second)
+    )
 
 
 @axiom

@@ -25,9 +25,11 @@ def _is_equation(goal: Goal) -> bool:
 
 METHODS = (
     Method("evaluation", "basic.logic:evaluate_constant", lambda goal: not goal.conclusion.free, order=0),
-    Method("split", "basic.logic:split", lambda goal: goal.conclusion.op == "and", order=25, weight=3),
+    Method(
+        "split", "basic.logic:split", lambda goal: goal.conclusion.op == "and", order=25, weight=3, takes_functions=True
+    ),
     Method("identity", "basic.identities:prove", _is_equation, order=10),
-    Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5),
+    Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5, takes_functions=True),
     Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),
     Method("exact evaluation", "basic.logic:evaluate_exactly", lambda goal: not goal.conclusion.free, order=21),
     # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.

@@ -2,7 +2,22 @@
 
 from ..table import OPERATORS, Floats, register
 from ..terms import Term, UnknownOperator
-from . import arithmetic, arrays, blocks, elementary, folds, gamma, leaves, logic, partial, piecewise, special, spectra
+from . import (
+    analysis,
+    arithmetic,
+    arrays,
+    blocks,
+    elementary,
+    folds,
+    functions,
+    gamma,
+    leaves,
+    logic,
+    partial,
+    piecewise,
+    special,
+    spectra,
+)
 
 for _family in (
     leaves,
@@ -17,6 +32,8 @@ for _family in (
     gamma,
     spectra,
     blocks,
+    functions,
+    analysis,
 ):
     register(*_family.RECORDS)
 

@@ -119,7 +119,11 @@ def _in_range(term: Term, known: Known) -> Term:
 
 def _can_multiply(term: Term) -> bool:
     left, right = term.args
-    return has_no_data(term) and bool(left.shape and right.shape) and same_length(left.shape[-1], right.shape[0])
+    return (
+        has_no_data(term)
+        and {len(left.shape), len(right.shape)} <= {1, 2}
+        and same_length(left.shape[-1], right.shape[0])
+    )
 
 
 def _entry(exact: Exact, array: Value, *places: Real) -> Value:
@@ -178,7 +182,7 @@ RECORDS = (
             Typing(lambda args, data: args[0].kind, lambda args: ()),
         ),
         None,
-        lambda out, term: (f"{out.text(term.args[0], ATOM)}[{out.listed(term.args[1:])}]", ATOM),
+        printer.as_entry,
         domain=_in_range,
         derivative=lambda walk, term: make("index", walk.of(term.args[0]), *term.args[1:]),
         exact=strict(_entry),

@@ -8,7 +8,7 @@ from ..algebra import build, mul, ne
 from ..calculus import both
 from ..printer import as_call
 from ..table import Exact, Floats, Inverse, Operator, Real, Signature, Sort, Spelling, Value, Walk
-from ..terms import TRUE, Term, Typing
+from ..terms import FALSE, TRUE, Term, Typing
 
 Known = Callable[[Term], bool]  # true only if an integer term is surely at least 0
 KindRule = Callable[[tuple[Term, ...], Any], str]
@@ -176,4 +176,27 @@ def structural(
         series=None,
         floats=None,
         sympy=None,
+    )
+
+
+def on_functions(
+    name: str,
+    signature: Signature,
+    spelling: Spelling | None,
+    text: Callable[[Any, Term], tuple[str, int]],
+    *,
+    domain: Callable[[Term, Known], Term],
+) -> Operator:
+    """An operator that asks about infinitely many values of a function, so that only a proof can evaluate it."""
+    return structural(
+        name,
+        signature,
+        spelling,
+        text,
+        domain=domain,
+        kink_free=lambda walk, term: FALSE,  # a claim that would ask is refused as it loads
+        derivative=None,
+        facts=no_facts,
+        exact=lambda exact, term: exact.settled(term),
+        ball=None,
     )

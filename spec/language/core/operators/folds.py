@@ -49,6 +49,8 @@ def _fold(
     before, after = (f"{spelling.name}(", ")") if spelling else ("[", "]")
 
     def text(out: printer.Printer, term: Term) -> tuple[str, int]:
+        if name == "array" and (short := printer.short_array(out, term)):
+            return short, ATOM
         return before + out.comprehension(*term.args) + after, ATOM
 
     return structural(

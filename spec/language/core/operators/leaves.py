@@ -7,7 +7,7 @@ from typing import Any
 from .. import printer
 from ..precedence import ATOM
 from ..table import Exact, Operator, Signature, Value
-from ..terms import ONE, TYPINGS, Term, Typing
+from ..terms import ONE, TYPES, TYPINGS, Term, Typing
 from .common import always, entire, everywhere, has_no_data, no_facts, no_kink, no_shape
 
 
@@ -41,8 +41,14 @@ def _names_a_root(term: Term) -> bool:
 def _names_a_variable(term: Term) -> bool:
     match term.data:
         case tuple((str(), kind, *_)):  # the rest only tells variables of one name apart
-            return kind in ("bool", "int", "real")
+            if kind == "function":
+                return len(term.args) > 1 and all(arg.op in TYPES for arg in term.args)
+            return kind in ("bool", "int", "real") and all(arg.op not in TYPES for arg in term.args) and _counts(term)
     return False
+
+
+def _counts(term: Term) -> bool:
+    return all(arg.kind == "int" and not arg.shape for arg in term.args)
 
 
 def _leaf(
@@ -105,7 +111,7 @@ RECORDS = (
     ),
     _leaf(
         "var",
-        Signature((), "integer", _names_a_variable, TYPINGS["var"]),
+        Signature((), "any", _names_a_variable, TYPINGS["var"]),
         lambda out, term: (out.names[term], ATOM),
         exact=lambda exact, term: exact.variable(term.name),
         ball=None,

@@ -125,7 +125,7 @@ RECORDS = (
     _formula(
         "eq",
         Signature(
-            ("any", "any"), None, lambda term: has_no_data(term) and are_alike(*term.args), Typing(_TRUTH, no_shape)
+            ("term", "term"), None, lambda term: has_no_data(term) and are_alike(*term.args), Typing(_TRUTH, no_shape)
         ),
         printer.as_comparison("==", "=="),
         kink_free=_sides_differ,

@@ -1,0 +1,35 @@
+import pytest
+from checking import gives_up, proves
+
+TYPES = {"d": "size", "f": "real[d] -> real", "g": "real -> real", "C": "set[real[d]]", "s": "real[inf]"}
+TYPES |= {"x": "real[d]", "y": "real[d]", "a": "real"}
+
+
+@pytest.mark.parametrize(
+    ("show", "assume"),
+    [
+        ("f(x + y) == f(y + x)", []),
+        ("f(x) + f(y) >= 0", ["all(f(u) >= 0 for u in real[d])"]),
+        ("f(x) == f(y)", ["x in argmin(f(u) for u in C)", "y in argmin(f(u) for u in C)"]),
+        ("g(a) <= g(a + 1)", ["increasing(g)"]),
+        ("all(s[t + 2] > s[t] for t in range(inf))", ["all(s[t + 1] > s[t] for t in range(inf))"]),
+        ("grad(f, x) @ y == y @ grad(f, x)", ["smooth(f, a)"]),
+        ("exp(g(a)) >= 1 + g(a)", []),
+    ],
+)
+def test_assumptions_are_used_at_the_points_that_occur(show, assume):
+    assert proves(show, *assume, **TYPES)
+
+
+@pytest.mark.parametrize(
+    ("show", "assume"),
+    [
+        ("f(x) >= 0", ["all(f(u) >= 0 for u in C)"]),
+        ("g(a) < g(a + 1)", ["increasing(g)"]),
+        ("s[1] > s[0]", ["all(s[t + 1] > s[t] for t in range(1, inf))"]),
+        ("grad(g, a) == grad(g, a)", ["continuous(g)"]),
+        ("g(a) >= 0", ["all(g(k) >= 0 for k in int)"]),
+    ],
+)
+def test_a_quantifier_says_nothing_outside_its_domain(show, assume):
+    assert gives_up(show, *assume, **TYPES)
