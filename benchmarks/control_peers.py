@@ -38,6 +38,19 @@ def random_problem(rng, n, kind="plain"):
     return {"A": A, "B": B, **matrices, "cn": 10 ** rng.uniform(-1, 1.7)}
 
 
+def random_plant(rng, n):
+    """As `random_problem`, with any number of inputs and sensors, and often noise in only some directions."""
+    fields = random_problem(rng, n, rng.choice(["plain", "plain", "rotation"]))
+    inputs, outputs, noises = rng.integers(1, n + 1, size=3)
+    fields |= {"B": rng.normal(size=(n, inputs)), "Cu": fields["Cu"][:inputs, :inputs], "C": np.eye(n)}
+    if rng.random() < 0.7:
+        fields |= {"C": rng.normal(size=(outputs, n)), "R": fields["R"][:outputs, :outputs]}
+    if rng.random() < 0.5:
+        root = np.linalg.cholesky(fields["Q"]) @ np.linalg.qr(rng.normal(size=(n, noises)))[0]
+        fields["Q"] = root @ root.T
+    return fields
+
+
 def lqg_start(p):
     """The classic filter and regulator: memory matrix, observation gain and control gain."""
     A, B, identity = p["A"], p["B"], np.eye(len(p["A"]))

@@ -20,14 +20,16 @@ _PLOT_KINDS = (".png", ".svg", ".pdf")
 def command(context: click.Context, path: str, plot: str | None, as_json: bool) -> None:
     """Find the best filter and controller when each bit has a price.
 
-    PROBLEM is a TOML or JSON file with the matrices A, B, Q, R, Cx and Cu and the price cn.
+    PROBLEM is a TOML or JSON file with the matrices A, B, Q, R, Cx and Cu, the price cn,
+    and C if only part of the state is measured.
 
     \b
-        x' = A x + B u + w,  y = x + v,  w ~ N(0, Q),  v ~ N(0, R)
-        u_t = Gamma u_{t-1} + Psi y_t
-        loss = tr(Cx Sx) + tr(Cu Su) + cn (I(x; y) + I(x; u))
+        x' = A x + B u + w,  y = C x + v,  w ~ N(0, Q),  v ~ N(0, R)
+        e_t = alpha e_{t-1} + beta y_t,  u_t = L e_t
+        loss = tr(Cx Sx) + tr(Cu Su) + cn (I(x; y) + I(x; e))
 
-    The exit status is 2 for bad input, and 3 if the solver did not converge.
+    The exit status is 2 for bad input, which includes a plant that cannot be stabilised or
+    observed, and 3 if the solver did not converge.
     """
     from ..solvers.control import ConvergenceWarning, load_problem, solve_control
     from .control_report import as_object, as_text

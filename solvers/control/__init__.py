@@ -2,14 +2,15 @@
 
 `solve` is the place to start reading. It turns a `problem` into a covariance `program`, minimises
 that along its `central_path` by `newton` steps, and has `realise` pick a controller from the
-`family` with that covariance. `loop` alone says what a controller's loss is.
+`family` with that covariance. Where too few sensors leave that family empty, `search` finds the
+best controller by `descent`. `loop` alone says what a controller's loss is.
 """
 
 from .agent import Belief, Direction, Phase, WorldModel, beliefs, directions, surprise
 from .family import Family, equivalent_family
 from .linear import UnstableError
 from .loop import Evaluation, evaluate, is_stable, loss_gradient
-from .problem import MAX_DIMENSION, Controller, ControlProblem
+from .problem import MAX_DIMENSION, Compensator, Controller, ControlProblem
 from .problem_file import load_problem
 from .simulation import Trajectory, simulate
 from .solve import ControlSolution, ConvergenceWarning, Residuals, classic_lqg, solve_control
@@ -19,6 +20,7 @@ from .sweeps import sweep
 __all__ = [
     "MAX_DIMENSION",
     "Belief",
+    "Compensator",
     "ControlProblem",
     "ControlSolution",
     "Controller",

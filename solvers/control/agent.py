@@ -1,7 +1,7 @@
 """What a controller says about its agent: the phase of each direction, its world model and its surprise.
 
-A controller fixes u alone, not how u splits into a gain and an estimate. Unless noted, the estimate
-is the unbiased one, E[x | u], which evolves as e_t = alpha e_{t-1} + beta y_t.
+A controller's memory can be rescaled without changing u. Unless noted, the estimate is the unbiased
+one, E[x | memory], which evolves as e_t = alpha e_{t-1} + beta y_t.
 """
 
 from dataclasses import dataclass
@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.errors import InputError
 from .family import Family
-from .linear import Matrix, cholesky, solve_lower, solve_positive, symmetric
-from .loop import Evaluation, action_scales, checked_controller, evaluate
-from .problem import Controller, ControlProblem
+from .linear import Matrix, cholesky, range_of, relative_size, solve_lower, solve_positive, symmetric
+from .loop import Evaluation, action_scales, as_action_form, checked_controller, evaluate
+from .problem import AnyController, Controller, ControlProblem
 
 _TOLERANCE = 1e-6
 
@@ -29,7 +30,7 @@ class Direction(NamedTuple):
     vector: Matrix  # of unit length, in the coordinates of x
     phase: Phase
     attention: float  # beta, the weight of a new observation
-    explained: float  # the share of the state's variance that u reveals
+    explained: float  # the share of the state's variance that the memory reveals
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,28 +55,47 @@ class Belief(NamedTuple):
     axis: int | None = None  # the coordinate it speaks of, where the coordinates are independent
 
 
-def directions(problem: ControlProblem, controller: Controller) -> list[Direction]:
-    """Split the state into N directions, each in one phase, from the optimal ones to those that are off."""
+def directions(problem: ControlProblem, controller: AnyController) -> list[Direction]:
+    """Split the state into N directions, each in one phase, from the optimal ones to those that are off.
+
+    Raises `InputError`, with the reason, where a lossy filter has too few sensors for phases to mean anything.
+    """
     found = evaluate(problem, controller)
-    memory, Psi = found.memory, checked_controller(problem, controller).Psi
-    family, root = Family.of_memory(problem, memory), cholesky(memory.Sx)
-    correlation = solve_lower(root, memory.cross)
+    memory, (_, take) = found.memory, found.memory.update(checked_controller(problem, controller))
+    family, (root, whiten) = Family.of_memory(problem, memory), range_of(memory.Sx)
+    if family.size < memory.rank and not _is_bayesian(problem, found):
+        raise InputError(
+            f"phases do not apply: with {problem.outputs} sensor(s) for {problem.size} states, "
+            "what a lossy filter forgets belongs to no single direction"
+        )
+    if problem.noise_everywhere:
+        root = cholesky(memory.Sx)
+        whiten = solve_lower(root, np.eye(problem.size))
+    correlation = whiten @ memory.cross
 
     # Lossless directions share the eigenvalue 0, so their correlation with x tells them apart.
     lossless = family.axes[:, family.excess == 0]
     lossless = lossless @ np.linalg.eigh(lossless.T @ correlation.T @ correlation @ lossless)[1][:, ::-1]
     listed = []
     for index, axis in enumerate(np.hstack([lossless, family.axes[:, family.excess > 0]]).T):
-        attention = float(axis @ memory.recall @ Psi @ memory.cross @ axis)
+        attention = float(axis @ take @ problem.C @ memory.cross @ axis)
         lossy = Phase.CUSTOM_FIT if attention < 1 else Phase.REACTIVE
         phase = Phase.OPTIMAL if index < lossless.shape[1] else lossy
         explained = float(np.sum((correlation @ axis) ** 2))
         listed.append(Direction(_unit(memory.cross @ axis), phase, attention, explained))
 
     unseen = np.linalg.svd(correlation)[0][:, memory.rank :]
-    persistence = solve_lower(root, problem.A @ root @ unseen)
+    persistence = whiten @ problem.A @ root @ unseen
     unseen = root @ unseen @ np.linalg.svd(persistence)[2].T
-    return listed + [Direction(_unit(vector), Phase.OFF, 0.0, 0.0) for vector in unseen.T]
+    still = np.linalg.svd(root)[0][:, len(whiten) :]  # directions in which x never moves
+    listed += [Direction(_unit(vector), Phase.OFF, 0.0, 0.0) for vector in np.hstack([unseen, still]).T]
+    return listed[: problem.size]
+
+
+def _is_bayesian(problem: ControlProblem, found: Evaluation) -> bool:
+    P = found.posterior
+    best = problem.sensor.observe(problem.A @ P @ problem.A.T + problem.Q)[1]
+    return relative_size(P - best, P + 1e-8 * found.memory.Sx) < _TOLERANCE
 
 
 def _unit(vector: Matrix) -> Matrix:
@@ -83,23 +103,30 @@ def _unit(vector: Matrix) -> Matrix:
     return np.asarray(vector / length + 0.0) if length else vector
 
 
-def surprise(problem: ControlProblem, controller: Controller) -> Matrix | None:
-    """The covariance of y_t less the agent's prediction of it, (I - beta)^-1 alpha e_{t-1}.
+def surprise(problem: ControlProblem, controller: AnyController) -> Matrix | None:
+    """The covariance of y_t less the agent's prediction of it, C (I - beta C)^-1 alpha e_{t-1}.
 
-    An agent whose beta has the eigenvalue 1 makes no prediction, and the result is None.
+    An agent whose beta C has the eigenvalue 1 makes no prediction, and the result is None.
     """
-    memory, (Gamma, Psi) = evaluate(problem, controller).memory, checked_controller(problem, controller)
-    doubt = np.eye(memory.rank) - memory.recall @ Psi @ memory.cross
+    memory, C = evaluate(problem, controller).memory, problem.C
+    keep, take = memory.update(checked_controller(problem, controller))
+    doubt = np.eye(memory.rank) - take @ C @ memory.cross
     if np.linalg.svd(doubt, compute_uv=False).min(initial=1) < 1e-12:
         return None
-    prediction = memory.cross @ np.linalg.solve(doubt, memory.recall @ Gamma @ memory.act)
-    agreement = memory.lagged(problem) @ prediction.T
-    return symmetric(memory.Sx + problem.R - 2 * agreement + prediction @ prediction.T)
+    prediction = C @ memory.cross @ np.linalg.solve(doubt, keep)
+    agreement = C @ memory.lagged(problem) @ prediction.T
+    return symmetric(problem.sensor.spread(memory.Sx) - 2 * agreement + prediction @ prediction.T)
 
 
-def beliefs(problem: ControlProblem, controller: Controller) -> list[Belief]:
+def beliefs(problem: ControlProblem, controller: AnyController) -> list[Belief]:
     """Recover the agent's world model: one for each coordinate if these are independent, else one in all."""
-    found, controller = evaluate(problem, controller), checked_controller(problem, controller)
+    found, given = evaluate(problem, controller), checked_controller(problem, controller)
+    acting = as_action_form(problem, given, found.memory)
+    if acting is None or not problem.is_square:
+        return [Belief(None, "none is sought: that takes an invertible B, C = I, a definite Q and u as the memory")]
+    if acting is not given:
+        found = evaluate(problem, acting)
+    controller = acting
     if not _is_decoupled(problem, controller, found):
         return [_coupled_belief(problem, controller, found)]
     spread, n = np.sqrt(np.diag(found.covariance)), problem.size

@@ -18,7 +18,7 @@ from .program import Point, Program
 _MAX_STEPS = 1000
 _MAX_DETOUR_STEPS = 100
 _MAX_BLOCKS = 8
-_CHEAP_SIZE = 12
+CHEAP_SIZE = 12
 _LOPSIDED = 100.0
 _TILT = 1000.0
 _FINAL_GAP = 1e-12
@@ -95,7 +95,7 @@ def follow_central_path(program: Program, tilt: Matrix, max_steps: int = _MAX_ST
     point, weight = program.start()
     whiten = solve_lower(cholesky(point.S), np.eye(len(tilt)))
     barrier = _Barrier(program, whiten.T @ tilt @ whiten)
-    order = 3 * len(program.A)  # of the two cones together: the duality gap is order * weight
+    order = len(point.Z) + len(point.P)  # of the two cones together: the duality gap is order * weight
     end = PathEnd(point, program.loss(point), np.inf, 0, True)
     centred_weight, convex = np.inf, True
     for count in range(1, max_steps + 1):
@@ -132,15 +132,18 @@ def follow_central_path(program: Program, tilt: Matrix, max_steps: int = _MAX_ST
 def minimise(program: Program) -> PathEnd:
     """The end of the central path, or of a tilted one where that is in doubt and another is lower."""
     n = len(program.A)
-    best = follow_central_path(program, np.eye(n))
-    lopsided = n <= _CHEAP_SIZE and program.anisotropy > _LOPSIDED
+    # Where the plant is not square, a descent finishes what a crawling path leaves.
+    steps = _MAX_STEPS if program.square else _MAX_DETOUR_STEPS
+    best = follow_central_path(program, np.eye(n), steps)
+    lopsided = n <= CHEAP_SIZE and program.anisotropy > _LOPSIDED
     if best.convex and best.gap < _GOOD_GAP and not lopsided:
         return best
+    straight = best.convex
     # One tilt weighs down all axes, and the others one block each.
-    blocks = np.arange(n) * min(n, _MAX_BLOCKS if n <= _CHEAP_SIZE else 2) // n
+    blocks = np.arange(n) * min(n, _MAX_BLOCKS if n <= CHEAP_SIZE else 2) // n
     for heavy in (np.full(n, True), *(blocks == block for block in np.unique(blocks))):
         tilt = np.diag(np.where(heavy, _TILT, 1.0))
         other = follow_central_path(program, tilt, _MAX_DETOUR_STEPS)
         if other.loss < best.loss * (1 - _GOOD_GAP):
-            best = other if other.gap < _GOOD_GAP else follow_central_path(program, tilt)
-    return best
+            best = other if other.gap < _GOOD_GAP or not program.square else follow_central_path(program, tilt)
+    return best._replace(convex=best.convex and straight)

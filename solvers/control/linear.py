@@ -1,6 +1,7 @@
 """Lyapunov and Riccati equations, with residuals. Nothing here depends on the units of a coordinate."""
 
 import warnings
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,6 +9,8 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 Matrix: TypeAlias = NDArray[np.float64]
+
+SINGULAR = 1e-13  # a correlation matrix with a smaller eigenvalue has lost rank
 
 _MAX_DOUBLINGS = 64
 _MAX_POLICY_STEPS = 200
@@ -37,6 +40,27 @@ def solve_positive(matrix: Matrix, right: Matrix) -> Matrix:
 
 def invert_positive(matrix: Matrix) -> Matrix:
     return symmetric(solve_positive(matrix, np.eye(len(matrix))))
+
+
+def range_of(covariance: Matrix) -> tuple[Matrix, Matrix]:
+    """F of full column rank with F F' = covariance, and a left inverse of F, which whitens on the range."""
+    deviation = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), 1))
+    variances, axes = np.linalg.eigh(covariance / np.outer(deviation, deviation))
+    axes, spread = axes[:, variances >= SINGULAR], np.sqrt(variances[variances >= SINGULAR])
+    return deviation[:, None] * axes * spread, (axes / spread).T / deviation
+
+
+def square_root(covariance: Matrix) -> Matrix:
+    """A square F with F F' = covariance: the Cholesky factor, unless the covariance is singular."""
+    factor, _ = range_of(covariance)
+    missing = len(factor) - factor.shape[1]
+    return np.pad(factor, ((0, 0), (0, missing))) if missing else cholesky(covariance)
+
+
+def invert_on_range(covariance: Matrix) -> Matrix:
+    """The inverse of a covariance, or a generalised inverse of a singular one."""
+    _, whiten = range_of(covariance)
+    return whiten.T @ whiten
 
 
 def log_det(matrix: Matrix) -> float:
@@ -107,7 +131,7 @@ def greedy_gain(A: Matrix, B: Matrix, Cu: Matrix, value: Matrix) -> Matrix:
 
 
 def regulator(A: Matrix, B: Matrix, Cx: Matrix, Cu: Matrix) -> Regulator:
-    """Solve X = Cx + L'Cu L + (A + BL)'X(A + BL) for the stabilising greedy gain L, with B invertible.
+    """Solve X = Cx + L'Cu L + (A + BL)'X(A + BL) for the stabilising greedy gain L.
 
     scipy can return a non-solution in silence, so its answer only starts Hewer's policy iteration,
     which converges from any stabilising gain.
@@ -130,18 +154,62 @@ def regulator(A: Matrix, B: Matrix, Cx: Matrix, Cu: Matrix) -> Regulator:
 
 
 def _stabilising_gain(A: Matrix, B: Matrix, Cx: Matrix, Cu: Matrix) -> Matrix:
+    with suppress(ValueError, UnstableError):
+        return _scipy_gain(A, B, Cx, Cu)
+    with suppress(np.linalg.LinAlgError, UnstableError):
+        deadbeat = np.asarray(-np.linalg.solve(B, A), dtype=float)
+        _require_stable(A + B @ deadbeat)
+        return deadbeat
+    if spectral_radius(A) < 1:
+        return np.zeros_like(B.T)
+    # Any costs give a stabilising gain, so take those that are easiest to solve for.
+    strength = np.where(B.any(axis=0), np.linalg.norm(B, axis=0), 1)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            gain = greedy_gain(A, B, Cu, scipy.linalg.solve_discrete_are(A, B, Cx, Cu))
-        _require_stable(A + B @ gain)
-    except (ValueError, UnstableError):
-        return np.asarray(-np.linalg.solve(B, A), dtype=float)  # deadbeat
+        return _scipy_gain(A, B / strength, np.eye(len(A)), np.eye(len(Cu))) / strength[:, None]
+    except ValueError:
+        raise UnstableError("no stabilising gain can be found") from None
+
+
+def _scipy_gain(A: Matrix, B: Matrix, Cx: Matrix, Cu: Matrix) -> Matrix:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        gain = greedy_gain(A, B, Cu, scipy.linalg.solve_discrete_are(A, B, Cx, Cu))
+    _require_stable(A + B @ gain)
     return gain
 
 
+class Sensor(NamedTuple):
+    """The observation y = C x + v, where v has covariance R."""
+
+    C: Matrix
+    R: Matrix
+    direct: bool  # C is the identity, which allows formulas that lose no digits to a very sharp sensor
+
+    @staticmethod
+    def of(C: Matrix, R: Matrix) -> "Sensor":
+        return Sensor(C, R, np.array_equal(C, np.eye(len(C))))
+
+    def spread(self, covariance: Matrix) -> Matrix:
+        """The covariance of y, for this covariance of x."""
+        return (covariance if self.direct else self.C @ covariance @ self.C.T) + self.R
+
+    def observe(self, prior: Matrix) -> tuple[Matrix, Matrix]:
+        """The gain K and the posterior covariance (I - K C) prior after one observation."""
+        gain = solve_positive(self.spread(prior), prior if self.direct else self.C @ prior).T
+        if self.direct:
+            return gain, symmetric(gain @ self.R)
+        kept = np.eye(len(prior)) - gain @ self.C
+        return gain, symmetric(kept @ prior @ kept.T + gain @ self.R @ gain.T)
+
+    def uncorrected(self, prior: Matrix, error: Matrix) -> Matrix:
+        """(I - K C) error: what one observation leaves of an error in the prediction."""
+        if self.direct:
+            return self.R @ solve_positive(prior + self.R, error)
+        return error - prior @ self.C.T @ solve_positive(self.spread(prior), self.C @ error)
+
+
 class KalmanFilter(NamedTuple):
-    """The stationary filter for y = x + v: its gain and its error covariances around an observation."""
+    """The stationary filter: its gain and its error covariances around an observation."""
 
     gain: Matrix
     prior: Matrix
@@ -149,14 +217,9 @@ class KalmanFilter(NamedTuple):
     residual: float
 
 
-def observe(prior: Matrix, R: Matrix) -> tuple[Matrix, Matrix]:
-    """The gain and the posterior covariance (prior^-1 + R^-1)^-1 after one observation."""
-    gain = solve_positive(prior + R, prior).T
-    return gain, symmetric(gain @ R)
-
-
-def kalman_filter(A: Matrix, Q: Matrix, R: Matrix) -> KalmanFilter:
-    """Solve P = ((A P A' + Q)^-1 + R^-1)^-1, as the regulator of the dual system."""
-    dual = regulator(A.T, np.eye(len(A)), Q, R)
-    gain, posterior = observe(dual.value, R)
+def kalman_filter(A: Matrix, Q: Matrix, R: Matrix, C: Matrix | None = None) -> KalmanFilter:
+    """Solve P = ((A P A' + Q)^-1 + C' R^-1 C)^-1, as the regulator of the dual system."""
+    sensor = Sensor.of(np.eye(len(A)) if C is None else C, R)
+    dual = regulator(A.T, sensor.C.T, Q, R)
+    gain, posterior = sensor.observe(dual.value)
     return KalmanFilter(gain, dual.value, posterior, dual.residual)

@@ -2,7 +2,8 @@
 
 Z enters the rest of the program only through V and the covariance of A e + B u. In the basis of
 principal angles between those two images it drops out entry by entry, which leaves one dense system
-in V and P, of order N (N + 1).
+in V and P, of order N (N + 1). With fewer inputs than states the two images meet, and the entries
+where they do are constraints on that system.
 """
 
 from functools import cache
@@ -18,6 +19,8 @@ from .program import Point, Program
 
 # Shares of the concave curvature to try, until the Hessian is positive definite. At 0 it always is.
 _CONCAVE_SHARES = (1.0, 0.9, 0.6, 0.0)
+# Constraints leave long, nearly flat valleys, along which a coarser share takes tiny steps.
+_FINER_SHARES = (1.0, 0.999, 0.99, 0.96, 0.9, 0.8, 0.6, 0.3, 0.0)
 _REGULARISERS = (1e-14, 1e-11, 1e-8)
 
 
@@ -89,6 +92,23 @@ class _Demand(NamedTuple):
     lift: Matrix
 
 
+class _Constraints(NamedTuple):
+    """Linear equations on the unknowns, by the QR factorisation of their transpose."""
+
+    bound: Matrix  # the directions that they fix
+    free: Matrix
+    root: Matrix  # lower triangular, with equations = root bound'
+
+    @staticmethod
+    def of(equations: Matrix) -> "_Constraints":
+        basis, upper = np.linalg.qr(equations.T, mode="complete")
+        count = len(equations)
+        return _Constraints(basis[:, :count], basis[:, count:], upper[:count].T)
+
+    def restrict(self, hessian: Matrix) -> Matrix:
+        return self.free.T @ hessian @ self.free
+
+
 class Step(NamedTuple):
     change: Point
     slope: float  # of the barrier function along the change
@@ -115,17 +135,22 @@ class NewtonSystem:
         self.to_estimate = left.T @ solve_lower(estimate_root[:n].T, np.eye(n))
         self.to_forecast = right @ solve_lower(forecast_root[:n].T, np.eye(n))
         rows, columns, _ = _triangle(n)
+        self.exact = columns < n - len(angles)
+        angles = np.concatenate([np.zeros(n - len(angles)), angles])
         cosines, sines = np.cos(angles), np.sin(angles)
         self.overlap = cosines[rows] * cosines[columns]
-        self.separation = np.hypot(sines[rows], cosines[rows] * sines[columns])
+        self.separation = np.where(self.exact, 1, np.hypot(sines[rows], cosines[rows] * sines[columns]))
 
         # Stationarity's part of the Hessian is mismatch' mismatch, and the Bayes bound's likewise.
         through_V = _congruence(self.to_forecast @ self.V_root) - np.diag(self.overlap)
         through_P = _congruence(self.to_forecast @ self.P_root)
         through_P -= _congruence(self.to_forecast @ A @ self.P_root)
         self.mismatch = np.hstack([through_V, through_P]) / self.separation[:, None]
-        self.innovation = program.prior(point.P) + program.R
-        self.error_decay = program.R @ solve_positive(self.innovation, A)
+        self.constraints = _Constraints.of(self.mismatch[self.exact]) if self.exact.any() else None
+        self.mismatch[self.exact] = 0
+        prior = program.prior(point.P)
+        self.innovation = program.sensor.spread(prior)
+        self.error_decay = program.sensor.uncorrected(prior, A)
         self.excess_change = _congruence(self.bound.backward @ self.P_root)
         self.excess_change -= _congruence(self.bound.backward @ self.error_decay @ self.P_root)
         self.concave_share, self.factor = self._factorise()
@@ -138,18 +163,22 @@ class NewtonSystem:
         return np.asarray(hessian)
 
     def _concave_part(self) -> Matrix:
-        """Minus the curvature of ln det S, ln det(S + R) and the Bayes bound."""
+        """Minus the curvature of ln det S, ln det(C S C' + R) and the Bayes bound."""
         program, m = self.program, len(self.overlap)
         hessian = np.zeros((2 * m, 2 * m))
-        for covariance in (self.point.S, self.point.S + program.R):
+        C, S = program.sensor.C, self.point.S
+        for covariance, V_root, P_root in (
+            (S, self.V_root, self.P_root),
+            (program.sensor.spread(S), C @ self.V_root, C @ self.P_root),
+        ):
             root = cholesky(covariance)
-            of_V, of_P = solve_lower(root, self.V_root), solve_lower(root, self.P_root)
+            of_V, of_P = solve_lower(root, V_root), solve_lower(root, P_root)
             hessian[:m, :m] += _congruence(of_V.T @ of_V)
             hessian[m:, :m] += _congruence(of_P.T @ of_V)
             hessian[m:, m:] += _congruence(of_P.T @ of_P)
         hessian[:m, m:] = hessian[m:, :m].T
         hessian *= program.kappa
-        decayed, carried = self.error_decay @ self.P_root, program.A @ self.P_root
+        decayed, carried = self.error_decay @ self.P_root, C @ program.A @ self.P_root
         hessian[m:, m:] += 2 * _congruence(
             decayed.T @ self.point.scarcity @ decayed, carried.T @ solve_positive(self.innovation, carried)
         )
@@ -157,10 +186,13 @@ class NewtonSystem:
 
     def _factorise(self) -> tuple[float, Matrix]:
         convex, concave = self._convex_part(), self._concave_part()
+        if self.constraints:
+            self.parts = convex, concave
+            convex, concave = map(self.constraints.restrict, self.parts)
         diagonal = np.diag(convex).copy()
         for regulariser in _REGULARISERS:
             np.fill_diagonal(convex, diagonal * (1 + regulariser))
-            for share in _CONCAVE_SHARES:
+            for share in _FINER_SHARES if self.constraints else _CONCAVE_SHARES:
                 hessian = concave * -share
                 hessian += convex
                 # The transpose is the same matrix in LAPACK's order, so it is factorised in place.
@@ -173,7 +205,7 @@ class NewtonSystem:
         """The Newton step towards the centre for this barrier weight."""
         program, point = self.program, self.point
         A, G = program.A, program.dynamics
-        in_S = raised_cost(program.Cx, program.R, program.kappa, point.S) + weight * self.damping - point.value
+        in_S = raised_cost(program.Cx, program.sensor, program.kappa, point.S) + weight * self.damping - point.value
         in_P = in_S + A.T @ point.value @ A - program.kappa * invert_positive(point.P)
         in_P += self.error_decay.T @ point.scarcity @ self.error_decay - point.scarcity
         gradient = np.concatenate(
@@ -188,7 +220,8 @@ class NewtonSystem:
 
     def bend(self, step: Step) -> Point:
         """The second-order term of a step, which follows the curves of the cone and of the Bayes bound."""
-        lever = solve_lower(cholesky(self.innovation), self.program.A @ step.change.P @ self.error_decay.T)
+        seen = self.program.sensor.C @ self.program.A
+        lever = solve_lower(cholesky(self.innovation), seen @ step.change.P @ self.error_decay.T)
         lever = lever @ self.bound.backward.T
         # Mehrotra's corrector.
         crossing = (step.crossing + step.crossing.T) / np.add.outer(self.cone.diagonal, self.cone.diagonal)
@@ -196,10 +229,26 @@ class NewtonSystem:
 
     def downhill_curve(self) -> Step:
         """The direction of most negative curvature, which leads off a saddle either way."""
-        convex, last = self._convex_part(), 2 * len(self.overlap) - 1
+        convex, concave = self._convex_part(), self._concave_part()
+        if self.constraints:
+            convex, concave = map(self.constraints.restrict, (convex, concave))
+        last = len(convex) - 1
         convex[np.diag_indices(last + 1)] *= 1 + _REGULARISERS[1]
-        _, vectors = scipy.linalg.eigh(self._concave_part(), convex, subset_by_index=[last, last])
-        return self._solve(self._no_demand(), vectors[:, 0])
+        curve = scipy.linalg.eigh(concave, convex, subset_by_index=[last, last])[1][:, 0]
+        return self._solve(self._no_demand(), self.constraints.free @ curve if self.constraints else curve)
+
+    def _minimise(self, gradient: Matrix, offset: Matrix) -> Matrix:
+        """The minimum of the quadratic model, where the constraints cancel `offset`."""
+        if not self.constraints:
+            return np.asarray(-scipy.linalg.cho_solve((self.factor, True), gradient, check_finite=False))
+        bound, free, root = self.constraints
+        forced = -bound @ solve_lower(root, offset)
+        gradient = free.T @ (gradient + self._hessian_times(forced))
+        return np.asarray(forced - free @ scipy.linalg.cho_solve((self.factor, True), gradient, check_finite=False))
+
+    def _hessian_times(self, change: Matrix) -> Matrix:
+        convex, concave = self.parts
+        return convex @ change - self.concave_share * (concave @ change)
 
     def _no_demand(self) -> _Demand:
         like_P, like_Z = np.zeros_like(self.point.P), np.zeros_like(self.point.Z)
@@ -214,12 +263,17 @@ class NewtonSystem:
         offset = (_pack(forecast_offset) - self.overlap * V_offset) / self.separation
         gradient = demand.gradient.copy()
         gradient[m:] += self.excess_change.T @ _pack(demand.bound_pull)
+        right_side = gradient + self.mismatch.T @ offset
+        right_side[:m] += V_offset
         if unknowns is None:
-            right_side = gradient + self.mismatch.T @ offset
-            right_side[:m] += V_offset
-            unknowns = -scipy.linalg.cho_solve((self.factor, True), right_side, check_finite=False)
+            unknowns = self._minimise(right_side, offset[self.exact])
 
         packed_value = -(self.mismatch @ unknowns + offset) / self.separation
+        if self.constraints:  # their multipliers balance what is left of the gradient
+            left_over = self.constraints.bound.T @ (right_side + self._hessian_times(unknowns))
+            packed_value[self.exact] = scipy.linalg.solve_triangular(
+                self.constraints.root.T, left_over, check_finite=False
+            )
         value = _unpack(packed_value, n)
         relief = _unpack(-unknowns[:m] - V_offset - self.overlap * packed_value, n)
         slack = self.forecast_axes @ value @ self.forecast_axes.T

@@ -3,22 +3,24 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache, cached_property
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...base.errors import InputError
-from .linear import Matrix, symmetric
+from .linear import SINGULAR, Matrix, Sensor, cholesky, range_of, square_root, symmetric
+from .modes import unstable_unreached_mode
 
 MAX_DIMENSION = 64
 MAX_MAGNITUDE = 1e60
-MATRIX_FIELDS = ("A", "B", "Q", "R", "Cx", "Cu")
+MATRIX_FIELDS = ("A", "B", "C", "Q", "R", "Cx", "Cu")
 FIELDS = (*MATRIX_FIELDS, "cn")
+REQUIRED_FIELDS = tuple(name for name in FIELDS if name != "C")
 
 _ASYMMETRY = 1e-8
-_SINGULAR = 1e-13
 
 
 class FieldError(InputError):
@@ -36,12 +38,13 @@ class FieldError(InputError):
 class ControlProblem:
     """A linear plant, quadratic costs and a price `cn` for each bit.
 
-        x' = A x + B u + w,  y = x + v,  w ~ N(0, Q),  v ~ N(0, R),  u_t = Gamma u_{t-1} + Psi y_t
-        loss = tr(Cx Sx) + tr(Cu Su) + cn (I(x; y) + I(x; u))
+        x' = A x + B u + w,  y = C x + v,  w ~ N(0, Q),  v ~ N(0, R)
+        e_t = alpha e_{t-1} + beta y_t,  u_t = L e_t
+        loss = tr(Cx Sx) + tr(Cu Su) + cn (I(x; y) + I(x; e))
 
-    This is Problem 5 of "Control when confidence is costly" (Olivos Castillo, Schrater and Pitkow).
-    All matrices are N by N, and a number is a 1 by 1 matrix. B is invertible, Q and R are positive
-    definite, and Cx and Cu positive semidefinite. `dt` only labels an exported `StateSpace`.
+    These are Equations 3 to 5 of "Control when confidence is costly" (Olivos Castillo, Schrater and Pitkow).
+    A number is a 1 by 1 matrix, and C defaults to the identity. The plant is stabilisable and detectable,
+    R is positive definite, and Q, Cx and Cu are semidefinite. `dt` only labels an exported `StateSpace`.
     """
 
     A: Matrix
@@ -52,6 +55,7 @@ class ControlProblem:
     Cu: Matrix
     cn: float
     dt: float
+    C: Matrix
 
     def __init__(
         self,
@@ -63,39 +67,61 @@ class ControlProblem:
         Cu: ArrayLike,
         cn: float,
         dt: float = True,
+        C: ArrayLike | None = None,
     ) -> None:
-        matrices = {"A": as_matrix("A", A)}
-        size = len(matrices["A"])
-        matrices["B"] = as_matrix("B", B, size)
-        for name, given in (("Q", Q), ("R", R), ("Cx", Cx), ("Cu", Cu)):
-            matrices[name] = _positive(name, as_matrix(name, given, size), definite=name in ("Q", "R"))
-        _require_invertible(matrices["B"])
-        for name, matrix in matrices.items():
+        for name, matrix in _checked_matrices(A, B, C, Q, R, Cx, Cu).items():
             matrix.flags.writeable = False
             object.__setattr__(self, name, matrix)
         object.__setattr__(self, "cn", _number("cn", cn))
         object.__setattr__(self, "dt", dt)
         if self.cn < 0:
             raise FieldError("cn", f"is a price and cannot be negative, but is {self.cn:g}")
+        if not self.is_square:
+            _require_stable_hidden_modes(self.A, self.B, self.C)
 
     @classmethod
     def from_statespace(
         cls, system: Any, *, Q: ArrayLike, R: ArrayLike, Cx: ArrayLike, Cu: ArrayLike, cn: float
     ) -> Self:
-        """Take A and B from a discrete-time `StateSpace` whose output is its state (C = I, D = 0)."""
+        """Take A, B and C from a discrete-time `StateSpace` whose D is 0."""
         if not all(hasattr(system, name) for name in ("A", "B", "C", "D", "dt")):
             raise FieldError("system", f"must be a StateSpace, not a {type(system).__name__}")
         if not system.dt:
             raise FieldError("dt", "shows no discrete time base; sample the system first")
-        if not np.array_equal(system.C, np.eye(len(system.A))):
-            raise FieldError("C", "must be the identity, because the agent observes y = x + v")
         if np.any(system.D):
-            raise FieldError("D", "must be zero, because the agent observes y = x + v")
-        return cls(system.A, system.B, Q, R, Cx, Cu, cn, system.dt)
+            raise FieldError("D", "must be zero, because the action is chosen after y = C x + v is seen")
+        return cls(system.A, system.B, Q, R, Cx, Cu, cn, system.dt, system.C)
 
     @property
     def size(self) -> int:
         return len(self.A)
+
+    @property
+    def inputs(self) -> int:
+        return len(self.Cu)
+
+    @property
+    def outputs(self) -> int:
+        return len(self.R)
+
+    @cached_property
+    def sensor(self) -> Sensor:
+        return Sensor.of(self.C, self.R)
+
+    @cached_property
+    def noise_everywhere(self) -> bool:
+        """Whether Q is positive definite."""
+        return len(range_of(self.Q)[1]) == self.size
+
+    @cached_property
+    def noise_roots(self) -> tuple[Matrix, Matrix]:
+        """Square roots of Q and R."""
+        return square_root(self.Q), cholesky(self.R)
+
+    @cached_property
+    def is_square(self) -> bool:
+        """Whether B is invertible, C is the identity and Q is definite. Then u itself can be the memory."""
+        return self.sensor.direct and self.noise_everywhere and _is_invertible(self.B)
 
     @property
     def kappa(self) -> float:
@@ -108,6 +134,52 @@ class Controller(NamedTuple):
 
     Gamma: Matrix
     Psi: Matrix
+
+
+class Compensator(NamedTuple):
+    """A filter and a gain: e_t = alpha e_{t-1} + beta y_t and u_t = L e_t, where e has as many entries as x."""
+
+    alpha: Matrix
+    beta: Matrix
+    L: Matrix
+
+
+AnyController: TypeAlias = Controller | Compensator
+
+
+@cache
+def _identity(size: int) -> Matrix:
+    return np.eye(size)
+
+
+def _checked_matrices(A: Any, B: Any, C: Any, Q: Any, R: Any, Cx: Any, Cu: Any) -> dict[str, Matrix]:
+    A = as_matrix("A", A)
+    n = len(A)
+    if A.shape != (n, n):
+        raise FieldError("A", f"must be square, but is {n} by {A.shape[1]}")
+    B = as_matrix("B", [[entry] for entry in B] if n > 1 and _is_flat(B) else [B] if _is_flat(B) else B)
+    if len(B) != n:
+        raise FieldError("B", f"has {len(B)} row(s), but must be {n} by {n}, or {n} by the number of inputs")
+    # `dataclasses.replace` hands the default back, perhaps with an A of another size.
+    default = C is None or (isinstance(C, np.ndarray) and C.ndim == 2 and C is _identity(min(len(C), MAX_DIMENSION)))
+    C = _identity(n) if default else as_matrix("C", [C] if _is_flat(C) else C)
+    if C.shape[1] != n:
+        raise FieldError("C", f"has {C.shape[1]} column(s), but must have {n}, one for each state")
+    matrices = {"A": A, "B": B, "C": C}
+    for name, given, size, reason in (
+        ("Q", Q, n, "like A"),
+        ("R", R, len(C), "like A, unless `C` says what is measured" if default else "for the rows of C"),
+        ("Cx", Cx, n, "like A"),
+        ("Cu", Cu, B.shape[1], "for the columns of B"),
+    ):
+        matrices[name] = _positive(name, as_matrix(name, given, (size, size), reason), definite=name == "R")
+    return matrices
+
+
+def _is_flat(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and all(isinstance(entry, Real) for entry in value)
+    return isinstance(value, np.ndarray) and value.ndim == 1 and not np.ma.is_masked(value)
 
 
 def _number(field: str, value: object, place: str = "") -> float:
@@ -127,8 +199,8 @@ def _number(field: str, value: object, place: str = "") -> float:
     return number
 
 
-def as_matrix(field: str, value: Any, size: int | None = None) -> Matrix:
-    """Read a number or a list of rows as a square matrix, of the given size if there is one."""
+def as_matrix(field: str, value: Any, shape: tuple[int, int] | None = None, reason: str = "for this plant") -> Matrix:
+    """Read a number or a list of rows as a matrix, of the given shape if there is one."""
     if np.ma.is_masked(value):
         raise FieldError(field, "has a masked entry, but needs a number in each")
     rows = value.tolist() if isinstance(value, np.generic) else value
@@ -141,13 +213,18 @@ def as_matrix(field: str, value: Any, size: int | None = None) -> Matrix:
         raise FieldError(field, f"has {len(rows)} rows, past the limit of {MAX_DIMENSION} dimensions")
     if len(rows) == 1 and isinstance(rows[0], Real):
         rows = [rows]
-    if not rows or not all(isinstance(row, list | tuple) or np.ndim(row) for row in rows):
+    if not rows or not all(isinstance(row, list | tuple) or np.ndim(row) for row in rows) or not len(rows[0]):
         raise FieldError(field, "must be a number or a list of rows, such as [[1, 0], [0, 1]]")
+    width = len(rows[0])
+    if width > MAX_DIMENSION:
+        raise FieldError(field, f"has {width} columns, past the limit of {MAX_DIMENSION} dimensions")
     for index, row in enumerate(rows, 1):
-        if len(row) != len(rows):
-            raise FieldError(field, f"must be square, but has {len(rows)} row(s) and {len(row)} entries in row {index}")
-    if size is not None and len(rows) != size:
-        raise FieldError(field, f"is {len(rows)} by {len(rows)}, but must be {size} by {size} like A")
+        if len(row) != width:
+            raise FieldError(
+                field, f"must be square or oblong, but has {width} entries in row 1 and {len(row)} in row {index}"
+            )
+    if shape is not None and (len(rows), width) != shape:
+        raise FieldError(field, f"is {len(rows)} by {width}, but must be {shape[0]} by {shape[1]} {reason}")
     return np.array(
         [
             [_number(field, entry, f" in row {i}, column {j}") for j, entry in enumerate(row, 1)]
@@ -176,22 +253,38 @@ def _positive(field: str, matrix: Matrix, *, definite: bool) -> Matrix:
             f"and row {j + 1}, column {i + 1} is {matrix[j, i]:.10g}",
         )
     lowest = np.linalg.eigvalsh(symmetric(correlation))[0]
-    if lowest < (_SINGULAR if definite else -_SINGULAR):
-        fault = "has a negative eigenvalue" if lowest < -_SINGULAR else "is singular"
+    if lowest < (SINGULAR if definite else -SINGULAR):
+        fault = "has a negative eigenvalue" if lowest < -SINGULAR else "is singular"
         raise FieldError(field, f"must be {wanted}, but {fault}")
     return symmetric(matrix)
 
 
-def _require_invertible(B: Matrix) -> None:
+def _is_invertible(B: Matrix) -> bool:
     # The spectral radius of |B^-1| |B| is the condition number in the best units (Bauer).
     try:
         with np.errstate(all="ignore"):
             condition = np.abs(np.linalg.eigvals(np.abs(np.linalg.inv(B)) @ np.abs(B))).max()
     except np.linalg.LinAlgError:
-        condition = np.inf
-    if not condition < 1 / _SINGULAR:
+        return False
+    return bool(condition < 1 / SINGULAR)
+
+
+def _require_stable_hidden_modes(A: Matrix, B: Matrix, C: Matrix) -> None:
+    try:
+        with np.errstate(all="ignore"):
+            unmoved = None if _is_invertible(B) else unstable_unreached_mode(A, B)
+            unseen = None if _is_invertible(C) else unstable_unreached_mode(A.T, C.T)
+    except np.linalg.LinAlgError:
+        raise FieldError("A", "has entries too far apart in size for double precision") from None
+    if unmoved:
         raise FieldError(
             "B",
-            "is singular, but must be invertible\n"
-            "  = note: the last action is this controller's only memory, so it must span the state",
+            f"cannot move {unmoved}, so the plant cannot be stabilised\n"
+            "  = hint: a mode of modulus 1 or more needs an input that reaches it",
+        )
+    if unseen:
+        raise FieldError(
+            "C",
+            f"cannot observe {unseen}, so the plant is not detectable\n"
+            "  = hint: a mode of modulus 1 or more needs a sensor that sees it",
         )

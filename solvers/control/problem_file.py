@@ -11,7 +11,7 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...base.terminal import one_line
-from .problem import FIELDS, ControlProblem, FieldError
+from .problem import FIELDS, REQUIRED_FIELDS, ControlProblem, FieldError
 
 _MAX_BYTES = 4 * 2**20
 _LABELS = ("name", "title", "note")
@@ -19,16 +19,16 @@ _TOML_PLACE = re.compile(r" \(at line (\d+), column (\d+)\)$")
 
 
 def load_problem(path: str | os.PathLike[str]) -> ControlProblem:
-    """Read the fields A, B, Q, R, Cx, Cu and cn. Raises `InputError` with the file, line and cause."""
+    """Read the fields A, B, Q, R, Cx, Cu, cn and perhaps C. Raises `InputError` with the file, line and cause."""
     text = read_text(path, max_bytes=_MAX_BYTES)
     try:
         fields = _parse(text, path)
         for key in fields:
             if key not in FIELDS and key not in _LABELS:
                 raise FieldError(key, f"is not a field of a control problem\n  = hint: {_suggestion(key)}")
-        if missing := [f"`{name}`" for name in FIELDS if name not in fields]:
-            raise InputError(f"{path}: missing {', '.join(missing)}; a problem needs {', '.join(FIELDS)}")
-        return ControlProblem(**{name: fields[name] for name in FIELDS})
+        if missing := [f"`{name}`" for name in REQUIRED_FIELDS if name not in fields]:
+            raise InputError(f"{path}: missing {', '.join(missing)}; a problem needs {', '.join(REQUIRED_FIELDS)}")
+        return ControlProblem(**{name: fields[name] for name in FIELDS if name in fields})
     except FieldError as error:
         raise InputError(f"{path}{_line_of(error.field, text)}: {error}") from None
 
@@ -73,6 +73,8 @@ def _syntax_error(path: str | os.PathLike[str], text: str, line: int, column: in
 
 
 def _suggestion(key: str) -> str:
+    if key == "D":
+        return "y = C x + v has no direct term, so leave out a `D` that is zero"
     by_lower = {name.lower(): name for name in FIELDS}
     close = difflib.get_close_matches(key[:20].lower(), by_lower, n=1)
     return f"did you mean `{by_lower[close[0]]}`?" if close else f"the fields are {', '.join(FIELDS)}"

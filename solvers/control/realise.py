@@ -7,33 +7,33 @@ import numpy as np
 from .family import LOSSLESS, Family
 from .linear import Matrix, UnstableError
 from .loop import Evaluation, Memory, action_scales, evaluate_unchecked
-from .problem import Controller, ControlProblem
+from .problem import AnyController, ControlProblem
 
 # Losses closer than this are equal, and then the controller of lower rank is preferred.
 _TIE = 1e-11
 
 
 class Candidate(NamedTuple):
-    controller: Controller
+    controller: AnyController
     evaluation: Evaluation
 
 
 def memory_of(problem: ControlProblem, Sx: Matrix, cross: Matrix, act: Matrix) -> Memory:
-    """Complete a memory with a left inverse of `act` that does not depend on the units of u."""
+    """Hold a memory in the action if the plant is square, and otherwise in an estimate."""
     scales = action_scales(problem)
     # An entry of u that holds only rounding error should be exactly 0.
     strength = scales * np.abs(act).max(axis=1, initial=0)
     act = np.where((strength > 1e-12 * strength.max())[:, None], act, 0)
-    return Memory(Sx, cross, act, np.linalg.pinv(scales[:, None] * act, rcond=1e-14) * scales)
+    return Memory.in_action(problem, Sx, cross, act) if problem.is_square else Memory.in_estimate(Sx, cross, act)
 
 
-def try_controller(problem: ControlProblem, controller: Controller) -> Candidate | None:
+def try_controller(problem: ControlProblem, controller: AnyController) -> Candidate | None:
     """Evaluate a controller, unless it is unstable or its covariance fails its own equation."""
     try:
         evaluation = evaluate_unchecked(problem, controller)
     except (UnstableError, np.linalg.LinAlgError):
         return None
-    return Candidate(controller, evaluation) if evaluation.residual < 1e-6 else None
+    return Candidate(controller, evaluation) if evaluation.residual < 1e-6 and evaluation.loss < np.inf else None
 
 
 def realise(problem: ControlProblem, memory: Memory, target: float) -> Candidate | None:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .linear import Matrix, cholesky
-from .loop import checked_controller, evaluate
-from .problem import Controller, ControlProblem, FieldError
+from .linear import Matrix, square_root
+from .loop import checked_controller, evaluate, gains
+from .problem import AnyController, ControlProblem, FieldError
 
 _MAX_VALUES = 10**8
 
@@ -24,21 +24,21 @@ def require_steps(steps: int, width: int) -> None:
         raise FieldError("steps", f"must be a whole number from 1 to {_MAX_VALUES // width}, not {steps!r}")
 
 
-def simulate(problem: ControlProblem, controller: Controller, steps: int, *, seed: int = 0) -> Trajectory:
+def simulate(problem: ControlProblem, controller: AnyController, steps: int, *, seed: int = 0) -> Trajectory:
     """Run a stable controller from a draw of its stationary state.
 
     The noise depends on the seed alone, so two controllers can be compared in the same world.
     """
     n, rng = problem.size, np.random.default_rng(seed)
-    require_steps(steps, n)
-    found, (Gamma, Psi) = evaluate(problem, controller), checked_controller(problem, controller)
-    remembered, unknown = rng.normal(size=(2, n))
-    remembered = remembered[: found.rank]
-    state = found.memory.cross @ remembered + cholesky(found.posterior) @ unknown
-    action = found.memory.act @ remembered
-    w, v = (rng.normal(size=(steps, n)) @ cholesky(noise).T for noise in (problem.Q, problem.R))
-    x, u = np.empty((steps, n)), np.empty((steps, n))
+    require_steps(steps, max(n, problem.inputs, problem.outputs))
+    found, (alpha, beta, L) = evaluate(problem, controller), gains(checked_controller(problem, controller))
+    remembered, unknown = rng.normal(size=max(n, found.rank))[: found.rank], rng.normal(size=n)
+    state = found.memory.cross @ remembered + square_root(found.posterior) @ unknown
+    held, action = found.memory.held @ remembered, found.memory.act @ remembered
+    w, v = (rng.normal(size=(steps, len(root))) @ root.T for root in problem.noise_roots)
+    x, u = np.empty((steps, n)), np.empty((steps, problem.inputs))
     for t in range(steps):
         x[t] = state = problem.A @ state + problem.B @ action + w[t]
-        u[t] = action = Gamma @ action + Psi @ (state + v[t])
-    return Trajectory(x, x + v, u)
+        held = alpha @ held + beta @ (problem.C @ state + v[t])
+        u[t] = action = L @ held
+    return Trajectory(x, x @ problem.C.T + v, u)

@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.errors import InputError
 from .linear import Matrix
-from .loop import checked_controller, evaluate
-from .problem import Controller, ControlProblem, FieldError
+from .loop import checked_controller, evaluate, gains
+from .problem import AnyController, ControlProblem, FieldError
 from .simulation import require_steps
 
 _NEURONS = range(5, 10**6 + 1)  # below 5, xi and zeta are not orthogonal with squared norms 1 / (2 N)
@@ -46,16 +47,19 @@ def minimum_offset(estimate: Matrix | float, variance: float) -> Matrix:
 
 
 def simulate_spiking(
-    problem: ControlProblem, controller: Controller, steps: int, *, neurons: int = 1000, seed: int = 0
+    problem: ControlProblem, controller: AnyController, steps: int, *, neurons: int = 1000, seed: int = 0
 ) -> SpikingRun:
     """Control a one-dimensional plant through an input layer and a recurrent layer of `neurons` each."""
     if problem.size != 1:
         raise FieldError("A", "must be 1 by 1, because the population code holds one variable")
+    if not problem.is_square:
+        raise InputError("the population code needs one input that acts, C = 1 and Q above 0")
     if not isinstance(neurons, int | np.integer) or int(neurons) not in _NEURONS:
         raise FieldError("neurons", f"must be a whole number from {_NEURONS[0]} to {_NEURONS[-1]}")
     require_steps(steps, neurons)
     found = evaluate(problem, controller)
-    alpha, Psi = (float(matrix[0, 0]) for matrix in checked_controller(problem, controller))
+    alpha, take, L = (float(matrix[0, 0]) for matrix in gains(checked_controller(problem, controller)))
+    Psi = L * take
     if Psi * found.covariance[0, 1] <= 0:
         raise FieldError("Psi", "gives observations no positive weight, so there is no belief to encode")
     gain, variance = found.covariance[1, 1] / found.covariance[0, 1], float(found.posterior[0, 0])

@@ -19,15 +19,16 @@ def with_parameter(problem: ControlProblem, parameter: str, value: Any) -> Contr
     if parameter in FIELDS:
         return replace(problem, **{parameter: value})
     entry = _ENTRY.fullmatch(parameter)
-    if entry is None or max(int(entry[2]), int(entry[3])) >= problem.size:
-        raise InputError(
-            f"cannot vary `{parameter}`: name one of {', '.join(FIELDS)}, "
-            f"or an entry from A[0, 0] to Cu[{problem.size - 1}, {problem.size - 1}]"
-        )
+    if entry is None:
+        raise InputError(f"cannot vary `{parameter}`: name one of {', '.join(FIELDS)}, or an entry such as A[0, 0]")
     name, row, column = entry[1], int(entry[2]), int(entry[3])
     matrix = np.array(getattr(problem, name))
-    matrix[row, column] = as_matrix(parameter, value, 1)[0, 0]
-    if name not in ("A", "B"):
+    if row >= len(matrix) or column >= matrix.shape[1]:
+        raise InputError(
+            f"cannot vary `{parameter}`: the last entry is {name}[{len(matrix) - 1}, {matrix.shape[1] - 1}]"
+        )
+    matrix[row, column] = as_matrix(parameter, value, (1, 1), "like an entry")[0, 0]
+    if name not in ("A", "B", "C"):
         matrix[column, row] = matrix[row, column]
     changes: dict[str, Any] = {name: matrix}
     return replace(problem, **changes)

@@ -52,7 +52,7 @@ def test_bad_input_exits_2_and_names_the_field(tmp_path):
     (tmp_path / "p.json").write_text(json.dumps(UNIT | {"B": 0}))
     result = run(tmp_path / "p.json", "--json")
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "`B` is singular" in result.stderr
+    assert "`B` cannot move the mode with eigenvalue 1.1" in result.stderr
     assert run(tmp_path / "absent.toml").exit_code == 2
     assert run(EXAMPLES / "hover.toml", "--plot", tmp_path / "p.json").exit_code == 2
 

@@ -72,7 +72,7 @@ def lossy_optimum(seed: int) -> Evidence:
         best = control.solve_control(problem)
         family = control.equivalent_family(problem, best.controller)
         (S, cross), (_, movement) = best.evaluation.covariance
-        return [S, a + movement / cross, family.skeptical.Gamma[0, 0], family.naive.Gamma[0, 0]]
+        return [S, a + movement / cross, *(end[0][0, 0] for end in (family.skeptical, family.naive))]
 
     ranges = ("0.7 <= a <= 1.1", "0.5 <= q <= 2", "0.05 <= r <= 1", "0.02 <= z <= 0.4", "1 <= P <= 2")
     price = ("kappa == theta(z)*P", "cx == state_cost(z) - kappa*(1/S + 1/(S + r))")

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from ....solvers import control
 from ....solvers.control import ControlProblem, Phase
-from ....solvers.control.linear import Matrix, kalman_filter, observe, regulator
+from ....solvers.control.linear import Matrix, kalman_filter, regulator
+from ....solvers.control.problem import AnyController
 from ....verify.outcomes.evidence import Evidence
 from ....verify.outcomes.procedures import sampled
 from ..printed import printed_member
@@ -32,7 +33,7 @@ def _orthogonal(rng: np.random.Generator, n: int) -> Matrix:
     return np.asarray(np.linalg.qr(rng.normal(size=(n, n)))[0] * rng.choice([-1, 1], n))
 
 
-def _coupled(n: int, draw: int) -> tuple[ControlProblem, control.Controller, np.random.Generator]:
+def _coupled(n: int, draw: int) -> tuple[ControlProblem, AnyController, np.random.Generator]:
     """A coupled problem, and a stable controller for it that forgets more than it must."""
     rng = np.random.default_rng(draw)
     A, B = (_orthogonal(rng, n) * rng.uniform(0.7, 1.2, n) for _ in "AB")
@@ -77,7 +78,7 @@ def classic_limit(seed: int) -> Evidence:
         cost = np.vdot(value, problem.Q) + np.vdot(gain.T @ (Cu + B.T @ value @ B) @ gain, P)
         best = control.solve_control(problem)
         return (
-            _distance(observe(A @ P @ A.T + problem.Q, R)[1], best.evaluation.posterior) < 1e-8
+            _distance(problem.sensor.observe(A @ P @ A.T + problem.Q)[1], best.evaluation.posterior) < 1e-8
             and abs(best.loss / cost - 1) < 1e-9
             and control.equivalent_family(problem, best.controller).lossy_directions == 0
         )

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ....solvers import control
-from ....solvers.control import Controller, ControlProblem, Phase, WorldModel
+from ....solvers.control import ControlProblem, Phase, WorldModel
 from ....solvers.control.linear import Matrix
+from ....solvers.control.problem import AnyController
 from ...experiment import Comparison, Outcome, Settings, run_trials
 
 DEFAULTS = {"A": 1.1, "B": 1.0, "Q": 1.0, "R": 1.0, "Cx": 1.0, "Cu": 1.0, "cn": 5.0}
@@ -27,7 +28,7 @@ class Effect(NamedTuple):
 class Agent(NamedTuple):
     """A scalar controller and what describes it. The gain of one that is off is NaN."""
 
-    controller: Controller
+    controller: AnyController
     phase: Phase
     attention: float
     gain: float
@@ -45,7 +46,7 @@ def scalar_problem(**changes: float) -> ControlProblem:
     return ControlProblem(**DEFAULTS | changes)
 
 
-def describe(problem: ControlProblem, controller: Controller) -> Agent:
+def describe(problem: ControlProblem, controller: AnyController) -> Agent:
     found, (direction,) = control.evaluate(problem, controller), control.directions(problem, controller)
     (_, Sxu), (_, Su) = found.covariance.tolist()
     surprise = control.surprise(problem, controller)

@@ -10,6 +10,7 @@ from scipy.ndimage import minimum_filter
 from ....solvers import control
 from ....solvers.control import Controller, ControlProblem
 from ....solvers.control.linear import Matrix
+from ....solvers.control.problem import AnyController
 from ...experiment import Comparison, Outcome, Settings, new_figure, run_trials
 from ..printed import printed_member
 from .common import COLOURS, ENDS, Effect, agents, outcome, scalar_problem
@@ -62,7 +63,7 @@ def run(settings: Settings) -> Outcome:
     return outcome("The landscape and its minima", figure, data, effects, [Comparison("minima in 1-D", minima, 2)])
 
 
-def _loss(problem: ControlProblem, controller: Controller) -> float:
+def _loss(problem: ControlProblem, controller: AnyController) -> float:
     try:
         return control.evaluate(problem, controller).loss
     except control.UnstableError:
@@ -81,14 +82,14 @@ def _draw_family(spectrum: Axes, level: Axes, count: int) -> dict[str, float]:
     family = control.equivalent_family(problem, best.controller)
     angles = np.linspace(0, 2 * np.pi, count + 1)
 
-    def excess(members: Sequence[Controller]) -> Matrix:
+    def excess(members: Sequence[AnyController]) -> Matrix:
         return np.array([_loss(problem, member) / best.loss - 1 for member in members])
 
     mended, printed = [], []
     for kind, (colour, sign) in _KINDS.items():
         turns = [np.array([[np.cos(t), -sign * np.sin(t)], [np.sin(t), sign * np.cos(t)]]) for t in angles]
         members = [family.member(turn) for turn in turns]
-        roots = np.linalg.eigvals([member.Gamma for member in members]).ravel()
+        roots = np.linalg.eigvals([Gamma for Gamma, *_ in members]).ravel()
         spectrum.plot(roots.real, roots.imag, ".", ms=4, color=colour, label=kind)
         mended.append(excess(members))
         printed.append(excess([printed_member(problem, best.controller, turn) for turn in turns]))

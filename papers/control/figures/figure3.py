@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from ....solvers import control
 from ....solvers.control import ControlProblem, Phase
 from ....solvers.control.linear import Matrix
+from ....solvers.control.problem import AnyController
 from ...experiment import Comparison, Outcome, Settings, new_figure, run_trials
 from .common import COLOURS, DEFAULTS, Effect, across_plants, column, outcome, scalar_problem
 
@@ -97,7 +98,7 @@ def _draw_allocation(axes: Axes) -> tuple[list[Phase], list[float], list[float]]
     identity = np.eye(len(_RATES))
     problem = ControlProblem(np.diag(_RATES), identity, identity, identity, identity, identity, DEFAULTS["cn"])
 
-    def by_axis(controller: control.Controller) -> list[control.Direction]:
+    def by_axis(controller: AnyController) -> list[control.Direction]:
         return sorted(control.directions(problem, controller), key=lambda each: int(np.abs(each.vector).argmax()))
 
     family = control.equivalent_family(problem, control.solve_control(problem).controller)

@@ -235,7 +235,7 @@ def test_statespace_in_and_out():
     assert controller.dt == 0.1
     closed = control.feedback(plant, controller, sign=1)
     np.testing.assert_allclose(np.poly(closed.A), np.poly(solution.evaluation.poles).real, atol=1e-10)
-    for wrong, field in [((np.eye(2), 0), "dt"), ((2 * np.eye(2), 0, 1), "C"), ((np.eye(2), p.B, 1), "D")]:
+    for wrong, field in [((np.eye(2), 0), "dt"), ((np.eye(2), p.B, 1), "D")]:
         with pytest.raises(InputError, match=f"`{field}`"):
             ControlProblem.from_statespace(control.ss(p.A, p.B, *wrong), **costs)
 
