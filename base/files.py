@@ -1,6 +1,6 @@
 """Reading text as people save it, and writing files so that nothing is ever half written."""
 
-import codecs
+import json
 import os
 import secrets
 import stat
@@ -8,22 +8,12 @@ from pathlib import Path
 
 from .errors import InputError
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def detect_encoding(head: bytes) -> str:
     """Name the Unicode encoding of a file that starts with `head`."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero in every other byte of ASCII text.
+    if (encoding := json.detect_encoding(head)) != "utf-8":  # by the byte-order mark or the first character
+        return encoding
+    # UTF-16 with no mark may start with a letter that is not Latin. Its ASCII has a zero in every other byte.
     sample = head[:256]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     if odd > len(sample) // 4 > even:

@@ -89,6 +89,8 @@ SAME = {
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16": EUROPEAN.encode("utf-16"),
     "bare utf-16": CLEAN.encode("utf-16-be"),
+    "bare utf-16 under a Cyrillic title": ("Итоги\n" + CLEAN).encode("utf-16-le"),
+    "bare utf-32": CLEAN.encode("utf-32-le"),
     "windows-1252": CLEAN.encode("cp1252"),
     "title": 'The "state and prob, of 2026\n\nsep=,\n,,,,\n' + CLEAN,
     "blank rows": CLEAN.replace("\nNA", "\n\n,,,,\n  \nNA") + "\n\n",
