@@ -71,7 +71,9 @@ def _questions(claim: Claim) -> Iterator[tuple[str, str, Claim]]:
         varied = with_statement(claim, replace(statement, assumptions=others), weaker)
         yield "assumption", " ".join(text.split()), varied
     for bound, show in _made_strict(statement.show):
-        yield "bound", repr(bound), with_statement(claim, replace(statement, show=show), steps)
+        with claim.compiled.notation.in_force():
+            subject = repr(bound)
+        yield "bound", subject, with_statement(claim, replace(statement, show=show), steps)
 
 
 def _made_strict(formula: Term) -> Iterator[tuple[Term, Term]]:

@@ -57,8 +57,9 @@ def investigate(task: Task, report: Callable[[Evidence], None] = lambda evidence
     isolate_short_runs(task.after_crash)
     investigation = _Investigation(task, report)
     try:
-        investigation.run()
-        return judge(investigation.findings)
+        with task.notation.in_force():
+            investigation.run()
+            return judge(investigation.findings)
     except Disagreement as error:
         return disagreement(error)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ...spec.language.core.statement import Statement
+from ...spec.language.text.notation import Notation
 from ..kernel.theorem import Theorem
 from ..outcomes.evidence import Evidence
 from ..outcomes.procedures import Procedure
@@ -34,6 +35,7 @@ class Task:
     after_crash: bool = False
     exports_scripts: bool = False
     progress: Progress = Progress()
+    notation: Notation = Notation()
 
 
 def run_procedure(job: tuple[Procedure, int], report: Callable[[Evidence], None]) -> Evidence:

@@ -147,6 +147,7 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
 
     def decide(part: Claim, progress: Progress) -> Result:
         task = replace(common, statement=part.statement, expect=part.expect, progress=progress)
+        task = replace(task, notation=part.compiled.notation.for_goals(part.statement.ranges))
         result = _result(part, _decide(pool, part, task, settings))
         if part.timeout and part.timeout < settings.wall_seconds:
             result = replace(result, hint=result.hint.replace("`--timeout`", "the claim's `timeout`"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...spec.language.core.binders import open_fold, verbatim
+from ...spec.language.core.binders import close_function, open_fold, open_function, verbatim
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import Term
 from ...spec.language.meaning.evaluate import Point
@@ -40,6 +40,9 @@ def _links(formula: Term) -> Iterator[Term]:
     elif formula.op == "all":
         fold = open_fold(formula)
         yield from (fold._replace(body=link).close() for link in _links(fold.body))
+    elif formula.op in ("forall", "all_from") and formula.args[0].op == "function":
+        variable, body = open_function(formula.args[0])
+        yield from (verbatim(formula, (close_function(variable, link), *formula.args[1:])) for link in _links(body))
     elif formula.op == "or":  # of `implies` or a filter, the conclusion
         yield from (verbatim(formula, (*formula.args[:-1], link)) for link in _links(formula.args[-1]))
     else:

@@ -1,17 +1,21 @@
 """A witness as text: its values, and what each side of the failing comparison comes to."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from ...spec.language.core.binders import open_fold, replace
+from ...spec.language.core.binders import Fold, open_fold, replace
 from ...spec.language.core.statement import Statement
-from ...spec.language.core.terms import COMPARISONS, Term, num
+from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, Term, make, num, subterms
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, approximate_text, floor, real_text
+from ...spec.language.text import notation
 from .evidence import Side
 
 _LONG_VALUE = 60
 _MAX_SIDES = 8
+_CONDITIONED = ("guard", "exactly_if", "restricted")  # a condition, and the value where it holds
 
 
 def witness_json(statement: Statement, point: Point) -> dict[str, Any]:
@@ -37,60 +41,120 @@ def value_text(value: Value) -> str:
 
 
 def explain(statement: Statement, point: Point) -> tuple[str, tuple[Side, ...]]:
-    """Why `show` fails at a witness, and the values that show it."""
-    evaluator = Evaluator(point)
+    """Why `show` fails at a witness, and the values that show it, in the notation that is in force."""
+    spot = _Spot(point)
+    is_defined = spot.is_defined(statement.show)
     try:
-        evaluator.value(statement.show)
-    except Undefined as error:
-        culprit = statement.show if evaluator.culprit is None else evaluator.culprit
-        closed = culprit.free <= statement.show.free and not culprit.height
-        sides = _sides(list(culprit.args), Evaluator(point)) if closed else ()
-        return (
-            f"`{culprit if culprit.free <= statement.show.free else statement.show}` is undefined: {error}",
-            sides,
-        )
-    try:
-        parts = _decisive(statement.show, evaluator)
+        return spot.why_false(statement.show) if is_defined else spot.why_undefined(statement.show)
     except (Undefined, CannotTell):
-        return "`show` is false", ()
-    operands = [arg for part in parts for arg in (part.args if part.op in (*COMPARISONS, "psd", "pd") else (part,))]
-    if len(parts) == 1:
-        return f"`{parts[0]}` is {value_text(evaluator.value(parts[0]))}", _sides(operands, evaluator)
-    return "`show` is false", _sides(operands, evaluator)
+        return f"`show` is {'false' if is_defined else 'undefined'}", ()
 
 
 def failing_comparison(statement: Statement, point: Point) -> tuple[Term, ...]:
     """The two numbers whose comparison decides `show` at the witness; nothing if it is not so simple."""
+    spot = _Spot(point)
     try:
-        parts = _decisive(statement.show, Evaluator(point))
+        parts = spot.decisive(statement.show)
     except (Undefined, CannotTell):
         parts = [statement.show]
-    sides = parts[-1].args if parts[-1].op in COMPARISONS else ()
+    sides = tuple(map(spot.closed, parts[-1].args)) if parts[-1].op in COMPARISONS else ()
     return sides if all(side.kind != "bool" and not side.shape for side in sides) else ()
 
 
-def _decisive(formula: Term, evaluator: Evaluator) -> list[Term]:
-    """The atoms that settle a formula's value."""
-    value = evaluator.value
-    if formula.op == "not":
-        return _decisive(formula.args[0], evaluator)
-    if formula.op == "ite":
-        return _decisive(formula.args[1 if value(formula.args[0]) else 2], evaluator)
-    if formula.op in ("and", "or"):
-        if value(formula) is (formula.op == "or"):
-            return _decisive(next(part for part in formula.args if value(part) is value(formula)), evaluator)
-        return [atom for part in formula.args for atom in _decisive(part, evaluator)]
-    if formula.op == "all" and not value(formula):
-        fold = open_fold(formula)
-        for place in range(int(floor(value(fold.start))), int(floor(value(fold.stop)))):
-            if not value(case := replace(fold.body, {fold.index: num(place)})):
-                return _decisive(case, evaluator)
-    return [formula]
+class _Spot:
+    """A witness, and the index at which each loop fails. An index stays a variable, so that it prints by name."""
 
+    def __init__(self, point: Point) -> None:
+        self._evaluator, self._notation = Evaluator(point), notation.current()
+        self._indices: dict[Term, Term] = {}
 
-def _sides(terms: list[Term], evaluator: Evaluator) -> tuple[Side, ...]:
-    shown = [term for term in dict.fromkeys(terms) if term.op != "bool"][:_MAX_SIDES]
-    try:
-        return tuple(Side(repr(term), value_text(evaluator.value(term))) for term in shown)
-    except (Undefined, CannotTell):
-        return ()
+    def closed(self, term: Term) -> Term:
+        return replace(term, self._indices)
+
+    def value(self, term: Term) -> Value:
+        return self._evaluator.value(self.closed(term))
+
+    def is_defined(self, term: Term) -> bool:
+        return self._failure(term) is None
+
+    def why_false(self, formula: Term) -> tuple[str, tuple[Side, ...]]:
+        parts = self.decisive(formula)
+        operands = [arg for part in parts for arg in (part.args if part.op in (*COMPARISONS, "psd", "pd") else (part,))]
+        if len(parts) > 1:
+            return f"`show` is false{self._where(parts)}", self._sides(operands, parts)
+        part, value = parts[0], self.value(parts[0])
+        if self._notation.find(denial := make("not", part)) and not self._notation.find(part):  # as `!=` is
+            part, value = denial, not value
+        return f"`{part}` is {value_text(value)}{self._where(parts)}", self._sides(operands, parts)
+
+    def why_undefined(self, formula: Term) -> tuple[str, tuple[Side, ...]]:
+        path = self._path_to_failure(formula)
+        culprit = next((part for part in reversed(path) if self._notation.find(part)), path[-1])
+        within = [f" in `{part}`" for part in path[: path.index(culprit)] if self._notation.is_let(part)][:1]
+        operands = [] if path[-1].op in BINDERS else [arg for arg in path[-1].args if arg.kind != "bool"]
+        reason = f"`{culprit}`{''.join(within)} is undefined{self._where(path)}: {self._failure(formula)}"
+        return reason, self._sides(operands, [culprit])
+
+    def decisive(self, formula: Term) -> list[Term]:
+        """The atoms that settle a formula's value."""
+        value = self.value
+        if formula.op in ("not", *_CONDITIONED):
+            return self.decisive(formula.args[formula.op != "not"])
+        if formula.op == "ite":
+            return self.decisive(formula.args[1 if value(formula.args[0]) else 2])
+        if formula.op in ("and", "or"):
+            if value(formula) is (formula.op == "or"):
+                return self.decisive(next(part for part in formula.args if value(part) is value(formula)))
+            return [atom for part in formula.args for atom in self.decisive(part)]
+        if formula.op == "all" and not value(formula):
+            return next(
+                (self.decisive(fold.body) for fold in self._iterations(formula) if not value(fold.body)), [formula]
+            )
+        return [formula]
+
+    def _iterations(self, term: Term) -> Iterator[Fold]:
+        """The opened fold, with its index at each value in turn."""
+        fold = open_fold(term, self._notation.name_for(term.args[0], term.args[3]) or "i")
+        for place in range(int(floor(self.value(fold.start))), int(floor(self.value(fold.stop)))):
+            self._indices[fold.index] = num(place)
+            yield fold
+
+    def _failure(self, term: Term) -> Undefined | None:
+        try:
+            self.value(term)
+        except Undefined as error:
+            return error
+        return None
+
+    def _path_to_failure(self, term: Term) -> list[Term]:
+        """An undefined term, its first part that is reached and undefined, and so on."""
+        inner = next((part for part in self._reached(term) if not self.is_defined(part)), None)
+        return [term, *([] if inner is None else self._path_to_failure(inner))]
+
+    def _reached(self, term: Term) -> Iterator[Term]:
+        """The parts of an undefined term in the order in which they are evaluated, as far as the first that fails."""
+        if term.op in RANGED:
+            yield from term.args[1:3]
+            for fold in self._iterations(term):
+                yield fold.keep
+                yield from [fold.body] * self.value(fold.keep)
+        elif term.op in ("ite", *_CONDITIONED):
+            yield term.args[0]
+            holds = self.value(term.args[0])
+            yield from term.args[1:2] if holds else term.args[2:3] * (term.op == "ite")
+        elif term.op not in BINDERS:
+            yield from (arg for arg in term.args if arg.kind != "function")
+
+    def _where(self, parts: Sequence[Term]) -> str:
+        found = [f"{index} = {place}" for index, place in self._indices.items() if any(index in x.free for x in parts)]
+        return f" at {', '.join(found)}" if found else ""
+
+    def _sides(self, operands: Sequence[Term], parts: Sequence[Term]) -> tuple[Side, ...]:
+        """The operands, and then the lets that the parts reach, outermost first."""
+        lets = [term for term in subterms(*reversed(parts)) if self._notation.is_let(term)][::-1]
+        sides = []
+        for term in dict.fromkeys((*list(dict.fromkeys(operands))[:_MAX_SIDES], *lets[:_MAX_SIDES])):
+            if term.op != "bool" and term.kind != "function":
+                with suppress(Undefined, CannotTell):
+                    sides.append(Side(repr(term), value_text(self.value(term))))
+        return tuple(sides)

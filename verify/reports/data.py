@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...spec.language.text.claim import Claim
 from ..outcomes.results import Result
-from .model import Run, location, versions
+from .model import Run, location, proof_notation, versions
 
 if TYPE_CHECKING:
     from ..kernel.proof import Proof
@@ -75,7 +75,8 @@ def _findings(result: Result, in_full: bool) -> dict[str, Any]:
     row["replayed"] = result.replayed
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if in_full:
-        row["proof"] = None if result.proof is None else _steps(result.proof)
+        with proof_notation(result):
+            row["proof"] = None if result.proof is None else _steps(result.proof)
     return row
 
 

@@ -27,7 +27,8 @@ _SETS = {"real": "ℝ", "int": "ℤ", "bool": "{false, true}", "size": "{1, 2, �
 @dataclass(frozen=True)
 class _ProofView:
     proof: Proof
-    given: tuple[Term, ...]  # only what the step above did not already assume
+    shown: str
+    given: tuple[str, ...]  # only what the step above did not already assume
     premises: tuple["_ProofView", ...]
     omitted: int
 
@@ -52,7 +53,7 @@ def render(run: model.Run) -> str:
         anchors={result.claim: f"claim-{number}" for number, result in enumerate(run.results, 1)},
         tags=sorted({tag for result in run.results for tag in result.claim.tags}),
         plots={result.claim: _plot(result) for result in failing},
-        proof_view=lambda proof: _view(proof, (), iter(range(_MAX_PROOF_NODES))),
+        proof_view=_proof_view,
         domain=_domain,
         style=Markup((_ASSETS / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
@@ -61,17 +62,23 @@ def render(run: model.Run) -> str:
 
 
 def _plot(result: Result) -> Plot | None:
-    return (
-        failure_plot(result.claim.statement, result.point) if isinstance(result.claim, Claim) and result.point else None
-    )
+    if not isinstance(result.claim, Claim) or not result.point:
+        return None
+    with result.claim.compiled.notation.in_force():
+        return failure_plot(result.claim.statement, result.point)
+
+
+def _proof_view(result: Result, proof: Proof) -> _ProofView:
+    with model.proof_notation(result):
+        return _view(proof, (), iter(range(_MAX_PROOF_NODES)))
 
 
 def _view(proof: Proof, known: tuple[Term, ...], allowance: Iterator[int]) -> _ProofView:
     shown = [premise for premise in proof.outline if premise.method != "assumption"]
     allowed = [premise for premise, _ in zip(shown, allowance, strict=False)]
     premises = tuple(_view(premise, proof.goal.assumptions, allowance) for premise in allowed)
-    given = tuple(fact for fact in proof.goal.assumptions if fact not in known)
-    return _ProofView(proof, given, premises, len(shown) - len(premises))
+    given = tuple(repr(fact) for fact in proof.goal.assumptions if fact not in known)
+    return _ProofView(proof, repr(proof.goal.conclusion), given, premises, len(shown) - len(premises))
 
 
 def _domain(type_text: str) -> Markup:

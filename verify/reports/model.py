@@ -4,6 +4,7 @@ import os
 import platform
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -132,6 +133,16 @@ def location(claim: Claim | Procedure | None) -> tuple[str, int] | None:
     path = Path(os.path.abspath(claim.path))
     roots = [root for root in (Path.cwd(), BUILT_IN_FOLDER.parent) if path.is_relative_to(root)]
     return (path.relative_to(roots[0]).as_posix() if roots else claim.path), claim.line
+
+
+def proof_notation(result: Result) -> AbstractContextManager[None]:
+    """Within this, the goals of the result's proof print as its author would write them."""
+    claim = result.claim
+    return (
+        claim.compiled.notation.for_goals(claim.statement.ranges).in_force()
+        if isinstance(claim, Claim)
+        else nullcontext()
+    )
 
 
 def witness_text(witness: Mapping[str, Any] | None) -> str:

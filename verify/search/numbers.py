@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from ...spec.language.core.printer import to_text
 from ...spec.language.meaning.exact.reals import CannotTell, Real, compare, to_float
 
 Choose = Callable[[int, int], int]  # an integer from a closed range; the smallest in size is the simplest
@@ -200,7 +201,7 @@ def complexity(x: Real | bool) -> float:
     if isinstance(x, bool):
         return float(x)
     if not isinstance(x, Fraction):
-        return 200 + len(repr(x))
+        return 200 + len(to_text(x))
     if not x:
         return 0
     return 1 + _length(abs(x.numerator)) + _length(x.denominator) + 0.7 * (x.denominator > 1) + 0.3 * (x < 0)

@@ -6,4 +6,4 @@
 from . import algebra, printer, terms
 from . import operators as operators  # fills the table
 
-terms.connect(build=algebra.build, text=printer.to_text)
+terms.connect(build=algebra.build, text=printer.to_message)

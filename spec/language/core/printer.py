@@ -4,10 +4,12 @@ The functions `as_...` and `between` are the layouts from which an operator's re
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
+from typing import Protocol
 
 from .algebra import and_, conjuncts, disjuncts, not_, or_
 from .binders import replace
@@ -22,9 +24,28 @@ Layout = tuple[str, int]  # a text, and how tightly it binds
 Form = Callable[["Printer", Term], Layout]
 
 
+class Notation(Protocol):
+    """How a claim's author wrote some terms. `text/notation.py` makes one."""
+
+    @property
+    def names(self) -> frozenset[str]: ...
+
+    def layout(self, out: "Printer", term: Term) -> Layout | None: ...
+
+    def name_for(self, variable: Term, body: Term) -> str | None: ...
+
+
+NOTATION: ContextVar[Notation | None] = ContextVar("notation", default=None)
+
+
 def to_text(term: Term) -> str:
-    """The text of `term`. Past a few thousand parts the rest is `...`."""
+    """The text of `term`, with everything written out. Past a few thousand parts the rest is `...`."""
     return Printer(term).text(term)
+
+
+def to_message(term: Term) -> str:
+    """The text in the notation that is in force. It is a term's `repr`, so it is for readers only."""
+    return Printer(term, NOTATION.get()).text(term)
 
 
 def fraction_text(value: Fraction) -> str:
@@ -36,10 +57,11 @@ def fraction_text(value: Fraction) -> str:
 class Printer:
     """Prints the parts of one term, with one name for each variable."""
 
-    def __init__(self, root: Term) -> None:
-        self.parts_left = _MAX_PRINTED_PARTS
+    def __init__(self, root: Term, notation: Notation | None = None) -> None:
+        self.parts_left, self._notation = _MAX_PRINTED_PARTS, notation
+        self._reserved = notation.names if notation else frozenset()
         stems = {variable: variable.name.partition("'")[0].replace("#", "i_") for variable in root.free}
-        uses = Counter(stems.values())
+        uses = Counter((*stems.values(), *self._reserved))
         self.names = {
             variable: stem if uses[stem] == 1 else variable.name.replace("'", "_") for variable, stem in stems.items()
         }
@@ -52,7 +74,8 @@ class Printer:
         return text if level >= weakest else f"({text})"
 
     def layout(self, term: Term) -> Layout:
-        return OPERATORS[term.op].text(self, term)
+        written = self._notation.layout(self, term) if self._notation else None
+        return written or OPERATORS[term.op].text(self, term)
 
     def listed(self, args: tuple[Term, ...]) -> str:
         return ", ".join(self.text(arg) for arg in args[:_MAX_PRINTED_PARTS])
@@ -60,7 +83,7 @@ class Printer:
     def comprehension(self, index: Term, start: Term, stop: Term, body: Term, keep: Term) -> str:
         bounds = self.listed((stop,) if start is ZERO else (start, stop))
         outer = self.names
-        self.names = {**outer, index: self.unused("ijkl")}
+        self.names = {**outer, index: self._loop_name(index, body, "ijkl")}
         text = f"{self.text(body)} for {self.names[index]} in range({bounds})"
         if keep is not TRUE:
             text += f" if {self.text(keep, OR)}"
@@ -77,10 +100,10 @@ class Printer:
         return text
 
     @contextmanager
-    def naming(self, variable: Term) -> Iterator[str]:
+    def naming(self, variable: Term, body: Term) -> Iterator[str]:
         """Give a bound variable a name for as long as its scope is printed."""
         outer = self.names
-        self.names = {**outer, variable: self.unused("tskn" if variable.kind == "int" else "uvwz")}
+        self.names = {**outer, variable: self._loop_name(variable, body, "tskn" if variable.kind == "int" else "uvwz")}
         yield self.names[variable]
         self.names = outer
 
@@ -112,11 +135,15 @@ class Printer:
             if kept[0].op == "le":
                 domain = "range(inf)" if domain == "0" else f"range({domain}, inf)"
             kept = kept[1:]
-        with self.naming(variable) as name:
+        with self.naming(variable, body) as name:
             return f"{self.text(body)} for {name} in {domain}" + "".join(f" if {self.text(x, OR)}" for x in kept)
 
-    def unused(self, letters: str) -> str:
-        taken = set(self.names.values())
+    def _loop_name(self, variable: Term, body: Term, letters: str) -> str:
+        written = self._notation.name_for(variable, body) if self._notation else None
+        return self.unused((written, *letters) if written else letters)
+
+    def unused(self, letters: Sequence[str]) -> str:
+        taken = {*self.names.values(), *self._reserved}
         candidates = (*letters, *(f"{letters[0]}{number}" for number in range(1, len(taken) + 2)))
         return next(name for name in candidates if name not in taken)
 
@@ -172,7 +199,7 @@ def as_function(out: Printer, term: Term) -> Layout:
     is_member = body.op == "apply" and signature(body.args[0])[0].op == "positions"
     if is_member and body.args[2:] == tuple(variables) and body.args[1].free.isdisjoint(variables):
         return f"{out.text(body.args[0], ATOM)}[{out.text(body.args[1])}]", ATOM
-    with out.naming(term.args[0]) as name:
+    with out.naming(*term.args) as name:
         return f"{name} -> {out.text(term.args[1])}", CONDITIONAL
 
 

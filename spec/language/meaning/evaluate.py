@@ -65,7 +65,6 @@ class Evaluator:
         # One memo for the point and one for each running loop; `_levels` says which loop sets an index.
         self._memos: list[dict[Term, Value]] = [{}]
         self._levels: dict[Term, int] = {}
-        self.culprit: Term | None = None  # the innermost part found undefined
 
     def value(self, term: Term) -> Value:
         if term.op in ("num", "bool"):
@@ -74,12 +73,7 @@ class Evaluator:
         memo = self._memos[max([levels.get(name, 0) for name in term.free], default=0) if levels else 0]
         if term not in memo:
             self.spend(1)
-            try:
-                memo[term] = self._compute(term)
-            except Undefined:
-                if self.culprit is None:
-                    self.culprit = term
-                raise
+            memo[term] = self._compute(term)
         return memo[term]
 
     def spend(self, steps: int) -> None:

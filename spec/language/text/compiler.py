@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..core.binders import replace
 from ..core.functions import signature
+from ..core.limits import deep_recursion
 from ..core.ranges import Ranges
 from ..core.statement import Citation, Statement, Variable
 from ..core.terms import ONE, Term, var
@@ -16,10 +18,11 @@ from .declarations import Declaration, Scope, check_lengths
 from .elaborate import Elaborator
 from .errors import ExpressionError, suggest
 from .loops import for_citation
+from .notation import Notation
 from .operations import Operand, alike
 from .parser import parse, parse_citation
 from .positions import Place
-from .scopes import Definition
+from .scopes import Definition, Elaborated
 from .types import conditions_of
 
 if TYPE_CHECKING:
@@ -33,7 +36,17 @@ class Compiled:
     cited: tuple[Claim, ...]  # one for each entry of `uses`
     scope: Scope
     place: Place  # of its conclusion
+    elaborated: tuple[Elaborated, ...] = field(
+        repr=False
+    )  # the latest first, so the conclusion's before the assumptions'
     steps: tuple[Compiled, ...] = ()  # each as if it were `show`
+
+    @cached_property
+    def notation(self) -> Notation:
+        """It has the steps' phrases too, since their facts stand in the claim's proof."""
+        with deep_recursion():
+            items = (item for part in (self, *self.steps) for item in part.elaborated)
+            return Notation.of(items, self.scope.definitions)
 
 
 def cited_id(use: str, known: Collection[str]) -> str:
@@ -67,7 +80,8 @@ class Compiler:
         variables.sort(key=lambda variable: not variable.is_size)
         statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited), lengths)
         others = tuple(other for _, other in cited)
-        return Compiled(statement, tuple(self._elaborator.used), others, self._scope, (*self._place, *key))
+        used, elaborated = tuple(self._elaborator.used), tuple(reversed(self._elaborator.elaborated))
+        return Compiled(statement, used, others, self._scope, (*self._place, *key), elaborated)
 
     def expression(self, text: str) -> Term:
         """Any further expression in the claim's scope. Its errors point into `text`."""

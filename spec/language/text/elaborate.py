@@ -37,7 +37,7 @@ from .operations import (
     takes_a_function,
 )
 from .parser import PRECEDENCE
-from .scopes import Definition, Parameter, Scope, within
+from .scopes import Definition, Elaborated, Parameter, Scope, within
 from .types import ENDLESS, Type, membership, read_value_type
 
 _CONSTANTS = {"pi": PI, "True": TRUE, "False": FALSE}
@@ -54,6 +54,7 @@ class Elaborator:
         self._steps = self._depth = 0
         self.comprehensions = Comprehensions(self)
         self.used: dict[Definition, None] = {}
+        self.elaborated: list[Elaborated] = []  # for the notation of messages
         self.lengths: dict[Term, None] = {}  # that those in the types of bound variables are at least 1
 
     def operand(self, node: syntax.Node, scope: Scope) -> Operand:
@@ -136,6 +137,8 @@ class Elaborator:
                 f"{MAX_EXPANDED_SIZE:,} parts or {MAX_EXPANDED_DEPTH} levels"
             )
             raise ExpressionError(message, node.span, "use a variable and an assumption in place of a `let`")
+        if term.args:
+            self.elaborated.append(Elaborated(node, scope, term, self._depth))
         return Operand(term, node.span)
 
     def _term(self, node: syntax.Node, scope: Scope) -> Term:

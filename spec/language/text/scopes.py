@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..core.terms import Term
 from . import syntax
@@ -28,6 +29,15 @@ class Parameter:
 
 
 Scope = Mapping[str, Term | Parameter | Definition]
+
+
+class Elaborated(NamedTuple):
+    """A piece of syntax, and the term that it gave in a scope."""
+
+    node: syntax.Node
+    scope: Scope
+    term: Term
+    depth: int
 
 
 def within(outer: Scope, inner: Scope) -> Scope:

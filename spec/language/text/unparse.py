@@ -1,6 +1,7 @@
 """The one spelling of a written expression: the same whatever its spacing and redundant brackets."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 
 from ..core.limits import deep_recursion
@@ -12,6 +13,17 @@ from .parser import PRECEDENCE, parse
 _TIGHT = ("*", "/", "//", "**")
 # After the key, a bracketed chain of these operators means the same without its brackets.
 _ASSOCIATES = {"+": {"+", "-"}, "*": {"*", "/"}, "and": {"and"}, "or": {"or"}}
+
+
+@dataclass(frozen=True)
+class Printed(syntax.Name):
+    """Finished text in the place of a name."""
+
+    level: int
+
+
+def to_text(node: syntax.Node) -> str:
+    return _text(node)
 
 
 def canonical(text: str) -> str:
@@ -41,6 +53,8 @@ def type_text(node: syntax.Node) -> str:
 
 def level(node: syntax.Node) -> int:
     """How tightly a node binds."""
+    if isinstance(node, Printed):
+        return node.level
     if isinstance(node, syntax.Chain):
         return PRECEDENCE[node.operators[0]]
     if isinstance(node, syntax.Unary):

@@ -37,7 +37,11 @@ _EXTRA_SECONDS = 3  # for each piece of work that the verdict can do without
 
 def recheck(job: tuple[Task, bytes], report: Callable[[Evidence], None] = lambda evidence: None) -> Evidence | None:
     """What the file establishes about the task's statement. None if that is nothing final, for whatever reason."""
-    task, content = job
+    with job[0].notation.in_force():
+        return _recheck(*job, report)
+
+
+def _recheck(task: Task, content: bytes, report: Callable[[Evidence], None]) -> Evidence | None:
     restart_fresh_names()
     isolate_short_runs(task.after_crash)
     deadline = Deadline(task.timeout * 0.95)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .....spec.language.core.algebra import add, mul
 from .....spec.language.core.binders import Fold
+from .....spec.language.core.printer import to_text
 from .....spec.language.core.terms import ONE, ZERO, Term
 from ....toolkit.bounds import split_offset
 from ....toolkit.folds import put
@@ -66,7 +67,7 @@ class Moved(NamedTuple):
 
 
 def simplicity(moved: Moved) -> tuple[int, str]:
-    return moved.fold.body.size, repr(moved.fold.body)
+    return moved.fold.body.size, to_text(moved.fold.body)
 
 
 def moves_with_range(whole: Fold) -> bool:
