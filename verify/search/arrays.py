@@ -7,10 +7,12 @@ from fractions import Fraction
 from ...spec.language.meaning.evaluate import Value
 from ...spec.language.meaning.exact.matrices import dot, inverse
 from ...spec.language.meaning.exact.reals import Real
-from .domains import SEEDED
 from .numbers import Interval, Source, rational_near
 
 Matrix = tuple[tuple[Real, ...], ...]
+
+# Structures that no change of a few entries keeps: such a matrix is only ever built from a seed.
+SEEDED = ("orthogonal", "projector", "idempotent")
 
 _ANY = Interval()
 _LONG = 12  # from here on a vector nearly always follows a pattern
@@ -34,7 +36,7 @@ _PATTERNS: tuple[Callable[[int, int, int], Fraction | int], ...] = (
 def flat(value: Value) -> list[Value]:
     if not isinstance(value, tuple):
         return [value]
-    return [x for row in value for x in row] if value and isinstance(value[0], tuple) else list(value)
+    return [x for part in value for x in flat(part)] if value and isinstance(value[0], tuple) else list(value)
 
 
 def lengths_of(value: Value) -> tuple[int, ...]:
@@ -45,7 +47,32 @@ def shaped(entries: Sequence[Value], lengths: Sequence[int]) -> Value:
     """The inverse of `flat`. Too few entries give the start of the array."""
     if len(lengths) < 2:
         return tuple(entries) if lengths else entries[0]
-    return tuple(tuple(entries[start : start + lengths[1]]) for start in range(0, len(entries), lengths[1]))
+    width = math.prod(lengths[1:])
+    return tuple(shaped(entries[start : start + width], lengths[1:]) for start in range(0, len(entries), width))
+
+
+def flat_position(places: Sequence[int], lengths: Sequence[int]) -> int:
+    return sum(place * math.prod(lengths[axis + 1 :]) for axis, place in enumerate(places))
+
+
+def distribution(source: Source, length: int) -> list[Real]:
+    """All the mass at one place, or small whole weights, or a few long ones."""
+    form = source.pick(5)
+    peak = source.pick(length)
+    weights = [source.pick((1, 1, 3, 5, 40)[form]) + (k == peak) for k in range(length)]
+    return [Fraction(weight, sum(weights)) for weight in weights]
+
+
+def normalised(value: Value) -> Value:
+    """With each vector along the last axis made to add up to 1: by its largest entry if that stays the largest."""
+    if isinstance(value[0], tuple):
+        return tuple(map(normalised, value))
+    if not all(isinstance(x, Fraction) for x in value):
+        return value
+    mass, peak = sum(value), value.index(max(value))
+    if mass > 0 and abs(mass - 1) > value[peak] / 4:
+        return tuple(x / mass for x in value)
+    return tuple(x + (1 - mass) * (k == peak) for k, x in enumerate(value))
 
 
 def vector(source: Source, length: int, interval: Interval = _ANY, whole: bool = False) -> list[Real]:

@@ -16,11 +16,13 @@ from ...spec.language.core.terms import TRUE, ZERO, Term, make, variables
 from ...spec.language.meaning.evaluate import Point, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined
 from ..toolkit.floats import Array, Batch
-from .domains import SEEDED, Bound, Domains, loop_indices
+from .arrays import SEEDED
+from .domains import Bound, Domains, loop_indices
+from .float_fixed_points import Values as Values
+from .float_fixed_points import solve
 from .margins import margin
 from .sampler import lengths_at
 
-Values = dict[str, Array]
 _Projection = Callable[[Values, int], None]
 
 REACH = 90.0  # of a coordinate: about forty decades
@@ -41,7 +43,7 @@ class Coordinates:
         self.facts = [fact for fact in domains.facts if fact not in domains.structural]
         self._stepwise = {term: sorted(self._instances(term), key=lambda item: item[0]) for term in self.shapes}
         self._projections: list[_Projection] = []
-        for fact in self.facts:
+        for fact in (fact for fact in self.facts if fact not in domains.solved_facts):
             self._add_projection(fact, random)
 
     def batch(self, z: Array, fixed: Mapping[Term, Array] | None = None) -> Batch:
@@ -61,6 +63,10 @@ class Coordinates:
             else:
                 values[term.name] = 1.0 * (own > 0) if term.kind == "bool" else self._bounded(term, own, batch)
                 self._clip_stepwise(term, values, len(z))
+                if term in self.domains.distributions and (len(term.shape) > 1 or self.domains.assignments):
+                    _normalise(term, -1, values, len(z))
+            if term is self.domains.last_assigned:
+                solve(self.domains.schedule(self.sizes), self.domains.distributions, values, len(z))
         for projection in self._projections:
             projection(values, len(z))
         return values
@@ -165,10 +171,15 @@ class Coordinates:
         elif fact.op == "all" and fact.args[3].op == "eq":
             ways = [partial(_normalise, term, axis) for term in movable if len(term.shape) == 2 for axis in (-1, -2)]
             ways += [partial(_correlate, term) for term in movable if self.domains.structure.get(term) in ("psd", "pd")]
-        if ways:
+        if ways and not self._holds_already(fact, random):
             z, earlier = random.normal(size=(24, self.dimension)), self._projections
             trials = [earlier, *([*earlier, way] for way in ways), *([way, *earlier] for way in ways if earlier)]
             self._projections = max(trials, key=partial(self._successes, z))
+
+    def _holds_already(self, fact: Term, random: np.random.Generator) -> bool:
+        if fact.op != "all" or fact.free.isdisjoint(self.domains.distributions):
+            return False
+        return bool(np.all(margin(self.batch(random.normal(size=(4, self.dimension))), fact, "bulk") > -_TOLERANCE))
 
     def _successes(self, z: Array, projections: list[_Projection]) -> int:
         self._projections = projections
@@ -181,6 +192,8 @@ def _is_parallel(term: Term, bound: Bound) -> bool:
     """Whether the bound can be computed for all entries at once, before any of them."""
     if term in bound.needs or bound.condition is not TRUE:
         return False
+    if bound.loops and not term.shape:
+        return bound.slope.op == "num" and bound.op != "eq"
     if len(bound.loops) == len(term.shape) == 1:
         (loop,) = bound.loops
         return bound.places == (loop.index,) and loop.start is ZERO and loop.stop is term.shape[0]
@@ -188,7 +201,11 @@ def _is_parallel(term: Term, bound: Bound) -> bool:
 
 
 def _across(part: Term, bound: Bound) -> Term:
-    if bound.uniform or not bound.loops:
+    if bound.uniform or not bound.loops or part.op == "num":
+        return part
+    if not bound.places:  # of all its bounds, a number need meet only the tightest
+        for loop in reversed(bound.loops):
+            part = make("minimum" if bound.slope.data > 0 else "maximum", loop.index, loop.start, loop.stop, part, TRUE)
         return part
     (loop,) = bound.loops
     return make("array", loop.index, loop.start, loop.stop, part, TRUE)

@@ -14,12 +14,13 @@ from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point
 from ...spec.language.meaning.replay import Outcome
 from ..toolkit.budget import Deadline
 from ..toolkit.floats import Array
+from .arrays import SEEDED, shaped
 from .coordinates import Coordinates
-from .domains import SEEDED, interval_of
+from .domains import interval_of
 from .margins import Scale, margin
 from .optimising import FAILING, INFEASIBLE, Landscape, descended, evolved, moderated, starts
 from .rounding import closed_forms, repaired, roundings
-from .sampler import Sampler, entry_count
+from .sampler import Sampler, entry_count, has_entries
 from .state import ENOUGH_POINTS, SearchState
 
 _SCALES: tuple[Scale, ...] = ("sides", "bulk", "none")
@@ -124,7 +125,11 @@ class Directed:
         # Shapes that depend on an index, or on a drawn integer, do not fit into arrays.
         with np.errstate(all="ignore"), suppress(ValueError, np.linalg.LinAlgError):
             landscape = None
-            if deadline.left and 0 < entry_count(sampler.domains, sizes) <= _MAX_DIMENSION:
+            if (
+                deadline.left
+                and has_entries(sampler.domains, sizes)
+                and 0 < entry_count(sampler.domains, sizes) <= _MAX_DIMENSION
+            ):
                 key = (sampler, *sizes.values())
                 with suppress(ValueError):
                     self._coordinates[key] = self._coordinates.get(key) or Coordinates(
@@ -196,8 +201,7 @@ def _rough(coordinates: Coordinates, z: Array, fixed: Mapping[Term, Array] | Non
         value = values[term.name][0]
         if coordinates.domains.structure.get(term) in SEEDED:
             value = np.sinh(z[coordinates.blocks[term]]).reshape(max(shape), -1)
-        listed = value.tolist()
-        rough[term.name] = tuple(map(tuple, listed)) if len(shape) == 2 else tuple(listed) if shape else listed
+        rough[term.name] = shaped(np.ravel(value).tolist(), np.shape(value))
     return rough
 
 

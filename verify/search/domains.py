@@ -10,20 +10,17 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from ...spec.language.core.algebra import and_, build, conjuncts, not_, split_coefficient, substitute
-from ...spec.language.core.binders import Fold
+from ...spec.language.core.algebra import and_, build, conjuncts, eq, fold, not_, split_coefficient, substitute
+from ...spec.language.core.binders import Fold, fresh
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import BINDERS, COMPARISONS, TRUE, ZERO, Term, make, num, subterms, var, variables
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, floor, sign, total
 from ..kernel.statements import assumed
 from ..toolkit.solve_for import forced_value, linear_in
-from .numbers import Interval
-
-STEPS = 100_000  # for any one evaluation that the search makes for itself
-
-# Structures that no change of a few entries keeps: such a matrix is only ever built from a seed.
-SEEDED = ("orthogonal", "projector", "idempotent")
+from .assignments import Group, assignment_in, schedule
+from .fixed_points import solved
+from .numbers import STEPS, Interval
 
 _MAX_PAIRS = 12
 _MAX_DEFINITION_SIZE = 2_000
@@ -57,6 +54,7 @@ class Domains:
         self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _requirements(fact)]
         self.definitions: dict[Term, Term] = {}
         self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
+        self.distributions = {x for x in declared if x.shape and x.kind == "real" and _is_distribution(x, self.facts)}
         while self._eliminate_one():
             pass
         shaping = {fact: found for fact in sorted(self.facts, key=_strength) if (found := _structure(fact))}
@@ -70,9 +68,15 @@ class Domains:
         self.bounds: dict[Term, list[Bound]] = defaultdict(list)
         self.sorted: dict[Term, int] = {}  # 1 for rising, -1 for falling
         self._hard: list[Term] = []
-        for fact in self.facts:
+        found_in = (assignment_in(fact, self.distributions) for fact in self.facts)
+        self.assignments = [found for found in found_in if found and found.variable not in self.structure]
+        self.assigned = {assignment.variable for assignment in self.assignments}
+        self.solved_facts = {assignment.fact for assignment in self.assignments}
+        self._schedules: dict[tuple[Value, ...], list[Group]] = {}
+        for fact in (fact for fact in self.facts if fact not in self.solved_facts):
             self._read(fact, (), TRUE)
-        self.free.sort(key=lambda term: (term not in self.lengths, -self._hard.count(term), bool(term.shape)))
+        self.free.sort(key=lambda term: (self._turn(term), -self._hard.count(term), bool(term.shape)))
+        self.last_assigned = next((term for term in reversed(self.free) if term in self.assigned), None)
         self._project()
         # The size of these variables sets the cost of exact evaluation.
         parts = list(subterms(self.reduced(statement.show), *self.facts, into_binders=True))
@@ -93,8 +97,27 @@ class Domains:
     def free_point(self, point: Point) -> dict[str, Value]:
         return {term.name: evaluate(self.slacks.get(term, term), point) for term in self.free}
 
+    def schedule(self, point: Point) -> list[Group]:
+        """The steps of the assignments at the point's sizes. There are none if their loops depend on more."""
+        sizes = {size.name: point[size.name] for size in self.lengths}
+        if (key := tuple(sizes.values())) not in self._schedules:
+            self._schedules[key] = []
+            with suppress(KeyError, Undefined, CannotTell):
+                self._schedules[key] = schedule(self.assignments, sizes)
+        return self._schedules[key]
+
+    def solved(self, point: Point) -> dict[str, Value]:
+        return dict(solved(self.schedule(point), self.distributions, point))
+
+    def _turn(self, term: Term) -> int:
+        """Lengths are drawn first, then what the assignments read, what they set, and the rest."""
+        is_read = any(term in fact.free for fact in self.solved_facts)
+        return 0 if term in self.lengths else 2 if term in self.assigned else 1 if is_read else 3
+
     def _eliminate_one(self) -> bool:
         for fact in self.facts:
+            if fact.op == "eq" and len(fact.args[0].shape) == 1 and assignment_in(fact, self.distributions):
+                continue
             if fact.op == "eq" and fact.args[0].kind != "bool" and fact.size < _MAX_DEFINITION_SIZE:
                 for unknown in reversed(self.free):
                     value = None if unknown in self.lengths else forced_value(fact.args[0], fact.args[1], unknown)
@@ -226,6 +249,19 @@ def loop_indices(loops: Sequence[Fold], point: Point) -> Iterator[dict[str, Valu
     for place in range(start, min(stop, start + _MAX_LOOP)):
         own = {loop.index.name: Fraction(place)}
         yield from ({**own, **inner} for inner in loop_indices(loops[1:], {**point, **own}))
+
+
+def _is_distribution(array: Term, facts: Sequence[Term]) -> bool:
+    """Whether the facts say that each vector along its last axis is one."""
+    places = [fresh("i", "int") for _ in array.shape]
+    entry = make("index", array, *places)
+    wanted = [
+        fold("all", places[-1], 0, array.shape[-1], entry >= 0),
+        eq(fold("sum", places[-1], 0, array.shape[-1], entry), 1),
+    ]
+    for place, length in reversed(list(zip(places, array.shape[:-1], strict=False))):
+        wanted = [fold("all", place, 0, length, fact) for fact in wanted]
+    return all(fact in facts for fact in wanted)
 
 
 def _strength(fact: Term) -> int:

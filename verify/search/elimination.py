@@ -17,9 +17,8 @@ from ...spec.language.core.terms import FALSE, Term, as_term, num, variables
 from ...spec.language.meaning.evaluate import Point, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, compare, sign, to_float
 from ..toolkit.budget import Deadline
-from .domains import STEPS
 from .logarithms import LogSolver
-from .numbers import MODERATE, PLAIN, simplified, small_fraction
+from .numbers import MODERATE, PLAIN, STEPS, simplified, small_fraction
 from .roots import UNKNOWN, roots
 from .state import SearchState
 

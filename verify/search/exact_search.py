@@ -13,9 +13,9 @@ from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, total
 from ...spec.language.meaning.replay import Outcome
 from ..toolkit.budget import Deadline
-from .arrays import flat, lengths_of, shaped
-from .domains import SEEDED, STEPS, interval_of
-from .numbers import EDGY, MODERATE, PLAIN, WILD, rational_near, rounded
+from .arrays import SEEDED, flat, lengths_of, shaped
+from .domains import interval_of
+from .numbers import EDGY, MODERATE, PLAIN, STEPS, WILD, rational_near, rounded
 from .repair import Repairer
 from .rounding import repaired
 from .sampler import Sampler

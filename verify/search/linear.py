@@ -1,46 +1,61 @@
 """Equations that are affine in the entries of one array, such as Lyapunov's, solved together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from ...spec.language.core.terms import Term, make
 from ...spec.language.meaning.evaluate import Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import Real, product, quotient, sign, total
 from .arrays import flat, lengths_of, shaped
-from .domains import STEPS
+from .numbers import STEPS
 
-_MAX_UNKNOWNS = 40
+MAX_UNKNOWNS = 40
+
+_LINEAR = frozenset({"add", "sum", "array", "vector", "transpose", "trace", "diag"})
+_PIECEWISE_LINEAR = _LINEAR | {"max", "min", "abs", "maximum", "minimum"}
 
 
-def is_affine(fact: Term, array: Term) -> bool:
+def is_affine(fact: Term, array: Term, *, piecewise: bool = False) -> bool:
     """Whether `fact` is an equation, perhaps one for each index, of degree one in `array`."""
     if fact.op == "all":
-        return is_affine(fact.args[3], array)
-    return fact.op == "eq" and fact.args[0].kind != "bool" and all(_affine(side, array) for side in fact.args)
+        return is_affine(fact.args[3], array, piecewise=piecewise)
+    allowed = _PIECEWISE_LINEAR if piecewise else _LINEAR
+    return fact.op == "eq" and fact.args[0].kind != "bool" and all(_affine(x, array, allowed) for x in fact.args)
 
 
-def _affine(term: Term, array: Term) -> bool:
+def _affine(term: Term, array: Term, allowed: frozenset[str]) -> bool:
     moving = [arg for arg in term.args if array in arg.free]
     if term.op in ("mul", "scale", "matmul", "outer", "div", "index"):
         if len(moving) > 1 or (term.op in ("div", "index") and any(array in arg.free for arg in term.args[1:])):
             return False
-    elif moving and term.op not in ("add", "sum", "array", "vector", "transpose", "trace", "diag"):
+    elif moving and term.op not in allowed and (term.op != "ite" or array in term.args[0].free):
         return False
-    return all(_affine(arg, array) for arg in moving)
+    return all(_affine(arg, array, allowed) for arg in moving)
 
 
 def affine_solution(array: Term, equations: Sequence[Term], point: Point, order: Sequence[int]) -> Value | None:
     """A value of `array` that meets the equations. It differs only at the first few flat positions of `order`."""
-    entries, lengths = flat(point[array.name]), lengths_of(point[array.name])
-    order = order[:_MAX_UNKNOWNS]
-    base = _residuals(equations, point)
-    if len(base) > 2 * _MAX_UNKNOWNS:
+    lengths = lengths_of(point[array.name])
+
+    def residuals(entries: Sequence[Real]) -> list[Real]:
+        moved = {**point, array.name: shaped(entries, lengths)}
+        return [x for equation in equations for x in flat(evaluate(_difference(equation), moved, STEPS))]
+
+    found = newton_step(residuals, flat(point[array.name]), order[:MAX_UNKNOWNS], Fraction(1))
+    return None if found is None else shaped(found, lengths)
+
+
+def newton_step(
+    residuals: Callable[[Sequence[Real]], list[Real]], start: Sequence[Real], order: Sequence[int], nudge: Fraction
+) -> list[Real] | None:
+    """Where the residuals vanish, if they are affine in the entries at `order` with the slopes that a nudge shows."""
+    entries, base = list(start), residuals(start)
+    if len(base) > 2 * MAX_UNKNOWNS:
         return None
     columns = []
     for place in order:
-        nudged = shaped([total(x, Fraction(1)) if k == place else x for k, x in enumerate(entries)], lengths)
-        after = _residuals(equations, {**point, array.name: nudged})
-        columns.append([total(a, -b) for a, b in zip(after, base, strict=True)])
+        after = residuals([total(x, nudge) if k == place else x for k, x in enumerate(entries)])
+        columns.append([quotient(total(a, -b), nudge) for a, b in zip(after, base, strict=True)])
     rows = [list(row) for row in zip(*columns, base, strict=True)]
     pivots: list[int] = []
     for column in range(len(order)):
@@ -58,11 +73,7 @@ def affine_solution(array: Term, equations: Sequence[Term], point: Point, order:
         return None
     for row, column in zip(rows, pivots, strict=False):
         entries[order[column]] = total(entries[order[column]], -row[-1])
-    return shaped(entries, lengths)
-
-
-def _residuals(equations: Sequence[Term], point: Point) -> list[Real]:
-    return [x for equation in equations for x in _leaves(evaluate(_difference(equation), point, STEPS))]
+    return entries
 
 
 def _difference(equation: Term) -> Term:
@@ -70,7 +81,3 @@ def _difference(equation: Term) -> Term:
         index, start, stop, body, keep = equation.args
         return make("array", index, start, stop, _difference(body), keep)
     return make("add", equation.args[0], -equation.args[1])
-
-
-def _leaves(value: Value) -> list[Real]:
-    return [x for item in value for x in _leaves(item)] if isinstance(value, tuple) else [value]

@@ -12,6 +12,8 @@ from ...spec.language.meaning.exact.reals import CannotTell, Real, compare, to_f
 
 Choose = Callable[[int, int], int]  # an integer from a closed range; the smallest in size is the simplest
 
+STEPS = 100_000  # for any one evaluation that the search makes for itself
+
 _POSITIONS = 1000
 _REACH = 10
 _GRAINS = {"whole": 1, "half": 2, "tenth": 10}

@@ -74,7 +74,8 @@ def point_from_model(statement: Statement, model: Mapping[Term, Value]) -> Point
         except (Undefined, CannotTell):
             return None
         if not all(
-            isinstance(length, Fraction) and 0 < length ** len(lengths) <= _MAX_MODEL_ENTRIES for length in lengths
+            isinstance(length, Fraction) and length > 0 and length ** len(lengths) <= _MAX_MODEL_ENTRIES
+            for length in lengths
         ):
             return None
         point[term.name] = (

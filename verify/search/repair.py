@@ -12,10 +12,10 @@ from ...spec.language.core.terms import COMPARISONS, Term, as_term, make, variab
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
-from .arrays import flat, lengths_of, shaped
-from .domains import SEEDED, STEPS, Domains, interval_of, loop_indices
+from .arrays import SEEDED, flat, flat_position, lengths_of, shaped
+from .domains import Domains, interval_of, loop_indices
 from .linear import affine_solution, is_affine
-from .numbers import MODERATE, Interval, Source, rational_near
+from .numbers import MODERATE, STEPS, Interval, Source, rational_near
 from .roots import UNKNOWN, Along, roots
 
 _MAX_MOVES = 5
@@ -68,6 +68,16 @@ class Repairer:
 
     def repair(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
         """A point that meets all of `facts`, if at most `steps` moves lead to one."""
+        domains = self._domains
+        if domains.assignments and next(unmet(facts, point), None) is not None:
+            # A move would break what the assignments have solved, so they are set aside and then solved again.
+            moved = self._repaired(point, [fact for fact in facts if fact not in domains.solved_facts], steps)
+            if moved is None:
+                return None
+            point, steps = domains.solved(moved), min(steps, _MAX_SETBACKS)
+        return self._repaired(point, facts, steps)
+
+    def _repaired(self, point: Point, facts: Sequence[Term], steps: int) -> Point | None:
         facts = sorted(facts, key=_brings_radicals)
         broken = list(unmet(facts, point))
         setbacks = 0
@@ -277,9 +287,8 @@ class _Reader(Evaluator):
     def _compute(self, term: Term) -> Value:
         value = super()._compute(term)
         if term.op == "index" and term.args[0].op == "var":
-            *row, column = (self._integer(place) for place in term.args[1:])
-            width = self._integer(term.args[0].shape[-1])
-            self.read.setdefault(term.args[0], set()).add(sum(row) * width + column)
+            places = [self._integer(place) for place in term.args[1:]]
+            self.read.setdefault(term.args[0], set()).add(flat_position(places, self.lengths(term.args[0])))
         else:
             self.whole.update(arg for arg in term.args if arg.op == "var" and arg.shape)
         return value

@@ -21,9 +21,8 @@ from ..kernel.errors import TooLarge
 from ..kernel.written_out import written_out
 from ..toolkit.polynomials import Polynomial, Ring
 from ..toolkit.solve_for import Guarded
-from .domains import STEPS
 from .logarithms import LogSolver
-from .numbers import rational_near, simplest_between, simplified, small_fraction
+from .numbers import STEPS, rational_near, simplest_between, simplified, small_fraction
 
 UNKNOWN = var("unknown'")
 

@@ -13,7 +13,7 @@ from ...spec.language.meaning.exact.reals import CannotTell, Undefined, product,
 from .arrays import flat, from_seed, lengths_of, shaped
 from .numbers import rounded
 from .repair import Repairer
-from .sampler import Sampler
+from .sampler import Sampler, lengths_at
 
 _REPAIR_STEPS = 5
 
@@ -79,7 +79,7 @@ def _exact(term: Term, rough: Point, structure: str | None, error: float, floor:
     exact = shaped(entries, lengths_of(value))
     if structure in (None, "symmetric"):
         return exact
-    rows, columns = (int(length.data if length.op == "num" else rough[length.name]) for length in term.shape)
+    rows, columns = lengths_at(term, {size.name: Fraction(rough[size.name]) for size in term.free - {term}})
     return from_seed(structure, exact, rows, columns)
 
 

@@ -13,8 +13,8 @@ from ...spec.language.core.terms import PI, Term, num, operators, subterms
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined, floor, to_float
 from . import arrays
-from .domains import STEPS, Bound, Domains, interval_of, loop_indices, narrowed
-from .numbers import MODERATE, Choose, Interval, Source, Style
+from .domains import Bound, Domains, interval_of, loop_indices, narrowed
+from .numbers import MODERATE, STEPS, Choose, Interval, Source, Style
 from .repair import Repairer, unmet
 
 _MAX_ENTRIES = 20_000
@@ -28,7 +28,7 @@ class Sampler:
         self.domains = domains = Domains(statement, facts)
         self.specials = _special_values(statement.show, *statement.assumptions)
         self.repairs = 0  # draws that needed repair, which is what makes one dear
-        self.has_matrices = any(len(term.shape) == 2 and not term.free <= {term} for term in domains.free)
+        self.has_matrices = any(len(term.shape) >= 2 and not term.free <= {term} for term in domains.free)
         self._size_facts = [fact for fact in domains.facts if fact.free <= set(domains.lengths)]
         # Square matrices that may have to be stable, and whether that looks like stability in discrete time.
         self._dynamics = {
@@ -74,12 +74,14 @@ class Sampler:
         point = dict(given or {})
         if domains.lengths and domains.lengths[0].name not in point:
             point |= self.sizes(choose, largest_size)
-        if entry_count(domains, point) > _MAX_ENTRIES:
+        if entry_count(domains, point) > _MAX_ENTRIES or not has_entries(domains, point):
             return None
         try:
             for term in domains.free[len(domains.lengths) :]:
                 if term.name not in point:
                     point[term.name] = self._value(term, point, source)
+                if term is domains.last_assigned:
+                    point = domains.solved(point)
         except (Undefined, CannotTell, OverflowError):
             return None
         if next(unmet(domains.facts, point), None) is None:
@@ -121,8 +123,14 @@ class Sampler:
             value = wish[term.name]
             if self.domains.bounds[term]:
                 value = self._within_bounds(term, arrays.flat(value), arrays.lengths_of(value), point, clipped, True)
-            point[term.name] = value
+            point[term.name] = arrays.normalised(value) if self._has_rows(term) else value
+            if term is self.domains.last_assigned:
+                point = self.domains.solved(point)
         return point
+
+    def _has_rows(self, term: Term) -> bool:
+        """Whether it is several distributions. Repair serves a single one."""
+        return term in self.domains.distributions and len(term.shape) > 1
 
     def _value(self, term: Term, point: Point, source: Source) -> Value:
         lengths = lengths_at(term, point)
@@ -132,7 +140,15 @@ class Sampler:
         if not lengths:
             return source.number(_scalar_interval(bounds, point), whole, term in self.domains.tame)
         interval = interval_of((bound for bound in bounds if bound.uniform), point)
-        if term in self.domains.structure:
+        if self._has_rows(term) and term not in self.domains.structure:
+            entries = [x for _ in range(prod(lengths[:-1])) for x in arrays.distribution(source, lengths[-1])]
+        elif len(lengths) > 2:
+            entries = arrays.flat(
+                tuple(
+                    arrays.matrix(source, lengths[-2], lengths[-1], interval, whole) for _ in range(prod(lengths[:-2]))
+                )
+            )
+        elif term in self.domains.structure:
             entries = arrays.flat(
                 arrays.structured(source, self.domains.structure[term], lengths[0], lengths[1], whole)
             )
@@ -178,8 +194,8 @@ class Sampler:
             for indices in loop_indices(bound.loops, point):
                 with suppress(Undefined, CannotTell, KeyError):
                     evaluator = Evaluator({**point, **indices}, STEPS)
-                    *row, column = [int(floor(evaluator.value(place))) for place in bound.places] or [0]
-                    by_place[sum(row) * (lengths[-1] if row else 0) + column].append((bound, indices))
+                    places = [int(floor(evaluator.value(place))) for place in bound.places]
+                    by_place[arrays.flat_position(places, lengths)].append((bound, indices))
         done: list[Real] = []
         for place, entry in enumerate(entries):
             interval = start
@@ -193,6 +209,11 @@ class Sampler:
 
 def lengths_at(term: Term, point: Point) -> list[int]:
     return [max(0, int(point[length.name] if length.op == "var" else evaluate(length, point))) for length in term.shape]
+
+
+def has_entries(domains: Domains, sizes: Point) -> bool:
+    """Whether no length is below 1, as a computed one such as `n - 1` may be."""
+    return all(all(lengths_at(term, sizes)) for term in domains.free)
 
 
 def entry_count(domains: Domains, sizes: Point) -> int:

@@ -29,13 +29,12 @@ from ...spec.language.meaning.exact.reals import (
 from ...spec.language.meaning.replay import Outcome, replay
 from ..kernel.statements import assumed
 from ..toolkit.budget import Deadline, OutOfTime
-from .arrays import flat, lengths_of, shaped
-from .domains import SEEDED
+from .arrays import SEEDED, flat, lengths_of, shaped
 from .exact_search import by_size
 from .numbers import PLAIN, Style, complexity, rational_near, rounded
 from .repair import truth
 from .rounding import repaired, roundings
-from .sampler import Sampler
+from .sampler import Sampler, lengths_at
 from .state import targets_of
 
 _SIMPLE = [Fraction(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "3", "-1/2", "-3", "4", "1/3", "5", "1/4")]
@@ -71,6 +70,7 @@ class _Shrinker:
         self._domains, self._statement = sampler.domains, sampler.domains.statement
         self._repairs_at = (Outcome.EXCLUDED, Outcome.HOLDS) if repairs_always else (Outcome.EXCLUDED,)
         self._terms = self._domains.free[len(self._domains.lengths) :]
+        self._forced = {x.variable for x in self._domains.assignments if x.place is None and not x.is_choice}
         self._cost = self._cost_of(witness)
         self._point: Point = {}
         self._tried: set[tuple[Value, ...]] = set()
@@ -104,7 +104,8 @@ class _Shrinker:
         for term in (variable.term for variable in self._statement.variables):
             own = map(complexity, flat(point[term.name]))
             # The length of what an equation forces varies wildly, and must not block gains elsewhere.
-            costs += (min(cost, _PLAIN_ENOUGH + cost / 8) for cost in own) if term in self._domains.definitions else own
+            is_forced = term in self._domains.definitions or term in self._forced
+            costs += (min(cost, _PLAIN_ENOUGH + cost / 8) for cost in own) if is_forced else own
         # Among equals, the simpler numbers go last in a vector, as in [1, 0, 0].
         weights = sum(cost * (1 + 1e-4 * place / len(costs)) for place, cost in enumerate(costs))
         return sum((point[size.name] for size in self._statement.sizes), Fraction(0)), weights
@@ -164,21 +165,36 @@ class _Shrinker:
             drop = int(self._point[size.name]) // 2
             while drop:
                 length = int(self._point[size.name])
-                arrays = [self._point[term.name] for term in self._terms if term.shape[:1] == (size,)]
-                arrays += [list(zip(*self._point[t.name], strict=True)) for t in self._terms if t.shape[1:] == (size,)]
-                weights = [sum(abs(_as_float(x)) for array in arrays for x in flat(array[k])) for k in range(length)]
+                weights = [sum(abs(_as_float(x)) for x in self._entries_at(size, k)) for k in range(length)]
                 options = _kept_indices(weights, length - drop) if drop < length else ()
                 if not any(self._accept(self._restricted(size, kept), ()) for kept in options):
                     drop //= 2
 
-    def _restricted(self, size: Term, kept: Sequence[int]) -> Point:
-        def cut(value: Value, shape: Sequence[Term]) -> Value:
-            if not shape:  # repairing a point that is irrational already would nest radicals
-                return rounded(x := rational_near(value), abs(x) / 10**6) if isinstance(value, Term) else value
-            return tuple(cut(value[k], shape[1:]) for k in (kept if shape[0] is size else range(len(value))))
+    def _entries_at(self, size: Term, place: int) -> Iterator[Value]:
+        """Those that have this index along an axis of that length."""
+        for term in self._terms:
+            for axis in (axis for axis, length in enumerate(term.shape) if length is size):
+                parts = [self._point[term.name]]
+                for _ in range(axis):
+                    parts = [item for part in parts for item in part]
+                yield from (x for part in parts for x in flat(part[place]))
 
-        point = {term.name: cut(self._point[term.name], term.shape) for term in self._domains.free}
-        return {**point, size.name: Fraction(len(kept))}
+    def _restricted(self, size: Term, kept: Sequence[int]) -> Point | None:
+        """An axis of a computed length, such as `size + 1`, keeps its first entries."""
+        shorter = {**self._point, size.name: Fraction(len(kept))}
+
+        def cut(value: Value, axes: Sequence[Sequence[int]]) -> Value:
+            if not axes:  # repairing a point that is irrational already would nest radicals
+                return rounded(x := rational_near(value), abs(x) / 10**6) if isinstance(value, Term) else value
+            return tuple(cut(value[k], axes[1:]) for k in axes[0])
+
+        for term in self._terms:
+            value, lengths = self._point[term.name], lengths_at(term, shorter)
+            if not all(0 < new <= old for new, old in zip(lengths, lengths_of(value), strict=True)):
+                return None
+            axes = [kept if axis is size else range(length) for axis, length in zip(term.shape, lengths, strict=True)]
+            shorter[term.name] = cut(value, axes)
+        return shorter
 
     def _start_afresh(self) -> None:
         """Simple points may be witnesses that no series of small changes leads to."""
@@ -226,7 +242,8 @@ class _Shrinker:
 
     def _simplify_entries(self) -> None:
         """Irrational entries first; then equal ones together, since ties are often the point; then each alone."""
-        cells = [(term, k) for term in self._terms for k in range(len(flat(self._point[term.name])))]
+        terms = [term for term in self._terms if term not in self._forced]
+        cells = [(term, k) for term in terms for k in range(len(flat(self._point[term.name])))]
         ties: dict[tuple[str, Value], list[tuple[Term, int]]] = {}
         for term, k in cells:
             ties.setdefault((term.kind, flat(self._point[term.name])[k]), []).append((term, k))
