@@ -9,6 +9,7 @@ from itertools import cycle, islice, takewhile
 
 from ...spec.language.core.algebra import conjuncts, eq
 from ...spec.language.core.binders import restart_fresh_names
+from ...spec.language.core.statement import Citation
 from ...spec.language.core.terms import FALSE, FOLDS, TRANSCENDENTAL, Term
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome
@@ -28,7 +29,7 @@ from ..toolkit.oracle import Oracle
 from ..toolkit.scheduler import Context, Disagreement, Method, Model, Session
 from ..toolkit.solvers import isolate_short_runs
 from ..toolkit.steps import at_values, by_substitution, follows, told
-from .citations import cite, cite_step, lemmas_of
+from .citations import cite, cite_step, completed, in_general, lemmas_of
 from .jobs import DEFAULT_TIMEOUT, Task
 from .second_opinions import derivatives_by_sympy, replay_with_cvc5
 from .sizes import LARGEST_SIZE, choices_at, sizes_in, telling_choices
@@ -84,9 +85,9 @@ class _Investigation:
         self._fixed_sizes: Mapping[Term, int] = {}
         self._methods: Sequence[Method] = METHODS
         self._cited: list[Proof] = []
-        self._steps: list[Proof] = []
+        self._optional: list[Proof] = []  # steps and citations in general, which a goal is also tried without
         self._has_steps = bool(task.progress.steps)
-        self._wordings: dict[Obligation, list[Goal]] = {}  # with all the proved steps as facts, and then with fewer
+        self._wordings: dict[Obligation, list[Goal]] = {}  # with all the proved steps as facts, and then with others
         self._size_cases: list[Proof] = []
         self._search_was_cut = self._sizes_were_cut = False
         self._cut_short = False  # whether the last failed attempt wanted more time
@@ -223,11 +224,14 @@ class _Investigation:
         return proof
 
     def _set_obligations(self) -> None:
-        cited, known = self._cited_facts(), contradiction(self.statement)
-        proofs = (self._checked(cite_step(*step, known)) for step in self.task.progress.steps.items())
-        self._steps = [proof for proof in proofs if proof]
-        facts = tuple(proof.goal.conclusion for proof in self._steps)
-        wordings = [obligations(self.statement, (*cited, *some)) for some in dict.fromkeys((facts, (), facts[-1:]))]
+        statement, known = self.statement, contradiction(self.statement)
+        self._cited = self._citing(statement.citations)
+        general = self._citing(list(filter(None, map(in_general, statement.citations))))
+        proofs = (self._checked(cite_step(*step, statement, known)) for step in self.task.progress.steps.items())
+        steps = list(filter(None, proofs))
+        self._optional = [*steps, *general]
+        choices = dict.fromkeys(map(tuple, (steps, [], steps[-1:], self._optional)))
+        wordings = [obligations(statement, tuple(x.goal.conclusion for x in (*self._cited, *some))) for some in choices]
         self.findings.obligations = wordings[0]
         self._wordings = {parts[0]: [part.goal for part in parts] for parts in zip(*wordings, strict=True)}
 
@@ -257,19 +261,21 @@ class _Investigation:
         return proof
 
     def _help_for(self, proofs: Sequence[Proof]) -> list[Proof]:
-        """The citations, and those steps that the proofs assume."""
+        """The citations, and the optional facts that the proofs assume."""
         assumed = {fact for proof in proofs for fact in proof.goal.assumptions}
         assumed.difference_update(contradiction(self.statement).assumptions)
-        return [*self._cited, *(step for step in self._steps if assumed.intersection(conjuncts(step.goal.conclusion)))]
+        return [*self._cited, *(x for x in self._optional if assumed.intersection(conjuncts(x.goal.conclusion)))]
 
-    def _cited_facts(self) -> tuple[Term, ...]:
+    def _citing(self, citations: Sequence[Citation]) -> list[Proof]:
         known, prove = contradiction(self.statement), partial(self._attempt, seconds=0.1 * self.task.timeout)
-        for citation in self.statement.citations:
-            theorem = self.task.theorems.get(citation.claim_id)
-            if theorem and (proof := self._checked(cite(citation, theorem, self.statement, known, prove))):
-                known = known.assuming(proof.goal.conclusion)
-                self._cited.append(proof)
-        return tuple(proof.goal.conclusion for proof in self._cited)
+        proofs = []
+        for entry in citations:
+            theorem = self.task.theorems.get(entry.claim_id)
+            for citation in completed(entry, theorem, self.statement) if theorem else ():
+                if theorem and (proof := self._checked(cite(citation, theorem, self.statement, known, prove))):
+                    known = known.assuming(proof.goal.conclusion)
+                    proofs.append(proof)
+        return proofs
 
     def _prove(self, seconds: float) -> None:
         findings, deadline = self.findings, self.deadline.within(seconds)

@@ -27,6 +27,11 @@ def signature(function: Term) -> tuple[Term, ...]:
     return type_of(variable), *(signature(body) if body.kind == "function" else (type_of(body),))
 
 
+def lengths_of(term: Term) -> list[Term]:
+    """Those in its type."""
+    return [length for part in signature(term) for length in part.shape] if term.kind == "function" else [*term.shape]
+
+
 def apply(function: Term, *arguments: Operand) -> Term:
     return build("apply", function, *arguments)
 

@@ -26,7 +26,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Citation:
-    """An entry of `uses`: another statement, with `values` for its variables, at every index of `loops`."""
+    """An entry of `uses`: another statement, with `values` for some of its variables, at every index of `loops`."""
 
     text: str
     claim_id: str

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..core.binders import replace
-from ..core.functions import signature
+from ..core.functions import lengths_of
 from ..core.limits import deep_recursion
 from ..core.ranges import Ranges
 from ..core.statement import Citation, Statement, Variable
@@ -62,6 +62,7 @@ class Compiler:
         self._claim, self._scope = claim, scope
         self._reporter, self._place = claim.origin.reporter, claim.origin.place
         self._mentioned: dict[str, Variable] = {}
+        self._limits: dict[str, list[Term]] = {}  # what each variable's lengths demand of the sizes
         sizes = [var(name, "int") for name, found in scope.variables.items() if found.is_size]
         self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
 
@@ -72,10 +73,15 @@ class Compiler:
         assumptions = tuple(self._formula(text, place) for place, text in claim.assumptions.items())
         show = self._formula(conclusion, (*self._place, *key))
         lengths = tuple(self._elaborator.lengths)
-        cited = [self._citation(text, number) for number, text in enumerate(claim.uses)]
         for name, declaration in self._scope.variables.items():
             if declaration.name in claim.vars:
                 self._variable(name)
+        stated = {*lengths, *(part for variable in self._mentioned.values() for part in variable.conditions)}
+        cited = [self._citation(text, number) for number, text in enumerate(claim.uses)]
+        for name in self._mentioned:
+            if not stated.issuperset(self._limits[name]):
+                message = f"only `uses` mentions `{name}`, whose length would leave some sizes out of the claim"
+                raise self._reporter.error(message, (*self._place, "uses"), "declare it in the claim's own `vars`")
         variables = [self._mentioned[name] for name in self._scope.variables if name in self._mentioned]
         variables.sort(key=lambda variable: not variable.is_size)
         statement = Statement(tuple(variables), assumptions, show, tuple(citation for citation, _ in cited), lengths)
@@ -100,6 +106,7 @@ class Compiler:
         with self._reporter.reading(declaration.text, declaration.place):
             declared = declaration.read(self._scope.variables)
             types, needs = self._elaborator.types(declared, {})
+        self._limits[name] = needs
         term = var(name, "function", types) if types[1:] else var(name, types[0].kind, types[0].shape)
         return Variable(declaration.name, declaration.type, term, (*needs, *conditions_of(term, declared)))
 
@@ -133,30 +140,48 @@ class Compiler:
             values = self._instance(other, given)
         return Citation(text, name, other.statement, tuple(values.items()), tuple(map(for_citation, folds))), other
 
-    def _instance(self, other: Claim, given: dict[str, Operand]) -> dict[Term, Term]:
-        """A value for each variable of `other`: as given, or a length of an array, or our variable of that name."""
-        whole = (-len(other.id), 0)
-        values: dict[Term, Term] = {}
-        for variable in reversed(other.statement.variables):  # arrays come before their sizes
-            term = variable.term
-            if term.name not in given:
-                namesake = values[term] if term in values else self._variable(term.name)
-                if namesake is None:
-                    hint = f"write `{other.id}({variable.name}=...)`"
-                    raise ExpressionError(f"`{other.id}` needs a value for `{variable.name}`", whole, hint)
-                given[term.name] = Operand(namesake, whole)
-            values[term] = given[term.name].term
-            for length, actual in zip(_lengths(term), _lengths(values[term]), strict=False):
-                if length.op == "var":
-                    values.setdefault(length, actual)
-        sizes = {size: values[size] for size in other.statement.sizes}
-        for term in values:
-            operand = given[term.name]
-            alike(Operand(replace(term, sizes), operand.span), operand)
-            if term.kind == "int" and operand.term.kind != "int":
-                raise operand.wrong(f"integers for `{term.name}`", "use `//` or `floor`")
-        return values
+    def _instance(self, other: Claim, given: Mapping[str, Operand]) -> dict[Term, Term]:
+        """Values for variables of `other`: as given, or a length of an array, or our variable of that name.
+
+        Where none of these has the right type, the variable is left over.
+        """
+        whole, terms = (-len(other.id), 0), [variable.term for variable in reversed(other.statement.variables)]
+        mentioned, unfit = dict(self._mentioned), set[Term]()
+        while True:
+            operands: dict[Term, Operand] = {}
+            lengths: dict[Term, Term] = {}
+            for term in terms:  # arrays come before their sizes
+                if term.name in given:
+                    operands[term] = given[term.name]
+                elif term in lengths:
+                    operands[term] = Operand(lengths[term], whole)
+                elif term not in unfit and (namesake := self._variable(term.name)) is not None:
+                    operands[term] = Operand(namesake, whole)
+                if term in operands:
+                    for length, actual in zip(lengths_of(term), lengths_of(operands[term].term), strict=False):
+                        lengths.setdefault(length, actual)
+            sizes = {size: operands[size].term for size in other.statement.sizes if size in operands}
+            guessed = [term for term in operands if term.name not in given and term not in lengths]
+            wrong = [term for term in guessed if not _fits(term, operands[term], sizes)]
+            if not wrong:
+                break
+            unfit.add(next((term for term in wrong if term in sizes), wrong[0]))
+            self._mentioned = dict(mentioned)
+        for term, operand in operands.items():
+            _require_fit(term, operand, sizes)
+        return {term: operand.term for term, operand in operands.items()}
 
 
-def _lengths(term: Term) -> list[Term]:
-    return [length for part in signature(term) for length in part.shape] if term.kind == "function" else [*term.shape]
+def _require_fit(variable: Term, operand: Operand, sizes: Mapping[Term, Term]) -> None:
+    is_count = all(value.kind == "int" and not value.shape for size, value in sizes.items() if size in variable.free)
+    alike(Operand(replace(variable, sizes) if is_count and variable.args else variable, operand.span), operand)
+    if variable.kind == "int" and operand.term.kind != "int":
+        raise operand.wrong(f"integers for `{variable.name}`", "use `//` or `floor`")
+
+
+def _fits(variable: Term, operand: Operand, sizes: Mapping[Term, Term]) -> bool:
+    try:
+        _require_fit(variable, operand, sizes)
+    except ExpressionError:
+        return False
+    return True
