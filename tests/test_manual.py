@@ -50,7 +50,9 @@ def test_python_examples(code):
 @pytest.mark.parametrize("text", [text for language, text in blocks("docs/claims.md") if language == "toml"])
 def test_claim_examples(text, tmp_path):
     (tmp_path / "example.toml").write_text(text)
-    assert [lemmata.check(claim).verdict for claim in lemmata.load(tmp_path / "example.toml")] == ["proved"]
+    results = [lemmata.check(claim) for claim in lemmata.load(tmp_path / "example.toml")]
+    assert [result.id for result in results if not result.ok] == []
+    assert {part.verdict for part in (results[-1], *results[-1].steps)} == {"proved"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

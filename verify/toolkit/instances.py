@@ -13,7 +13,7 @@ from ...spec.language.core.binders import fresh
 from ...spec.language.core.functions import apply, signature
 from ...spec.language.core.operators import domain
 from ...spec.language.core.sorts import can_stand_for
-from ...spec.language.core.terms import BINDERS, FOLDS, TRUE, ZERO, Term
+from ...spec.language.core.terms import BINDERS, COMPARISONS, FOLDS, TRUE, ZERO, Term
 from ..kernel.axioms import folds
 from ..kernel.axioms.analysis import DEFINITIONS
 from ..kernel.goals import Goal
@@ -32,6 +32,7 @@ Slot = tuple[Term, int]  # an array and one of its axes, or a function and one o
 Pattern = tuple[Hashable, Fraction, Term]  # a slot, the sign of an index there, and the index at which it reads 0
 
 _TAKEN_IN = QUANTIFIERS | EXTREMES | BOUNDS | set(DEFINITIONS)
+_TOO_COMMON = BINDERS | COMPARISONS | {"add", "mul", "not", "and", "or", "ite"}  # to match on
 _MAX_FACTS = 160
 _MAX_PLACES = 10
 
@@ -121,6 +122,18 @@ def places_in(term: Term) -> tuple[tuple[Slot, Term], ...]:
 
 
 @lru_cache(maxsize=8192)
+def _operands_in(term: Term) -> tuple[tuple[Hashable, Term], ...]:
+    """Like `places_in`, for built-in functions. A variable also counts wherever it stands, after all of those."""
+    if term.op == "var":
+        return (("var", term),)
+    own = [] if term.op in _TOO_COMMON else [((term.op, axis), arg) for axis, arg in enumerate(term.args)]
+    found: list[tuple[Hashable, Term]] = [*own, *(pair for arg in term.args for pair in _operands_in(arg))]
+    if term.op in BINDERS:
+        found = [pair for pair in found if term.args[0] not in pair[1].free]
+    return tuple(sorted(dict.fromkeys(found), key=lambda pair: pair[0] == "var"))
+
+
+@lru_cache(maxsize=8192)
 def _instance(term: Term, place: Term) -> Term:
     inside, body = at(term, place)
     match term.op:
@@ -173,6 +186,7 @@ class Instances:
         self.facts: dict[Term, tuple[Term, Term]] = {}  # the fold and the index that each is about
         self._general: dict[Term, set[Term]] = {}  # folds that speak of every index, with the indices used
         self._places: dict[tuple[Slot, Term], None] = {}
+        self._focus: list[Term] = []
         for formula in known:
             self._take_in(formula, 1)
 
@@ -181,7 +195,8 @@ class Instances:
 
         With `ends`, the first and last index of every range are tried too.
         """
-        self._places = {**dict.fromkeys(pair for term in focus for pair in places_in(term)), **self._places}
+        self._focus = list(focus)
+        self._places = {**dict.fromkeys(pair for term in self._focus for pair in places_in(term)), **self._places}
         for _ in range(rounds):
             places, done = list(self._places), 0
             while done < len(self._general) and len(self.facts) < _MAX_FACTS:  # an instance may hold further folds
@@ -235,8 +250,16 @@ class Instances:
 
     def _matches(self, term: Term, places: list[tuple[Slot, Term]]) -> list[Term]:
         if not _patterns(term):
-            return [*self.witnesses, *(place for _, place in places)]
+            return [*self.witnesses, *(place for _, place in places), *self._as_operand(term)]
         return matches(_patterns(term), places)
+
+    def _as_operand(self, term: Term) -> list[Term]:
+        """For a quantifier that speaks only of built-in functions, as a cited lemma may: their arguments."""
+        if term.op != "forall":
+            return []
+        variable = variable_for(term)
+        slots = {slot for slot, operand in _operands_in(apply(term.args[0], variable)) if operand is variable}
+        return [operand for part in self._focus for slot, operand in _operands_in(part) if slot in slots]
 
 
 def patterns_for(index: Term, places: Iterable[tuple[Hashable, Term]]) -> list[Pattern]:

@@ -42,7 +42,7 @@ def facts(lemma, user, citation=None):
         ("lemma", {"x": "real", "y": "real"}, "x <= max(x, y)"),
         ("lemma", {"x": "real"}, "all(x <= max(x, u) for u in real)"),
         ("lemma", {"x": "real", "y": "real[2]"}, "all(x <= max(x, u) for u in real)"),
-        ("lemma(x=y)", {"y": "real"}, "y <= max(y, y)"),
+        ("lemma(x=2*y)", {"y": "real"}, "2*y <= max(2*y, y)"),
         ("lemma(y=z)", {"z": "real"}, "all(u <= max(u, z) for u in real)"),
     ],
 )
