@@ -7,11 +7,12 @@ from ...spec.language.core.terms import RANGED, Term
 from . import rules
 from .balls import by_balls
 from .errors import Rejected, TooLarge, require
+from .first_order import script_for
 from .goals import Goal
 from .normal_form import NormalForms
 from .proof import Argument, Proof
 from .seal import SEAL
-from .smtlib import Script, encode
+from .smtlib import Script
 from .theorem import Theorem
 from .unchecked import UNCHECKED_METHODS
 
@@ -64,8 +65,8 @@ class Checker:
         goal, arguments, premises = proof.goal, proof.arguments, [premise.goal for premise in proof.premises]
         match proof.rule:
             case "smt":
-                solver, relaxed = arguments
-                script = encode(goal, relax_integers=bool(relaxed))
+                solver, reading = arguments
+                script = script_for(goal, reading)
                 require(solver in _SOLVERS and self._oracle.is_unsatisfiable(solver, script), "not confirmed")
                 return below | {f"solver:{solver}", *["solver:arb"] * script.has_enclosures}
             case "balls":

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from .first_order import WITH_QUANTIFIERS, script_for
 from .goals import Goal
-from .smtlib import encode
 
 Argument = Any  # a Term, an int, a str, or a tuple of arguments
 
@@ -28,7 +28,8 @@ class Proof:
     @property
     def smt(self) -> str | None:
         """For a step that an SMT solver found, the SMT-LIB script that is unsatisfiable."""
-        return encode(self.goal).text if self.route in ("z3", "cvc5") and self.rule != "gap" else None
+        reading = WITH_QUANTIFIERS if self.rule == "smt" and self.arguments[1] == WITH_QUANTIFIERS else 0
+        return script_for(self.goal, reading).text if self.route in ("z3", "cvc5") and self.rule != "gap" else None
 
     @property
     def outline(self) -> tuple["Proof", ...]:

@@ -47,16 +47,20 @@ class Script:
         return self.logic.startswith("QF_L")
 
     @property
+    def has_quantifiers(self) -> bool:
+        return not self.logic.startswith("QF_")
+
+    @property
     def has_integers(self) -> bool:
-        return "I" in self.logic
+        return "I" in self.logic or self.logic == "ALL"
 
 
 def encode(goal: Goal, *, relax_integers: bool = False) -> Script:
     """With `relax_integers` they become reals, which loses proofs but lets a complete method run."""
-    return _Encoder(relax_integers).script(goal)
+    return Encoder(relax_integers).script(goal)
 
 
-class _Encoder:
+class Encoder:
     def __init__(self, relax_integers: bool) -> None:
         self._relaxed = relax_integers
         self._lines: list[str] = []
@@ -78,6 +82,10 @@ class _Encoder:
         axioms = tuple(self._axioms)
         return Script(text, logic, self._symbols, axioms, self._is_exact, self._relaxed, self._has_enclosures)
 
+    def _may_name(self, term: Term) -> bool:
+        """Whether the term means something outside every quantifier."""
+        return True
+
     def _sort(self, term: Term) -> str:
         return "Bool" if term.kind == "bool" else "Int" if term.kind == "int" and not self._relaxed else "Real"
 
@@ -89,7 +97,7 @@ class _Encoder:
         if term not in self._codes:
             self._sorts.add(own)
             code = self._translate(term, own)
-            if len(code) > _INLINE_LENGTH:
+            if len(code) > _INLINE_LENGTH and self._may_name(term):
                 self._lines.append(f"(define-fun t{len(self._lines)} () {own} {code})")
                 code = f"t{len(self._lines) - 1}"
             self._codes[term] = code
@@ -132,9 +140,12 @@ class _Encoder:
             case "pow" if _is_natural(args[1]) and args[1].data <= _MAX_POWER:
                 factors = [args[0]] * int(args[1].data) or [ONE]
                 return self._code(make("mul", *factors) if factors[1:] else factors[0], sort)
+        return self._unknown(term)
+
+    def _unknown(self, term: Term) -> str:
         self._use("operator_facts", term)
         if _is_pinned_down(term):
-            self._is_exact &= not (self._relaxed and op in _ROUNDING)
+            self._is_exact &= not (self._relaxed and term.op in _ROUNDING)
         else:
             self._relate(term)
         return self._declare(term)

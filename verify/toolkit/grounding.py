@@ -1,7 +1,7 @@
 """Goals with all that has a fixed size written out, and a scalar variable for each entry."""
 
 from ...spec.language.core.algebra import swap
-from ...spec.language.core.terms import BINDERS, Term, subterms
+from ...spec.language.core.terms import RANGED, Term, subterms
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.rules import unfolded
@@ -12,7 +12,7 @@ from .unknowns import entry_variable
 
 def has_fixed_parts(goal: Goal) -> bool:
     return any(
-        is_fixed(part) or (part.op in BINDERS and part.args[1].op == part.args[2].op == "num")
+        is_fixed(part) or (part.op in RANGED and part.args[1].op == part.args[2].op == "num")
         for part in subterms(*goal.terms, into_binders=True)
     )
 

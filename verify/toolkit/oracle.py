@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from ..kernel.first_order import WITH_QUANTIFIERS, script_for
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.smtlib import Script, encode
@@ -37,6 +38,15 @@ class Oracle:
             model = {names[term]: value for term, value in answer.model.items()}
             return replace(answer, script=replace(script, is_exact=script.is_exact and not rough), model=model)
         return answer
+
+    def ask_with_quantifiers(self, goal: Goal, seconds: float) -> tuple[Proof | None, str]:
+        """The step, if z3 proves the goal when it may read its quantifiers, and z3's answer."""
+        script = script_for(goal, WITH_QUANTIFIERS)
+        status = "unsat" if ("z3", script.body) in self._unsatisfiable else run_z3(script, seconds).status
+        if status != "unsat":
+            return None, status
+        self._unsatisfiable.add(("z3", script.body))
+        return Proof(goal, "smt", ("z3", WITH_QUANTIFIERS), route="z3"), status
 
     def ask_cvc5(self, goal: Goal, seconds: float) -> Answer:
         script = encode(goal)

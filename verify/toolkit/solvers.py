@@ -53,7 +53,9 @@ def ask_z3(goal: Goal, seconds: float, *, rough: bool = False, script: Script | 
 def run_z3(script: Script, seconds: float, relaxed: Script | None = None, *, rough: bool = False) -> Answer:
     """Try z3's engines in turn, each for longer and longer: which one succeeds is hard to foresee."""
     deadline, engines = Deadline(seconds), [(script, "core")]
-    if not script.is_linear and (relaxed or not script.has_integers):
+    if script.has_quantifiers:
+        engines.insert(script.logic == "ALL", (script, "default"))
+    elif not script.is_linear and (relaxed or not script.has_integers):
         engines.insert(0, (relaxed or script, "nlsat"))
     limit, round_number = _FIRST_SLICE, 0
     while engines:
@@ -69,7 +71,7 @@ def run_z3(script: Script, seconds: float, relaxed: Script | None = None, *, rou
                 return answer
             if answer.status != "timeout":
                 engines.remove((candidate, engine))
-        if round_number == 0 and not script.is_linear:
+        if round_number == 0 and not script.is_linear and not script.has_quantifiers:
             engines += _further_engines(script)
         limit, round_number = limit * _GROWTH, round_number + 1
     return Answer("unknown")

@@ -76,11 +76,22 @@ def _is_over_its_set(term: Term) -> bool:
 
 
 def _extreme(name: str, written: str, is_within: Callable[[Term, Term], Term]) -> Operator:
+    def is_bound(term: Term, bound: Term) -> Term:
+        (function, members), x = term.args, parameter(term.args[0])
+        return forall(x, implies(apply(members, x), is_within(apply(function, x), bound)))
+
+    def is_occupied(term: Term) -> Term:
+        x = parameter(term.args[0])
+        return exists(x, apply(term.args[1], x))
+
     def is_occupied_and_bounded(term: Term, known: Known) -> Term:
-        (function, members), bound = term.args, fresh("b")
-        x = parameter(function)
-        is_bound = forall(x, implies(apply(members, x), is_within(apply(function, x), bound)))
-        return and_(exists(x, apply(members, x)), exists(bound, is_bound))
+        bound = fresh("b")
+        return and_(is_occupied(term), exists(bound, is_bound(term, bound)))
+
+    def is_the_tightest_bound(term: Term) -> list[Term]:
+        bound = fresh("b")
+        is_tightest = forall(bound, implies(is_bound(term, bound), is_within(term, bound)))
+        return [implies(is_occupied_and_bounded(term, lambda _: False), and_(is_bound(term, term), is_tightest))]
 
     return on_functions(
         name,
@@ -88,7 +99,7 @@ def _extreme(name: str, written: str, is_within: Callable[[Term, Term], Term]) -
         None,
         lambda out, term: (f"{written}({out.over(term.args[0], members=term.args[1])})", ATOM),
         domain=is_occupied_and_bounded,
-    )
+    )._replace(facts=is_the_tightest_bound)
 
 
 RECORDS = (
