@@ -3,7 +3,7 @@
 A test evaluates every one at random arguments. The facts about a single operator stand in its record.
 """
 
-from . import analysis, elementary, folds, functions, integers, matrices, terms
+from . import analysis, calculus, elementary, folds, functions, integers, matrices, terms
 from .schemas import AXIOMS, WITNESSES
 
-__all__ = ["AXIOMS", "WITNESSES", "analysis", "functions", "elementary", "folds", "integers", "matrices", "terms"]
+__all__ = ["AXIOMS", "WITNESSES", "analysis", "calculus", "functions", "elementary", "folds", "integers", "matrices", "terms"]

@@ -1,0 +1,51 @@
+"""Methods for gradients, and for the properties of functions and sets that are given by formulas."""
+
+from ....spec.language.core.algebra import disjuncts
+from ....spec.language.core.terms import Term, subterms
+from ...kernel.goals import Goal
+from ...toolkit.scheduler import Method
+
+_OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "continuous")
+_PROPERTIES = (*_OF_FUNCTIONS, "differentiable", "has_gradient", "subgradient", "nearby", "closed", "convex_set")
+
+
+def is_formula(function: Term) -> bool:
+    """Whether a function is more than an unknown one, or a member of an unknown array of them."""
+    if function.op != "function":
+        return False
+    variable, body = function.args
+    return body.op != "apply" or [arg for arg in body.args if variable in arg.free] != [variable]
+
+
+def is_gradient_of_formula(term: Term) -> bool:
+    return term.op == "grad" and is_formula(term.args[0])
+
+
+def asks_for_property(claim: Term) -> bool:
+    """Whether it is, or ends in, a property of a formula or the denial of one."""
+    if claim.op in ("forall", "function", "all", "not"):
+        return asks_for_property(claim.args[3 if claim.op == "all" else -1])
+    if claim.op in ("and", "or"):
+        return any(map(asks_for_property, claim.args))
+    if claim.op == "eq" and claim.args[0].kind == "bool":
+        return False
+    return claim.op in _PROPERTIES and (claim.op == "continuous" or any(map(is_formula, claim.args)))
+
+
+def _is_about_property(goal: Goal) -> bool:
+    return goal.has_functions and goal.conclusion.op != "and" and any(map(asks_for_property, disjuncts(goal.conclusion)))
+
+
+def _has_gradient_of_formula(goal: Goal) -> bool:
+    if not goal.has_functions or "grad" not in goal.operators or goal.conclusion.op == "and":
+        return False
+    return any(map(is_gradient_of_formula, subterms(*goal.terms, into_binders=True)))
+
+
+METHODS = (
+    Method("calculus", "calculus.methods:show_property", _is_about_property, order=4, weight=12, takes_functions=True),
+    # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
+    Method(
+        "gradients", "calculus.methods:write_gradients", _has_gradient_of_formula, order=5, weight=20, takes_functions=True
+    ),
+)

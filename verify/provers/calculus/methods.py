@@ -1,0 +1,133 @@
+"""The two methods: a property of a formula, and any goal in which a formula's gradient occurs."""
+
+from ....spec.language.core.algebra import and_, disjuncts, not_
+from ....spec.language.core.functions import apply
+from ....spec.language.core.terms import TRUE, Term, make, subterms
+from ...kernel.axioms.analysis import DEFINITIONS
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.equations import Equation, equal
+from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope
+from ...toolkit.steps import axiom, follows, told
+from . import asks_for_property, is_formula, is_gradient_of_formula
+from .conditions import at_once, hints, in_parts, scope_of, shown
+from .curvature import convex, increasing
+from .denials import denied, seems_false
+from .gradients import gradient, has_gradient
+from .rewriting import rewritten_where, without_squared_norms
+from .sets import convex_set, nearby
+
+_BY_CHORDS = ("convex", "concave", "strongly_convex", "smooth", "convex_set", "lipschitz")
+
+
+def show_property(goal: Goal, context: Context) -> Proof | None:
+    scope = scope_of(goal.assumptions, context)
+    proof = in_parts(scope, goal.conclusion, _part)
+    return proof and follows(goal, proof)
+
+
+def write_gradients(goal: Goal, context: Context) -> Proof | None:
+    if asks_for_property(goal.conclusion):
+        return None
+    scope = scope_of(goal.assumptions, context)
+    facts = [fact for fact in goal.assumptions if not _is_guard(fact)]
+    *given, wanted = equations = [_with_gradients(scope, term) for term in (*facts, goal.conclusion)]
+    if all(equation.is_trivial for equation in equations):
+        return None
+    rest = Goal(tuple(equation.after for equation in given), wanted.after)
+    proof = at_once(scope_of(rest.assumptions, context), rest.conclusion) or context.prove(rest, without=["gradients"])
+    if proof is None:
+        context.stuck(f"with its gradients worked out, `{rest.conclusion}` is left to show")
+        return None
+    whole = follows(goal, *(equation.proof for equation in equations), proof)
+    return told(whole, "gradients", "Work out each gradient.")
+
+
+def _is_guard(fact: Term) -> bool:
+    """Whether it says only that a formula is defined near a point, or has a gradient there."""
+    if fact.op in ("forall", "function", "all", "or"):
+        return _is_guard(fact.args[3 if fact.op == "all" else -1])
+    is_own = fact.op == "has_gradient" and fact.args[2] is make("grad", *fact.args[:2])
+    return (is_own or fact.op == "nearby") and is_formula(fact.args[0])
+
+
+def _with_gradients(scope: Scope, term: Term) -> Equation:
+    def worked_out(scope: Scope, part: Term) -> Equation | None:
+        found = gradient(scope, *part.args)
+        return found and found.equation
+
+    return rewritten_where(scope, term, is_gradient_of_formula, worked_out)
+
+
+def _part(scope: Scope, claim: Term) -> Proof | None:
+    """A part of a goal that is neither a conjunction nor universal."""
+    options = disjuncts(claim)
+    if len(options) > 1 and any(map(asks_for_property, options)):
+        for option in filter(asks_for_property, reversed(options)):
+            inner = scope.assuming(*(not_(other) for other in options if other is not option))
+            if proof := in_parts(inner, option, _part):
+                return scope.deduce(claim, proof)
+        return at_once(scope, claim)
+    if not asks_for_property(claim):
+        step = _with_gradients(scope, claim)
+        proof = shown(scope, step.after)
+        return proof and scope.deduce(claim, step.proof, proof)
+    if claim.op == "not":
+        return denied(scope, claim.args[0])
+    if claim.op not in DEFINITIONS or (claim.op in _BY_CHORDS and seems_false(scope, claim)):
+        return None
+    step = _prepared(scope, claim)
+    proof = _property(scope, step.after) if step.after.op == claim.op else _part(scope, step.after)
+    return proof and scope.deduce(claim, step.proof, proof)
+
+
+def _prepared(scope: Scope, claim: Term) -> Equation:
+    if claim.op in _BY_CHORDS and not (step := without_squared_norms(scope, claim)).is_trivial:
+        return step
+    if claim.op == "has_gradient" and not any(map(is_gradient_of_formula, subterms(*claim.args[:2], into_binders=True))):
+        return equal(scope, claim, claim)
+    return _with_gradients(scope, claim)
+
+
+def _property(scope: Scope, claim: Term) -> Proof | None:
+    match claim.op:
+        case "has_gradient":
+            return has_gradient(scope, claim)
+        case "nearby":
+            return nearby(scope, claim, _part)
+        case "convex":
+            return convex(scope, claim)
+        case "convex_set":
+            return convex_set(scope, claim)
+        case "increasing":
+            return increasing(scope, claim)
+        case "smooth":
+            rule = axiom("smooth_between_quadratics", claim)
+            return _by_rule(scope, claim, rule, rule.goal.conclusion.args[1])
+        case "continuous":
+            return _continuous(scope, claim)
+        case "lipschitz":
+            rule = axiom("bounded_slope", claim)
+            if proof := _by_rule(scope, claim, rule, and_(*rule.goal.assumptions)):
+                return told(proof, "mean value theorem", "Its derivative is within the bound.")
+    return _by_rule(scope, claim, axiom("definition", claim), DEFINITIONS[claim.op](*claim.args))
+
+
+def _by_rule(scope: Scope, claim: Term, rule: Proof, needs: Term) -> Proof | None:
+    proof = in_parts(scope, needs, _part)
+    return proof and scope.deduce(claim, proof, rule)
+
+
+def _continuous(scope: Scope, claim: Term) -> Proof | None:
+    (function,) = claim.args
+    rule = axiom("continuous_parts", claim)
+    if is_formula(function):
+        proof = _by_rule(scope, claim, rule, and_(*rule.goal.assumptions))
+        return proof and told(proof, "continuity", "Each of its parts is continuous.")
+    for fact in subterms(*scope.facts, *(hint.goal.conclusion for hint in hints(scope, claim))):
+        if fact.op in ("convex", "lipschitz") and fact.args[0] is function and (known := scope.holds(fact)):
+            return scope.deduce(claim, known, axiom("implied_continuity", fact))
+    inner = scope.assuming(not_(claim))
+    proof = scope.holds(claim) or at_once(inner, and_(*rule.goal.assumptions))
+    return proof and scope.deduce(claim, proof, rule)
