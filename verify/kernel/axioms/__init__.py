@@ -6,4 +6,15 @@ A test evaluates every one at random arguments. The facts about a single operato
 from . import analysis, calculus, elementary, folds, functions, integers, matrices, terms
 from .schemas import AXIOMS, WITNESSES
 
-__all__ = ["AXIOMS", "WITNESSES", "analysis", "calculus", "functions", "elementary", "folds", "integers", "matrices", "terms"]
+__all__ = [
+    "AXIOMS",
+    "WITNESSES",
+    "analysis",
+    "calculus",
+    "functions",
+    "elementary",
+    "folds",
+    "integers",
+    "matrices",
+    "terms",
+]

@@ -33,7 +33,9 @@ def asks_for_property(claim: Term) -> bool:
 
 
 def _is_about_property(goal: Goal) -> bool:
-    return goal.has_functions and goal.conclusion.op != "and" and any(map(asks_for_property, disjuncts(goal.conclusion)))
+    return (
+        goal.has_functions and goal.conclusion.op != "and" and any(map(asks_for_property, disjuncts(goal.conclusion)))
+    )
 
 
 def _has_gradient_of_formula(goal: Goal) -> bool:
@@ -46,6 +48,11 @@ METHODS = (
     Method("calculus", "calculus.methods:show_property", _is_about_property, order=4, weight=12, takes_functions=True),
     # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
     Method(
-        "gradients", "calculus.methods:write_gradients", _has_gradient_of_formula, order=5, weight=20, takes_functions=True
+        "gradients",
+        "calculus.methods:write_gradients",
+        _has_gradient_of_formula,
+        order=5,
+        weight=20,
+        takes_functions=True,
     ),
 )

@@ -19,14 +19,13 @@ from ...kernel.differentials import Differential, as_composition, derivative_at,
 from ...kernel.proof import Proof
 from ...toolkit.elementary import alike
 from ...toolkit.folds import Loop, sums_in_order
-from ...toolkit.instances import specialised
 from ...toolkit.samples import evaluate, unknowns
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes, law
 from ...toolkit.steps import axiom, for_all, instance, told, with_witness
 from ...toolkit.unknowns import unknown
 from .adjoints import degree
-from .conditions import alone, at_once, hints, identical, in_parts, shown
+from .conditions import alone, at_once, hints, identical, shown
 from .laws import cauchy_schwarz, for_any_function, meaning_at, scaled
 
 _KINKS = frozenset({"abs", "min", "max", "ite"})
@@ -288,10 +287,7 @@ class Chord:
                 rises = increasing(scope, make("increasing", close_function(v, way * value)))
             if rises is None:
                 continue
-            if value.has_functions:
-                shape = _assumed_convex(scope, outer, core, side)
-            else:
-                shape = _on_the_line(scope, value, v)
+            shape = _assumed_convex(scope, outer, core, side) if value.has_functions else _on_the_line(scope, value, v)
             if shape is None or (below := self.is_below(scope, core, way)) is None:
                 return None
             first, second, between = self.values(core)
@@ -329,7 +325,7 @@ def _on_the_grid(term: Term, v: Term) -> np.ndarray:
     """Its finite values, with 1 for any other unknown."""
     values = {part: _GRID if part is v else np.ones_like(_GRID) for part in unknowns(term)}
     found = np.broadcast_to(evaluate(term, values), _GRID.shape)
-    return found[np.isfinite(found)]
+    return np.extract(np.isfinite(found), found)
 
 
 def _least_curvature(value: Term, v: Term) -> Fraction | None:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
-from ....spec.language.core.algebra import and_, build, eq, ne, not_, or_, substitute, swap
+from ....spec.language.core.algebra import and_, build, eq, ne, not_, or_, substitute
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply, filled, forall, inner, parameter, squared_norm, times
-from ....spec.language.core.terms import COMPARISONS, FALSE, ONE, ZERO, Term, make, num, subterms
+from ....spec.language.core.terms import COMPARISONS, FALSE, Term, make, num, subterms
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.differentials import derivative_at
 from ...kernel.errors import TooLarge
@@ -162,14 +162,16 @@ def _left_along(scope: Scope, claim: Term, way: Term) -> Proof | None:
         return None
     short = build("min", reach / 2, _STEP)
     premises = *(instance(x, {step: short}) for x in (said, lacks)), axiom("operator_facts", short)
-    return with_witness(scope.goal(not_(claim)), "deciding_point", reach, [meaning], *premises, axiom("definition", claim))
+    return with_witness(
+        scope.goal(not_(claim)), "deciding_point", reach, [meaning], *premises, axiom("definition", claim)
+    )
 
 
 def _solutions(scope: Scope, condition: Term, variables: Sequence[Term]) -> Iterator[dict[Term, Term]]:
     """Values that may meet the condition."""
     if not all(is_fixed(x) for x in variables if x.shape):
         for levels in ((1, 0), (1, -1), (0, 1)):
-            numbers = (*levels, Fraction(1, 2))
+            numbers = (*map(Fraction, levels), Fraction(1, 2))
             yield {x: filled(x.shape, num(number)) for x, number in zip(variables, numbers, strict=False)}
         return
     yield from islice(_sampled(condition, variables), _TRIES)

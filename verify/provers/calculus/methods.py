@@ -1,8 +1,7 @@
 """The two methods: a property of a formula, and any goal in which a formula's gradient occurs."""
 
 from ....spec.language.core.algebra import and_, disjuncts, not_
-from ....spec.language.core.functions import apply
-from ....spec.language.core.terms import TRUE, Term, make, subterms
+from ....spec.language.core.terms import Term, make, subterms
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -85,7 +84,9 @@ def _part(scope: Scope, claim: Term) -> Proof | None:
 def _prepared(scope: Scope, claim: Term) -> Equation:
     if claim.op in _BY_CHORDS and not (step := without_squared_norms(scope, claim)).is_trivial:
         return step
-    if claim.op == "has_gradient" and not any(map(is_gradient_of_formula, subterms(*claim.args[:2], into_binders=True))):
+    if claim.op == "has_gradient" and not any(
+        map(is_gradient_of_formula, subterms(*claim.args[:2], into_binders=True))
+    ):
         return equal(scope, claim, claim)
     return _with_gradients(scope, claim)
 

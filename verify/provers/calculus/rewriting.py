@@ -61,7 +61,7 @@ def without_squared_norms(scope: Scope, term: Term) -> Equation:
         assert array is not None
         sign = shown(scope, squared_norm(array) >= 0) if len(array.shape) == 2 else axiom("squared_length", array)
         after = length.args[0] ** num(exponent.data / 2)
-        return sign and equal(scope, power, after, sign, axiom("operator_facts", length))
+        return equal(scope, power, after, sign, axiom("operator_facts", length)) if sign else None
 
     return rewritten_where(scope, term, is_even_power, lowered)
 

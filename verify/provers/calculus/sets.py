@@ -1,6 +1,6 @@
 """Sets that are given by conditions: convex ones, closed ones, and those that hold all points near a given one."""
 
-from ....spec.language.core.algebra import and_, conjuncts, disjuncts, eq, implies, not_, or_, substitute
+from ....spec.language.core.algebra import and_, disjuncts, eq, implies, not_
 from ....spec.language.core.functions import apply, forall, parameter, times
 from ....spec.language.core.terms import ONE, Term, make
 from ...kernel.axioms.analysis import DEFINITIONS
@@ -11,17 +11,31 @@ from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes, law
 from ...toolkit.steps import axiom, told, with_witness
 from ...toolkit.unknowns import unknown
-from .conditions import Prover, at_once, in_parts, shown
+from .conditions import Prover, at_once, in_parts
 from .curvature import Chord
 from .laws import meaning_at
 
 
 def nearby(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
     """`prove` shows the conditions, which may say that unknown functions are continuous."""
-    members, x = claim.args[0], parameter(claim.args[0])
-    rule, everywhere = axiom("open_condition", claim), forall(x, apply(members, x))
-    if needs := in_parts(scope, and_(*rule.goal.assumptions), prove):
-        return told(scope.deduce(claim, needs, rule), "continuity", "It holds strictly, and so also nearby.")
+    is_closed = any(part.op == "le" for part in disjuncts(claim.args[0].args[1])[-1:])
+    ways = [
+        (_everywhere, at_once),
+        (_strictly, at_once),
+        *[(_strictly, prove), (_everywhere, prove)][:: 1 - 2 * is_closed],
+    ]
+    return next(filter(None, (way(scope, claim, how) for way, how in ways)), None)
+
+
+def _strictly(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
+    rule = axiom("open_condition", claim)
+    needs = in_parts(scope, and_(*rule.goal.assumptions), prove)
+    return needs and told(scope.deduce(claim, needs, rule), "continuity", "It holds strictly, and so also nearby.")
+
+
+def _everywhere(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
+    x = parameter(claim.args[0])
+    everywhere = forall(x, apply(claim.args[0], x))
     if (proof := in_parts(scope, everywhere, prove)) is None:
         return None
     meaning = DEFINITIONS["nearby"](*claim.args)
@@ -55,9 +69,9 @@ def _kept(scope: Scope, chord: Chord, condition: Term) -> Proof | None:
         inside = scope.inside(*args[1:3]) if op == "all" else scope
         place = inside.index if op == "all" else parameter(args[0])
         proof = _kept(inside, chord, said_at(condition, place).goal.conclusion)
-        ends = said_at(first, place), said_at(second, place)
+        said = said_at(first, place), said_at(second, place)
         deciding = "deciding_index" if op == "all" else "deciding_point"
-        return proof and with_witness(scope.goal(claim), deciding, place, [between], proof, *ends)
+        return proof and with_witness(scope.goal(claim), deciding, place, [between], proof, *said)
     if op in ("lt", "le"):
 
         def mixes(s: Term, a: Term, b: Term) -> Term:
@@ -69,8 +83,8 @@ def _kept(scope: Scope, chord: Chord, condition: Term) -> Proof | None:
         return below and scope.deduce(claim, below, law(mixes, chord.s, *chord.values(excess)[:2], as_reals=True))
     if op == "eq" and args[0].kind != "bool":
         return _stays_equal(scope, chord, condition, claim)
-    if parts := as_composition(condition, chord.x):
-        members, core = parts
+    if composed := as_composition(condition, chord.x):
+        members, core = composed
         known, straight = scope.holds(make("convex_set", members)), chord.is_straight(scope, core)
         if known and straight:
             hole, (*ends, middle) = unknown("member", "real", core.shape), chord.values(core)
