@@ -2,15 +2,17 @@
 
 A part that does not move with the variable is a constant, so it need only be defined. In a nested `diff` the parts
 must be smooth in all the differentiated variables jointly, which makes the inner derivative exist and be smooth nearby.
+An unknown function is one part, which must have a gradient at its argument. So is a limit or an extreme over a type.
 Terms here are built verbatim or guarded, because the evaluator reads them with their partial meaning.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
-from .binders import map_children, open_diff, replace
+from .binders import Fold, close_function, fresh, map_children, open_diff, replace, verbatim
+from .functions import inner
 from .table import OPERATORS
-from .terms import FALSE, TRUE, ZERO, Term, make, subterms
+from .terms import FALSE, TRUE, ZERO, Term, make, subterms, variables
 
 
 @lru_cache(maxsize=1024)
@@ -63,6 +65,8 @@ def _expanded(variable: Term, point: Term, body: Term, outer: frozenset[Term]) -
     body = _without_diff(body, moving)
     smooth = both(make("eq", variable, variable), make("eq", body, body), _Smoothness(moving).of(body))
     slope = _Derivative(variable, moving).of(body)
+    if body.has_functions:  # an inner derivative of an unknown function need not be smooth where it exists
+        smooth = both(smooth, make("eq", slope, slope))
     return replace(smooth, {variable: point}), replace(slope, {variable: point})
 
 
@@ -90,8 +94,10 @@ class _Motion:
 
     def moves(self, term: Term) -> bool:
         """False if the term is constant near a smooth point, as what is built from `floor(x)` is."""
-        if term.kind != "real" or term.free.isdisjoint(self._moving):
+        if term.kind not in ("real", "function") or term.free.isdisjoint(self._moving):
             return False
+        if term.kind == "function":
+            return True
         if term not in self._moves:
             self._moves[term] = any(map(self.moves, term.args[:2] if term.op == "guard" else term.args))
         return self._moves[term]
@@ -102,7 +108,7 @@ class _Derivative(_Motion):
 
     def __init__(self, variable: Term, moving: frozenset[Term]) -> None:
         super().__init__(moving)
-        self._varies = _Motion(frozenset({variable})).moves
+        self._variable, self._varies = variable, _Motion(frozenset({variable})).moves
         self._done: dict[Term, Term] = {}
 
     def of(self, term: Term) -> Term:
@@ -110,6 +116,8 @@ class _Derivative(_Motion):
             rule = OPERATORS[term.op].derivative
             if not self._varies(term):
                 self._done[term] = make("scale", ZERO, term) if term.shape else ZERO
+            elif _takes_a_function(term):
+                self._done[term] = _through_function(term, self._variable, lambda g, arg: inner(g, self.of(arg)))
             elif rule is None:
                 raise NotImplementedError(f"`{term.op}` has no derivative")
             else:
@@ -128,5 +136,35 @@ class _Smoothness(_Motion):
         if term.free.isdisjoint(self._moving):
             return TRUE
         if term not in self._done:
-            self._done[term] = OPERATORS[term.op].kink_free(self, term)
+            rule = _Smoothness._of_function if _takes_a_function(term) else OPERATORS[term.op].kink_free
+            self._done[term] = rule(self, term)
         return self._done[term]
+
+    def _of_function(self, term: Term) -> Term:
+        if term.kind == "bool":
+            return FALSE  # a claim that would ask is refused as it loads
+        movers = [
+            x for x in variables(term) if x in self._moving and any(map(_Motion(frozenset({x})).moves, term.args))
+        ]
+        slopes = (_through_function(term, x, lambda g, arg: inner(g, g)) for x in movers)
+        return both(*(self.of(arg) for arg in term.args if arg.kind != "function"), *(make("eq", x, x) for x in slopes))
+
+
+def _takes_a_function(term: Term) -> bool:
+    return term.op != "guard" and any(arg.kind == "function" for arg in term.args)
+
+
+def _through_function(term: Term, variable: Term, use: Callable[[Term, Term], Term]) -> Term:
+    """What `use` makes of each entry's gradient, and of the one argument that moves, or else of the variable itself."""
+    moving = [arg for arg in term.args if variable in arg.free]
+    is_chain = len(moving) == 1 and moving[0].kind == "real" and len(moving[0].shape) <= 2
+    argument = moving[0] if is_chain else variable
+    point = fresh("u", "real", argument.shape) if is_chain else variable
+    value = verbatim(term, [point if arg is argument else arg for arg in term.args])
+    places = [fresh("i", "int") for _ in term.shape]
+    function = close_function(point, make("index", value, *places) if places else value)
+    is_plain = term.op == "apply" and value.args[1:] == (point,) and is_chain and not places
+    result = use(make("grad", term.args[0] if is_plain else function, argument), argument)
+    for place, length in reversed(list(zip(places, term.shape, strict=True))):
+        result = Fold("array", place, ZERO, length, result).close()
+    return result

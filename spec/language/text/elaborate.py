@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from ..core.binders import close_diff, close_function, fresh, replace
+from ..core.binders import close_function, fresh
 from ..core.functions import filled, signature
 from ..core.limits import MAX_ENTRIES, MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS
 from ..core.precedence import COMPARISON, SUM
 from ..core.ranges import Ranges
 from ..core.sorts import MAX_AXES
-from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num, subterms
+from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num
 from ..core.totality import Totality
 from . import matrices, syntax
 from .comprehensions import DOMAINS, Comprehensions
+from .derivatives import diff
 from .errors import ExpressionError, Span, suggest
 from .indexing import Slice, as_count, as_length, called, fitted, guarded, indexed, is_set
 from .loops import (
@@ -28,12 +29,10 @@ from .operations import (
     applied,
     check_arity,
     compared,
-    entries_of,
     joined,
     multiplied,
     negated,
     norm_of,
-    tabulated,
     takes_a_function,
 )
 from .parser import PRECEDENCE
@@ -263,7 +262,7 @@ class Elaborator:
                 return limit_of(index, value)
             case "diff", _:
                 check_arity(name, len(arguments), node.span)
-                return self._diff(arguments[0], arguments[1], scope)
+                return diff(arguments[0], arguments[1], scope, self.operand)
             case "block", _:
                 check_arity(name, len(arguments), node.span)
                 return matrices.block(arguments[0], lambda part: self.operand(part, scope))
@@ -297,39 +296,6 @@ class Elaborator:
             self._expansions[definition, arguments] = body.term
             self.used[definition] = None
         return self._expansions[definition, arguments]
-
-    def _diff(self, expression: syntax.Node, name: syntax.Node, scope: Scope) -> Term:
-        """In a real variable or an entry it is a derivative, and in a vector or matrix a gradient."""
-        whole = name.array if isinstance(name, syntax.Index) else name
-        point = self.operand(whole, scope)
-        variable = value = fresh("z", "real", point.term.shape if whole is name else ())
-        at = point.numeric() if whole is name else self.operand(name, scope).number()
-        if whole is not name:
-            loops, entry = entries_of(point.term)
-            is_there = [make("eq", loop.index, place) for loop, place in zip(loops, at.args[1:], strict=True)]
-            value = tabulated(loops, make("ite", joined("and", is_there), variable, entry))
-        if isinstance(whole, syntax.Name) and isinstance(scope.get(whole.name), Parameter):
-            body = self.operand(expression, within(scope, {whole.name: Parameter(value)})).number()
-            if point.term.op == "var" and point.term in body.free and whole is name:
-                message = (
-                    f"this `diff` is ambiguous: its expression reaches `{point.term}` both as `{whole.name}` and not"
-                )
-                raise ExpressionError(message, name.span, f"write `diff(..., {point.term})` where it is used")
-        elif point.term.op == "var" and point.term.kind == "real" and len(variable.shape) <= 2:
-            body = replace(self.operand(expression, scope).number(), {point.term: value})
-        else:
-            hint = "the second argument of `diff` names a real variable, vector or matrix, or an entry of one"
-            raise point.wrong("a real variable", hint)
-        if variable.shape:
-            return make("grad", close_function(variable, body), at)
-        moving = [part for part in subterms(body, into_binders=True) if variable in part.free]
-        if any(part.op in ("psd", "pd") for part in moving):
-            message = "`diff` cannot tell where `psd` or `pd` switches"
-            raise ExpressionError(message, expression.span, "move the condition outside the `diff`")
-        matrices.require_derivatives(body, variable, expression.span)
-        if any(arg.kind == "function" for part in moving for arg in part.args):
-            raise ExpressionError("`diff` cannot pass through a function", expression.span, "write `grad(f, x)`")
-        return close_diff(variable, at, body)
 
 
 def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:

@@ -1,24 +1,16 @@
-"""Block matrices, and the limit on derivatives of spectra."""
+"""Block matrices."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
 
 from ..core.functions import filled
-from ..core.operators.spectra import SPECTRAL
 from ..core.ranges import same_length
-from ..core.terms import ONE, ZERO, Term, make, subterms
+from ..core.terms import ONE, ZERO, Term, make
 from . import syntax
 from .errors import ExpressionError, Span
 from .operations import Operand
 
 _BLOCK_HINT = "write `block([[A, B], [C, D]])`, or `block([x, y])` to join vectors"
-
-
-def require_derivatives(body: Term, variable: Term, span: Span) -> None:
-    for part in subterms(body, into_binders=True):
-        if part.op in SPECTRAL and variable in part.free:
-            name = "norm(A, 2)" if part.op == "spectral_norm" else part.op
-            raise ExpressionError(f"`diff` has no rule for `{name}`", span, "state the derivative by its formula")
 
 
 def block(node: syntax.Node, operand: Callable[[syntax.Node], Operand]) -> Term:

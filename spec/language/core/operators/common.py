@@ -194,7 +194,7 @@ def on_functions(
         spelling,
         text,
         domain=domain,
-        kink_free=lambda walk, term: FALSE,  # a claim that would ask is refused as it loads
+        kink_free=lambda walk, term: FALSE,  # `calculus` has one rule for all that takes a function
         derivative=None,
         facts=no_facts,
         exact=lambda exact, term: exact.settled(term),
