@@ -81,17 +81,24 @@ def with_witnesses(goal: Goal, witnesses: Mapping[Term, Term], *premises: Proof)
         goals.append(goals[-1].assuming(witness_of(variable, term)))
     proof = follows(goals.pop(), *premises)
     for variable, term in chosen:
-        proof = with_witness(goals.pop(), _deciding(term), variable, [term], proof)
+        name, arguments = _existence(term)
+        proof = with_witness(goals.pop(), name, variable, arguments, proof)
     return proof
 
 
 def witness_of(variable: Term, term: Term) -> Term:
-    """That a new index decides the quantifier, or attains the extreme."""
-    return witness_fact(_deciding(term), variable, term)
+    """That a new index or point decides the quantifier or attains the extreme.
+
+    For a comparison `level < sup(...)` or `inf(...) < level`, that it has a value beyond the level if that holds.
+    """
+    name, arguments = _existence(term)
+    return witness_fact(name, variable, *arguments)
 
 
-def _deciding(term: Term) -> str:
-    return "deciding_index" if term.op in FOLDS else "deciding_point"
+def _existence(term: Term) -> tuple[str, tuple[Term, ...]]:
+    if term.op == "lt":
+        return "point_beyond", term.args if term.args[0].op == "infimum" else term.args[::-1]
+    return "deciding_index" if term.op in FOLDS else "deciding_point", (term,)
 
 
 def without_denied(clause: Term, known: Collection[Term]) -> Term:
@@ -170,7 +177,8 @@ class Instances:
     """Facts about the folds in the formulas `known`. The choice of indices only decides what can be proved.
 
     Folds of the kinds in `witnesses_for` get a witness, unless they are among those already `witnessed`. Properties
-    of the kinds in `unfolding`, such as `lipschitz`, get their definitions.
+    of the kinds in `unfolding`, such as `lipschitz`, get their definitions. With a `tolerance`, each supremum and
+    infimum gets a point whose value is that near it.
     """
 
     def __init__(
@@ -179,8 +187,9 @@ class Instances:
         witnessed: Collection[Term] = (),
         witnesses_for: Collection[str] = QUANTIFIERS | EXTREMES,
         unfolding: Collection[str] = (),
+        tolerance: Term | None = None,
     ) -> None:
-        self._unfolding = unfolding
+        self._unfolding, self._tolerance = unfolding, tolerance
         self._kinds, self.witnessed = witnesses_for, set(witnessed)
         self.witnesses: dict[Term, Term] = {}  # the fold of each new variable
         self.facts: dict[Term, tuple[Term, Term]] = {}  # the fold and the index that each is about
@@ -231,6 +240,8 @@ class Instances:
                 continue
             if part.op not in QUANTIFIERS or (part.op in UNIVERSAL) == (side > 0):
                 self._general.setdefault(part, set())
+            if part.op in BOUNDS and self._tolerance is not None and part not in self.witnessed:
+                self._approach(part, self._tolerance)
             exists = part.op in EXTREMES or (part.op in QUANTIFIERS and (part.op in EXISTENTIAL) == (side > 0))
             if exists and part.op in self._kinds and part not in self.witnessed:
                 self.witnessed.add(part)
@@ -239,6 +250,13 @@ class Instances:
                 self._take_in(at(part, place)[1], side if part.op in QUANTIFIERS else 0)
                 if part.op in EXTREMES:
                     self._take_in(fact, 1)
+
+    def _approach(self, bound: Term, tolerance: Term) -> None:
+        self.witnessed.add(bound)
+        is_short = bound - tolerance < bound if bound.op == "supremum" else bound < bound + tolerance
+        self.witnesses[place := variable_for(bound)] = is_short
+        self._add(witness_of(place, is_short), is_short, place)
+        self._take_in(at(bound, place)[1], 0)
 
     def _unfold(self, term: Term, side: int) -> None:
         if term.op in self._unfolding:

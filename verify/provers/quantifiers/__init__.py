@@ -1,23 +1,41 @@
-"""Methods for quantifiers over whole types, and for what follows from the definitions of properties."""
+"""Methods for quantifiers over whole types, suprema and infima, and what follows from definitions."""
 
+from collections.abc import Callable
+
+from ....spec.language.core.algebra import disjuncts
+from ....spec.language.core.terms import operators
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
 
-_QUANTIFIED = ("forall", "exists", "supremum", "infimum", "lipschitz", "increasing", "convex_set")
+_BOUNDS = frozenset({"supremum", "infimum"})
+_QUANTIFIED = _BOUNDS | {"forall", "exists", "lipschitz", "increasing", "convex_set"}
 
 
-def _has_quantifiers(goal: Goal) -> bool:
-    return goal.conclusion.op != "and" and not goal.operators.isdisjoint(_QUANTIFIED)
+def _method(name: str, function: str, applies: Callable[[Goal], bool], order: int, weight: float) -> Method:
+    def takes(goal: Goal) -> bool:
+        return goal.has_functions and goal.conclusion.op != "and" and applies(goal)
+
+    return Method(name, f"quantifiers.{function}", takes, order, weight, takes_functions=True)
+
+
+def _is_general(goal: Goal) -> bool:
+    claim = goal.conclusion
+    parts = disjuncts(claim)
+    is_universal = any(
+        x.op in ("all", "forall") or (x.op == "not" and x.args[0].op in ("any", "exists")) for x in parts
+    )
+    return is_universal or (claim.op == "eq" and claim.args[0].kind == "bool")
+
+
+def _has_an_optimum(goal: Goal) -> bool:
+    return goal.conclusion.op == "exists" or not operators(goal.conclusion).isdisjoint(_BOUNDS)
 
 
 METHODS = (
-    Method(
-        "instantiation",
-        "quantifiers.instantiation:prove",
-        lambda goal: goal.has_functions and goal.conclusion.op != "and",
-        order=26,
-        weight=2,
-        takes_functions=True,
-    ),
-    Method("z3 with quantifiers", "quantifiers.solver:prove", _has_quantifiers, order=45, takes_functions=True),
+    _method("arbitrary values", "instantiation:introduce", _is_general, order=22, weight=4),
+    _method("unknown values", "instantiation:as_it_stands", lambda goal: not _is_general(goal), order=21, weight=1),
+    _method("instantiation", "instantiation:prove", lambda goal: not _is_general(goal), order=26, weight=2),
+    _method("optimum", "optima:prove", _has_an_optimum, order=30, weight=3),
+    _method("witness", "existence:prove", lambda goal: goal.conclusion.op == "exists", order=31, weight=3),
+    _method("z3 with quantifiers", "solver:prove", lambda goal: bool(goal.operators & _QUANTIFIED), order=45, weight=1),
 )

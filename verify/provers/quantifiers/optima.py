@@ -1,0 +1,147 @@
+"""Suprema and infima that are attained at a point with a short formula."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, eq, fold, implies, not_
+from ....spec.language.core.binders import close_function, fresh
+from ....spec.language.core.functions import apply, exists, filled, forall, norm, parameter, signature, times
+from ....spec.language.core.operators import domain
+from ....spec.language.core.ranges import same_length
+from ....spec.language.core.sorts import can_stand_for
+from ....spec.language.core.table import CannotTell, Undefined
+from ....spec.language.core.terms import ONE, Term, make, subterms, variables
+from ....spec.language.meaning.evaluate import Evaluator, Point, Value
+from ....spec.language.meaning.exact.reals import to_float
+from ...kernel.goals import Goal
+from ...kernel.proof import Proof
+from ...toolkit.instances import BOUNDS, said_at
+from ...toolkit.scheduler import Context
+from ...toolkit.steps import axiom, follows, told
+from ...toolkit.unknowns import unused
+
+_TRIAL_SIZE = 3
+_TRIALS = 3
+_DRAWS = 60
+
+
+def natural_points(wanted: Term, source: Term) -> Iterator[Term]:
+    """Points of a type, made from the variables of `source`: those at which the usual problems have their optima."""
+    yield filled(wanted.shape)
+    alike = [x for x in variables(source) if x.kind == "real" and can_stand_for(x, wanted)]
+    if len(wanted.shape) != 1 or wanted.kind != "real":
+        yield from (filled(wanted.shape, ONE), *alike)
+        return
+    (length,), index = wanted.shape, unused([source])
+    numbers = [x for x in variables(source) if x.kind == "real" and not x.shape]
+    matrices = [x for x in variables(source) if len(x.shape) == 2 and all(same_length(n, length) for n in x.shape)]
+    factors = [ONE, *numbers, *(1 / x for x in numbers)]
+    yield times(1 / length, filled(wanted.shape, ONE))
+    for y in alike:
+        directions = [y, times(1 / norm(y), y), *(make("matmul", make("inv", a), y) for a in matrices)]
+        for weight in (sign * factor for factor in factors for sign in (1, -1)):
+            yield from (direction if weight is ONE else times(weight, direction) for direction in directions)
+            tilted = build("exp", weight * make("index", y, index))
+            yield fold("array", index, 0, length, tilted / fold("sum", index, 0, length, tilted))
+        yield fold("array", index, 0, length, build("sign", make("index", y, index)))
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    """Find where an extreme in the goal is attained, and go on with its value."""
+    extreme = next((x for x in _extremes_in(goal.conclusion) if not _is_known(x, goal)), None)
+    point = None if extreme is None else _best_point(extreme, goal)
+    if extreme is None or point is None:
+        return None
+    (function, members), x = extreme.args, parameter(extreme.args[0])
+    best = apply(function, point)
+    is_best = forall(x, implies(apply(members, x), _within(extreme, apply(function, x), best)))
+    needs = context.prove_all([goal.showing(apply(members, point)), goal.showing(is_best)])
+    if needs is None:
+        return None
+    is_occupied, is_bounded = _domain_parts(extreme)
+    steps = [
+        *needs,
+        *(said_at(claim, at) for claim, at in ((is_occupied, point), (is_bounded, best)) if claim.op == "exists"),
+    ]
+    facts = axiom("operator_facts", extreme)
+    tightest = conjuncts(disjuncts(facts.goal.conclusion)[-1])[-1]
+    steps += [facts, said_at(tightest, best), said_at(extreme, point)]
+    attained = follows(goal.showing(and_(domain(extreme), eq(extreme, best))), *steps)
+    rest = goal.assuming(attained.goal.conclusion, apply(members, point))
+    claim = goal.conclusion
+    if claim.op == "exists" and can_stand_for(point, signature(claim.args[0])[0]) and claim not in rest.assumptions:
+        ending: Proof | None = follows(rest, said_at(claim, point))
+    else:
+        ending = context.prove(rest)
+    if ending is None:
+        return None
+    return told(follows(goal, needs[0], attained, ending), "optimum", f"`{extreme}` is attained at `{point}`.")
+
+
+def _within(extreme: Term, value: Term, bound: Term) -> Term:
+    return value <= bound if extreme.op == "supremum" else bound <= value
+
+
+def _domain_parts(extreme: Term) -> tuple[Term, Term]:
+    x, bound = parameter(extreme.args[0]), fresh("b")
+    is_member, value = apply(extreme.args[1], x), apply(extreme.args[0], x)
+    return exists(x, is_member), exists(bound, forall(x, implies(is_member, _within(extreme, value, bound))))
+
+
+def _is_known(extreme: Term, goal: Goal) -> bool:
+    return any(fact.op == "eq" and fact.args[0] is extreme for fact in goal.assumptions)
+
+
+def _extremes_in(claim: Term) -> Iterator[Term]:
+    """Those that it mentions, or the one that it says exists. Their bodies must be free of unknown functions."""
+    found = [x for x in subterms(claim, into_binders=True) if x.op in BOUNDS and x.free <= claim.free]
+    if claim.op == "exists" and not found and signature(claim.args[0])[0] is make("reals"):
+        bound = fresh("b")
+        if (everywhere := apply(claim.args[0], bound)).op == "forall":
+            x = parameter(everywhere.args[0])
+            *outside, last = disjuncts(apply(everywhere.args[0], x))
+            if last.op == "le" and bound in last.args:
+                is_upper = last.args[1] is bound
+                value, is_member = last.args[0 if is_upper else 1], and_(*map(not_, outside))
+                parts = close_function(x, value), close_function(x, is_member)
+                found.append(make("supremum" if is_upper else "infimum", *parts))
+    return (x for x in found if x.free <= claim.free and all(other.kind != "function" for other in x.free))
+
+
+def _best_point(extreme: Term, goal: Goal) -> Term | None:
+    """The natural point that is in the set and does best, at a few values of the variables."""
+    function, members = extreme.args
+    points = _trial_points(goal, extreme)
+    sign, scores = 1 if extreme.op == "supremum" else -1, {}
+    for candidate in natural_points(signature(function)[0], extreme):
+        with suppress(CannotTell, Undefined):
+            trials = [Evaluator(point, 5_000) for point in points]
+            if trials and all(trial.value(apply(members, candidate)) for trial in trials):
+                scores[candidate] = round(sum(sign * to_float(x.value(apply(function, candidate))) for x in trials), 9)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _trial_points(goal: Goal, extreme: Term) -> list[Point]:
+    random, unknowns = Random(0), sorted(extreme.free, key=lambda x: len(x.shape))
+    facts = [fact for fact in goal.assumptions if fact.free <= extreme.free and not fact.has_functions]
+
+    def draw(lengths: list[int]) -> Value:
+        if len(lengths) == 2:  # diagonal and positive, since matrices here are mostly definite
+            return tuple(
+                tuple(Fraction(random.randint(1, 5) * (i == j)) for j in range(lengths[1])) for i in range(lengths[0])
+            )
+        return tuple(draw(lengths[1:]) for _ in range(lengths[0])) if lengths else Fraction(random.randint(-9, 15), 4)
+
+    found: list[Point] = []
+    for _ in range(_DRAWS):
+        point: dict[str, Value] = {}
+        with suppress(CannotTell, Undefined):
+            for x in unknowns:
+                is_count = x.kind == "int" and not x.shape
+                point[x.name] = Fraction(_TRIAL_SIZE) if is_count else draw(Evaluator(point).lengths(x))
+            found += [point] * all(map(Evaluator(point, 5_000).value, facts))
+        if len(found) == _TRIALS:
+            break
+    return found
