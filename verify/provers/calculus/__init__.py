@@ -1,5 +1,7 @@
 """Methods for gradients, and for the properties of functions and sets that are given by formulas."""
 
+from functools import partial
+
 from ....spec.language.core.algebra import disjuncts
 from ....spec.language.core.terms import Term, subterms
 from ...kernel.goals import Goal
@@ -14,7 +16,7 @@ def is_formula(function: Term) -> bool:
     if function.op != "function":
         return False
     variable, body = function.args
-    return body.op != "apply" or [arg for arg in body.args if variable in arg.free] != [variable]
+    return body.op != "apply" or len(body.args) == 2 or [arg for arg in body.args if variable in arg.free] != [variable]
 
 
 def is_gradient_of_formula(term: Term) -> bool:
@@ -38,21 +40,32 @@ def _is_about_property(goal: Goal) -> bool:
     )
 
 
-def _has_gradient_of_formula(goal: Goal) -> bool:
+def _formulas_with_gradients(goal: Goal) -> set[Term]:
     if not goal.has_functions or "grad" not in goal.operators or goal.conclusion.op == "and":
-        return False
-    return any(map(is_gradient_of_formula, subterms(*goal.terms, into_binders=True)))
+        return set()
+    return {part.args[0] for part in subterms(*goal.terms, into_binders=True) if is_gradient_of_formula(part)}
+
+
+def _has_gradients(goal: Goal, *, described: bool) -> bool:
+    """If a property of the formula is assumed, that is more likely to be what the claim needs."""
+    formulas = _formulas_with_gradients(goal)
+    return bool(formulas) and described == any(
+        x.op in _OF_FUNCTIONS and x.args[0] in formulas for x in goal.assumptions
+    )
 
 
 METHODS = (
     Method("calculus", "calculus.methods:show_property", _is_about_property, order=4, weight=12, takes_functions=True),
     # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
-    Method(
-        "gradients",
-        "calculus.methods:write_gradients",
-        _has_gradient_of_formula,
-        order=5,
-        weight=20,
-        takes_functions=True,
+    *(
+        Method(
+            "gradients",
+            "calculus.methods:write_gradients",
+            partial(_has_gradients, described=described),
+            order=order,
+            weight=weight,
+            takes_functions=True,
+        )
+        for described, order, weight in ((False, 5, 20), (True, 40, 4))
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ....spec.language.core.algebra import add, and_, build, eq, fold, ite, mul, substitute
+from ....spec.language.core.algebra import add, build, fold, mul, substitute
 from ....spec.language.core.binders import Fold, fresh, open_fold
 from ....spec.language.core.functions import filled, inner, times
 from ....spec.language.core.terms import ONE, ZERO, Term, make, num
@@ -62,9 +62,9 @@ def by_unit_vectors(slope: Term, h: Term) -> Term:
 
 
 def entry_by_entry(slope: Term, h: Term) -> Term:
-    """For sums of multiples of entries of h."""
+    """For sums of multiples of entries of h, each of whose indices is that of a sum over a whole axis."""
     at = [fresh("j", "int") for _ in h.shape]
-    value = add(*(_where(weight, list(map(eq, places, at))) for weight, places in _reads(slope, h, at)))
+    value = add(*(weight for weight, _ in _reads(slope, h, at)))
     for index, length in reversed(list(zip(at, h.shape, strict=True))):
         value = Fold("array", index, ZERO, length, value).close()
     return value
@@ -102,10 +102,6 @@ def _transposed(term: Term, weight: Term, h: Term) -> list[tuple[Term, Term]] | 
     return None
 
 
-def _where(value: Term, conditions: Sequence[Term]) -> Term:
-    return ite(and_(*conditions), value, 0)
-
-
 def _reads(term: Term, h: Term, at: Sequence[Term]) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """The entries of h that it adds up, each with its weight. A sum over a whole axis is read at `at`."""
     if h not in term.free:
@@ -115,14 +111,10 @@ def _reads(term: Term, h: Term, at: Sequence[Term]) -> Iterator[tuple[Term, tupl
     elif term.op == "sum":
         each = open_fold(term)
         for weight, places in _reads(each.body, h, at):
-            axis = next((k for k, place in enumerate(places) if place is each.index), None)
-            if axis is not None and each.start is ZERO and each.stop is h.shape[axis]:
-                there = {each.index: at[axis]}
-                yield substitute(weight, there), tuple(substitute(place, there) for place in places)
+            if each.index in places:
+                yield substitute(weight, {each.index: at[places.index(each.index)]}), places
             else:
-                tied = {k: eq(place, at[k]) for k, place in enumerate(places) if each.index in place.free}
-                total = fold("sum", *each[1:4], _where(weight, list(tied.values())))
-                yield total, tuple(at[k] if k in tied else place for k, place in enumerate(places))
+                yield fold("sum", *each[1:4], weight), places
     else:
         for part, factor in _transposed(term, ONE, h) or ():
             yield from ((factor * weight, places) for weight, places in _reads(part, h, at))

@@ -33,6 +33,7 @@ def hints(scope: Scope, claim: Term) -> Iterator[Proof]:
     """What the facts say at the places that the claim mentions, and that only 0 has no length."""
     instances = Instances(scope.facts, witnesses_for=(), unfolding=("smooth", "differentiable"))
     yield from map(instances.proof_of, instances.near([claim]))
+    yield from (axiom("definite", fact.args[0]) for fact in scope.facts if fact.op == "pd")
     for part in subterms(claim):
         if part.op == "matmul" and part.args[0] is part.args[1] and not part.shape:
             yield axiom("squared_length", part.args[0])

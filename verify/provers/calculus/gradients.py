@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import add, eq, not_, swap
+from ....spec.language.core.algebra import add, eq, ite, not_, swap
+from ....spec.language.core.binders import fresh
 from ....spec.language.core.entries import by_entries
 from ....spec.language.core.functions import forall, inner, parameter
 from ....spec.language.core.terms import ONE, RANGED, ZERO, Term, make, subterms
@@ -11,6 +12,7 @@ from ...kernel.differentials import derivative_at
 from ...kernel.proof import Proof
 from ...kernel.written_out import is_fixed
 from ...toolkit.equations import Equation, chained, equal, unchanged
+from ...toolkit.folds import Loop, only_term
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes
 from ...toolkit.steps import axiom, for_all, told
@@ -74,7 +76,8 @@ def decided(scope: Scope, slope: Term, h: Term) -> Equation:
     def chosen(scope: Scope, case: Term) -> Equation | None:
         condition, then, otherwise = case.args
         for truth, branch in ((not_(condition), otherwise), (condition, then)):
-            if proof := at_once(scope, truth):
+            is_regular = branch is otherwise and condition.op == "eq" and condition.args[0].op == "det"
+            if proof := (shown if is_regular else at_once)(scope, truth):
                 return equal(scope, case, branch, proof, axiom("operator_facts", case))
         return None
 
@@ -94,8 +97,34 @@ def _with_value(scope: Scope, start: Equation, h: Term) -> tuple[Equation, Term 
     if is_fixed(h):
         return start, by_unit_vectors(start.after, h)
     start = chained(scope, start, equal(scope, start.after, by_entries(start.after), axiom("entries", start.after)))
+    start = chained(scope, start, _along_whole_axes(scope, start.after, h))
     start = chained(scope, start, _linearised(scope, start.after, h))
     return start, entry_by_entry(start.after, h) if degree(start.after, h) <= 1 else None
+
+
+def _along_whole_axes(scope: Scope, term: Term, h: Term) -> Equation:
+    """With an entry such as `h[0]` or `h[i + 1]` as a sum over its axis, of which a filter keeps one term."""
+
+    def spread(scope: Scope, read: Term) -> Equation | None:
+        places = read.args[1:]
+        for axis, (place, length) in enumerate(zip(places, h.shape, strict=True)):
+            if place in places[:axis] or not _is_loop(scope, place, length):
+                loop = Loop(fresh("j", "int"), ZERO, length)
+                body = make("index", h, *places[:axis], loop.variable, *places[axis + 1 :])
+                if (inside := at_once(scope, loop.contains(place))) is None:
+                    return None
+                total = loop.sum(ite(eq(loop.variable, place), body, 0))
+                step = equal(scope, read, total, inside, only_term(loop, body, place))
+                return chained(scope, step, _along_whole_axes(scope, total, h))
+        return None
+
+    return rewritten_where(scope, term, lambda part: part.op == "index" and part.args[0] is h, spread)
+
+
+def _is_loop(scope: Scope | None, place: Term, length: Term) -> bool:
+    while scope is not None and scope.index is not place:
+        scope = scope.parent
+    return scope is not None and place is not ZERO and scope.facts[-2:] == (place >= 0, place < length)
 
 
 def _linearised(scope: Scope, term: Term, h: Term) -> Equation:

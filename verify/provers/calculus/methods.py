@@ -22,8 +22,17 @@ _BY_CHORDS = ("convex", "concave", "strongly_convex", "smooth", "convex_set", "l
 
 def show_property(goal: Goal, context: Context) -> Proof | None:
     scope = scope_of(goal.assumptions, context)
-    proof = in_parts(scope, goal.conclusion, _part)
-    return proof and follows(goal, proof)
+    if proof := in_parts(scope, goal.conclusion, _part):
+        return follows(goal, proof)
+    if not goal.variables and not goal.assumptions and _is_false(scope, goal.conclusion):
+        context.stuck("it is false")
+        context.session.given_up.update((goal, method.name) for method in context.session.methods)
+    return None
+
+
+def _is_false(scope: Scope, claim: Term) -> bool:
+    """Whether its opposite is proved, so that no other method need try."""
+    return (claim.args[0] if claim.op == "not" else claim).op in DEFINITIONS and _part(scope, not_(claim)) is not None
 
 
 def write_gradients(goal: Goal, context: Context) -> Proof | None:
