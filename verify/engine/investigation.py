@@ -77,8 +77,10 @@ class _Investigation:
     def __init__(self, task: Task, report: Callable[[Evidence], None]) -> None:
         self.task, self.statement, self._report = task, task.statement, report
         self.deadline = Deadline(task.timeout * _USABLE_SHARE)
-        self.ledger = Ledger(task.statement)
         self.session = Session(METHODS, self._offer_model, Oracle(lemmas_of(task), library_lemma))
+        # Proofs about closed forms have a session of their own, whose models are no points of the claim.
+        aside = Session(METHODS, oracle=self.session.oracle) if self.statement.has_functions else None
+        self.ledger = Ledger(task.statement, aside)
         unproved = frozenset(citation.claim_id for citation in self.statement.citations).difference(task.theorems)
         self.findings = Findings(self.ledger, self.session, unproved_citations=unproved)
         self.findings.had_little_time = task.timeout < DEFAULT_TIMEOUT
@@ -115,6 +117,10 @@ class _Investigation:
             findings.proof = self._certified(findings.proof)
         elif findings.size_proof is not None and findings.is_bounded and not self.ledger.witnesses:
             findings.size_proof = self._certified(findings.size_proof)
+        if self.ledger.evaluations:
+            for found in judge(findings).evaluations:
+                if self.session.checker.trusts(found.proof):
+                    self.ledger.evaluations.add(replace(found, proof=self._certified(found.proof)))
 
     def only_prove(self) -> bool:
         self._has_steps = True  # among the assumptions
@@ -128,7 +134,7 @@ class _Investigation:
         """Alternate search and proof, cheapest first. A witness ends it at once."""
         findings, timeout = self.findings, self.task.timeout
         self._search(self._offer_earlier_points, 0.05 * timeout)
-        self._search(search.quick_search, 0.5)
+        self._search(search.quick_search, max(0.5, 0.1 * timeout * self.statement.has_functions))
         self._set_obligations()
         findings.sizes = sizes_in([part.goal for part in findings.obligations], self.statement.sizes)
         for stage, searching, proving in (
@@ -163,8 +169,6 @@ class _Investigation:
             yield deadline
 
     def _search(self, stage: Stage, seconds: float, ledger: Ledger | None = None) -> None:
-        if self.statement.has_functions:
-            return
         try:
             with self._limit(seconds) as deadline:
                 stage(ledger or self.ledger, deadline, self.task.seed)
@@ -188,7 +192,7 @@ class _Investigation:
         names = [variable.term.name for variable in self.statement.variables]
         for point in reversed(self.task.progress.points):
             deadline.check()
-            ledger.offer({name: point[name] for name in names if name in point}, EXACT_REPLAY)
+            search.offer(ledger, {name: point[name] for name in names if name in point}, EXACT_REPLAY, deadline)
 
     def _offer_model(self, model: Model, route: str) -> None:
         sizes = {size: Fraction(value) for size, value in self._fixed_sizes.items()}
@@ -356,7 +360,7 @@ class _Investigation:
                 break
             self._at_sizes(goal, choice, seconds / 8)
         if not self.ledger.valid:
-            scout = Ledger(replace(self.statement, show=FALSE))
+            scout = self.ledger.about(replace(self.statement, show=FALSE))
             with suppress(WitnessFound):
                 self._search(stage, deadline.left / 2, scout)
             for point in scout.witnesses.values():
@@ -413,9 +417,14 @@ class _Investigation:
         self._report(judge(findings))
         deadline = self.deadline.within(0.2 * self.task.timeout)
         for link in links:
-            if deadline.left and false_at(link, [findings.witness, *findings.link_witnesses]) is None:
+            if (
+                deadline.left
+                and false_at(link, [findings.witness, *findings.link_witnesses], self.ledger.settle) is None
+            ):
                 task = replace(self.task, statement=link, timeout=min(_LINK_SECONDS, deadline.left))
-                findings.link_witnesses += _Investigation(task, lambda evidence: None).only_refute()
+                other = _Investigation(task, lambda evidence: None)
+                other.ledger = self.ledger.about(link)
+                findings.link_witnesses += other.only_refute()
 
     def only_refute(self) -> list[Point]:
         """A point where `show` is false, if one is soon found. A quick proof spares the longer search."""

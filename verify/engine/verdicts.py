@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ...spec.language.core.terms import FOLDS, TRANSCENDENTAL, Term, subterms
+from ...spec.language.core.terms import FOLDS, TRANSCENDENTAL, TRUE, Term, subterms
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome, replay
 from ..kernel.errors import Rejected
+from ..kernel.evaluations import Evaluation
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
 from ..kernel.statements import Obligation, contradiction, truth, truth_up_to
@@ -74,16 +75,41 @@ def judge(findings: Findings) -> Evidence:
     else:
         evidence = _inconclusive(findings)
     return replace(
-        evidence,
+        _with_evaluations(evidence, findings),
         routes=tuple(dict.fromkeys((*evidence.routes, *(("sympy",) if findings.derivation else ())))),
         valid_points=ledger.passed.total(),
         derivation=findings.derivation,
-        faults=tuple(dict.fromkeys(findings.session.faults)),
+        faults=tuple(dict.fromkeys((*findings.session.faults, *(ledger.session.faults if ledger.session else ())))),
     )
 
 
 def disagreement(error: Disagreement) -> Evidence:
     return Evidence(verdict=Verdict.UNKNOWN, reason="two routes disagree", internal_error=str(error))
+
+
+def _evaluations_for(findings: Findings, evidence: Evidence) -> list[Evaluation]:
+    """The proved values on which the evidence rests."""
+    statement, evaluations = findings.ledger.statement, findings.ledger.evaluations
+    if evaluations is None or evidence.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
+        return []
+    asked: dict[Term, None] = {}
+
+    def settle(term: Term) -> Term:
+        asked[term] = None
+        return evaluations(term)
+
+    if evidence.point is not None:
+        replay(statement, evidence.point, settle=settle)
+        failing_links(statement, [evidence.point, *findings.link_witnesses], settle)
+    elif evidence.valid_point is not None:
+        replay(replace(statement, show=TRUE), evidence.valid_point, settle=settle)
+    return [found for term in asked if (found := evaluations.get(term))]
+
+
+def _with_evaluations(evidence: Evidence, findings: Findings) -> Evidence:
+    found = _evaluations_for(findings, evidence)
+    trusts = {name for item in found for name in findings.session.checker.trusts(item.proof)}
+    return replace(evidence, evaluations=tuple(found), point_trusts=tuple(sorted(trusts)))
 
 
 def _theorem(findings: Findings, proof: Proof, goal: Goal) -> Theorem:
@@ -115,12 +141,12 @@ def _within_limit(findings: Findings, point: Point) -> bool:
 def _refutation(findings: Findings) -> Evidence:
     ledger, statement = findings.ledger, findings.ledger.statement
     point = next(iter(ledger.witnesses.values())) if findings.witness is None else findings.witness
-    outcome = replay(statement, point)
+    outcome = replay(statement, point, settle=ledger.settle)
     if not outcome.is_witness:
         raise Disagreement(f"the witness {dict(point)} does not replay")
     if findings.proof is not None or _within_limit(findings, point):
         raise Disagreement(f"the claim was proved, and yet it fails at {dict(point)}")
-    reason, sides = explain(statement, point)
+    reason, sides = explain(statement, point, ledger.settle)
     return Evidence(
         verdict=Verdict.REFUTED if outcome is Outcome.FALSE else Verdict.UNDEFINED,
         reason=reason,
@@ -128,7 +154,7 @@ def _refutation(findings: Findings) -> Evidence:
         witness=witness_json(statement, point),
         point=point,
         sides=sides,
-        links=failing_links(statement, [point, *findings.link_witnesses]),
+        links=failing_links(statement, [point, *findings.link_witnesses], ledger.settle),
     )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ...spec.language.meaning.evaluate import Point
+    from ..kernel.evaluations import Evaluation
     from ..kernel.proof import Proof
     from ..kernel.theorem import Theorem
 
@@ -59,6 +60,8 @@ class Evidence:
     links: tuple[Link, ...] = ()  # those of `show` that are false somewhere, if it has several
     proof: Proof | None = None
     theorem: Theorem | None = None  # what the kernel made of `proof`
+    evaluations: tuple[Evaluation, ...] = ()  # the proofs that the replay of the points needs
+    point_trusts: tuple[str, ...] = ()  # what they rest on
     derivation: tuple[str, ...] = ()  # steps beside the proof, with mathematics in backticks
     valid_points: int = 0  # distinct points that met the assumptions and where `show` was found true
     size_limit: int | None = None  # for `bounded`
@@ -74,5 +77,5 @@ class Evidence:
 
     @property
     def trusts(self) -> tuple[str, ...]:
-        """The solvers, unchecked methods and classical theorems that the proof rests on, beside the kernel."""
-        return self.theorem.trusts if self.theorem else ()
+        """The solvers, unchecked methods and classical theorems that the verdict rests on, beside the kernel."""
+        return tuple(sorted({*(self.theorem.trusts if self.theorem else ()), *self.point_trusts}))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...spec.language.core.binders import close_function, open_fold, open_function, verbatim
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import Term
-from ...spec.language.meaning.evaluate import Point
+from ...spec.language.meaning.evaluate import Point, Settle, unsettled
 from ...spec.language.meaning.replay import Outcome, replay
 from .evidence import Link
 from .witnesses import explain, witness_json
@@ -20,15 +20,15 @@ def links_of(statement: Statement) -> list[Statement]:
     return [replace(statement, show=link) for link in links] if len(links) > 1 else []
 
 
-def false_at(link: Statement, points: Sequence[Point]) -> Point | None:
+def false_at(link: Statement, points: Sequence[Point], settle: Settle = unsettled) -> Point | None:
     """The first point that refutes it. An undefined link does not count, since an earlier one may guard it."""
-    return next((point for point in points if replay(link, point) is Outcome.FALSE), None)
+    return next((point for point in points if replay(link, point, settle=settle) is Outcome.FALSE), None)
 
 
-def failing_links(statement: Statement, points: Sequence[Point]) -> tuple[Link, ...]:
-    found = ((link, false_at(link, points)) for link in links_of(statement))
+def failing_links(statement: Statement, points: Sequence[Point], settle: Settle = unsettled) -> tuple[Link, ...]:
+    found = ((link, false_at(link, points, settle)) for link in links_of(statement))
     return tuple(
-        Link(repr(link.show), witness_json(link, point), point, *explain(link, point))
+        Link(repr(link.show), witness_json(link, point), point, *explain(link, point, settle))
         for link, point in found
         if point is not None
     )

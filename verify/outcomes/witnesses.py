@@ -5,21 +5,43 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from ...spec.language.core.algebra import swap
 from ...spec.language.core.binders import Fold, open_fold, replace
+from ...spec.language.core.functions import apply, signature
 from ...spec.language.core.statement import Statement
-from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, Term, make, num, subterms
-from ...spec.language.meaning.evaluate import Evaluator, Point, Value
+from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, TRUE, Term, make, num, subterms, var
+from ...spec.language.meaning.evaluate import Evaluator, Point, Settle, Value, unsettled
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, approximate_text, floor, real_text
 from ...spec.language.text import notation
 from .evidence import Side
 
 _LONG_VALUE = 60
 _MAX_SIDES = 8
+_PARAMETERS = "uvw"
 _CONDITIONED = ("guard", "exactly_if", "restricted")  # a condition, and the value where it holds
 
 
 def witness_json(statement: Statement, point: Point) -> dict[str, Any]:
-    return {variable.name: value_json(point[variable.term.name]) for variable in statement.variables}
+    values = {variable: point[variable.term.name] for variable in statement.variables}
+    return {
+        variable.name: closed_form_text(value, variable.term) if variable.term.kind == "function" else value_json(value)
+        for variable, value in values.items()
+    }
+
+
+def closed_form_text(function: Term, variable: Term) -> str:
+    """`u -> value` for a function or sequence, and `{u: condition}` for a set, each in the claim language."""
+    *parameters, result = signature(variable)
+    is_listed, count = parameters[0].op == "positions", len(parameters)
+    names = ["t"] * is_listed + (list(_PARAMETERS) if count <= len(_PARAMETERS) else [f"u{k}" for k in range(count)])
+    points = [var(name, x.kind, x.shape) for name, x in zip(names, signature(function)[:-1], strict=False)]
+    body, given = apply(function, *points), names[is_listed:count]
+    with notation.Notation().in_force():
+        text = repr(swap(body, {points[0] >= 0: TRUE}) if is_listed else body)  # no claim reads a term before the first
+    if given:
+        is_set = len(given) == 1 and result is make("truths")
+        text = f"{{{given[0]}: {text}}}" if is_set else f"{', '.join(given)} -> {text}"
+    return f"t -> {text}" if is_listed else text
 
 
 def value_json(value: Value) -> Any:
@@ -40,9 +62,9 @@ def value_text(value: Value) -> str:
     return f"{exact} ≈ {approximate_text(value)}" if len(exact) < _LONG_VALUE else f"≈ {approximate_text(value, 20)}"
 
 
-def explain(statement: Statement, point: Point) -> tuple[str, tuple[Side, ...]]:
+def explain(statement: Statement, point: Point, settle: Settle = unsettled) -> tuple[str, tuple[Side, ...]]:
     """Why `show` fails at a witness, and the values that show it, in the notation that is in force."""
-    spot = _Spot(point)
+    spot = _Spot(point, settle)
     is_defined = spot.is_defined(statement.show)
     try:
         return spot.why_false(statement.show) if is_defined else spot.why_undefined(statement.show)
@@ -64,8 +86,8 @@ def failing_comparison(statement: Statement, point: Point) -> tuple[Term, ...]:
 class _Spot:
     """A witness, and the index at which each loop fails. An index stays a variable, so that it prints by name."""
 
-    def __init__(self, point: Point) -> None:
-        self._evaluator, self._notation = Evaluator(point), notation.current()
+    def __init__(self, point: Point, settle: Settle = unsettled) -> None:
+        self._evaluator, self._notation = Evaluator(point, settle=settle), notation.current()
         self._indices: dict[Term, Term] = {}
 
     def closed(self, term: Term) -> Term:

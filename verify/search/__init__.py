@@ -3,8 +3,51 @@
 The engine calls these, each of which stops at its deadline and lets `WitnessFound` through.
 """
 
-from .by_size import sample_sizes
-from .shrinking import simplest_witness
-from .stages import deep_search, main_search, quick_search, spot_check
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from types import ModuleType
 
-__all__ = ["deep_search", "quick_search", "main_search", "sample_sizes", "simplest_witness", "spot_check"]
+from ...spec.language.core.statement import Statement
+from ...spec.language.core.terms import Term
+from ...spec.language.meaning.evaluate import Point
+from ...spec.language.meaning.replay import Outcome
+from ..toolkit.budget import Deadline
+from . import by_size, shrinking, stages
+from .points import Ledger
+
+
+def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _for(ledger, stages).quick_search(ledger, deadline, seed)
+
+
+def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _for(ledger, stages).main_search(ledger, deadline, seed)
+
+
+def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _for(ledger, stages).deep_search(ledger, deadline, seed)
+
+
+def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _for(ledger, stages).spot_check(ledger, deadline, seed)
+
+
+def sample_sizes(ledger: Ledger, deadline: Deadline, seed: int, choices: Iterable[Mapping[Term, int]]) -> None:
+    _for(ledger, by_size).sample_sizes(ledger, deadline, seed, choices)
+
+
+def offer(ledger: Ledger, point: Point, route: str, deadline: Deadline) -> None:
+    """A point that was found for another statement."""
+    if ledger.statement.has_functions:
+        _for(ledger, stages).offer(ledger, point, route, deadline)
+    else:
+        ledger.offer(point, route)
+
+
+def simplest_witness(statement: Statement, witness: Point, outcome: Outcome, deadline: Deadline) -> Point:
+    """Closed forms are simplified before anything is proved of them, and so not here."""
+    return witness if statement.has_functions else shrinking.simplest_witness(statement, witness, outcome, deadline)
+
+
+def _for(ledger: Ledger, finite: ModuleType) -> ModuleType:
+    return import_module(".closed_forms.stages", __name__) if ledger.statement.has_functions else finite

@@ -7,8 +7,10 @@ from fractions import Fraction
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.table import CannotTell, Undefined
 from ...spec.language.core.terms import Term, make, num
-from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Value, evaluate
+from ...spec.language.meaning.evaluate import DEFAULT_STEPS, Point, Settle, Value, evaluate, unsettled
 from ...spec.language.meaning.replay import Outcome, replay
+from ..kernel.evaluations import Evaluations
+from ..toolkit.scheduler import Session
 from ..toolkit.unknowns import entry_variable
 from .sampler import Sampler
 
@@ -20,8 +22,11 @@ class WitnessFound(BaseException):
 
 
 class Ledger:
-    def __init__(self, statement: Statement) -> None:
-        self.statement = statement
+    """A statement with functions needs a `session`, in which the search proves what cannot be computed."""
+
+    def __init__(self, statement: Statement, session: Session | None = None) -> None:
+        self.statement, self.session = statement, session
+        self.evaluations = Evaluations(session.checker) if session else None
         self.stops_at = {Outcome.FALSE, Outcome.UNDEFINED}
         self.witnesses: dict[Outcome, Point] = {}  # the first of each kind
         self.finders: dict[str, None] = {}  # the routes that found one
@@ -31,12 +36,22 @@ class Ledger:
         self.samplers: dict[tuple[Term, ...], Sampler] = {}  # by their facts, for later stages to use again
         self._outcomes: dict[tuple[Value, ...], tuple[Outcome, int]] = {}  # with the steps allowed
 
+    @property
+    def settle(self) -> Settle:
+        return self.evaluations or unsettled
+
+    def about(self, statement: Statement) -> "Ledger":
+        """An empty ledger for another statement, which shares the proved values."""
+        other = Ledger(statement, self.session)
+        other.evaluations = self.evaluations
+        return other
+
     def offer(self, point: Point, route: str, steps: int = DEFAULT_STEPS) -> Outcome:
         """Replay a point of exact values and record it. Raises `WitnessFound` if it is a wanted witness."""
         key = tuple(point.get(variable.term.name) for variable in self.statement.variables)
         outcome, spent = self._outcomes.get(key, (Outcome.UNCLEAR, -1))
         if outcome in (Outcome.UNCLEAR, Outcome.UNDECIDED) and steps > spent:
-            was_valid, outcome = outcome.is_valid, replay(self.statement, point, steps)
+            was_valid, outcome = outcome.is_valid, replay(self.statement, point, steps, self.settle)
             self._outcomes[key] = outcome, steps
             if outcome.is_valid and not was_valid:
                 self.valid.append(dict(point))

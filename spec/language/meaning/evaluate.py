@@ -16,13 +16,14 @@ from .exact import matrices, reals, spectra
 
 Point = Mapping[str, Value]
 
-# The value of a partial term without variables. It raises `Undefined` or `CannotTell`, and is never wrong.
-Settle = Callable[[Term], Value]
+# For a partial term without variables, an equal one that can be computed. It raises `Undefined` or `CannotTell`, and
+# is never wrong.
+Settle = Callable[[Term], Term]
 
 DEFAULT_STEPS = 400_000
 
 
-def unsettled(term: Term) -> Value:
+def unsettled(term: Term) -> Term:
     raise CannotTell("it speaks of infinitely many values")
 
 
@@ -109,7 +110,7 @@ class Evaluator:
         return replace(term, {variable: value_term(self.value(variable)) for variable in term.free})
 
     def settled(self, term: Term) -> Value:
-        return self._settle(self.closed(term))
+        return self.call(self._settle(self.closed(term)), ())
 
     def call(self, function: Term, arguments: Sequence[Value]) -> Value:
         """The value of a closed `function` term at these arguments."""

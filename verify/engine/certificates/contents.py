@@ -10,6 +10,7 @@ from ....spec.language.core.sorts import is_well_formed
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.terms import FALSE, TRUE, as_term, subterms
 from ....spec.language.meaning.evaluate import Point, Value
+from ...kernel.evaluations import Evaluation
 from ...kernel.proof import Argument, Proof
 from ...outcomes.evidence import Evidence, Verdict
 from ...toolkit.proof_data import Damaged, argument_from_data, argument_to_data, from_data, to_data
@@ -27,6 +28,7 @@ class Certificate:
     point: Point | None  # a valid point, or with no proof a witness
     is_solver_free: bool  # also in the work of methods, which is not stored
     link_witnesses: tuple[Point, ...] = ()  # where other links of a chain fail
+    evaluations: tuple[Evaluation, ...] = ()  # of what cannot be computed at the points
 
 
 def is_final(evidence: Evidence, expect: str) -> bool:
@@ -43,14 +45,17 @@ def fingerprint(statement: Statement, expect: str) -> str:
 
 def encode(evidence: Evidence, statement: Statement, expect: str) -> bytes:
     point = evidence.valid_point if evidence.point is None else evidence.point
+    proofs = [evidence.proof, *(found.proof for found in evidence.evaluations)]
     document = {
         "format": FORMAT,
         "claim": fingerprint(statement, expect),
         "proof": evidence.proof and to_data(map_steps(evidence.proof, _without_method_work, {})),
-        "solver_free": not (evidence.proof and any(step.rule == "smt" for step in evidence.proof.walk())),
+        "solver_free": not any(step.rule == "smt" for proof in proofs if proof for step in proof.walk()),
         "point": None if point is None else _point_to_data(point, statement),
         "links": [_point_to_data(link.point, statement) for link in evidence.links if link.point != point],
     }
+    if evidence.evaluations:
+        document["evaluations"] = list(map(_evaluation_to_data, evidence.evaluations))
     return _compact({**document, "checksum": _digest(document)}) + b"\n"
 
 
@@ -64,7 +69,18 @@ def decode(content: bytes, statement: Statement, expect: str) -> Certificate:
     proof = None if document["proof"] is None else from_data(document["proof"])
     point = None if document["point"] is None else _point_from_data(document["point"], statement)
     links = tuple(_point_from_data(data, statement) for data in document.get("links", ()))
-    return Certificate(proof, point, bool(document["solver_free"]), links)
+    evaluations = tuple(map(_evaluation_from_data, document.get("evaluations", ())))
+    return Certificate(proof, point, bool(document["solver_free"]), links, evaluations)
+
+
+def _evaluation_to_data(found: Evaluation) -> Any:
+    terms = (found.term,) if found.value is None else (found.term, found.value)
+    return [argument_to_data(terms), to_data(map_steps(found.proof, _without_method_work, {}))]
+
+
+def _evaluation_from_data(data: Any) -> Evaluation:
+    term, *values = argument_from_data(data[0])
+    return Evaluation(term, next(iter(values), None), from_data(data[1]))
 
 
 def _point_to_data(point: Point, statement: Statement) -> Any:

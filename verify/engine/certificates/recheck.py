@@ -69,20 +69,28 @@ def _recheck(task: Task, content: bytes, report: Callable[[Evidence], None]) -> 
 
 
 def _findings(task: Task, certificate: Certificate, deadline: Deadline) -> Findings:
-    statement, ledger = task.statement, Ledger(task.statement)
-    oracle = Oracle(lemmas_of(task), library_lemma)
+    statement, oracle = task.statement, Oracle(lemmas_of(task), library_lemma)
     oracle.deadline = deadline
-    findings = Findings(ledger, Session(METHODS, oracle=oracle))
+    session = Session(METHODS, oracle=oracle)
+    findings = Findings(ledger := Ledger(statement, session if statement.has_functions else None), session)
+    renewal = _Renewal(
+        Context(session, deadline), certificate.is_solver_free, task.second_opinion or task.exports_scripts
+    )
+
+    def renewed(proof: Proof) -> Proof:
+        _keep_names_apart(step.goal for step in proof.walk() if step.rule == "method")
+        return map_steps(proof, renewal, {})
+
+    for found in certificate.evaluations:
+        assert ledger.evaluations is not None
+        ledger.evaluations.add(replace(found, proof=renewed(found.proof)))
     findings.sizes = sizes_in([part.goal for part in obligations(statement)], statement.sizes)
     if certificate.point is not None:
         ledger.stops_at = set()
         ledger.offer(certificate.point, EXACT_REPLAY)
         findings.link_witnesses = list(certificate.link_witnesses)
     if certificate.proof is not None:
-        _keep_names_apart(step.goal for step in certificate.proof.walk() if step.rule == "method")
-        context = Context(findings.session, deadline)
-        renewal = _Renewal(context, certificate.is_solver_free, task.second_opinion or task.exports_scripts)
-        proof = map_steps(certificate.proof, renewal, {})
+        proof = renewed(certificate.proof)
         if certificate.point is None:
             findings.contradiction = proof
         else:

@@ -1,0 +1,91 @@
+"""The values of closed terms that speak of infinitely many values: guesses, for the provers to confirm."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from ....spec.language.core.binders import close_diff, fresh, replace
+from ....spec.language.core.functions import signature
+from ....spec.language.core.ranges import Ranges
+from ....spec.language.core.table import CannotTell, Undefined
+from ....spec.language.core.terms import FALSE, TRUE, ZERO, Term, make, num
+from ....spec.language.core.totality import Totality
+from ....spec.language.meaning.evaluate import Evaluator, Value, value_term
+from ...toolkit.budget import Deadline
+from . import numerics
+from .estimates import Estimator, estimate
+from .numerics import Rough, flat, shape_of, shaped, simple
+
+_LATE_INDEX = 19
+
+
+def exact(value: Rough, error: float = numerics.NOISE) -> Value:
+    """The simple rationals that the floats seem to be. Raises `CannotTell`."""
+    entries = [simple(x, error) for x in flat(value)]
+    if None in entries:
+        raise CannotTell("a value is no simple fraction")
+    return shaped(entries, shape_of(value))
+
+
+class Guesses:
+    """A `Settle` that proves nothing, and so may only choose what to prove."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self._known: dict[Term, Term | Exception] = {}
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self._known:
+            try:
+                self._known[term] = self._guess(term)
+            except (CannotTell, Undefined) as error:
+                self._known[term] = error
+        if isinstance(found := self._known[term], Exception):
+            raise found
+        return found
+
+    def value(self, term: Term) -> Value:
+        return Evaluator({}, settle=self).value(term)
+
+    def _guess(self, term: Term) -> Term:
+        try:
+            rough = estimate(term, is_careful=True, check=self.deadline.check)
+        except OverflowError as error:
+            raise CannotTell("a value is too large") from error
+        except numerics.UNDEFINED as error:
+            raise Undefined("it seems to have no value") from error
+        if term.kind == "bool":
+            return TRUE if rough > 0 else FALSE
+        ways: list[Callable[[], Value]] = [lambda: self._computed(term, rough), lambda: exact(rough, 1e-7)]
+        for way in ways:
+            with suppress(Undefined, CannotTell, *numerics.UNDEFINED):
+                return value_term(way())
+        raise CannotTell("no closed form was found for a value")
+
+    def _computed(self, term: Term, rough: Rough) -> Value:
+        """By the rules of differentiation, or as a value that the function takes."""
+        term = term.args[0] if term.op == "attained" else term
+        if term.op == "grad":
+            return self._gradient(term.args[0], term.args[1], shape_of(rough))
+        if term.op == "limit":
+            late = [self.value(make("apply", term.args[0], num(_LATE_INDEX + k))) for k in range(2)]
+            if late[0] != late[1]:
+                raise CannotTell("the sequence still moves")
+            return late[0]
+        if signature(term.args[0])[0].kind == "bool" or not (best := Estimator().optimum(term, {})()).is_attained:
+            raise CannotTell("the extreme is not attained")
+        return self.value(make("apply", term.args[0], value_term(exact(best.point))))
+
+    def _gradient(self, function: Term, point: Term, shape: numerics.Shape) -> Value:
+        if function.op != "function" or (body := _written_out(function.args[1])).has_functions:
+            raise CannotTell("the rules do not reach it")
+        step, slopes = fresh("h"), []
+        for axis in numerics.directions(shape)[: len(flat(numerics.directions(shape)[0]))]:
+            offset = make("scale", step, value_term(exact(axis))) if shape else step
+            along = replace(body, {function.args[0]: make("add", point, offset)})
+            slopes.append(self.value(close_diff(step, ZERO, along)))
+        return shaped(slopes, shape)
+
+
+def _written_out(term: Term) -> Term:
+    """With each closed form that is applied put in its place."""
+    return Totality(Ranges()).total(term) if term.has_functions else term

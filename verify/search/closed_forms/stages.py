@@ -1,0 +1,283 @@
+"""The stages of the search among closed forms. Each does a fixed amount of work, or as much as its time allows."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice, product
+from random import Random
+from typing import NamedTuple
+
+from ....spec.language.core.statement import Statement
+from ....spec.language.core.table import CannotTell, Undefined
+from ....spec.language.core.terms import TRUE, Term, subterms
+from ....spec.language.meaning.evaluate import Point
+from ....spec.language.meaning.replay import Outcome
+from ...toolkit.budget import Deadline, OutOfTime
+from ..points import Ledger
+from ..state import ENOUGH_POINTS
+from .candidates import Builder, Candidate, exact_point, plainest, simpler
+from .estimates import Code
+from .forms import LEVELS
+from .numerics import NOISE, UNDEFINED
+from .plans import Plan
+from .settling import Settler
+
+ROUTE = "closed forms"
+
+_DIMENSIONS = (1, 2, 3)
+_COUNTS = (1, 2, 3, 4, 6, 12)
+_MAX_CHOICES = 200
+_PATIENCE = 25  # changes in a row that bring `show` no nearer to failing, before a new start
+_SHRINKING_STEPS = 250
+
+
+class Effort(NamedTuple):
+    plans: int
+    rounds: int  # in each of which every plan has a turn
+    draws: int  # in a turn
+    level: int  # the highest of the profiles
+    proof_seconds: float
+
+
+_QUICK = Effort(1, 2, 50, 1, 0.6)
+_MAIN = Effort(6, 8, 100, LEVELS - 1, 1.0)
+_DEEP = Effort(16, 16, 150, LEVELS - 1, 2.0)
+
+
+def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _search(ledger, deadline, seed, _QUICK)
+
+
+def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    _search(ledger, deadline, seed + 1, _MAIN)
+
+
+def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    with suppress(OutOfTime):
+        _search(ledger, deadline.within(0.7 * deadline.left), seed + 2, _DEEP)
+    _Search(ledger, deadline, seed + 2, _QUICK).gather()
+
+
+def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    with suppress(OutOfTime):
+        _search(ledger, deadline.within(0.3), seed + 3, _QUICK._replace(plans=2, rounds=1))
+
+
+def sample_sizes(ledger: Ledger, deadline: Deadline, seed: int, choices: Iterable[Mapping[Term, int]]) -> None:
+    search = _Search(ledger, deadline, seed + 4, _QUICK)
+    for choice in dict.fromkeys(tuple(choice.items()) for choice in islice(choices, 3)):
+        sizes = dict.fromkeys(ledger.statement.sizes, 1) | dict(choice)
+        if plan := search.plan(sizes, False):
+            search.find_valid_point(plan, 20)
+
+
+def offer(ledger: Ledger, point: Point, route: str, deadline: Deadline) -> None:
+    """Offer a point from elsewhere, after trying for the proofs that it needs."""
+    _Search(ledger, deadline, 0, _QUICK).offer(point, route)
+
+
+def _search(ledger: Ledger, deadline: Deadline, seed: int, effort: Effort) -> None:
+    search = _Search(ledger, deadline, seed, effort)
+    search.resume()
+    for plan in search.plans(max(effort.plans, 2)):
+        if ledger.valid:
+            break
+        search.find_valid_point(plan, effort.draws)
+    for turn in range(effort.rounds):
+        for plan in search.plans(min(effort.plans, 2 + 2 * turn)):
+            search.climb(plan, min(turn, effort.level))
+
+
+class _Search:
+    def __init__(self, ledger: Ledger, deadline: Deadline, seed: int, effort: Effort) -> None:
+        assert ledger.session is not None and ledger.evaluations is not None
+        self._ledger, self._statement, self._deadline, self._effort = ledger, ledger.statement, deadline, effort
+        self._random, memo = Random(seed), ledger.session.memos.setdefault(ROUTE, {})
+        self._settler: Settler = memo.setdefault("settler", Settler(ledger.session, ledger.evaluations))
+        self._plans: dict[object, Plan | None] = memo.setdefault(("plans", self._statement), {})
+        self._unfinished: list[Point] = memo.setdefault(("unfinished", self._statement), [])  # for lack of time
+        self._seen: set[object] = set()
+
+    def plan(self, sizes: Mapping[Term, int], is_tight: bool) -> Plan | None:
+        if (key := (tuple(sizes.items()), is_tight)) not in self._plans:
+            self._deadline.check()
+            try:
+                self._plans[key] = Plan(self._statement, sizes, is_tight=is_tight)
+            except (CannotTell, *UNDEFINED):
+                self._plans[key] = None
+        if plan := self._plans[key]:
+            plan.estimator.check = self._deadline.check
+        return plan
+
+    def plans(self, count: int) -> Iterator[Plan]:
+        def each() -> Iterator[Plan]:
+            for sizes in self._choices:
+                if plan := self.plan(sizes, False):
+                    yield plan
+                    tight = self.plan(sizes, True) if plan.endless else None
+                    yield from [tight] if tight and tight.defined_cells > plan.defined_cells else []
+
+        return islice(each(), count)
+
+    @cached_property
+    def _choices(self) -> list[dict[Term, int]]:
+        """Of sizes, the cheapest first. A dimension costs more than a count."""
+        statement, sizes = self._statement, self._statement.sizes
+        parts = subterms(*(x.term for x in statement.variables), *statement.premises, statement.show, into_binders=True)
+        spaces = [x.args[0] if x.op == "function" else x for x in parts if x.op in ("function", "reals")]
+        dimensions = {size for space in spaces for size in space.free}
+        options = [_DIMENSIONS if size in dimensions else _COUNTS for size in sizes]
+        choices = (dict(zip(sizes, choice, strict=True)) for choice in islice(product(*options), 20_000))
+        return sorted(
+            choices, key=lambda choice: sum(n ** (1.3 if x in dimensions else 0.8) for x, n in choice.items())
+        )[:_MAX_CHOICES]
+
+    def resume(self) -> None:
+        while self._unfinished:
+            self.offer(self._unfinished.pop(), ROUTE, may_wait=False)
+
+    def offer(self, point: Point, route: str, *, may_wait: bool = True) -> Outcome:
+        self._unfinished += [point] * may_wait
+        outcome = self._settler.proved(self._statement, point, self._deadline, self._effort.proof_seconds)
+        if may_wait:
+            self._unfinished.pop()
+        return self._ledger.offer(point, route) if outcome.is_valid else outcome
+
+    def find_valid_point(self, plan: Plan, draws: int) -> None:
+        """The plainest that can be found, so that its proofs are few and easy."""
+        builder, premises = Builder(plan, self._random), replace(self._statement, show=TRUE)
+        for number in range(draws):
+            self._deadline.check()
+            builder.level = min(3 * number // draws, self._effort.level)
+            plain = (cell for cell in plan.cells if number < 3 or self._random.random() < 0.7 - number / draws / 2)
+            if candidate := self._built(builder, {cell: plainest(cell) for cell in plain}):
+                candidate = self._shrunk(builder, candidate, lambda: True)
+                point = self._promising(plan, candidate, premises)
+                if (
+                    point is not None
+                    and self._settler.proved(premises, point, self._deadline, self._effort.proof_seconds).is_valid
+                ):
+                    self._ledger.offer(point, ROUTE)
+                    return
+
+    def climb(self, plan: Plan, level: int) -> None:
+        """Hill climbing toward a failure of `show`, with new starts."""
+        builder, random, judge = Builder(plan, self._random), self._random, _Judge(plan)
+        builder.level = level
+        best, least, idle = None, 0.0, 0
+        for _ in range(self._effort.draws if plan.cells else 1):
+            self._deadline.check()
+            if best is None or idle > _PATIENCE:
+                best, idle = None, 0
+                candidate = self._built(builder, {}, frozenset(x for x in judge.bounds if random.random() < 0.6))
+            else:
+                candidate = self._built(builder, *_changed(builder, best, judge))
+            idle += 1
+            if candidate is None:
+                continue
+            if (outcome := judge.outcome()).is_witness and outcome not in self._ledger.witnesses:
+                candidate = self._shrunk(builder, candidate, lambda: judge.outcome() is outcome)  # noqa: B023
+                if (point := self._promising(plan, candidate, self._statement, is_witness=True)) is not None:
+                    self.offer(point, ROUTE)
+                best = None
+            elif outcome is Outcome.HOLDS and ((slack := judge.slack()) <= least or best is None):
+                idle *= best is not None and slack > least - 1e-6
+                best, least = candidate, slack
+
+    def gather(self) -> None:
+        """Valid points for `tested`. Each differs little from the one before, so that it needs few new proofs."""
+        for plan in self.plans(2):
+            builder, judge, last = Builder(plan, self._random), _Judge(plan), None
+            goal = min(self._ledger.passed.total() + 0.7 * ENOUGH_POINTS, ENOUGH_POINTS)
+            for _ in range(4 * ENOUGH_POINTS if plan.cells else 0):
+                self._deadline.check()
+                if self._ledger.passed.total() >= goal:
+                    break
+                candidate = self._built(builder, *(_changed(builder, last, judge) if last else ({},)))
+                point = candidate and self._promising(plan, candidate, self._statement)
+                if point and self.offer(point, ROUTE, may_wait=False) is Outcome.HOLDS:
+                    last = candidate
+
+    def _built(self, builder: Builder, *arguments: object) -> Candidate | None:
+        try:
+            return builder.build(*arguments)  # type: ignore[arg-type]
+        except CannotTell:
+            return None
+
+    def _shrunk(self, builder: Builder, candidate: Candidate, serves: Callable[[], bool]) -> Candidate:
+        steps, is_smaller = _SHRINKING_STEPS, True
+        while is_smaller:
+            is_smaller = False
+            for cell in builder.plan.cells:
+                for value in () if cell.is_computed else simpler(cell, candidate.values[cell]):
+                    self._deadline.check()
+                    if (steps := steps - 1) < 0:
+                        return candidate
+                    other = self._built(builder, {**candidate.values, cell: value})
+                    if other and other.size < candidate.size and serves():
+                        candidate, is_smaller = other, True
+                        break
+        return candidate
+
+    def _promising(
+        self, plan: Plan, candidate: Candidate, statement: Statement, *, is_witness: bool = False
+    ) -> Point | None:
+        """The exact point, if it is new and a closer look bears it out."""
+        self._settler.guesses.deadline = self._deadline
+        try:
+            point = exact_point(plan, candidate, self._settler.guesses)
+        except (CannotTell, Undefined):
+            return None
+        if (key := (statement.show, *point.values())) in self._seen:
+            return None
+        self._seen.add(key)
+        outcome = self._settler.guessed(statement, point, self._deadline)
+        return point if outcome.is_witness or (outcome is Outcome.HOLDS and not is_witness) else None
+
+
+def _changed(builder: Builder, candidate: Candidate, judge: "_Judge") -> tuple[dict, frozenset]:  # type: ignore[type-arg]
+    random, wishes, tight = builder.random, dict(candidate.values), candidate.tight
+    free = [cell for cell in builder.plan.cells if not cell.is_computed]
+    weights = [(3 if cell.is_function else 1) / (1 + (cell.place or 0) + bool(cell.definition)) for cell in free]
+    for cell in random.choices(free, weights, k=random.choice((1, 1, 2))) if free else ():
+        wishes[cell] = builder.changed(cell, wishes[cell])
+        tight = tight | {cell} if cell in judge.bounds and random.random() < 0.5 else tight - {cell}
+    return wishes, tight
+
+
+class _Judge:
+    """Estimates `show` at the values that the plan's variables have."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.bounds = [x for x in plan.cells if x.checks and not x.is_function and x.types[-1].kind == "real"]
+        try:
+            self._margin: Code | None = plan.estimator.code(plan.show)
+            self._sides = [[plan.estimator.code(side) for side in part.args] for part in _inequalities(plan.show)]
+        except CannotTell:
+            self._margin = None
+
+    def outcome(self) -> Outcome:
+        try:
+            return Outcome.UNDECIDED if self._margin is None else Outcome.HOLDS if self._margin() > 0 else Outcome.FALSE
+        except (CannotTell, OverflowError):
+            return Outcome.UNDECIDED
+        except UNDEFINED:
+            return Outcome.UNDEFINED
+
+    def slack(self) -> float:
+        """How far it is from failing, whatever its scale. `0 <= 0` is no nearer than anything else."""
+        found = [1.0]
+        for low, high in self._sides:
+            with suppress(CannotTell, *UNDEFINED):
+                if (size := abs(a := low()) + abs(b := high())) > 100 * NOISE:
+                    found.append(abs(b - a) / size)
+        return min(found)
+
+
+def _inequalities(formula: Term) -> Iterator[Term]:
+    if formula.op in ("le", "lt"):
+        yield formula
+    elif formula.op in ("and", "or", "guard"):
+        for part in formula.args if formula.op == "and" else formula.args[-1:]:
+            yield from _inequalities(part)
