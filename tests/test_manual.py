@@ -57,7 +57,8 @@ def test_claim_examples(text, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([\w./-]+)[#)]", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))  # `f[t](x)` is no link
+    targets = re.findall(r"\]\((?!http|#)([\w./-]+)[#)]", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ...base.terminal import printable
 from ...spec.language.core.terms import Term
@@ -22,6 +23,7 @@ _ASSETS = Path(__file__).parent / "assets"
 _MAX_PROOF_NODES = 60
 _MAX_PLOTS = 60
 _SETS = {"real": "ℝ", "int": "ℤ", "bool": "{false, true}", "size": "{1, 2, …}", "simplex": "Δ"}
+_BASE_TYPE = re.compile(rf"\b({'|'.join(_SETS)})\b(?:\[([^\[\]]*)\])?")
 
 
 @dataclass(frozen=True)
@@ -82,5 +84,8 @@ def _view(proof: Proof, known: tuple[Term, ...], allowance: Iterator[int]) -> _P
 
 
 def _domain(type_text: str) -> Markup:
-    base, _, lengths = type_text.rstrip("]").partition("[")
-    return Markup("{}<sup>{}</sup>").format(_SETS[base], lengths.replace(",", " × "))
+    def as_set(found: re.Match[str]) -> str:
+        lengths = re.sub(r"\binf\b", "∞", found[2] or "").replace(",", " × ")
+        return f"{_SETS[found[1]]}<sup>{lengths}</sup>"
+
+    return Markup(_BASE_TYPE.sub(as_set, str(escape(type_text.replace("->", "→")))))

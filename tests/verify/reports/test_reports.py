@@ -151,3 +151,16 @@ def test_the_wording_of_a_stored_proof_stays_text(tmp_path, suffix):
     else:
         assert "<script>window" not in text
         assert ("&lt;script&gt;window" in text) == (suffix == ".html")
+
+
+@pytest.mark.parametrize(
+    ("declared", "shown"),
+    [
+        ("real[inf,2]", "ℝ<sup>∞ × 2</sup>"),
+        ("(real[2] -> int)[3]", "(ℝ<sup>2</sup> → ℤ<sup></sup>)[3]"),
+        ("set[real[2]]", "set[ℝ<sup>2</sup>]"),
+    ],
+)
+def test_html_shows_every_kind_of_type(run, tmp_path, declared, shown):
+    result = replace(run.results[0], claim=Claim(vars={"f": declared}, show="True"), proof=None)
+    assert shown in rendered(replace(run, results=[result]), tmp_path, ".html")
