@@ -54,12 +54,16 @@ class WordBook:
 
     @property
     def block(self) -> int:
-        return CHUNK
+        """Rows to encode at once. A large table has room for more, and threads then wait less for one another."""
+        return min(max(CHUNK, 3 * self.size), 4 * CHUNK)
 
     def encode(self, keys: Words, out: Codes | None = None) -> Codes:
         codes = np.empty(len(keys), dtype=np.int64) if out is None else out
-        for start in range(0, len(keys), CHUNK):
-            self._encode_chunk(keys[start : start + CHUNK], codes[start : start + CHUNK])
+        start = 0
+        while start < len(keys):
+            stop = start + self.block
+            self._encode_chunk(keys[start:stop], codes[start:stop])
+            start = stop
         return codes
 
     def _slot(self, probe: Words) -> Codes:
