@@ -54,11 +54,12 @@ def random_plant(rng, n):
 def lqg_start(p):
     """The classic filter and regulator: memory matrix, observation gain and control gain."""
     A, B, identity = p["A"], p["B"], np.eye(len(p["A"]))
+    C = p.get("C", identity)
     value = solve_discrete_are(A, B, p["Cx"], p["Cu"])
     gain = -np.linalg.solve(p["Cu"] + B.T @ value @ B, B.T @ value @ A)
-    prior = solve_discrete_are(A.T, identity, p["Q"], p["R"])
-    kalman = prior @ np.linalg.inv(prior + p["R"])
-    return (identity - kalman) @ (A + B @ gain), kalman, gain
+    prior = solve_discrete_are(A.T, C.T, (p["Q"] + p["Q"].T) / 2, p["R"])
+    kalman = prior @ C.T @ np.linalg.inv(C @ prior @ C.T + p["R"])
+    return (identity - kalman @ C) @ (A + B @ gain), kalman, gain
 
 
 def lyapunov_by_series(M, source):
@@ -68,14 +69,16 @@ def lyapunov_by_series(M, source):
     return source
 
 
-def loss_and_gradient(p, G, Z, C, U, with_gradient=True, lyapunov=solve_discrete_lyapunov):
-    """The loss of m' = G m + Z y + C n, u = U m, charged for I(x; m). C = 0, U = I is Problem 5."""
+def loss_and_gradient(p, G, Z, N, U, with_gradient=True, lyapunov=solve_discrete_lyapunov):
+    """The loss of m' = G m + Z y + N n, u = U m, charged for I(x; m). N = 0, U = I is Problem 5."""
     A, B, Q, R = p["A"], p["B"], p["Q"], p["R"]
     n, kappa = len(A), p["cn"] / (2 * np.log(2))
-    M = np.block([[A, B @ U], [Z @ A, G + Z @ B @ U]])
+    C = p.get("C", np.eye(n))
+    W = Z @ C
+    M = np.block([[A, B @ U], [W @ A, G + W @ B @ U]])
     if not np.isfinite(M).all() or np.abs(np.linalg.eigvals(M)).max() > 1 - 1e-7:
         return INFEASIBLE, None
-    joint = lyapunov(M, np.block([[Q, Q @ Z.T], [Z @ Q, Z @ (Q + R) @ Z.T + C @ C.T]]))
+    joint = lyapunov(M, np.block([[Q, Q @ W.T], [W @ Q, W @ Q @ W.T + Z @ R @ Z.T + N @ N.T]]))
     joint = (joint + joint.T) / 2
     Sx, Sm = joint[:n, :n], joint[n:, n:]
     # A nearly singular Sm lets rounding errors pass for gains.
@@ -83,19 +86,20 @@ def loss_and_gradient(p, G, Z, C, U, with_gradient=True, lyapunov=solve_discrete
         return INFEASIBLE, None
     regression = np.linalg.solve(Sm, joint[n:, :n]).T
     P = Sx - regression @ joint[n:, :n]
-    logs = sum(sign * np.linalg.slogdet(m)[1] for sign, m in ((1, Sx + R), (-1, R), (1, Sx), (-1, P)))
+    Sy = C @ Sx @ C.T + R
+    logs = sum(sign * np.linalg.slogdet(m)[1] for sign, m in ((1, Sy), (-1, R), (1, Sx), (-1, P)))
     loss = np.vdot(p["Cx"], Sx) + np.vdot(U.T @ p["Cu"] @ U, Sm) + kappa * logs
     if not with_gradient:
         return loss, None
     error = np.hstack([np.eye(n), -regression])
     weight = -kappa * error.T @ np.linalg.solve(P, error)
-    weight[:n, :n] += p["Cx"] + kappa * (np.linalg.inv(Sx) + np.linalg.inv(Sx + R))
+    weight[:n, :n] += p["Cx"] + kappa * (np.linalg.inv(Sx) + C.T @ np.linalg.inv(Sy) @ C)
     weight[n:, n:] += U.T @ p["Cu"] @ U
     adjoint = lyapunov(M.T, weight)
     in_M = 2 * adjoint @ M @ joint[:, n:]
-    in_Z = 2 * (adjoint[n:] @ joint[:, :n] + adjoint[n:, n:] @ Z @ R)
-    in_U = B.T @ (in_M[:n] + Z.T @ in_M[n:]) + 2 * p["Cu"] @ U @ Sm
-    return loss, np.stack([in_M[n:], in_Z, 2 * adjoint[n:, n:] @ C, in_U])
+    in_Z = 2 * (adjoint[n:] @ joint[:, :n] @ C.T + adjoint[n:, n:] @ Z @ R)
+    in_U = B.T @ (in_M[:n] + W.T @ in_M[n:]) + 2 * p["Cu"] @ U @ Sm
+    return loss, np.concatenate([in_M[n:], in_Z, 2 * adjoint[n:, n:] @ N, in_U], axis=None)
 
 
 def plain_bfgs(p):
@@ -112,24 +116,49 @@ def plain_bfgs(p):
         return minimize(loss, start.ravel(), method="BFGS").fun
 
 
-def multistart(p, rng, starts):
-    """The best of several adjoint-gradient BFGS runs on the smoother problem with a noisy memory."""
+def multistart(p, rng, starts, noisy=True):
+    """The best of several adjoint-gradient BFGS runs from around classic LQG.
+
+    A noisy memory makes the problem smoother, and for a square plant leaves its minimum as it is.
+    """
     n = len(p["A"])
     keep, kalman, gain = lqg_start(p)
-    centre = np.stack([keep, kalman, np.zeros((n, n)), gain])
+    parts = [keep, kalman, np.zeros((n, n if noisy else 0)), gain]
+    centre, ends = np.concatenate(parts, axis=None), np.cumsum([part.size for part in parts])
+
+    def matrices(flat):
+        return [piece.reshape(part.shape) for piece, part in zip(np.split(flat, ends[:-1]), parts, strict=True)]
 
     def objective(flat):
-        loss, gradient = loss_and_gradient(p, *flat.reshape(4, n, n))
-        return loss, np.zeros_like(flat) if gradient is None else gradient.ravel()
+        loss, gradient = loss_and_gradient(p, *matrices(flat))
+        return loss, np.zeros_like(flat) if gradient is None else gradient
 
     losses = []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for _ in range(starts):
             shake = rng.normal(size=centre.shape)
-            while objective((centre + shake).ravel())[0] == INFEASIBLE:
+            while objective(centre + shake)[0] == INFEASIBLE and np.abs(shake).max() > 1e-9:
                 shake *= 0.7
-            options = {"gtol": 1e-6, "maxiter": 600}
-            end = minimize(objective, (centre + shake).ravel(), jac=True, options=options).x
-            losses.append(loss_and_gradient(p, *end.reshape(4, n, n), False, lyapunov_by_series)[0])
+            end = minimize(objective, centre + shake, jac=True, options={"gtol": 1e-6, "maxiter": 600}).x
+            losses.append(loss_and_gradient(p, *matrices(end), False, lyapunov_by_series)[0])
     return min(losses)
+
+
+def simulated_loss(p, alpha, beta, L, rng, runs=400, steps=1500):
+    """The loss of the sample covariance of (x, e) over many runs from rest, after they have settled."""
+    A, B, C, R, n = p["A"], p["B"], p["C"], p["R"], len(p["A"])
+    variances, axes = np.linalg.eigh(p["Q"])
+    process, sensor = axes * np.sqrt(np.maximum(variances, 0)), np.linalg.cholesky(R)
+    slowest = np.abs(np.linalg.eigvals(np.block([[A, B @ L], [beta @ C @ A, alpha + beta @ C @ B @ L]]))).max()
+    x, e, joint = np.zeros((n, runs)), np.zeros((n, runs)), np.zeros((2 * n, 2 * n))
+    for step in range(-min(int(6 / (1 - slowest)), 10**5), steps):
+        x = A @ x + B @ L @ e + process @ rng.normal(size=(n, runs))
+        e = alpha @ e + beta @ (C @ x + sensor @ rng.normal(size=(len(R), runs)))
+        if step >= 0:
+            both = np.vstack([x, e])
+            joint += both @ both.T / (runs * steps)
+    Sx, Se = joint[:n, :n], joint[n:, n:]
+    P = Sx - joint[:n, n:] @ np.linalg.pinv(Se, rcond=1e-12, hermitian=True) @ joint[n:, :n]
+    logs = sum(sign * np.linalg.slogdet(m)[1] for sign, m in ((1, C @ Sx @ C.T + R), (-1, R), (1, Sx), (-1, P)))
+    return np.vdot(p["Cx"], Sx) + np.vdot(L.T @ p["Cu"] @ L, Se) + p["cn"] * logs / (2 * np.log(2))

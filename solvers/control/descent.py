@@ -141,7 +141,7 @@ class Landscape:
 
         chunk = max(1, _BATCH_ENTRIES // (len(self.A) + r) ** 2)
         change, loss, gradient, gap = _bfgs(objective, count, r * (p + m), steps, chunk)
-        order = np.argsort(loss * scale)
+        order = np.argsort(loss * scale)[: np.count_nonzero(np.isfinite(loss * scale))]
         in_U = np.linalg.norm(gradient.reshape(count, r, p + m)[..., p:], axis=(1, 2))
         return Reached(moved(order, change[order]), (loss * scale)[order], gap[order], in_U[order])
 

@@ -22,7 +22,7 @@ from .problem import AnyController, ControlProblem, FieldError
 
 # Less excess variance than this, in a memory of unit variance, is taken for rounding error.
 LOSSLESS = 1e-8
-_INDEPENDENT = 1e-8  # a smaller correlation with x is taken for none
+INDEPENDENT = 1e-8  # a smaller correlation with x is taken for none
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,15 @@ class Family:
     _seen: Matrix  # Cov(y, m)
 
     @classmethod
-    def of_memory(cls, problem: ControlProblem, memory: Memory, lossless: float = LOSSLESS) -> Self:
-        split = _split_by_regression if problem.is_square else _split_by_correlation
-        fit, noise, H, shared, unexplained = split(problem, memory)
+    def of_memory(
+        cls, problem: ControlProblem, memory: Memory, lossless: float = LOSSLESS, independent: float = INDEPENDENT
+    ) -> Self:
+        split = (
+            _split_by_regression(problem, memory)
+            if problem.is_square
+            else _split_by_correlation(problem, memory, independent)
+        )
+        fit, noise, H, shared, unexplained = split
         spread, directions = np.linalg.eigh(symmetric(H))
         if (spread <= 0).any():
             raise np.linalg.LinAlgError("the covariance is not that of a stationary loop")
@@ -118,13 +124,13 @@ def _split_by_regression(problem: ControlProblem, memory: Memory) -> _Split:
     )
 
 
-def _split_by_correlation(problem: ControlProblem, memory: Memory) -> _Split:
+def _split_by_correlation(problem: ControlProblem, memory: Memory, independent: float) -> _Split:
     """The canonical correlations of s with x split s into a part that tells of x and one that does not."""
     identity, C, lagged = np.eye(memory.rank), problem.C, memory.lagged(problem)
     root = cholesky(np.block([[identity, (C @ lagged).T], [C @ lagged, problem.sensor.spread(memory.Sx)]]))
     whiten_s, (_, whiten_x) = solve_lower(root, np.eye(len(root))), range_of(memory.Sx)
     left, correlations, right = np.linalg.svd(whiten_s @ np.vstack([lagged.T, C @ memory.Sx]) @ whiten_x.T)
-    telling = np.count_nonzero(correlations > _INDEPENDENT)
+    telling = np.count_nonzero(correlations > independent)
     weights = (right[:telling] @ whiten_x @ memory.cross).T / correlations[:telling]
     signal, noise = np.vsplit(left.T @ whiten_s, [telling])
     apart = np.zeros((memory.rank, len(noise)))

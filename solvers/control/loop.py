@@ -194,7 +194,7 @@ def _shared_bits(state: Matrix, hidden: Matrix) -> float:
     sines = np.linalg.svd(axes @ hidden.T, compute_uv=False)
     if len(sines) < len(axes) or (sines < _RANK_TOLERANCE).any():
         return math.inf
-    return max(-float(np.log2(sines).sum()), 0.0)
+    return max(0.0, -float(np.log2(sines).sum()))
 
 
 def evaluate(problem: ControlProblem, controller: AnyController) -> Evaluation:

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .family import LOSSLESS, Family
+from .family import INDEPENDENT, LOSSLESS, Family
 from .linear import Matrix, UnstableError
 from .loop import Evaluation, Memory, action_scales, evaluate_unchecked
 from .problem import AnyController, ControlProblem
 
 # Losses closer than this are equal, and then the controller of lower rank is preferred.
 _TIE = 1e-11
+# What `Family` takes for rounding error, to be tried in turn. The last matters only if the plant is not square.
+_THRESHOLDS = ((LOSSLESS, INDEPENDENT), (0.0, INDEPENDENT), (LOSSLESS, 1e-4))
 
 
 class Candidate(NamedTuple):
@@ -39,9 +41,9 @@ def try_controller(problem: ControlProblem, controller: AnyController) -> Candid
 def realise(problem: ControlProblem, memory: Memory, target: float) -> Candidate | None:
     """The skeptical member of a memory's family, or another if rounding keeps that from `target`."""
     best: Candidate | None = None
-    for lossless in (LOSSLESS, 0.0):
+    for lossless, independent in _THRESHOLDS[: 2 if problem.is_square else None]:
         try:
-            family = Family.of_memory(problem, memory, lossless)
+            family = Family.of_memory(problem, memory, lossless, independent)
         except np.linalg.LinAlgError:
             break
         for sign in (1, -1):

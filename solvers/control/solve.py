@@ -47,7 +47,8 @@ from .threads import one_thread
 _GAP_TOLERANCE = 1e-7
 _OPTIMALITY_TOLERANCE = 1e-3
 _DITHER = 1e-4  # a direction of u less correlated with x than this is noise
-_SPARE_INPUT = 1e-4  # the strength of inputs that the program adds where the plant's own cannot reach
+_STILL = 1e-6  # a variance below this share of the filter's prior is taken for none
+_SPARE_INPUT = 1e-2  # the strength of inputs that the program adds where the plant's own cannot reach
 
 
 class ConvergenceWarning(RuntimeWarning):
@@ -218,10 +219,13 @@ def _program(problem: ControlProblem, unit: Matrix, scales: Matrix) -> Program:
     B, Cu = per_unit @ problem.B / scales, problem.Cu / np.outer(scales, scales)
     Cx, sensor = symmetric(unit.T @ problem.Cx @ unit), problem.sensor
     if not problem.is_square:
-        # A mode that no input reaches can leave the program without an interior. Inputs too weak to be worth
-        # using restore one, and are dropped from the controller.
-        spare = np.linalg.qr(per_unit @ unreached(problem.A, problem.B))[0]
-        B = np.hstack([B, _SPARE_INPUT * spare / math.sqrt(np.trace(Cx) + problem.kappa)])
+        # A mode that no input reaches can leave the program without an interior, and a state that is almost white
+        # noise makes its steps stall. Faint inputs there mend both, and are then dropped from the controller.
+        price = math.sqrt(np.trace(Cx) + problem.kappa)
+        axes, strengths, _ = np.linalg.svd(np.hstack([per_unit @ problem.A @ unit, price * B]))
+        stuck = np.linalg.qr(per_unit @ unreached(problem.A, problem.B))[0]
+        spare = np.hstack([stuck, axes[:, strengths < _SPARE_INPUT]])
+        B = np.hstack([B, _SPARE_INPUT * spare / price])
         Cu = block_diag(Cu, np.eye(spare.shape[1])) if spare.size else Cu
     per_output = (
         per_unit if sensor.direct else solve_lower(cholesky(sensor.spread(unit @ unit.T)), np.eye(len(sensor.R)))
@@ -250,8 +254,15 @@ def _by_central_path(problem: ControlProblem, kalman: KalmanFilter) -> _Found:
 
     Sx, lower = unit @ point.S @ unit.T, end.loss * (1 - min(end.gap, 1))
 
+    # Rounding error in u must not stir a part of x that has no noise, since the least stir there costs whole bits.
+    variances, axes = np.linalg.eigh(point.S)
+    stirs = axes[:, variances < _STILL].T @ program.B[:, : problem.inputs]
+    calm = null_space(stirs, rcond=1e-3) if np.abs(stirs).max(initial=0) > 1e-3 * np.abs(program.B).max() else None
+
     def in_plant_units(directions: list[tuple[Matrix, Matrix]]) -> list[tuple[Matrix, Matrix]]:
-        return [(unit @ cross, act[: problem.inputs] / scales[:, None]) for cross, act in directions]
+        acts = [(cross, act[: problem.inputs]) for cross, act in directions]
+        acts += [(cross, calm @ calm.T @ act) for cross, act in acts] if calm is not None else []
+        return [(unit @ cross, act / scales[:, None]) for cross, act in acts]
 
     def misses(candidate: Candidate | None, target: float, tolerance: float) -> bool:
         return candidate is None or candidate.evaluation.loss > target * (1 + tolerance)
@@ -262,11 +273,14 @@ def _by_central_path(problem: ControlProblem, kalman: KalmanFilter) -> _Found:
         dithered = in_plant_units([program.dithered_directions(point)])
         candidate = better(candidate, best_truncation(problem, Sx, dithered, end.loss))
     missed, in_doubt = misses(candidate, lower, _GAP_TOLERANCE / 10), not end.convex and problem.size <= CHEAP_SIZE
+    if not misses(candidate, lower, -_GAP_TOLERANCE):  # a controller below the bound discredits the path
+        missed = in_doubt = True
     if not problem.is_square and (missed or in_doubt):
-        searched, gap, slope = search(problem, Sx, *ranked[0], 0.0 if in_doubt else lower)
+        searched, gap, slope = search(problem, Sx, *ranked[0], lower)
         # A tie goes to the search only where the path has not vouched for its own controller.
         if searched and misses(candidate, searched.evaluation.loss, _GAP_TOLERANCE / (-10 if missed else 10)):
-            relaxed = lower if end.gap < _GAP_TOLERANCE and misses(searched, lower, 10 * _GAP_TOLERANCE) else None
+            trusted = end.gap < _GAP_TOLERANCE and len(program.Cu) == problem.inputs
+            relaxed = lower if trusted and misses(searched, lower, 10 * _GAP_TOLERANCE) else None
             return _Found(searched, searched.evaluation.loss * (1 - gap), slope=slope, relaxed=relaxed)
     return _Found(candidate, lower, value)
 

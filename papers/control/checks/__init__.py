@@ -101,6 +101,13 @@ PROCEDURES = (
         "They are `loss` and its derivatives in Γ and Ψ.",
     ),
     _check(
+        "solver-general-loss",
+        "formulas:general_loss",
+        "Equations 3 to 5",
+        "The solver's loss for a plant with one input, one sensor and singular noise",
+        "It and its information terms are `loss`, `observation_bits` and `estimate_bits`.",
+    ),
+    _check(
         "solver-optimum",
         "formulas:lossy_optimum",
         "Problem 5",

@@ -64,6 +64,25 @@ def loss(seed: int) -> Evidence:
     return _compare(solver, "[loss, diff(loss, Gamma), diff(loss, Psi)]", "loop", (*_LOOP, *_COSTS), seed)
 
 
+def general_loss(seed: int) -> Evidence:
+    def solver(
+        a: float, h: float, d: float, b: float, c: float, g: float, r: float, cx: float, cu: float, cn: float,
+        keep: float, mix: float, take: float, gain: float,
+    ) -> list[float]:  # fmt: skip
+        problem = ControlProblem(
+            [[a, h], [-h, d]], [b, 1], np.outer([g, 1], [g, 1]), r, cx * np.eye(2), cu, cn, C=[1, c]
+        )
+        matrices = ([[keep, mix], [0.1, -keep]], [[take], [-take / 2]], [[gain, gain / 3]])
+        found = control.evaluate(problem, control.Compensator(*map(np.array, matrices)))
+        return [found.loss, found.observation_bits, found.action_bits]
+
+    # Gains so small that the loop settles within the formula's 16 steps, and none that leave a direction still.
+    small = [f"-0.1 <= {name} <= 0.1" for name in ("a", "d", "b", "c", "keep", "mix")]
+    positive = [f"0.1 <= {name} <= 0.25" for name in ("h", "g", "take", "gain")]
+    assume = (*small, *positive, "0.05 <= r <= 20", *_COSTS, "settled")
+    return _compare(solver, "[loss, observation_bits, estimate_bits]", "plants", assume, seed)
+
+
 def lossy_optimum(seed: int) -> Evidence:
     """Draw an optimum, state the problem that the claim file says it solves, and ask the solver."""
 

@@ -27,6 +27,7 @@ def distorted(function, change):
         ("information", loop, "information", lambda bits: bits * 0.6931),
         ("loss", control, "evaluate", lambda found: replace(found, loss=found.loss - found.action_cost)),
         ("loss", loop, "raised_cost", lambda cost: cost * 1.001),
+        ("general-loss", loop, "_shared_bits", lambda bits: bits * 1.001),
         ("optimum", solve, "solve_scalar", lambda found: found._replace(gain=found.gain * 0.999)),
         ("spike-offset", control, "minimum_offset", lambda count: 4 * count),
     ],
