@@ -13,6 +13,7 @@ from lemmata.verify.engine.investigation import investigate
 from lemmata.verify.engine.jobs import Task
 from lemmata.verify.kernel.statements import assumed, obligations
 from lemmata.verify.provers import METHODS
+from lemmata.verify.search.sampler import lengths_at
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
 from lemmata.verify.toolkit.grounding import ground
 from lemmata.verify.toolkit.scheduler import Context, Session
@@ -30,6 +31,10 @@ TYPES = {
     "w": "real[n]",
     "A": "real[n,n]",
     "B": "real[n,n]",
+    "P": "simplex[n,n]",
+    "R": "simplex[n,2,n]",
+    "X": "real[n+1,n]",
+    "Y": "real[2,n,1,2*n]",
 }
 # Capitals in braces are holes: R real, I integer, T truth value, M matrix, E a term of a fold.
 # Holes with the same letter and digit get the same text.
@@ -40,6 +45,7 @@ GRAMMAR = {
     "T": "{R1} <= {R2}; {R1} < {R2}; {R1} == {R2}; {R1} != {R2}; {I1} <= {I2}; {I1} == {I2}; {R1} >= 0; {R1} > 0; "
     "{T1} and {T2}; {T1} or {T2}; not {T1}; implies({T1}, {T2}); {R1} < {R2} <= {R3}",
     "M": "{M1} + {M2}; {M1} - {M2}; {M1} @ {M2}; {M1}.T; inv({M1}); {R1}*{M1}; {M1}.T @ {M1}; outer(v, w); diag(v)",
+    "V": "{V1} + {V2}; {V1} - {V2}; {R1}*{V1}; P @ {V1}; {V1} @ P; abs({V1}); exp({V1}); sqrt({V1})",
     "E": "{E1} + {E2}; {E1} - {E2}; {E1}*{E2}; {E1}**2; abs({E1}); 1/{E1}; exp({E1}); log({E1}); max({E1}, 0)",
 }
 LEAVES = {
@@ -47,6 +53,7 @@ LEAVES = {
     "I": "k; k; m; 0; 1; 2; 3; -2",
     "T": "x > 0; x >= 0; y > 0; x < 1; x <= y; x != 0; k >= 1; k >= 0; m > 0; b",
     "M": "A; A; B; eye(n)",
+    "V": "v; v; w; w; ones(n); X[0]; X[n]; X[1:, 0]; P[0]; R[0, 1]; R[:, 0, 0]; Y[0, :, 0, 1]; Y[1, 0, 0, n:]",
     "E": "v[i]; v[i]; v[i]; w[i]; w[i]; i; x; 1; v[i + 1]; v[0]",
 }
 # For each family: its further real expressions, assumptions, and laws that hold only under conditions.
@@ -88,6 +95,17 @@ FAMILIES = {
         "v @ {M1} @ v ~ 0; psd({M1}.T @ {M2} @ {M1}); inv({M1} @ {M2}) == inv({M2}) @ inv({M1}); {M1}.T == {M1}; "
         "det({R1}*{M1}) == {R1}*det({M1}); trace({M1} @ {M2}) == trace({M2}.T @ {M1}); pd({M1}.T @ {M1})",
     ),
+    "arrays": (
+        "norm({V1}, 1); norm({V1}, inf); mean({V1}); max({V1}); P[0] @ {V1}; sum(({V1})[:k]); sum(X[1:, 0]); "
+        "sum(Y[1, 0, 0]); Y[k, 0, 0, n]; R[0, 1, k]; X[n, 0]",
+        "{T1}; 0 <= x < 1; 0 <= x < 1; {V1} >= 0; {V1} <= {V2}; v == w + x*P @ v; v == v @ P; "
+        "all(X[t + 1] == w + x*P @ X[t] for t in range(n)); "
+        "all(v[i] == max(w[i] + x*R[i, a] @ v for a in range(2)) for i in range(n))",
+        "{T1}; {V1} ~ {V2}; max({V1}) >= P @ {V1}; norm({V1}, inf) ~ norm(P @ {V1}, inf); {V1} > 0; "
+        "norm({V1}, 1) ~ norm({V1} @ P, 1); norm({V1}, 1)*norm({V2}, inf) ~ {V1} @ {V2}; "
+        "norm(w, inf) ~ (1 - x)*norm(v, inf); inv(eye(n) - x*P) @ abs({V1}) >= 0; "
+        "norm({V1} - {V2}, inf) ~ max({V1}) - max({V2})",
+    ),
 }
 VALUES = [Fraction(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "1/3", "7/4", "-5", "9")]
 POINTS = 24
@@ -100,7 +118,7 @@ def random_claim(seed):
 
     def fill(choices, depth):
         text = random.choice(choices.split("; ")).replace("~", random.choice([">=", ">=", ">", "=="]))
-        for hole in (letter + digit for letter in "RITME" for digit in "123"):
+        for hole in (letter + digit for letter in "RITMEV" for digit in "123"):
             if f"{{{hole}}}" in text:
                 rules = LEAVES if depth == 0 or random.random() < 0.45 else grammar
                 text = text.replace(f"{{{hole}}}", f"({fill(rules[hole[0]], max(0, depth - 1))})")
@@ -109,7 +127,7 @@ def random_claim(seed):
     assume = [fill(assumptions, 1) for _ in range(random.choice([0, 1, 1, 2, 3]))]
     show = fill(laws, random.choice([1, 2, 2]))
     mentioned = {letter for letter in TYPES if _mentions(" ".join([show, *assume]), letter)}
-    mentioned |= {"n"} if mentioned & set("vwAB") else set()
+    mentioned |= {"n"} if mentioned & set("vwABPRXY") else set()
     return Claim(
         id=f"random-{seed}", vars={name: TYPES[name] for name in TYPES if name in mentioned}, assume=assume, show=show
     )
@@ -124,13 +142,17 @@ def random_points(claim, seed):
     for _ in range(POINTS):
         size = random.randint(1, 3)
 
-        def value(type_, size=size):
-            if "[" in type_:
-                return tuple(value("real[n]" if "," in type_ else "real") for _ in range(size))
+        def value(base, lengths, size=size):
+            if base == "simplex" and len(lengths) == 1:
+                weights = [random.randint(0, 2) + (k == 0) for k in range(lengths[0])]
+                return tuple(Fraction(weight, sum(weights)) for weight in random.sample(weights, len(weights)))
+            if lengths:
+                return tuple(value(base, lengths[1:]) for _ in range(lengths[0]))
             number = random.choice(VALUES)
-            return {"size": Fraction(size), "bool": number > 0, "int": Fraction(int(number))}.get(type_, number)
+            return {"size": Fraction(size), "bool": number > 0, "int": Fraction(int(number))}.get(base, number)
 
-        yield {name: value(type_) for name, type_ in claim.vars.items()}
+        shapes = {x.name: lengths_at(x.term, {"n": Fraction(size)}) for x in claim.statement.variables}
+        yield {name: value(type_.partition("[")[0], shapes[name]) for name, type_ in claim.vars.items()}
 
 
 class _Total(Evaluator):

@@ -120,7 +120,10 @@ class Directed:
         self, sampler: Sampler, conclusion: Term, size: int, scale: Scale, deadline: Deadline
     ) -> Iterator[Landscape | None]:
         sizes = sampler.sizes(self._choose, size, size)
-        if len(sizes) > 1 and self._choose(0, 1):
+        if size == 2 and len(sizes) > 1 and sampler.domains.horizons:  # most faults of a recurrence show in its first step
+            least = sampler.sizes(self._choose, 1)
+            sizes |= {horizon.name: least[horizon.name] for horizon in sampler.domains.horizons}
+        elif len(sizes) > 1 and self._choose(0, 1):
             sizes = sampler.sizes(self._choose, size, (size + 2) // 3)
         # Shapes that depend on an index, or on a drawn integer, do not fit into arrays.
         with np.errstate(all="ignore"), suppress(ValueError, np.linalg.LinAlgError):

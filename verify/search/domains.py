@@ -72,6 +72,8 @@ class Domains:
         self.assignments = [found for found in found_in if found and found.variable not in self.structure]
         self.assigned = {assignment.variable for assignment in self.assignments}
         self.solved_facts = {assignment.fact for assignment in self.assignments}
+        loops_of = (assignment.loop for assignment in self.assignments if assignment.loop is not None)
+        self.horizons = [size for size in variables(*(loop.stop for loop in loops_of)) if size in self.lengths]
         self._schedules: dict[tuple[Value, ...], list[Group]] = {}
         for fact in (fact for fact in self.facts if fact not in self.solved_facts):
             self._read(fact, (), TRUE)

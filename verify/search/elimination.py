@@ -35,6 +35,8 @@ _DRAWS = 6
 
 def try_exact_points(state: SearchState, random: Random, deadline: Deadline) -> None:
     """Offer solutions of the assumed equations, if valid points are few, and critical points of strict parts."""
+    if state.sampler.domains.assignments:  # their entries vary with every unknown, in ways that no term shows
+        return
     if len(state.ledger.valid) < _FEW_POINTS and any(map(_is_equation, state.facts)):
         _Elimination(state, state.facts, random, deadline).offer(None)
     for premises, conclusion, _ in state.targets:

@@ -27,6 +27,8 @@ _NEWTON_DIGITS = (6, 12, 24, 48)
 
 def solve_for_failure(state: SearchState, random: Random, rounds: int, deadline: Deadline) -> None:
     """Take a part of the claim to be false, or a kink to be reached, and solve for that like any assumption."""
+    if state.sampler.domains.assignments:  # solving them again would undo each repair
+        return
     leads = [target.failure for target in state.targets]
     kinks = [(kink,) for kink in state.kinks]
     leads += kinks + [tuple(state.kinks[:last]) for last in range(2, min(len(kinks), 4))]
