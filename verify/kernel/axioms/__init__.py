@@ -3,7 +3,7 @@
 A test evaluates every one at random arguments. The facts about a single operator stand in its record.
 """
 
-from . import analysis, calculus, elementary, folds, functions, integers, matrices, terms
+from . import analysis, calculus, convexity, elementary, folds, functions, integers, matrices, terms
 from .schemas import AXIOMS, WITNESSES
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "analysis",
     "calculus",
     "functions",
+    "convexity",
     "elementary",
     "folds",
     "integers",
