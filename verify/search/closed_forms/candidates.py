@@ -15,7 +15,7 @@ from ....spec.language.core.terms import Term
 from ....spec.language.core.totality import Totality
 from ....spec.language.meaning.evaluate import Evaluator, Point, Value, value_term
 from . import numerics
-from .estimates import Code, Table
+from .estimates import Code, Table, margin_of
 from .forms import NUMBERS, Form, as_array, as_function, complexity, lengths, number, parameters
 from .guesses import Guesses, exact
 from .numerics import UNDEFINED, Rough, flat, moved, shaped
@@ -49,13 +49,19 @@ class Builder:
 
     def build(self, wishes: Mapping[Cell, Rough], tight: frozenset[Cell] = frozenset()) -> Candidate | None:
         """Each cell gets its wish, or else a value that the assumptions allow. The plan's variables keep them."""
+        try:
+            return self._built(wishes, tight)
+        except CannotTell:
+            return None
+
+    def _built(self, wishes: Mapping[Cell, Rough], tight: frozenset[Cell]) -> Candidate | None:
         values: dict[Cell, Rough] = {}
         for variable, cells in self.plan.parts.items():
             self.plan.boxes[variable][0] = (None,) * len(cells)
         for cell in self.plan.cells:
             for value in self._proposals(cell, wishes, values):
                 if self._fits(cell, value):
-                    values[cell] = self._tightened(cell, value) if cell in tight and not cell.definition else value
+                    values[cell] = self._tightened(cell, value) if cell in tight else value
                     break
             else:
                 return None
@@ -85,14 +91,31 @@ class Builder:
             ]
         return shaped(entries, shape)
 
-    def changed(self, cell: Cell, value: Rough) -> Rough:
+    def new(self) -> Candidate | None:
+        return self.build(
+            {}, frozenset(cell for cell in self.plan.cells if cell.has_bounds and self.random.random() < 0.6)
+        )
+
+    def near(self, candidate: Candidate) -> Candidate | None:
+        """With one or two of its choices changed."""
+        random, wishes, tight = self.random, dict(candidate.values), candidate.tight
+        free = [cell for cell in self.plan.cells if not cell.is_computed]
+        weights = [
+            (3 if x.is_function else len(flat(wishes[x]))) / (1 + (x.place or 0) + 9 * bool(x.definition)) for x in free
+        ]
+        for cell in random.choices(free, weights, k=random.choice((1, 1, 2))) if free else ():
+            wishes[cell] = self._changed(cell, wishes[cell])
+            tight = tight | {cell} if cell.has_bounds and random.random() < 0.5 else tight - {cell}
+        return self.build(wishes, tight)
+
+    def _changed(self, cell: Cell, value: Rough) -> Rough:
         if isinstance(value, Form):
             return value.changed(self.random, self.level)
         if cell.is_function or cell.types[-1].kind != "real" or cell.variable in self.plan.distributions:
             return self.drawn(cell)
         entries = flat(value)
         place = self.random.randrange(len(entries))
-        x, step = entries[place], self.random.choice((0.25, 0.5, 1.0))
+        x, step = entries[place], self.random.choice((0.125, 0.25, 0.5, 1.0))
         entries[place] = self.random.choice((float(number(self.random)), x + step, x - step, x * 2, x / 2))
         return (
             shaped(entries, lengths(cell.types[-1]))
@@ -104,6 +127,8 @@ class Builder:
         wish = wishes.get(cell)
         if wish is None and cell.place and (cell.is_function or cell.place >= 5 or self.random.random() < 0.3):
             wish = values.get(self.plan.parts[cell.variable][cell.place - 1])
+        if wish is None and cell.is_function and self.random.random() < 0.4:  # two sets are often best the same
+            wish = next((x for x in values.values() if isinstance(x, Form) and x.types == cell.types), None)
         wish = self.drawn(cell) if wish is None else wish
         if cell.definition is not None:
             with suppress(*UNDEFINED):
@@ -112,7 +137,7 @@ class Builder:
         for _ in range(_DRAWS):
             yield wish
             if not cell.is_function and cell.types[-1].kind == "real":
-                failing = next((check for check in cell.checks if _margin(check) <= 0), None)
+                failing = next((check for check in cell.checks if margin_of(check) <= 0), None)
                 yield from self._on_boundary(cell, wish, failing) if failing else ()
             wish = self.drawn(cell)
 
@@ -136,7 +161,7 @@ class Builder:
 
     def _fits(self, cell: Cell, value: Rough) -> bool:
         self._set(cell, value)
-        return all(_margin(check) > 0 for check in cell.checks)
+        return all(margin_of(check) > 0 for check in cell.checks)
 
     def _tightened(self, cell: Cell, value: Rough) -> Rough:
         for check in self.random.sample(cell.checks, len(cell.checks)):
@@ -152,7 +177,7 @@ class Builder:
 
         def margin(at: Rough) -> float:
             self._set(cell, at)
-            return _margin(check)
+            return margin_of(check)
 
         for _ in range(_NEWTON_STEPS):
             if abs(here := margin(value)) < 2e-7:
@@ -184,14 +209,6 @@ def simpler(cell: Cell, value: Rough) -> Iterator[Rough]:
         for place, entry in enumerate(entries):
             for x in plain[: plain.index(entry) if entry in plain else None]:
                 yield shaped([*entries[:place], x, *entries[place + 1 :]], lengths(cell.types[-1]))
-
-
-def _margin(check: Code) -> float:
-    try:
-        margin: float = check()
-    except (*UNDEFINED, TypeError):  # the last, where it reads a cell that is still empty
-        return -numerics.SURE
-    return margin
 
 
 def exact_point(plan: Plan, candidate: Candidate, guesses: Guesses) -> Point:

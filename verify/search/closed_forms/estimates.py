@@ -6,13 +6,13 @@ Unlike `toolkit.floats` it takes one point at a time, whose values may be functi
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from ....spec.language.core.calculus import expand_diff
 from ....spec.language.core.functions import signature
 from ....spec.language.core.table import OPERATORS, CannotTell
-from ....spec.language.core.terms import RANGED, Term, make, num, var
+from ....spec.language.core.terms import FOLDS, RANGED, Term, make, num, operators, var
 from ....spec.language.meaning.exact.reals import to_float
 from . import numerics
 from .numerics import NOISE, SURE, Function, Least, Rough, Shape, flat, moved, probes
@@ -20,6 +20,7 @@ from .numerics import NOISE, SURE, Function, Least, Rough, Shape, flat, moved, p
 Code = Callable[[], Rough]
 Box = list[Rough]  # holds the present value of one variable
 Scope = Mapping[Term, Box]
+_Frame = tuple[Scope, Box]  # what is bound outside a function, and where each of its closures keeps its constants
 
 HORIZON = 7  # how many indices of an endless range are tried in a row
 
@@ -53,6 +54,8 @@ class Estimator:
         self.boxes: dict[Term, Box] = {}
         self.check, self._is_careful = check, is_careful
         self._nesting = 0  # of the loops over types around what is being compiled
+        self._frame: _Frame | None = None  # of the function whose body is being compiled
+        self.scaled: set[Term] = set()  # comparisons whose margins are relative to the size of their sides
 
     def box(self, variable: Term) -> Box:
         return self.boxes.setdefault(variable, [None])
@@ -68,6 +71,8 @@ class Estimator:
         if op in ("num", "bool", "pi", "root"):
             constant = (SURE if term.data else -SURE) if op == "bool" else to_float(term.data if op == "num" else term)
             return lambda: constant
+        if self._frame and term.size > 3 and all(scope.get(x) is self._frame[0].get(x) for x in term.free):
+            return self._hoisted(term, scope, self._frame)
         if op == "diff":
             return self.code(expand_diff(term), scope)
         if op in RANGED:
@@ -79,6 +84,8 @@ class Estimator:
         if op == "attained":
             return self._remembered(self._extreme(term.args[0], scope, must_attain=True), term, scope)
         args = [self.code(arg, scope) for arg in term.args]
+        if term in self.scaled:
+            return _relative(op, *args)
         return _logic(term, args) or _arithmetic(term, args) or _by_numpy(term, args)
 
     def shape(self, term: Term, scope: Scope) -> Callable[[], Shape]:
@@ -96,6 +103,21 @@ class Estimator:
             return known[key]
 
         return remembered
+
+    def _hoisted(self, term: Term, scope: Scope, frame: _Frame) -> Code:
+        """A part of a function's body that does not depend on its parameters is computed once."""
+        self._frame, box = None, frame[1]
+        try:
+            code = self.code(term, scope)
+        finally:
+            self._frame = frame
+
+        def once() -> Rough:
+            if code not in (constants := box[0]):
+                constants[code] = code()
+            return constants[code]
+
+        return once
 
     def _fold(self, term: Term, scope: Scope) -> Code:
         op, box = term.op, [0.0]
@@ -123,14 +145,22 @@ class Estimator:
             if signature(inner.args[0])[0].op == "positions":  # the member itself, of which much is remembered
                 return lambda: family().at(place())
         boxes: list[Box] = [[None] for _ in variables]
-        body = self.code(inner, {**scope, **dict(zip(variables, boxes, strict=True))})
+        first, kept, outer = boxes[0], list[Rough]([None]), self._frame
+        self._frame = scope, kept
+        try:
+            body = self.code(inner, {**scope, **dict(zip(variables, boxes, strict=True))})
+        finally:
+            self._frame = outer
 
         def new() -> Function:
+            constants: dict[Code, Rough] = {}
+
             def of_one(argument: Rough) -> Rough:
-                boxes[0][0] = argument
+                first[0], kept[0] = argument, constants
                 return body()
 
             def of_several(*arguments: Rough) -> Rough:
+                kept[0] = constants
                 for box, argument in zip(boxes, arguments, strict=True):
                     box[0] = argument
                 return body()
@@ -160,19 +190,22 @@ class Estimator:
         members = self._inside(term.args[1], scope) if term.args[1:] else lambda: None
         sign, is_whole = 1 if op in ("forall", "infimum") else -1, signature(term.args[0])[0].kind != "real"
 
-        def search(*starts: Rough) -> Least:
-            self.check()
-            values, is_member = function(), members()
+        # A rough answer must do where the search would run at each step of another.
+        is_refined = self._is_careful or not (self._nesting or _nesting_in(term.args[0]))
 
+        @lru_cache(maxsize=512)
+        def best(values: Function, is_member: Function | None, starts: tuple[Rough, ...]) -> Least:
             def cost(point: Rough) -> float:
                 try:
                     return sign * values(point) if is_member is None or is_member(point) > 0 else math.inf
                 except OverflowError:
                     return math.inf
 
-            return numerics.least(cost, (*starts, *points()), is_whole)
+            self.check()
+            inside = points() if is_member is None else _members_among(is_member, points())
+            return numerics.least(cost, (*starts, *inside), is_whole=is_whole, is_refined=is_refined)
 
-        return search
+        return lambda *starts: best(function(), members(), starts)
 
     def _extreme(self, term: Term, scope: Scope, *, must_attain: bool) -> Code:
         search, sign = self.optimum(term, scope), 1 if term.op == "infimum" else -1
@@ -187,16 +220,21 @@ class Estimator:
 
     def _quantifier(self, term: Term, scope: Scope) -> Code:
         function, points = self._inside(term.args[0], scope), self.points(term.args[0], scope)
-        is_all, is_last = term.op == "forall", not _nesting_in(term.args[0])
-        searches = is_last and signature(term.args[0])[0].kind == "real"
-        search = (
-            self.optimum(term, scope) if searches and (not is_all or (self._is_careful and not self._nesting)) else None
-        )
+        is_all, claim = term.op == "forall", term.args[0].args[-1] if term.args[0].op == "function" else term
+        searches = not _nesting_in(term.args[0]) and signature(term.args[0])[0].kind == "real"
+        searches &= not self._nesting and (self._is_careful or not is_all) or (self._is_careful and not is_all)
+        search = self.optimum(term, scope) if searches else None
+        # A search only comes near a root.
+        tolerance = 1e-5 * (not is_all and (claim.args[-1] if claim.op == "and" else claim).op == "eq")
 
         def margin() -> float:
             self.check()
-            found = _FOLDS["all" if is_all else "any"](_values(function(), points()))
-            return float(found if search is None or (found > 0) != is_all else search().value * (1 if is_all else -1))
+            found: float = _FOLDS["all" if is_all else "any"](_values(function(), points()))
+            if search is None or (found > 0) != is_all:
+                return found
+            value, point, _ = search()
+            is_lost = not math.isinf(value) and max(map(abs, flat(point))) > 1e5  # among rounding errors
+            return found if is_lost else value if is_all else tolerance - value
 
         return margin
 
@@ -206,10 +244,16 @@ class Estimator:
             return self._quantifier(term, scope)
         if op in ("supremum", "infimum"):
             return self._extreme(term, scope, must_attain=False)
-        args = [self.code(arg, scope) for arg in term.args]
+        nesting = self._nesting
+        args = [(self._inside if op in ("limit", "tends_to") else self.code)(arg, scope) for arg in term.args]
         if op in ("all_from", "any_from"):
             offsets = (*range(HORIZON), *((12, 13, 25) if self._is_careful else ()))
             return lambda: _FOLDS[op[:3]](_values(args[0](), [args[1]() + offset for offset in offsets]))
+        if op == "limit":
+            reach = 10 ** (2 + 4 * nesting) if operators(term.args[0]).isdisjoint(FOLDS | {"matrix_power"}) else 1
+            return lambda: numerics.limit(args[0](), reach)
+        if op == "eq" and term.args[0] is term.args[1]:  # it asks whether a closed form is total
+            return lambda: SURE
         if op in _AT_POINTS:
             return lambda: _AT_POINTS[op](*[arg() for arg in args])
         if op not in _PROPERTIES:
@@ -223,12 +267,26 @@ def estimate(term: Term, *, is_careful: bool = False, check: Callable[[], None] 
     return Estimator(is_careful=is_careful, check=check).code(term)()
 
 
+def margin_of(condition: Code) -> float:
+    """What is undefined does not hold."""
+    try:
+        margin: float = condition()
+    except (*numerics.UNDEFINED, TypeError):  # the last, where it reads a variable that has no value yet
+        return -SURE
+    return margin
+
+
 def _values(function: Function, points: Iterable[Rough]) -> Iterator[Rough]:
     for point in points:
         try:
             yield function(point)
         except OverflowError:
             continue
+
+
+@lru_cache(maxsize=1024)
+def _members_among(is_member: Function, points: tuple[Rough, ...]) -> list[Rough]:
+    return [point for point in points if is_member(point) > 0]
 
 
 def _nesting_in(term: Term) -> int:
@@ -279,7 +337,6 @@ def _converges(function: Callable[..., Rough], *arguments: Rough) -> float:
 
 _AT_POINTS: dict[str, Callable[..., Rough]] = {
     "grad": numerics.gradient,
-    "limit": numerics.limit,
     "subgradient": numerics.support,
     "has_gradient": lambda *arguments: _converges(numerics.gradient, *arguments),
     "tends_to": lambda *arguments: _converges(numerics.limit, *arguments),
@@ -297,6 +354,19 @@ _PROPERTIES: dict[str, Callable[..., float]] = {
     "convex_set": lambda members, shape: _holds(numerics.seems_convex(members, shape)),
     "closed": lambda members, shape: _holds(numerics.seems_closed(members, shape)),
 }
+
+
+def _relative(op: str, left: Code, right: Code) -> Code:
+    """`0 <= 0` is no nearer to failing than anything else, and an equation that holds is no nearer than another."""
+
+    def margin() -> float:
+        x, y = left(), right()
+        if op == "eq":
+            return _holds(_close(x, y) > 0)
+        found = y - x + (1 if op == "le" else -1) * (NOISE + 1e-8 * abs(x))
+        return float(found / size) if (size := abs(x) + abs(y)) > 100 * NOISE else _holds(found > 0)
+
+    return margin
 
 
 def _logic(term: Term, args: list[Code]) -> Code | None:

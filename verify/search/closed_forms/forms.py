@@ -72,10 +72,11 @@ _ON_INDICES: dict[str, tuple[int, Profile]] = {
 }
 _CONDITIONS: dict[str, tuple[int, Callable[[Term, list[Term], Fraction], Term]]] = {
     "everything": (0, lambda s, offsets, scale: TRUE),
-    "point": (0, lambda s, offsets, scale: and_(*(eq(*_apart(x)) for x in offsets))),
+    "point": (0, lambda s, offsets, scale: _at_zero(offsets)),
     "half-space": (0, lambda s, offsets, scale: build("le", *_apart(s)[:: 1 if scale < 0 else -1])),
     "nothing": (0, lambda s, offsets, scale: FALSE),
     "ball": (0, lambda s, offsets, scale: _in_ball("le", offsets, abs(scale))),
+    "two points": (0, lambda s, offsets, scale: or_(_at_zero(offsets), _at_zero([offsets[0] - scale, *offsets[1:]]))),
     "plane": (0, lambda s, offsets, scale: eq(*_apart(s))),
     "open half-space": (1, lambda s, offsets, scale: build("lt", *_apart(s)[:: 1 if scale < 0 else -1])),
     "open ball": (1, lambda s, offsets, scale: _in_ball("lt", offsets, abs(scale))),
@@ -86,6 +87,10 @@ def _apart(affine: Term) -> tuple[Term, Term]:
     """The two sides of `affine == 0`, with the constant on the right."""
     constant = affine.args[-1] if affine.op == "add" and affine.args[-1].op == "num" else ZERO
     return affine - constant, -constant
+
+
+def _at_zero(offsets: list[Term]) -> Term:
+    return and_(*(eq(*_apart(x)) for x in offsets))
 
 
 def _in_ball(op: str, offsets: list[Term], radius: Fraction) -> Term:

@@ -20,7 +20,7 @@ UNDEFINED = (ArithmeticError, ValueError, IndexError)
 SURE = 1e6  # the margin of what holds for no reason that has a size
 NOISE = 1e-9
 
-_NUMBERS = (0, 1, -1, 2, -2, 0.5, -0.5, 16, -16, 3, -3, 1.5, -1.5, 0.125, -0.125, 1024, -1024, 4, -4, 0.25, -0.25)
+_NUMBERS = (0, 1, -1, 2, -2, 0.5, -0.5, 16, -16, 3, -3, 1.5, -1.5, 0.125, -0.125, 2**14, -(2**14), 4, -4, 0.25, -0.25)
 _MORE_NUMBERS = (0.75, -0.75, 2.5, -2.5, 1.25, -1.25, 1.75, -1.75, 6, -6, 2**-8, -(2**-8), 1 / 3, -1 / 3, 2 / 3, -2 / 3)
 _STEP = 2.0**-15
 _FAR = 1e7
@@ -100,7 +100,7 @@ class Least(NamedTuple):
     is_attained: bool
 
 
-def least(cost: Function, starts: Iterable[Rough], is_whole: bool = False) -> Least:
+def least(cost: Function, starts: Iterable[Rough], *, is_whole: bool = False, is_refined: bool = True) -> Least:
     """Compass search from the best start, of which the earliest wins a tie. The cost is inf outside its domain."""
     value, point = math.inf, None
     for start in starts:
@@ -108,6 +108,8 @@ def least(cost: Function, starts: Iterable[Rough], is_whole: bool = False) -> Le
             value, point = height, start
     if point is None:
         return Least(value, point, False)
+    if not is_refined:
+        return Least(value, point, True) if max(map(abs, flat(point))) < 10 else least(cost, [point], is_whole=is_whole)
     ways = [moved(way, way, flip) for way in directions(shape_of(point)) for flip in (0, -2)]
     finest, step, has_moved = 1.0 if is_whole else 2.0**-23, 1.0 if is_whole else 2.0**-12, False
     for _ in range(200):
@@ -138,13 +140,21 @@ def gradient(function: Function, point: Rough, *, needs_smooth: bool = True) -> 
     return shaped([0.0 if abs(slope) < 1e-9 else slope for slope in slopes], shape)
 
 
-def limit(sequence: Function) -> float:
-    """By Richardson's extrapolation in 1/n, which must agree along the even and the odd indices."""
+def limit(sequence: Function, reach: int = 1) -> float:
+    """By Richardson's extrapolation in 1/n, which must agree along the even and the odd indices.
+
+    The indices are `reach` times as large, unless that overflows.
+    """
     if (early := sequence(12.0)) == sequence(13.0) == sequence(19.0):
         return float(early)
     estimates = []
-    for first in (24, 37):
-        row = [sequence(float(n)) for n in (first, 3 * first, 9 * first)]
+    for first in (24 * reach, 36 * reach + 1):
+        try:
+            row = [sequence(float(n)) for n in (first, 3 * first, 9 * first)]
+        except OverflowError:
+            if reach == 1:
+                raise ArithmeticError("no limit") from None
+            return limit(sequence)
         if abs(row[2] - row[1]) > 0.75 * abs(row[1] - row[0]) + NOISE:
             raise ArithmeticError("no limit")
         is_fast = abs(row[2] - row[1]) < 1e-2 * abs(row[1] - row[0])
@@ -184,7 +194,7 @@ def divided_differences(function: Function, shape: Shape, order: int) -> Range:
             _, start, stop, base, way = found
             places = [start + (stop - start) * k / 8 for k in range(9)]
             found = best(along(base, way, places), key=lambda item: item[0])
-        blows_up = abs(found[0]) > 4 * abs(first[0]) + 1e-6 or abs(found[0]) > 300
+        blows_up = abs(found[0]) > 3 * abs(best(item[0] for item in coarse if -64 <= item[1] < item[2] <= 64)) + 1e-6
         ends.append(math.copysign(math.inf, found[0]) if blows_up and best(found[0], 0) else snapped(found[0], 1e-6))
     return Range(*ends)
 
@@ -212,8 +222,9 @@ def seems_convex(members: Function, shape: Shape) -> bool:
 
 @lru_cache(maxsize=1024)
 def seems_closed(members: Function, shape: Shape) -> bool:
-    outside = (point for point in probes("real", shape, 100) if members(point) <= 0)
-    return not any(members(x) > 0 for point in outside for x in around(point, 1e-4))
+    outside = (point for point in probes("real", shape, 21 if shape <= (1,) else 62) if members(point) <= 0)
+    ways = directions(shape)[: math.prod(shape)]
+    return not any(members(moved(x, way, step)) > 0 for x in outside for way in ways for step in (1e-4, -1e-4))
 
 
 def around(point: Rough, *reaches: float) -> Iterator[Rough]:

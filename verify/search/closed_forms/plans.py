@@ -15,7 +15,7 @@ from ....spec.language.core.binders import close_function, open_fold, open_funct
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.table import CannotTell
 from ....spec.language.core.terms import RANGED, TRUE, Term, make, num, subterms
-from .estimates import HORIZON, Box, Code, Estimator
+from .estimates import HORIZON, Box, Code, Estimator, margin_of
 from .forms import lengths
 
 _MAX_CELLS = 120
@@ -42,6 +42,10 @@ class Cell:
         return len(self.types) > 1
 
     @property
+    def has_bounds(self) -> bool:
+        return bool(self.checks) and not (self.is_function or self.definition) and self.types[-1].kind == "real"
+
+    @property
     def is_computed(self) -> bool:
         """Whether its value leaves no choice."""
         return self.definition is not None and self.definition.how == "equation"
@@ -62,17 +66,17 @@ class Plan:
         self.endless = {x for term in (*premises, self.show) for x in _read_without_end(term)}
         self._horizon = HORIZON if self.endless else max(sizes.values(), default=1) + 2
         facts = [fact for premise in premises for fact in _facts(premise, in_order=True)]
-        recurrent = {part[0] for fact in facts for side, _ in self._defined_by(fact) if (part := _part(side))}
+        defined = (_part(side) for fact in facts for side, _ in self._defined_by(fact))
+        recurrent = {part[0] for part in defined if part and part[1] is not None}
         self.parts = {term: self._cells(term, term in recurrent) for term in terms}
         facts = [fact for premise in premises for fact in _facts(premise, in_order=False) for fact in self._each(fact)]
-        for fact in sorted(facts, key=lambda fact: fact.op != "eq"):
-            self._define(fact)
+        facts = [fact for fact in sorted(facts, key=lambda fact: fact.op != "eq") if not self._define(fact)]
         self.cells = self._in_order()
         for fact in sorted(facts, key=lambda fact: (fact.has_functions, fact.height)):
             code = self.estimator.code(fact)
             if read := self._reads(fact):
                 max(read, key=self.cells.index).checks.append(code)
-            elif not fact.has_functions and code() <= 0:
+            elif not fact.has_functions and margin_of(code) <= 0:
                 raise CannotTell("the sizes are ruled out")
         self.boxes: dict[Term, Box] = {term: self.estimator.box(term) for term in terms}
 
@@ -124,7 +128,8 @@ class Plan:
                     bound = make(op, close_function(variable, value), close_function(variable, members))
                     yield side, Definition("optimum", bound, self.estimator.optimum(bound, {}))
 
-    def _define(self, fact: Term) -> None:
+    def _define(self, fact: Term) -> bool:
+        """Let the fact define a cell if it can. The answer is whether it then needs no check."""
         for side, definition in self._defined_by(fact):
             variable, place = _part(side) or (side, None)
             cell = next((cell for cell in self.parts.get(variable, ()) if cell.place == place), None)
@@ -140,7 +145,8 @@ class Plan:
                     cell.needs = []
                 else:
                     cell.definition = definition
-                    return
+                    return definition.how != "subgradient"
+        return False
 
     def _reads(self, term: Term) -> list[Cell]:
         read = set(_parts_in(term))

@@ -3,23 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice, product
+from functools import cached_property, lru_cache
+from itertools import islice, product, takewhile
 from random import Random
 from typing import NamedTuple
 
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.table import CannotTell, Undefined
-from ....spec.language.core.terms import TRUE, Term, subterms
+from ....spec.language.core.terms import COMPARISONS, NUMERIC, TRUE, Term, subterms
 from ....spec.language.meaning.evaluate import Point
 from ....spec.language.meaning.replay import Outcome
 from ...toolkit.budget import Deadline, OutOfTime
 from ..points import Ledger
 from ..state import ENOUGH_POINTS
 from .candidates import Builder, Candidate, exact_point, plainest, simpler
-from .estimates import Code
 from .forms import LEVELS
-from .numerics import NOISE, UNDEFINED
+from .numerics import UNDEFINED
 from .plans import Plan
 from .settling import Settler
 
@@ -30,6 +29,12 @@ _COUNTS = (1, 2, 3, 4, 6, 12)
 _MAX_CHOICES = 200
 _PATIENCE = 25  # changes in a row that bring `show` no nearer to failing, before a new start
 _SHRINKING_STEPS = 250
+_ASSERTED_PARTS = {
+    "and": slice(None),
+    "all": slice(3, 4),
+    **dict.fromkeys(("or", "guard", "function"), slice(-1, None)),
+    **dict.fromkeys(("forall", "all_from"), slice(1)),
+}
 
 
 class Effort(NamedTuple):
@@ -37,12 +42,13 @@ class Effort(NamedTuple):
     rounds: int  # in each of which every plan has a turn
     draws: int  # in a turn
     level: int  # the highest of the profiles
+    turn_seconds: float  # the most that a turn may take, unless it has found something
     proof_seconds: float
 
 
-_QUICK = Effort(1, 2, 50, 1, 0.6)
-_MAIN = Effort(6, 8, 100, LEVELS - 1, 1.0)
-_DEEP = Effort(16, 16, 150, LEVELS - 1, 2.0)
+_QUICK = Effort(1, 2, 50, 1, 0.12, 0.6)
+_MAIN = Effort(6, 8, 100, LEVELS - 1, 0.2, 1.0)
+_DEEP = Effort(16, 16, 150, LEVELS - 1, 0.3, 2.0)
 
 
 def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
@@ -97,6 +103,7 @@ class _Search:
         self._settler: Settler = memo.setdefault("settler", Settler(ledger.session, ledger.evaluations))
         self._plans: dict[object, Plan | None] = memo.setdefault(("plans", self._statement), {})
         self._unfinished: list[Point] = memo.setdefault(("unfinished", self._statement), [])  # for lack of time
+        self._climbs: dict[Plan, tuple[Candidate | None, float, int]] = {}  # where each plan's last turn ended
         self._seen: set[object] = set()
 
     def plan(self, sizes: Mapping[Term, int], is_tight: bool) -> Plan | None:
@@ -104,7 +111,7 @@ class _Search:
             self._deadline.check()
             try:
                 self._plans[key] = Plan(self._statement, sizes, is_tight=is_tight)
-            except (CannotTell, *UNDEFINED):
+            except CannotTell:
                 self._plans[key] = None
         if plan := self._plans[key]:
             plan.estimator.check = self._deadline.check
@@ -151,7 +158,7 @@ class _Search:
             self._deadline.check()
             builder.level = min(3 * number // draws, self._effort.level)
             plain = (cell for cell in plan.cells if number < 3 or self._random.random() < 0.7 - number / draws / 2)
-            if candidate := self._built(builder, {cell: plainest(cell) for cell in plain}):
+            if candidate := builder.build({cell: plainest(cell) for cell in plain}):
                 candidate = self._shrunk(builder, candidate, lambda: True)
                 point = self._promising(plan, candidate, premises)
                 if (
@@ -163,47 +170,39 @@ class _Search:
 
     def climb(self, plan: Plan, level: int) -> None:
         """Hill climbing toward a failure of `show`, with new starts."""
-        builder, random, judge = Builder(plan, self._random), self._random, _Judge(plan)
+        builder, judged = Builder(plan, self._random), _judge(plan)
         builder.level = level
-        best, least, idle = None, 0.0, 0
-        for _ in range(self._effort.draws if plan.cells else 1):
+        best, least, idle = self._climbs.get(plan, (None, 0.0, 0))
+        turn = Deadline(self._effort.turn_seconds)
+        for _ in takewhile(lambda _: turn.left, range(self._effort.draws if plan.cells else 1)):
             self._deadline.check()
-            if best is None or idle > _PATIENCE:
-                best, idle = None, 0
-                candidate = self._built(builder, {}, frozenset(x for x in judge.bounds if random.random() < 0.6))
-            else:
-                candidate = self._built(builder, *_changed(builder, best, judge))
-            idle += 1
-            if candidate is None:
+            best, idle = (None, 0) if best is None or idle > _PATIENCE * (least < 1) else (best, idle + 1)
+            if (candidate := builder.near(best) if best else builder.new()) is None:
                 continue
-            if (outcome := judge.outcome()).is_witness and outcome not in self._ledger.witnesses:
-                candidate = self._shrunk(builder, candidate, lambda: judge.outcome() is outcome)  # noqa: B023
+            outcome, slack = judged()
+            if outcome.is_witness and outcome not in self._ledger.witnesses:
+                candidate = self._shrunk(builder, candidate, lambda: judged()[0] is outcome)  # noqa: B023
                 if (point := self._promising(plan, candidate, self._statement, is_witness=True)) is not None:
                     self.offer(point, ROUTE)
                 best = None
-            elif outcome is Outcome.HOLDS and ((slack := judge.slack()) <= least or best is None):
+            elif outcome is Outcome.HOLDS and (slack <= least or best is None):
                 idle *= best is not None and slack > least - 1e-6
                 best, least = candidate, slack
+        self._climbs[plan] = best, least, idle
 
     def gather(self) -> None:
         """Valid points for `tested`. Each differs little from the one before, so that it needs few new proofs."""
         for plan in self.plans(2):
-            builder, judge, last = Builder(plan, self._random), _Judge(plan), None
+            builder, last = Builder(plan, self._random), None
             goal = min(self._ledger.passed.total() + 0.7 * ENOUGH_POINTS, ENOUGH_POINTS)
             for _ in range(4 * ENOUGH_POINTS if plan.cells else 0):
                 self._deadline.check()
                 if self._ledger.passed.total() >= goal:
                     break
-                candidate = self._built(builder, *(_changed(builder, last, judge) if last else ({},)))
+                candidate = builder.near(last) if last else builder.new()
                 point = candidate and self._promising(plan, candidate, self._statement)
                 if point and self.offer(point, ROUTE, may_wait=False) is Outcome.HOLDS:
                     last = candidate
-
-    def _built(self, builder: Builder, *arguments: object) -> Candidate | None:
-        try:
-            return builder.build(*arguments)  # type: ignore[arg-type]
-        except CannotTell:
-            return None
 
     def _shrunk(self, builder: Builder, candidate: Candidate, serves: Callable[[], bool]) -> Candidate:
         steps, is_smaller = _SHRINKING_STEPS, True
@@ -214,7 +213,7 @@ class _Search:
                     self._deadline.check()
                     if (steps := steps - 1) < 0:
                         return candidate
-                    other = self._built(builder, {**candidate.values, cell: value})
+                    other = builder.build({**candidate.values, cell: value})
                     if other and other.size < candidate.size and serves():
                         candidate, is_smaller = other, True
                         break
@@ -236,48 +235,29 @@ class _Search:
         return point if outcome.is_witness or (outcome is Outcome.HOLDS and not is_witness) else None
 
 
-def _changed(builder: Builder, candidate: Candidate, judge: "_Judge") -> tuple[dict, frozenset]:  # type: ignore[type-arg]
-    random, wishes, tight = builder.random, dict(candidate.values), candidate.tight
-    free = [cell for cell in builder.plan.cells if not cell.is_computed]
-    weights = [(3 if cell.is_function else 1) / (1 + (cell.place or 0) + bool(cell.definition)) for cell in free]
-    for cell in random.choices(free, weights, k=random.choice((1, 1, 2))) if free else ():
-        wishes[cell] = builder.changed(cell, wishes[cell])
-        tight = tight | {cell} if cell in judge.bounds and random.random() < 0.5 else tight - {cell}
-    return wishes, tight
+@lru_cache(maxsize=64)
+def _judge(plan: Plan) -> Callable[[], tuple[Outcome, float]]:
+    """Estimates `show` at the values that the plan's variables have, and how far it is from failing."""
+    plan.estimator.scaled = set(_asserted(plan.show))
+    try:
+        margin = plan.estimator.code(plan.show)
+    except CannotTell:
+        return lambda: (Outcome.UNDECIDED, 1.0)
 
-
-class _Judge:
-    """Estimates `show` at the values that the plan's variables have."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.bounds = [x for x in plan.cells if x.checks and not x.is_function and x.types[-1].kind == "real"]
+    def judged() -> tuple[Outcome, float]:
         try:
-            self._margin: Code | None = plan.estimator.code(plan.show)
-            self._sides = [[plan.estimator.code(side) for side in part.args] for part in _inequalities(plan.show)]
-        except CannotTell:
-            self._margin = None
-
-    def outcome(self) -> Outcome:
-        try:
-            return Outcome.UNDECIDED if self._margin is None else Outcome.HOLDS if self._margin() > 0 else Outcome.FALSE
+            return Outcome.HOLDS if (found := margin()) > 0 else Outcome.FALSE, min(found, 1.0)
         except (CannotTell, OverflowError):
-            return Outcome.UNDECIDED
+            return Outcome.UNDECIDED, 1.0
         except UNDEFINED:
-            return Outcome.UNDEFINED
+            return Outcome.UNDEFINED, 0.0
 
-    def slack(self) -> float:
-        """How far it is from failing, whatever its scale. `0 <= 0` is no nearer than anything else."""
-        found = [1.0]
-        for low, high in self._sides:
-            with suppress(CannotTell, *UNDEFINED):
-                if (size := abs(a := low()) + abs(b := high())) > 100 * NOISE:
-                    found.append(abs(b - a) / size)
-        return min(found)
+    return judged
 
 
-def _inequalities(formula: Term) -> Iterator[Term]:
-    if formula.op in ("le", "lt"):
+def _asserted(formula: Term) -> Iterator[Term]:
+    """The comparisons of which one must fail for the formula to fail."""
+    if formula.op in COMPARISONS and formula.args[0].kind in NUMERIC and formula.args[0] is not formula.args[1]:
         yield formula
-    elif formula.op in ("and", "or", "guard"):
-        for part in formula.args if formula.op == "and" else formula.args[-1:]:
-            yield from _inequalities(part)
+    for part in formula.args[_ASSERTED_PARTS.get(formula.op, slice(0))]:
+        yield from _asserted(part)
