@@ -252,10 +252,18 @@ class _Investigation:
         self._cut_short = was_cut
         return None
 
-    def _by_adding_steps(self, goal: Goal) -> Proof | None:
-        """Most lines of a proof only combine earlier ones, however hard those are."""
+    def _by_adding_steps(self, obligation: Obligation) -> Proof | None:
+        """Most lines of a proof only combine earlier ones, however hard those are. Fewer steps bring fewer trusts."""
+        whole, *others = self._wordings[obligation]
+        if (proof := self._by_linear_arithmetic(whole)) is None:
+            return None
+        return next(filter(None, map(self._by_linear_arithmetic, others)), proof)
+
+    def _by_linear_arithmetic(self, goal: Goal) -> Proof | None:
+        if goal in self.session.proved:
+            return self.session.proved[goal]
         proof = None
-        if self._has_steps and goal not in self.session.proved:
+        if self._has_steps:
             with self._limit(_ADDING_SECONDS) as deadline, suppress(TooLarge, RecursionError):
                 proof = by_linear_arithmetic(goal, self.session.forms, deadline.check)
         if proof and (
@@ -285,7 +293,7 @@ class _Investigation:
         findings, deadline = self.findings, self.deadline.within(seconds)
         premises = []
         for obligation in findings.obligations:
-            proof = self._by_adding_steps(obligation.goal) or self._in_any_wording(obligation, deadline, self._attempt)
+            proof = self._by_adding_steps(obligation) or self._in_any_wording(obligation, deadline, self._attempt)
             if proof is None:
                 findings.stuck_at, findings.timed_out = obligation, self._cut_short
                 return

@@ -53,6 +53,8 @@ def test_a_proved_step_gives_a_theorem_of_the_claim_itself_with_what_the_step_tr
     assert (alone.verdict, helped.verdict) == ("unknown", "proved")
     assert (helped.theorem.goal, helped.trusts) == (truth(statement), step.trusts)
     assert step.trusts
+    plain = Task(claim("y + 1 > y - x", "x > 0", **REAL).statement, 20, progress=Progress({1: step.theorem}))
+    assert investigation.investigate(plain).trusts == ()
 
 
 def test_a_step_s_own_assumptions_must_be_met(no_methods):
