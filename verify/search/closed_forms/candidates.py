@@ -11,7 +11,7 @@ from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply
 from ....spec.language.core.ranges import Ranges
 from ....spec.language.core.table import CannotTell
-from ....spec.language.core.terms import Term
+from ....spec.language.core.terms import Term, make
 from ....spec.language.core.totality import Totality
 from ....spec.language.meaning.evaluate import Evaluator, Point, Value, value_term
 from . import numerics
@@ -22,8 +22,9 @@ from .numerics import UNDEFINED, Rough, flat, moved, shaped
 from .plans import Cell, Plan
 from .recurrences import fitted, tabulated
 
-_DRAWS = 6  # for one cell, before the whole candidate is given up
+_DRAWS = 4  # for one cell, before the whole candidate is given up
 _NEWTON_STEPS = 4
+_GENEROUS = 32.0  # a number that is above most of what it might have to bound
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,13 @@ class Builder:
             tight = tight | {cell} if cell.has_bounds and random.random() < 0.5 else tight - {cell}
         return self.build(wishes, tight)
 
+    def simpler(self, candidate: Candidate, cell: Cell) -> Iterator[Candidate]:
+        """With a simpler value in the cell. The numbers that bound it may follow."""
+        bounds = frozenset(other for other in self.plan.cells if other.has_bounds and other is not cell)
+        for value in () if cell.is_computed else _simpler(cell, candidate.values[cell]):
+            for tight in dict.fromkeys((frozenset[Cell](), bounds)):
+                yield from filter(None, [self.build({**candidate.values, cell: value}, tight)])
+
     def _changed(self, cell: Cell, value: Rough) -> Rough:
         if isinstance(value, Form):
             return value.changed(self.random, self.level)
@@ -140,6 +148,8 @@ class Builder:
                 failing = next((check for check in cell.checks if margin_of(check) <= 0), None)
                 yield from self._on_boundary(cell, wish, failing) if failing else ()
             wish = self.drawn(cell)
+        if cell.types[-1] is make("reals") and not cell.is_function:
+            yield from (_GENEROUS, -_GENEROUS)
 
     def _defined(self, cell: Cell, wish: Rough) -> Iterator[Rough]:
         assert cell.definition is not None
@@ -201,7 +211,7 @@ def plainest(cell: Cell) -> Rough:
     return shaped([float(cell.types[-1].kind == "bool")] * math.prod(shape), shape)
 
 
-def simpler(cell: Cell, value: Rough) -> Iterator[Rough]:
+def _simpler(cell: Cell, value: Rough) -> Iterator[Rough]:
     if isinstance(value, Form):
         yield from value.simpler()
     elif not cell.is_function and cell.types[-1].kind != "bool":

@@ -279,4 +279,6 @@ def _values(piece: Piece, profile: Profile, coordinates: list[Term]) -> list[Ter
     if not any(piece.outputs):
         return [piece.scale * each[place % len(each)] for place in range(len(piece.outputs))]
     value = profile(_affine(piece, coordinates)) if any(piece.weights) else add(*each)
+    if value.op == "ite" and value.args[2] is ZERO:
+        return [ite(value.args[0], piece.scale * share * value.args[1], 0) for share in piece.outputs]
     return [piece.scale * share * value for share in piece.outputs]

@@ -1,5 +1,6 @@
 """The stages of the search among closed forms. Each does a fixed amount of work, or as much as its time allows."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from ....spec.language.meaning.replay import Outcome
 from ...toolkit.budget import Deadline, OutOfTime
 from ..points import Ledger
 from ..state import ENOUGH_POINTS
-from .candidates import Builder, Candidate, exact_point, plainest, simpler
+from .candidates import Builder, Candidate, exact_point, plainest
 from .forms import LEVELS
 from .numerics import UNDEFINED
 from .plans import Plan
@@ -25,10 +26,10 @@ from .settling import Settler
 ROUTE = "closed forms"
 
 _DIMENSIONS = (1, 2, 3)
-_COUNTS = (1, 2, 3, 4, 6, 12)
+_COUNTS = (1, 2, 3, 5, 12, 30)
 _MAX_CHOICES = 200
 _PATIENCE = 25  # changes in a row that bring `show` no nearer to failing, before a new start
-_SHRINKING_STEPS = 250
+_SHRINKING_PASSES = 4
 _ASSERTED_PARTS = {
     "and": slice(None),
     "all": slice(3, 4),
@@ -136,9 +137,11 @@ class _Search:
         dimensions = {size for space in spaces for size in space.free}
         options = [_DIMENSIONS if size in dimensions else _COUNTS for size in sizes]
         choices = (dict(zip(sizes, choice, strict=True)) for choice in islice(product(*options), 20_000))
-        return sorted(
-            choices, key=lambda choice: sum(n ** (1.3 if x in dimensions else 0.8) for x, n in choice.items())
-        )[:_MAX_CHOICES]
+
+        def cost(choice: dict[Term, int]) -> float:
+            return sum(1.3 * (n - 1) ** 1.5 if size in dimensions else 0.7 * math.log2(n) for size, n in choice.items())
+
+        return sorted(choices, key=cost)[:_MAX_CHOICES]
 
     def resume(self) -> None:
         while self._unfinished:
@@ -205,18 +208,12 @@ class _Search:
                     last = candidate
 
     def _shrunk(self, builder: Builder, candidate: Candidate, serves: Callable[[], bool]) -> Candidate:
-        steps, is_smaller = _SHRINKING_STEPS, True
-        while is_smaller:
-            is_smaller = False
-            for cell in builder.plan.cells:
-                for value in () if cell.is_computed else simpler(cell, candidate.values[cell]):
-                    self._deadline.check()
-                    if (steps := steps - 1) < 0:
-                        return candidate
-                    other = builder.build({**candidate.values, cell: value})
-                    if other and other.size < candidate.size and serves():
-                        candidate, is_smaller = other, True
-                        break
+        time = Deadline(2 * self._effort.turn_seconds)
+        for cell in builder.plan.cells * _SHRINKING_PASSES:
+            for other in takewhile(lambda _: time.left, builder.simpler(candidate, cell)):
+                if other.size < candidate.size and serves():
+                    candidate = other
+                    break
         return candidate
 
     def _promising(
