@@ -13,6 +13,7 @@ import numpy as np
 from ....spec.language.core.algebra import add, and_, build, eq, fold, implies, mul, substitute, swap
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply, inner, parameter, squared_norm, times
+from ....spec.language.core.operators import domain
 from ....spec.language.core.terms import ONE, TRUE, ZERO, Term, make, num, operators, subterms
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.differentials import Differential, as_composition, derivative_at, measured
@@ -169,6 +170,8 @@ class Chord:
                 return self._found(scope, term, side, fold("sum", *loop, part.value), total)
         if op in (("max", "maximum") if side > 0 else ("min", "minimum")):
             return self._of_extreme(scope, term, side)
+        if op == ("supremum" if side > 0 else "infimum") and self.x not in args[1].free:
+            return self._of_bound(scope, term, side)
         if side > 0 and (array := measured(term)) is not None:
             return self._of_norm(scope, term, array)
         return None
@@ -191,17 +194,37 @@ class Chord:
         facts = [axiom("at_index", end, inside.index) if is_fold else axiom("operator_facts", end) for end in ends]
         premises = []
         for part in [substitute(term.args[3], {term.args[0]: inside.index})] if is_fold else term.args:
-            if (below := self.is_below(inside, part, side)) is None:
+            if (below := self._below_mixture(inside, part, term, side, facts)) is None:
                 return None
-            own = zip(self.values(part)[:2], ends, facts, (self.s, 1 - self.s), strict=True)
-            orders = [scaled(inside, w, inside.deduce(side * a <= side * b, fact)) for a, b, fact, w in own]
-            premises.append(inside.deduce(side * self.values(part)[2] <= side * self.mixed(term), below, *orders))
+            premises.append(below)
         if not is_fold:
             return self._found(scope, term, side, ZERO, *premises, axiom("operator_facts", between))
         if term.args[4] is not TRUE or (occupied := at_once(scope, term.args[1] < term.args[2])) is None:
             return None
         goal = scope.goal(side * self.gap(term) >= 0)
         return Bound(ZERO, with_witness(goal, "deciding_index", inside.index, [between], occupied, *premises))
+
+    def _of_bound(self, scope: Scope, term: Term, side: int) -> Bound | None:
+        """Were the supremum above its chord, so would one of the values be."""
+        *ends, between = self.values(term)
+        exists = at_once(scope, and_(*map(domain, (*ends, between))))
+        place = parameter(term.args[0], "w")
+        inside, part = scope.assuming(apply(term.args[1], place)), apply(term.args[0], place)
+        facts = [axiom("extreme_is_bound", end, place) for end in ends]
+        if exists is None or (below := self._below_mixture(inside, part, term, side, facts, exists)) is None:
+            return None
+        goal = scope.goal(side * self.gap(term) >= 0)
+        return Bound(ZERO, with_witness(goal, "point_beyond", place, [between, self.mixed(term)], exists, below))
+
+    def _below_mixture(
+        self, scope: Scope, part: Term, whole: Term, side: int, facts: list[Proof], *needs: Proof
+    ) -> Proof | None:
+        """That a convex part is below the chord of the whole, if the facts say that it is at each end."""
+        if (below := self.is_below(scope, part, side)) is None:
+            return None
+        ends = zip(self.values(part)[:2], self.values(whole)[:2], facts, (self.s, 1 - self.s), strict=True)
+        orders = [scaled(scope, w, scope.deduce(side * a <= side * b, *needs, fact)) for a, b, fact, w in ends]
+        return scope.deduce(side * self.values(part)[2] <= side * self.mixed(whole), below, *orders)
 
     def _of_norm(self, scope: Scope, term: Term, array: Term) -> Bound | None:
         if (straight := self.is_straight(scope, array)) is None:

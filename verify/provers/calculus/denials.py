@@ -78,11 +78,17 @@ def _by_instance(scope: Scope, claim: Term) -> Proof | None:
     variables, body = _opened(claim)
     for values in _solutions(scope, not_(body), variables):
         there = substitute(body, values)
-        if proof := denied(scope, there) if there.has_functions else at_once(scope, not_(there)):
+        if proof := denied(scope, there) if there.has_functions else _confirmed(scope, not_(there)):
             said = instance(specialised(assumed(claim), *variables), values)
             places = ", ".join(f"`{value}`" for value in values.values())
             return told(scope.deduce(not_(claim), proof, said), "counterexample", f"It fails at {places}.")
     return None
+
+
+def _confirmed(scope: Scope, claim: Term) -> Proof | None:
+    """A claim about chosen values, which z3 cannot judge if it has sums of any length."""
+    is_general = any(part.shape and not is_fixed(part) for part in subterms(claim))
+    return (shown if is_general else at_once)(scope, claim)
 
 
 def _not_the_gradient(scope: Scope, claim: Term) -> Proof | None:
@@ -97,7 +103,7 @@ def _not_the_gradient(scope: Scope, claim: Term) -> Proof | None:
         return proof and scope.deduce(not_(claim), needs, proof, rule)
     is_kink = ne(slope + substitute(slope, {h: -h}), 0)
     for values in _solutions(scope, is_kink, [h]):
-        if proof := at_once(scope, substitute(is_kink, values)):
+        if proof := _confirmed(scope, substitute(is_kink, values)):
             sides = said_at(gives, values[h]), said_at(gives, -values[h])
             step = f"Its slopes along `{values[h]}` and the other way do not cancel."
             return told(scope.deduce(not_(claim), needs, rule, proof, *sides), "kink", step)
@@ -170,7 +176,7 @@ def _left_along(scope: Scope, claim: Term, way: Term) -> Proof | None:
 def _solutions(scope: Scope, condition: Term, variables: Sequence[Term]) -> Iterator[dict[Term, Term]]:
     """Values that may meet the condition."""
     if not all(is_fixed(x) for x in variables if x.shape):
-        for levels in ((1, 0), (1, -1), (0, 1)):
+        for levels in ((0, 1), (1, -1)):
             numbers = (*map(Fraction, levels), Fraction(1, 2))
             yield {x: filled(x.shape, num(number)) for x, number in zip(variables, numbers, strict=False)}
         return

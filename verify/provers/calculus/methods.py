@@ -1,7 +1,7 @@
 """The two methods: a property of a formula, and any goal in which a formula's gradient occurs."""
 
 from ....spec.language.core.algebra import and_, disjuncts, not_
-from ....spec.language.core.terms import Term, make, subterms
+from ....spec.language.core.terms import ZERO, Term, make, subterms
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -18,6 +18,7 @@ from .rewriting import rewritten_where, without_squared_norms
 from .sets import convex_set, nearby
 
 _BY_CHORDS = ("convex", "concave", "strongly_convex", "smooth", "convex_set", "lipschitz")
+_CONSTANT_SECONDS = 1.0
 
 
 def show_property(goal: Goal, context: Context) -> Proof | None:
@@ -114,7 +115,10 @@ def _property(scope: Scope, claim: Term) -> Proof | None:
             return increasing(scope, claim)
         case "smooth":
             rule = axiom("smooth_between_quadratics", claim)
-            return _by_rule(scope, claim, rule, rule.goal.conclusion.args[1])
+            orders = _orders_of_constants(scope, claim)
+            inner = scope.assuming(*(order.goal.conclusion for order in orders))
+            proof = _by_rule(inner, claim, rule, rule.goal.conclusion.args[1])
+            return proof and scope.deduce(claim, *orders, proof)
         case "continuous":
             return _continuous(scope, claim)
         case "lipschitz":
@@ -122,6 +126,17 @@ def _property(scope: Scope, claim: Term) -> Proof | None:
             if proof := _by_rule(scope, claim, rule, and_(*rule.goal.assumptions)):
                 return told(proof, "mean value theorem", "Its derivative is within the bound.")
     return _by_rule(scope, claim, axiom("definition", claim), DEFINITIONS[claim.op](*claim.args))
+
+
+def _orders_of_constants(scope: Scope, claim: Term) -> list[Proof]:
+    """No function is smoother than it is convex. The bounds on chords need that said."""
+    facts = [fact for fact in scope.facts if fact.op in _BY_CHORDS and fact.args[0] in claim.free]
+    lower = [(x.args[0], ZERO if x.op != "strongly_convex" else x.args[1]) for x in facts if x.op in _BY_CHORDS[:3]]
+    orders = [
+        least <= x.args[1] for x in facts if x.op == "smooth" for function, least in lower if function is x.args[0]
+    ]
+    proofs = (scope.holds(order) or scope.context.prove(scope.goal(order), _CONSTANT_SECONDS) for order in orders)
+    return list(filter(None, proofs))
 
 
 def _by_rule(scope: Scope, claim: Term, rule: Proof, needs: Term) -> Proof | None:

@@ -11,7 +11,7 @@ from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes, law
 from ...toolkit.steps import axiom, told, with_witness
 from ...toolkit.unknowns import unknown
-from .conditions import Prover, at_once, in_parts
+from .conditions import Prover, at_once, in_parts, shown
 from .curvature import Chord
 from .laws import meaning_at
 
@@ -50,7 +50,7 @@ def convex_set(scope: Scope, claim: Term) -> Proof | None:
     condition = apply(claim.args[0], chord.x)
     if proof := _kept(scope.assuming(chord.s >= 0, chord.s <= 1), chord, condition):
         return told(chord.generalised(scope, claim, proof), "convexity", "Each of its conditions holds along segments.")
-    proof = at_once(scope, DEFINITIONS[claim.op](*claim.args))
+    proof = (at_once if condition.has_functions else shown)(scope, DEFINITIONS[claim.op](*claim.args))
     return proof and scope.deduce(claim, proof, axiom("definition", claim))
 
 
