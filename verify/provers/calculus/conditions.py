@@ -1,14 +1,13 @@
 """The conditions that the rules of calculus leave: inequalities and identities, often under quantifiers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from ....spec.language.core.algebra import disjuncts, eq, not_, or_, substitute
+from ....spec.language.core.algebra import disjuncts, eq, not_, substitute
 from ....spec.language.core.entries import by_entries
 from ....spec.language.core.functions import apply, parameter
 from ....spec.language.core.terms import FALSE, TRUE, Term, subterms
 from ...kernel.errors import TooLarge
-from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...kernel.rules import unfolded
 from ...toolkit.abstraction import Abstraction
@@ -37,6 +36,15 @@ def hints(scope: Scope, claim: Term) -> Iterator[Proof]:
     for part in subterms(claim):
         if part.op == "matmul" and part.args[0] is part.args[1] and not part.shape:
             yield axiom("squared_length", part.args[0])
+
+
+def assumed_properties(scope: Scope, function: Term, near: Term, kinds: Sequence[str]) -> Iterator[tuple[Term, Proof]]:
+    """What the facts, and their instances near a term, say of an unknown function: kind by kind."""
+    parts = subterms(*scope.facts, *(hint.goal.conclusion for hint in hints(scope, near)))
+    found = (part for part in parts if part.op in kinds and part.args[0] is function)
+    for fact in sorted(found, key=lambda part: kinds.index(part.op)):
+        if proof := scope.holds(fact):
+            yield fact, proof
 
 
 def in_parts(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
@@ -118,12 +126,7 @@ def _by_any_method(scope: Scope, claim: Term) -> Proof | None:
     extra = [hint for hint in hints(scope, claim) if hint.goal.conclusion.has_functions]
     goal = scope.goal(claim).assuming(*(hint.goal.conclusion for hint in extra))
     abstraction = Abstraction(goal, context.forms)
-    if abstraction.goal.has_functions or is_atom(abstraction.goal):
+    if abstraction.goal.has_functions or all(part.op == "var" for part in disjuncts(abstraction.goal.conclusion)):
         return None
     proof = context.prove(abstraction.goal, _SHARE * context.left)
     return proof and scope.deduce(claim, *extra, abstraction.restored(proof))
-
-
-def is_atom(goal: Goal) -> bool:
-    """Whether nothing is left to show but unknown truth values, of which z3 has had its say."""
-    return all(part.op == "var" for part in disjuncts(or_(goal.conclusion)))

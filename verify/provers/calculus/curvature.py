@@ -4,48 +4,41 @@ A part with the bound Q lies at least `s*(1 - s)*Q` below the chord from y to y 
 Bounds add up, and may be negative, so that one argument serves for convex, strongly convex and smooth functions.
 """
 
-from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
-import numpy as np
-
-from ....spec.language.core.algebra import add, and_, build, eq, fold, implies, mul, substitute, swap
+from ....spec.language.core.algebra import add, and_, build, eq, fold, implies, substitute
 from ....spec.language.core.binders import close_function, fresh
-from ....spec.language.core.functions import apply, inner, parameter, squared_norm, times
+from ....spec.language.core.functions import apply, inner, parameter, squared_norm
 from ....spec.language.core.operators import domain
-from ....spec.language.core.terms import ONE, TRUE, ZERO, Term, make, num, operators, subterms
+from ....spec.language.core.terms import ONE, TRUE, ZERO, Term, make, num, operators
 from ...kernel.axioms.analysis import DEFINITIONS
-from ...kernel.differentials import Differential, as_composition, derivative_at, measured
+from ...kernel.differentials import Differential, derivative_at, measured
 from ...kernel.proof import Proof
 from ...toolkit.elementary import alike
 from ...toolkit.folds import Loop, sums_in_order
-from ...toolkit.samples import evaluate, unknowns
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes, law
-from ...toolkit.steps import axiom, for_all, instance, told, with_witness
+from ...toolkit.steps import axiom, instance, told, with_witness
 from ...toolkit.unknowns import unknown
 from .adjoints import degree
-from .conditions import alone, at_once, hints, identical, shown
-from .laws import cauchy_schwarz, for_any_function, meaning_at, scaled
+from .chords import Bound, Chord
+from .conditions import alone, assumed_properties, at_once, identical, shown
+from .estimates import least_curvature
+from .laws import by_criterion, cauchy_schwarz, meaning_at, scaled
+from .slopes import increasing
 
 _KINKS = frozenset({"abs", "min", "max", "ite"})
-_GRID = np.concatenate([np.linspace(-6, 6, 1201) + 1e-7, [-30.0, -12.0, 12.0, 30.0]])
-_MAX_DENOMINATOR = 64
-_SLACK = 1e-4
-
-
-class Bound(NamedTuple):
-    value: Term
-    proof: Proof
 
 
 def convex(scope: Scope, claim: Term) -> Proof | None:
     (function,) = claim.args
-    chord = Chord(parameter(function))
+    chord = Curvature(parameter(function))
     value = apply(function, chord.x)
     within = scope.assuming(chord.s >= 0, chord.s <= 1)
-    if proof := chord.is_below(within, value, 1) or chord.sharpened().is_below(within, value, 1):
+    if (proof := chord.is_below(within, value, 1)) is None and chord.could_be_sharper:
+        chord.is_sharp = True
+        proof = chord.is_below(within, value, 1)
+    if proof:
         return told(chord.generalised(scope, claim, proof), "convexity", "Compare each part with its chords.")
     return _as_a_whole(scope, claim)
 
@@ -57,9 +50,8 @@ def _as_a_whole(scope: Scope, claim: Term) -> Proof | None:
         return told(proof, "tangents", f"`{function}` lies above each of its tangents.")
     if function.args[1].has_functions and parameter(function).shape:
         return None
-    rule = axiom("nonnegative_curvature", claim)
-    if needs := shown(scope, and_(*rule.goal.assumptions)):
-        return told(scope.deduce(claim, needs, rule), "second derivative", f"That of `{function}` is at least 0.")
+    if proof := by_criterion(scope, claim, "nonnegative_curvature", "Its second derivative is at least 0."):
+        return proof
     meaning = at_once(scope, DEFINITIONS["convex"](function)) if has_kinks else None
     return meaning and scope.deduce(claim, meaning, axiom("definition", claim))
 
@@ -77,55 +69,16 @@ def _above_tangents(scope: Scope, claim: Term) -> Proof | None:
     return chord.generalised(scope, claim, within.deduce(chord.gap(apply(function, chord.x)) >= 0, *weighted))
 
 
-class Chord:
-    """The segment from y to y + d, for terms in the variable x. Its scopes assume that s is from 0 to 1."""
+class Curvature(Chord):
+    """With `is_sharp` it also proves positive bounds for functions of one number, which cost more."""
 
     def __init__(self, x: Term) -> None:
-        self.x, self.s = x, fresh("s")
-        self.y, self.d = (fresh(stem, "real", x.shape) for stem in "yd")
-        self.ends, self.middle = (self.y + self.d, self.y), self.y + times(self.s, self.d)
-        self._is_sharp = self._could_be_sharper = False
-        self._is_spent = False
-
-    def sharpened(self) -> "Chord":
-        """From now on it also proves the positive bounds of functions of one number, which cost more."""
-        self._is_sharp, self._is_spent = True, not self._could_be_sharper
-        return self
-
-    def values(self, term: Term) -> tuple[Term, Term, Term]:
-        """At the two ends, and between them."""
-        first, second, between = (substitute(term, {self.x: point}) for point in (*self.ends, self.middle))
-        return first, second, between
-
-    def mixed(self, term: Term) -> Term:
-        first, second, _ = self.values(term)
-        return times(self.s, first) + times(1 - self.s, second)
-
-    def gap(self, term: Term) -> Term:
-        return self.mixed(term) - self.values(term)[2]
-
-    def generalised(self, scope: Scope, claim: Term, proof: Proof) -> Proof:
-        """That a function or set is convex, from a proof of what that says of this chord."""
-        x, function = fresh("x", "real", self.x.shape), for_any_function(claim)[0]
-        points, body = (x, self.y, self.s), DEFINITIONS[claim.op](function)
-        for point in points:
-            body = apply(body.args[0], point)
-        body = substitute(body, {function: claim.args[0]})
-        proof = scope.deduce(body, instance(proof, {self.d: x - self.y}))
-        for point in reversed(points):
-            proof = for_all(scope.facts, point, proof.goal.conclusion, proof)
-        return scope.deduce(claim, proof, axiom("definition", claim))
-
-    def is_straight(self, scope: Scope, term: Term) -> Proof | None:
-        """That a number or array, between the ends, is the mixture of its values there."""
-        if degree(term, self.x) > 1:
-            return None
-        between, mixture = self.values(term)[2], self.mixed(term)
-        return identical(scope, between, mixture) or shown(scope, eq(between, mixture))
+        super().__init__(x)
+        self.is_sharp = self.could_be_sharper = False
 
     def is_below(self, scope: Scope, term: Term, side: int) -> Proof | None:
         """That `side*term` is at most its chord."""
-        bound = None if self._is_spent else self._bound(scope, term, side)
+        bound = self._bound(scope, term, side)
         sign = bound and shown(scope, bound.value >= 0)
         if bound is None or sign is None:
             return None
@@ -157,11 +110,8 @@ class Chord:
                     return None
                 parts.append(part)
             return self._found(scope, term, side, add(*(part.value for part in parts)), *(x.proof for x in parts))
-        if op in ("mul", "div"):
-            factors = args if op == "mul" or self.x in args[1].free else (args[0], 1 / args[1])
-            fixed = [factor for factor in factors if self.x not in factor.free]
-            if fixed and (op == "mul" or self.x not in args[1].free):
-                return self._of_multiple(scope, term, side, mul(*fixed), mul(*(x for x in factors if x not in fixed)))
+        if multiple := self.as_multiple(term):
+            return self._of_multiple(scope, term, side, *multiple)
         if op == "sum":
             inside = scope.inside(*args[1:3])
             body, loop = substitute(args[3], {args[0]: inside.index}), Loop(inside.index, *args[1:3])
@@ -244,7 +194,7 @@ class Chord:
         return self._found(scope, term, 1, ZERO, straight, split, sizes[0], sizes[1], rule)
 
     def _of_composition(self, scope: Scope, term: Term, side: int) -> Bound | None:
-        for outer, core in self._compositions(term):
+        for outer, core in self.compositions(term) if measured(term) is None else ():
             if straight := self.is_straight(scope, core):
                 found = self._modulus(scope, outer, core, side)
                 return found and self._of_straight(scope, term, side, core, straight, *found)
@@ -252,28 +202,16 @@ class Chord:
                 return bound
         return None
 
-    def _compositions(self, term: Term) -> Iterator[tuple[Term, Term]]:
-        """Ways to read it as a fixed function of one part: first the largest affine part."""
-        if parts := as_composition(term, self.x):
-            yield parts
-            return
-        hole = fresh("v")
-        cores = list(subterms(term))[:-1]
-        cores = [part for part in cores if self.x in part.free and part.kind == "real" and not part.shape]
-        for core in sorted(cores, key=lambda part: (1, part.size) if degree(part, self.x) > 1 else (0, -part.size)):
-            if self.x not in (outer := swap(term, {core: hole})).free and not outer.has_functions:
-                yield close_function(hole, outer), core
-
     def _modulus(self, scope: Scope, function: Term, core: Term, side: int) -> tuple[Term, Proof] | None:
         """Some m, and a proof that `side*function` less `m/2` times the squared norm is convex."""
         if function.op != "function" or function.args[1].has_functions:
             return _assumed_modulus(scope, function, core, side)
         v = parameter(function)
-        estimate = _least_curvature(side * apply(function, v), v)
-        self._could_be_sharper |= estimate is not None and estimate > 0
+        estimate = least_curvature(side * apply(function, v), v)
+        self.could_be_sharper |= estimate is not None and estimate > 0
         if estimate is None:
             return None
-        for modulus in dict.fromkeys([estimate] * self._is_sharp + [min(estimate, Fraction(0))]):
+        for modulus in dict.fromkeys([estimate] * self.is_sharp + [min(estimate, Fraction(0))]):
             if proof := _on_the_line(scope, side * apply(function, v) - modulus / 2 * v**2, v):
                 return num(modulus), proof
         return None
@@ -320,19 +258,6 @@ class Chord:
         return None
 
 
-def increasing(scope: Scope, claim: Term) -> Proof | None:
-    scope = alone(scope, claim)
-    if proof := at_once(scope, DEFINITIONS["increasing"](*claim.args)):
-        return scope.deduce(claim, proof, axiom("definition", claim))
-    rule = axiom("nonnegative_slope", claim)
-    v = fresh("v")
-    slope = derivative_at(claim.args[0], v, ONE)[1]
-    if slope.free <= {v} and not slope.has_functions and (_on_the_grid(slope, v) < -_SLACK).any():
-        return None
-    needs = shown(scope, and_(*rule.goal.assumptions))
-    return needs and told(scope.deduce(claim, needs, rule), "first derivative", "It is at least 0.")
-
-
 def _on_the_line(scope: Scope, value: Term, v: Term) -> Proof | None:
     claim = make("convex", close_function(v, value))
     scope, known = alone(scope, claim), scope.context.memo("convex on the line")
@@ -344,34 +269,9 @@ def _on_the_line(scope: Scope, value: Term, v: Term) -> Proof | None:
     return found
 
 
-def _on_the_grid(term: Term, v: Term) -> np.ndarray:
-    """Its finite values, with 1 for any other unknown."""
-    values = {part: _GRID if part is v else np.ones_like(_GRID) for part in unknowns(term)}
-    found = np.broadcast_to(evaluate(term, values), _GRID.shape)
-    return np.extract(np.isfinite(found), found)
-
-
-def _least_curvature(value: Term, v: Term) -> Fraction | None:
-    """A guess at a simple lower bound on the second derivative, if it seems to have one."""
-    second = Differential(v, ONE).of(Differential(v, ONE).of(value))
-    if not len(values := _on_the_grid(second, v)) or (least := float(values.min())) < -_MAX_DENOMINATOR:
-        return Fraction(0) if not len(values) or value.free - {v} else None
-    simple = Fraction(least).limit_denominator(_MAX_DENOMINATOR)
-    return simple if abs(simple - least) < _SLACK else Fraction(int(np.floor(least * 16)), 16)
-
-
-def _properties(scope: Scope, function: Term, core: Term) -> list[Term]:
-    """What the facts might say of an unknown function, in the order of how much each says about its chords."""
-    facts = [*scope.facts, *(hint.goal.conclusion for hint in hints(scope, apply(function, core)))]
-    order = ("strongly_convex", "convex", "concave", "smooth")
-    found = (part for part in subterms(*facts) if part.op in order and part.args[0] is function)
-    return sorted(found, key=lambda part: order.index(part.op))
-
-
 def _assumed_modulus(scope: Scope, function: Term, core: Term, side: int) -> tuple[Term, Proof] | None:
-    for fact in _properties(scope, function, core):
-        if fact.op in (("concave",) if side > 0 else ("convex", "strongly_convex")) or not (known := scope.holds(fact)):
-            continue
+    kinds = ("strongly_convex", "convex", "smooth") if side > 0 else ("concave", "smooth")
+    for fact, known in assumed_properties(scope, function, apply(function, core), kinds):
         if fact.op == "convex":
             return ZERO, known
         rule = axiom("smooth_between_quadratics" if fact.op == "smooth" else "definition", fact)

@@ -10,8 +10,16 @@ from ...kernel.proof import Proof
 from ...toolkit.instances import specialised
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import law
-from ...toolkit.steps import axiom, follows, instance, untold
+from ...toolkit.steps import axiom, follows, instance, told, untold
 from ...toolkit.unknowns import unknown
+from .conditions import shown
+
+
+def by_criterion(scope: Scope, claim: Term, name: str, reason: str) -> Proof | None:
+    """A property, from the axiom that gives it by conditions on derivatives."""
+    rule = axiom(name, claim)
+    needs = shown(scope, and_(*rule.goal.assumptions))
+    return needs and told(scope.deduce(claim, needs, rule), "derivatives", f"`{claim}` holds. {reason}")
 
 
 def scaled(scope: Scope, factor: Term, inequality: Proof, *sign: Proof) -> Proof:

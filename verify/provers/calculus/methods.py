@@ -1,30 +1,31 @@
 """The two methods: a property of a formula, and any goal in which a formula's gradient occurs."""
 
 from ....spec.language.core.algebra import and_, disjuncts, not_
-from ....spec.language.core.terms import ZERO, Term, make, subterms
+from ....spec.language.core.terms import ZERO, Term, make
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.equations import Equation, equal
+from ...toolkit.equations import Equation, unchanged
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.steps import axiom, follows, told
 from . import asks_for_property, is_formula, is_gradient_of_formula
-from .conditions import at_once, hints, in_parts, scope_of, shown
-from .curvature import convex, increasing
+from .conditions import assumed_properties, at_once, in_parts, scope_of, shown
+from .curvature import convex
 from .denials import denied, seems_false
 from .gradients import gradient, has_gradient
 from .rewriting import rewritten_where, without_squared_norms
-from .sets import convex_set, nearby
+from .sets import at_centre, convex_set, nearby
+from .slopes import increasing, lipschitz
 
 _BY_CHORDS = ("convex", "concave", "strongly_convex", "smooth", "convex_set", "lipschitz")
 _CONSTANT_SECONDS = 1.0
 
 
 def show_property(goal: Goal, context: Context) -> Proof | None:
-    scope = scope_of(goal.assumptions, context)
+    scope, centres = _scope_with_centres(goal, context)
     if proof := in_parts(scope, goal.conclusion, _part):
-        return follows(goal, proof)
+        return follows(goal, *centres, proof)
     if not goal.variables and not goal.assumptions and _is_false(scope, goal.conclusion):
         context.stuck("it is false")
         context.session.given_up.update((goal, method.name) for method in context.session.methods)
@@ -39,8 +40,8 @@ def _is_false(scope: Scope, claim: Term) -> bool:
 def write_gradients(goal: Goal, context: Context) -> Proof | None:
     if asks_for_property(goal.conclusion):
         return None
-    scope = scope_of(goal.assumptions, context)
-    facts = [fact for fact in goal.assumptions if not _is_guard(fact)]
+    scope, centres = _scope_with_centres(goal, context)
+    facts = [fact for fact in scope.facts if not _is_guard(fact)]
     *given, wanted = equations = [_with_gradients(scope, term) for term in (*facts, goal.conclusion)]
     if all(equation.is_trivial for equation in equations):
         return None
@@ -49,8 +50,14 @@ def write_gradients(goal: Goal, context: Context) -> Proof | None:
     if proof is None:
         context.stuck(f"with its gradients worked out, `{rest.conclusion}` is left to show")
         return None
-    whole = follows(goal, *(equation.proof for equation in equations), proof)
+    whole = follows(goal, *centres, *(equation.proof for equation in equations), proof)
     return told(whole, "gradients", "Work out each gradient.")
+
+
+def _scope_with_centres(goal: Goal, context: Context) -> tuple[Scope, list[Proof]]:
+    """What is assumed near a point is also assumed at it."""
+    centres = [at_centre(fact) for fact in goal.assumptions if fact.op == "nearby"]
+    return scope_of((*goal.assumptions, *(proof.goal.conclusion for proof in centres)), context), centres
 
 
 def _is_guard(fact: Term) -> bool:
@@ -94,10 +101,10 @@ def _part(scope: Scope, claim: Term) -> Proof | None:
 def _prepared(scope: Scope, claim: Term) -> Equation:
     if claim.op in _BY_CHORDS and not (step := without_squared_norms(scope, claim)).is_trivial:
         return step
-    if claim.op == "has_gradient" and not any(
-        map(is_gradient_of_formula, subterms(*claim.args[:2], into_binders=True))
-    ):
-        return equal(scope, claim, claim)
+    if claim.op == "has_gradient" and claim.args[2] is make("grad", *claim.args[:2]):
+        function, point = (_with_gradients(scope, arg) for arg in claim.args[:2])
+        if function.is_trivial and point.is_trivial:
+            return unchanged(claim)
     return _with_gradients(scope, claim)
 
 
@@ -121,10 +128,8 @@ def _property(scope: Scope, claim: Term) -> Proof | None:
             return proof and scope.deduce(claim, *orders, proof)
         case "continuous":
             return _continuous(scope, claim)
-        case "lipschitz":
-            rule = axiom("bounded_slope", claim)
-            if proof := _by_rule(scope, claim, rule, and_(*rule.goal.assumptions)):
-                return told(proof, "mean value theorem", "Its derivative is within the bound.")
+        case "lipschitz" if proof := lipschitz(scope, claim):
+            return proof
     return _by_rule(scope, claim, axiom("definition", claim), DEFINITIONS[claim.op](*claim.args))
 
 
@@ -150,9 +155,8 @@ def _continuous(scope: Scope, claim: Term) -> Proof | None:
     if is_formula(function):
         proof = _by_rule(scope, claim, rule, and_(*rule.goal.assumptions))
         return proof and told(proof, "continuity", "Each of its parts is continuous.")
-    for fact in subterms(*scope.facts, *(hint.goal.conclusion for hint in hints(scope, claim))):
-        if fact.op in ("convex", "lipschitz") and fact.args[0] is function and (known := scope.holds(fact)):
-            return scope.deduce(claim, known, axiom("implied_continuity", fact))
+    for fact, known in assumed_properties(scope, function, claim, ("convex", "lipschitz")):
+        return scope.deduce(claim, known, axiom("implied_continuity", fact))
     inner = scope.assuming(not_(claim))
     proof = scope.holds(claim) or at_once(inner, and_(*rule.goal.assumptions))
     return proof and scope.deduce(claim, proof, rule)

@@ -1,30 +1,42 @@
 """Sets that are given by conditions: convex ones, closed ones, and those that hold all points near a given one."""
 
+from collections.abc import Callable
+
 from ....spec.language.core.algebra import and_, disjuncts, eq, implies, not_
+from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply, forall, parameter, times
 from ....spec.language.core.terms import ONE, Term, make
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.differentials import as_composition
+from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.instances import said_at
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes, law
-from ...toolkit.steps import axiom, told, with_witness
+from ...toolkit.steps import axiom, instance, told, with_witness
 from ...toolkit.unknowns import unknown
 from .conditions import Prover, at_once, in_parts, shown
-from .curvature import Chord
-from .laws import meaning_at
+from .curvature import Curvature
+from .laws import for_any_function, meaning_at
 
 
 def nearby(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
     """`prove` shows the conditions, which may say that unknown functions are continuous."""
-    is_closed = any(part.op == "le" for part in disjuncts(claim.args[0].args[1])[-1:])
-    ways = [
-        (_everywhere, at_once),
-        (_strictly, at_once),
-        *[(_strictly, prove), (_everywhere, prove)][:: 1 - 2 * is_closed],
-    ]
+    is_closed = any(part.op == "le" for part in disjuncts(claim.args[0].args[1])[-1:])  # as the domain of a root is
+    slow = (_everywhere, _strictly) if is_closed else (_strictly, _everywhere)
+    ways: list[tuple[Callable[[Scope, Term, Prover], Proof | None], Prover]]
+    ways = [(_everywhere, at_once), (_strictly, at_once), *((way, prove) for way in slow)]
     return next(filter(None, (way(scope, claim, how) for way, how in ways)), None)
+
+
+def at_centre(fact: Term) -> Proof:
+    """What holds near a point holds there."""
+    members, general = for_any_function(fact)
+    meaning, reach = DEFINITIONS["nearby"](*general.args), fresh("r")
+    said = said_at(apply(meaning.args[0], reach).args[-1], fact.args[1])
+    goal = Goal((general,), apply(*general.args))
+    proof = with_witness(goal, "deciding_point", reach, [meaning], said, axiom("definition", general))
+    return instance(proof, {members: fact.args[0]})
 
 
 def _strictly(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
@@ -46,7 +58,7 @@ def _everywhere(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
 
 
 def convex_set(scope: Scope, claim: Term) -> Proof | None:
-    chord = Chord(parameter(claim.args[0]))
+    chord = Curvature(parameter(claim.args[0]))
     condition = apply(claim.args[0], chord.x)
     if proof := _kept(scope.assuming(chord.s >= 0, chord.s <= 1), chord, condition):
         return told(chord.generalised(scope, claim, proof), "convexity", "Each of its conditions holds along segments.")
@@ -54,7 +66,7 @@ def convex_set(scope: Scope, claim: Term) -> Proof | None:
     return proof and scope.deduce(claim, proof, axiom("definition", claim))
 
 
-def _kept(scope: Scope, chord: Chord, condition: Term) -> Proof | None:
+def _kept(scope: Scope, chord: Curvature, condition: Term) -> Proof | None:
     """That a condition which holds at both ends holds between them."""
     first, second, between = chord.values(condition)
     op, args, claim = condition.op, condition.args, implies(and_(first, second), between)
@@ -93,7 +105,7 @@ def _kept(scope: Scope, chord: Chord, condition: Term) -> Proof | None:
     return None
 
 
-def _stays_equal(scope: Scope, chord: Chord, condition: Term, claim: Term) -> Proof | None:
+def _stays_equal(scope: Scope, chord: Curvature, condition: Term, claim: Term) -> Proof | None:
     """Each side is the mixture of its values at the ends, and those are equal."""
     left, right = condition.args
     straight = [chord.is_straight(scope, side) for side in (left, right)]
