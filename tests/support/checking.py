@@ -42,7 +42,9 @@ def trusts_of(show, *assume, timeout=90, only=(), **variables):
     session = Session(METHODS)
     context, trusts = Context(session, Deadline(timeout)), set()
     with deep_recursion():
-        for part in obligations(claim(show, *assume, **variables).statement):
+        parts = obligations(claim(show, *assume, **variables).statement)
+        session.aims = [part.goal.conclusion for part in parts]
+        for part in parts:
             try:
                 proof = context.prove(part.goal, only=() if part.is_guard else only)
             except OutOfTime:

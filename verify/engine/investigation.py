@@ -237,6 +237,7 @@ class _Investigation:
         choices = dict.fromkeys(map(tuple, (steps, [], steps[-1:], self._optional)))
         wordings = [obligations(statement, tuple(x.goal.conclusion for x in (*self._cited, *some))) for some in choices]
         self.findings.obligations = wordings[0]
+        self.session.aims = [part.goal.conclusion for part in wordings[0]]
         self._wordings = {parts[0]: [part.goal for part in parts] for parts in zip(*wordings, strict=True)}
 
     def _in_any_wording(

@@ -94,7 +94,8 @@ class _QuantifiedEncoder(Encoder):
         return f"({quantifier} ({declared}) {code})" if variables else code
 
     def _unknown(self, term: Term) -> str:
-        if not term.has_functions and not term.height and not term.shape and self._may_name(term):
+        is_plain = not (term.has_functions or term.height) or not self._has_unknown_functions
+        if is_plain and not term.shape and self._may_name(term):
             constant = super()._unknown(term)  # with all that is known of it beside its like
             if term.args and self._has_unknown_functions:
                 self._lines.append(f"(assert (= {constant} {self._application(term)}))")

@@ -1,13 +1,24 @@
 """Every proof method. Each family lists its own in its `__init__`, which imports nothing heavy."""
 
 from ..toolkit.scheduler import Method
-from . import basic, calculus, convex, integers, matrices, polynomial, quantifiers, sums, transcendental
+from . import basic, calculus, convex, integers, limits, matrices, polynomial, quantifiers, sums, transcendental
 
 METHODS: tuple[Method, ...] = tuple(
     sorted(
         (
             method
-            for family in (basic, calculus, convex, integers, matrices, polynomial, quantifiers, sums, transcendental)
+            for family in (
+                basic,
+                calculus,
+                convex,
+                integers,
+                limits,
+                matrices,
+                polynomial,
+                quantifiers,
+                sums,
+                transcendental,
+            )
             for method in family.METHODS
         ),
         key=lambda method: method.order,

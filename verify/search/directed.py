@@ -120,7 +120,9 @@ class Directed:
         self, sampler: Sampler, conclusion: Term, size: int, scale: Scale, deadline: Deadline
     ) -> Iterator[Landscape | None]:
         sizes = sampler.sizes(self._choose, size, size)
-        if size == 2 and len(sizes) > 1 and sampler.domains.horizons:  # most faults of a recurrence show in its first step
+        if (
+            size == 2 and len(sizes) > 1 and sampler.domains.horizons
+        ):  # most faults of a recurrence show in its first step
             least = sampler.sizes(self._choose, 1)
             sizes |= {horizon.name: least[horizon.name] for horizon in sampler.domains.horizons}
         elif len(sizes) > 1 and self._choose(0, 1):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from ...spec.language.core.algebra import conjuncts, disjuncts, not_, or_
+from ...spec.language.core.algebra import and_, conjuncts, disjuncts, not_, or_
 from ...spec.language.core.terms import Term
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
@@ -56,7 +56,9 @@ class Informed:
                     continue
                 denials = {part: denial for part in parts if (denial := self._proof(not_(part)))}
                 short = or_(*(part for part in parts if part not in denials))
-                proof = hence(short, *denials.values(), proof) if denials else proof
+                if short.op == "not" and short.args[0].op == "or":
+                    short = and_(*map(not_, short.args[0].args))
+                proof = proof if short is clause else hence(short, *denials.values(), proof)
                 if short.op == "or":
                     waiting[short] = proof
                 else:

@@ -13,7 +13,7 @@ from ...spec.language.core.binders import fresh
 from ...spec.language.core.functions import apply, signature
 from ...spec.language.core.operators import domain
 from ...spec.language.core.sorts import can_stand_for
-from ...spec.language.core.terms import BINDERS, COMPARISONS, FOLDS, TRUE, ZERO, Term
+from ...spec.language.core.terms import BINDERS, COMPARISONS, FOLDS, TRUE, ZERO, Term, make
 from ..kernel.axioms import folds
 from ..kernel.axioms.analysis import DEFINITIONS
 from ..kernel.goals import Goal
@@ -243,6 +243,7 @@ class Instances:
             if part.op in BOUNDS and self._tolerance is not None and part not in self.witnessed:
                 self._approach(part, self._tolerance)
             exists = part.op in EXTREMES or (part.op in QUANTIFIERS and (part.op in EXISTENTIAL) == (side > 0))
+            exists &= self._tolerance is None or not _says_bounded(part)  # the supremum is the better bound
             if exists and part.op in self._kinds and part not in self.witnessed:
                 self.witnessed.add(part)
                 self.witnesses[place := variable_for(part)] = part
@@ -304,6 +305,11 @@ def _patterns(term: Term) -> list[Pattern]:
         return patterns_for(term.args[0], (pair for part in term.args[3:] for pair in places_in(part)))
     variable = variable_for(term)
     return patterns_for(variable, (pair for function in term.args for pair in places_in(apply(function, variable))))
+
+
+def _says_bounded(term: Term) -> bool:
+    is_of_a_number = term.op == "exists" and signature(term.args[0])[0] is make("reals")
+    return is_of_a_number and apply(term.args[0], ZERO).op == "forall"
 
 
 def _takes(term: Term, place: Term) -> bool:

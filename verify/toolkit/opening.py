@@ -61,7 +61,7 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
 
     def assume(fact: Term) -> None:
         for part in conjuncts(fact):
-            if part.op in EXISTENTIAL:
+            if part.op == "any":  # an `exists` stays, since it may be the condition for a supremum
                 assume(enter(part))
             elif part.op == "not" and part.args[0].op in QUANTIFIERS:
                 assume(_denied(part.args[0]))
@@ -73,6 +73,8 @@ def _opening(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
         for number, part in enumerate(parts):
             if part.op in UNIVERSAL:
                 show(enter(part))
+            elif part.op == "exists" and number == len(parts) - 1:
+                wanted.append(part)
             elif part.op in EXISTENTIAL or (part.op == "not" and is_quantified(part)):
                 assume(_denied(part))
             elif number < len(parts) - 1 and (goal.has_functions or _is_range_condition(part)):

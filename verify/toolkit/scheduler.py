@@ -59,6 +59,7 @@ class Session:
     forms: NormalForms = field(default_factory=NormalForms)  # the provers' own; the checker keeps its apart
     proved: dict[Goal, Proof] = field(default_factory=dict)  # only what the kernel has checked
     memos: dict[str, dict[Any, Any]] = field(default_factory=dict)
+    aims: Sequence[Term] = ()  # all that the claim is to show, from which a method may take a guess
     given_up: set[tuple[Goal, str]] = field(default_factory=set)
     open_goals: set[Goal] = field(default_factory=set)
     remarks: dict[tuple[Goal, str], str] = field(default_factory=dict)  # why each method stopped

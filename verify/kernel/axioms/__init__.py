@@ -3,19 +3,15 @@
 A test evaluates every one at random arguments. The facts about a single operator stand in its record.
 """
 
-from . import analysis, calculus, convexity, elementary, folds, functions, integers, matrices, terms
-from .schemas import AXIOMS, WITNESSES
-
-__all__ = [
-    "AXIOMS",
-    "WITNESSES",
-    "analysis",
-    "calculus",
-    "functions",
-    "convexity",
-    "elementary",
-    "folds",
-    "integers",
-    "matrices",
-    "terms",
-]
+from . import analysis as analysis
+from . import calculus as calculus
+from . import convexity as convexity
+from . import elementary as elementary
+from . import folds as folds
+from . import functions as functions
+from . import integers as integers
+from . import limits as limits
+from . import matrices as matrices
+from . import terms as terms
+from .schemas import AXIOMS as AXIOMS
+from .schemas import WITNESSES as WITNESSES

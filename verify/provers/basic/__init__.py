@@ -1,6 +1,6 @@
 """The methods that all others rest on: logic, exact evaluation, identities and the SMT solvers."""
 
-from ....spec.language.core.terms import BINDERS
+from ....spec.language.core.terms import BINDERS, ZERO
 from ...kernel.goals import Goal
 from ...toolkit.grounding import has_fixed_parts
 from ...toolkit.polynomials import atoms
@@ -23,11 +23,23 @@ def _is_equation(goal: Goal) -> bool:
     )
 
 
+def _is_squared_length(goal: Goal) -> bool:
+    """The guard of a norm."""
+    claim = goal.conclusion
+    return (
+        claim.op == "le"
+        and claim.args[0] is ZERO
+        and claim.args[1].op == "matmul"
+        and len(set(claim.args[1].args)) == 1
+    )
+
+
 METHODS = (
     Method("evaluation", "basic.logic:evaluate_constant", lambda goal: not goal.conclusion.free, order=0),
     Method(
         "split", "basic.logic:split", lambda goal: goal.conclusion.op == "and", order=25, weight=3, takes_functions=True
     ),
+    Method("squared length", "basic.logic:squared_length", _is_squared_length, order=1, takes_functions=True),
     Method("identity", "basic.identities:prove", _is_equation, order=10),
     Method("z3", "basic.solvers:by_z3", lambda goal: True, order=20, weight=1.5, takes_functions=True),
     Method("entries", "basic.logic:write_out", has_fixed_parts, order=22, weight=4),

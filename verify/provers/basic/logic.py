@@ -60,6 +60,11 @@ def evaluate_exactly(goal: Goal, context: Context) -> Proof | None:
     return None
 
 
+def squared_length(goal: Goal, context: Context) -> Proof | None:
+    proof = follows(goal, axiom("squared_length", goal.conclusion.args[1].args[0]))
+    return told(proof, "squared length", "A sum of squares is at least 0.")
+
+
 def split(goal: Goal, context: Context) -> Proof | None:
     premises = context.prove_all([goal.showing(part) for part in goal.conclusion.args])
     return None if premises is None else told(follows(goal, *premises), "each part", "Each part is shown on its own.")

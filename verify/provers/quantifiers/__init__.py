@@ -35,7 +35,7 @@ METHODS = (
     _method("arbitrary values", "instantiation:introduce", _is_general, order=22, weight=4),
     _method("unknown values", "instantiation:as_it_stands", lambda goal: not _is_general(goal), order=21, weight=1),
     _method("instantiation", "instantiation:prove", lambda goal: not _is_general(goal), order=26, weight=2),
-    _method("optimum", "optima:prove", _has_an_optimum, order=30, weight=3),
+    _method("optimum", "optima:prove", _has_an_optimum, order=23, weight=12),
     _method("witness", "existence:prove", lambda goal: goal.conclusion.op == "exists", order=31, weight=3),
     _method("z3 with quantifiers", "solver:prove", lambda goal: bool(goal.operators & _QUANTIFIED), order=45, weight=1),
 )

@@ -23,7 +23,7 @@ _ROOM = 8
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    informed, claim = Informed(goal, rounds=1), goal.conclusion
+    informed, claim = Informed(goal, rounds=0), goal.conclusion
     known = informed.goal
     for candidate in islice(dict.fromkeys(_candidates(known)), _MOST_CANDIDATES):
         if proof := context.prove(known.showing(at(claim, candidate)[1]), context.left / 2):

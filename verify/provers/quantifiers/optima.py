@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from math import isclose
 from random import Random
 
-from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, eq, fold, implies, not_
+from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, eq, fold, implies, ite, not_
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply, exists, filled, forall, norm, parameter, signature, times
 from ....spec.language.core.operators import domain
@@ -45,20 +46,29 @@ def natural_points(wanted: Term, source: Term) -> Iterator[Term]:
             yield from (direction if weight is ONE else times(weight, direction) for direction in directions)
             tilted = build("exp", weight * make("index", y, index))
             yield fold("array", index, 0, length, tilted / fold("sum", index, 0, length, tilted))
-        yield fold("array", index, 0, length, build("sign", make("index", y, index)))
+        yield fold("array", index, 0, length, build("sign", entry := make("index", y, index)))
+        for extreme in ("maximum", "minimum"):
+            is_extreme = ite(eq(entry, fold(extreme, index, 0, length, entry)), 1, 0)
+            yield fold("array", index, 0, length, is_extreme / fold("sum", index, 0, length, is_extreme))
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     """Find where an extreme in the goal is attained, and go on with its value."""
     extreme = next((x for x in _extremes_in(goal.conclusion) if not _is_known(x, goal)), None)
-    point = None if extreme is None else _best_point(extreme, goal)
-    if extreme is None or point is None:
+    if extreme is None:
+        return None
+    points = context.memo("best points")
+    point = points[extreme] = points[extreme] if extreme in points else _best_point(extreme, goal)
+    if point is None:
         return None
     (function, members), x = extreme.args, parameter(extreme.args[0])
-    best = apply(function, point)
-    is_best = forall(x, implies(apply(members, x), _within(extreme, apply(function, x), best)))
-    needs = context.prove_all([goal.showing(apply(members, point)), goal.showing(is_best)])
-    if needs is None:
+    plain = tuple(fact for fact in goal.assumptions if not fact.has_functions)
+    for best in (*_stated_values(extreme, context), apply(function, point)):
+        is_best = forall(x, implies(apply(members, x), _within(extreme, apply(function, x), best)))
+        claims = [apply(members, point), eq(apply(function, point), best), is_best]
+        if needs := context.prove_all([Goal(plain, claim) for claim in claims]):
+            break
+    else:
         return None
     is_occupied, is_bounded = _domain_parts(extreme)
     steps = [
@@ -69,7 +79,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     tightest = conjuncts(disjuncts(facts.goal.conclusion)[-1])[-1]
     steps += [facts, said_at(tightest, best), said_at(extreme, point)]
     attained = follows(goal.showing(and_(domain(extreme), eq(extreme, best))), *steps)
-    rest = goal.assuming(attained.goal.conclusion, apply(members, point))
+    rest = goal.assuming(attained.goal.conclusion, *claims[:2])
     claim = goal.conclusion
     if claim.op == "exists" and can_stand_for(point, signature(claim.args[0])[0]) and claim not in rest.assumptions:
         ending: Proof | None = follows(rest, said_at(claim, point))
@@ -77,7 +87,13 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         ending = context.prove(rest)
     if ending is None:
         return None
-    return told(follows(goal, needs[0], attained, ending), "optimum", f"`{extreme}` is attained at `{point}`.")
+    return told(follows(goal, *needs[:2], attained, ending), "optimum", f"`{extreme}` is attained at `{point}`.")
+
+
+def _stated_values(extreme: Term, context: Context) -> list[Term]:
+    """What the claim says that it equals, which is mostly simpler than the value at the point."""
+    equations = (aim for aim in context.session.aims if aim.op == "eq" and extreme in aim.args)
+    return [side for equation in equations for side in equation.args if not side.has_functions][:1]
 
 
 def _within(extreme: Term, value: Term, bound: Term) -> Term:
@@ -118,9 +134,20 @@ def _best_point(extreme: Term, goal: Goal) -> Term | None:
     for candidate in natural_points(signature(function)[0], extreme):
         with suppress(CannotTell, Undefined):
             trials = [Evaluator(point, 5_000) for point in points]
-            if trials and all(trial.value(apply(members, candidate)) for trial in trials):
+            if trials and all(_may_hold(apply(members, candidate), trial) for trial in trials):
                 scores[candidate] = round(sum(sign * to_float(x.value(apply(function, candidate))) for x in trials), 9)
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _may_hold(condition: Term, evaluator: Evaluator) -> bool:
+    """An equation between transcendental numbers is too dear to decide, so it is taken in floating point."""
+    for part in conjuncts(condition):
+        if part.op == "eq" and part.args[0].kind == "real" and not part.args[0].shape:
+            if not isclose(*(to_float(evaluator.value(side)) for side in part.args), abs_tol=1e-9):
+                return False
+        elif not evaluator.value(part):
+            return False
+    return True
 
 
 def _trial_points(goal: Goal, extreme: Term) -> list[Point]:

@@ -1,0 +1,172 @@
+"""The limit of a sequence: from its parts, by squeezing it, or since it is monotone and bounded."""
+
+from ....spec.language.core.algebra import add, and_, build, eq, rebuild, substitute
+from ....spec.language.core.binders import close_function, fresh
+from ....spec.language.core.functions import apply
+from ....spec.language.core.table import OPERATORS
+from ....spec.language.core.terms import NUMERIC, ZERO, Term, make, num
+from ...kernel.axioms.limits import tends_to
+from ...kernel.goals import Goal
+from ...kernel.polynomials import Polynomial
+from ...kernel.proof import Proof
+from ...toolkit.instances import places_in
+from ...toolkit.scheduler import Context
+from ...toolkit.solve_for import isolate
+from ...toolkit.steps import axiom
+from .limit import Limit, Tail
+from .series import Summation
+
+_START = num(1)  # late enough for most assumptions and divisors
+
+
+class Sequences:
+    def __init__(self, goal: Goal, context: Context) -> None:
+        self._tail = Tail(goal, context)
+        self._index, self._forms, self._summation = self._tail.index, context.forms, Summation(self._tail)
+        self._found: dict[Term, Limit | None] = {}
+
+    def limit_of(self, terms: Term) -> Limit | None:
+        """Its value in other terms if possible, and else only that it exists."""
+        tail, term = self._tail, apply(terms, self._index)
+        known, series = tail.known, self._summation.series_of(terms)
+        own = next((limit for limit in known if limit.terms is terms), None)
+        tail.known, self._found = [limit for limit in known if limit is not own], {}
+        found = self._computed(term) or (None if series else self._squeezed(term)) or own
+        tail.known, self._found = known, {}
+        found = found or (self._summation.by_comparison(series) if series else self._monotone(term))
+        return found and tail.alike(terms, found, _START)
+
+    def bounds_on(self, limit: Limit) -> list[Proof]:
+        """What comparisons at every index say of a limit that is known to exist."""
+        self._tail.known.append(limit)
+        terms = limit.terms
+        if series := self._summation.series_of(terms):
+            return list(self._summation.bounds_on(series, limit))
+        found = []
+        for fact in self._comparisons(apply(terms, self._index)):
+            left, right = map(self._computed, fact.args)
+            if left and right and (proof := self._tail.holds(_START, fact)):
+                pairs = [(left, right), (right, left)][: 1 + (fact.op == "eq")]
+                found += [self._tail.in_order(low, high, _START, proof) for low, high in pairs]
+        return found
+
+    def _comparisons(self, term: Term) -> list[Term]:
+        facts = self._tail.facts(_START, term)
+        return [x for x in facts if x.op in ("le", "lt", "eq") and x.args[0].kind in NUMERIC and not x.args[0].shape]
+
+    def _sequence(self, term: Term) -> Term:
+        return close_function(self._index, term)
+
+    def _computed(self, term: Term) -> Limit | None:
+        if term not in self._found:
+            self._tail.context.check()
+            found = self._known(term) or self._basic(term) or self._from_parts(term) or self._of_a_quotient(term)
+            self._found[term] = found and self._tail.alike(self._sequence(term), found, _START)
+        return self._found[term]
+
+    def _known(self, term: Term) -> Limit | None:
+        """An assumed limit, perhaps with the index moved on."""
+        offsets = (
+            solved for _, place in places_in(term) if place.kind == "int" and (solved := isolate(place, self._index))
+        )
+        for offset in dict.fromkeys([ZERO, *(-root for sign, root in offsets if sign == 1)]):
+            for limit in self._tail.known:
+                if self._forms.of(apply(limit.terms, self._index + offset)) is self._forms.of(term):
+                    law = axiom("shifted_limit", limit.terms, limit.value, offset)
+                    return (
+                        limit
+                        if offset is ZERO
+                        else Limit(*law.goal.conclusion.args, self._tail.by_axiom(law, limit.proof))
+                    )
+        return None
+
+    def _basic(self, term: Term) -> Limit | None:
+        tail = self._tail
+        if self._index not in term.free:
+            return tail.constant(term)
+        if series := self._summation.series_of(self._sequence(term)):
+            return self._summation.limit_of(series)
+        if term is 1 / self._index:
+            law = axiom("vanishing_reciprocals")
+            return Limit(*law.goal.conclusion.args, tail.by_axiom(law))
+        solved = (
+            isolate(term.args[1], self._index) if term.op == "pow" and self._index not in term.args[0].free else None
+        )
+        if solved and solved[0] == 1 and solved[1].kind == "int":
+            law = axiom("vanishing_powers", term.args[0])
+            if is_small := tail.context.prove(tail.goal.showing(and_(*law.goal.assumptions)), without=("limits",)):
+                moved = axiom("shifted_limit", *law.goal.conclusion.args, -solved[1])
+                return Limit(*moved.goal.conclusion.args, tail.by_axiom(moved, tail.by_axiom(law, is_small)))
+        return None
+
+    def _from_parts(self, term: Term) -> Limit | None:
+        if not term.args or OPERATORS[term.op].regular is None:
+            return None
+        holes = {arg: fresh("s") for arg in term.args if self._index in arg.free}
+        parts = {}
+        for arg, hole in holes.items():
+            if (part := self._computed(arg)) is None:
+                return None
+            parts[hole] = part
+        return self._tail.of_expression(rebuild(term, [holes.get(arg, arg) for arg in term.args]), parts, _START)
+
+    def _of_a_quotient(self, term: Term) -> Limit | None:
+        """Divide above and below by the index, until both converge."""
+        if term.op != "div" or self._index not in term.args[1].free:
+            return None
+        hole, forms = fresh("s"), self._forms
+        above, below = (forms.number(substitute(side, {self._index: 1 / hole})) for side in term.args)
+        degree = max(sum(forms.atoms[atom] is 1 / hole for atom in monomial) for monomial in below)
+        top, bottom = (self._times_power(side, hole, degree) for side in (above, below))
+        reciprocal = self._basic(1 / self._index)
+        found = reciprocal and self._tail.of_expression(top / bottom, {hole: reciprocal}, _START)
+        same = found and self._tail.holds(_START, eq(term, apply(found.terms, self._index)))
+        return found and same and self._tail.alike(self._sequence(term), found, _START, same)
+
+    def _times_power(self, polynomial: Polynomial, hole: Term, degree: int) -> Term:
+        forms, summands = self._forms, []
+        for monomial, value in polynomial.items():
+            rest = tuple(atom for atom in monomial if forms.atoms[atom] is not 1 / hole)
+            summands.append(forms.term({rest: value}) * hole ** (degree - len(monomial) + len(rest)))
+        return add(*summands)
+
+    def _squeezed(self, term: Term) -> Limit | None:
+        """The assumptions bound its distance from some number by a sequence that tends to 0."""
+        tail = self._tail
+        for radius in (side for fact in self._comparisons(term) for side in fact.args if self._index in side.free):
+            small = self._computed(radius)
+            if small is None or self._forms.number(small.value):
+                continue
+            for centre in self._likely_limits(term):
+                if is_near := tail.holds(_START, build("abs", term - centre) <= radius):
+                    hole = fresh("s")
+                    ends = (tail.of_expression(centre + sign * hole, {hole: small}, _START) for sign in (-1, 1))
+                    low, high = filter(None, ends)
+                    law = axiom("squeeze", low.terms, self._sequence(term), high.terms, centre, _START)
+                    same = (
+                        axiom("equal_arguments", x.proof.goal.conclusion, tends_to(x.terms, centre))
+                        for x in (low, high)
+                    )
+                    return Limit(*law.goal.conclusion.args, tail.by_axiom(law, low.proof, high.proof, is_near, *same))
+        return None
+
+    def _likely_limits(self, term: Term) -> list[Term]:
+        limit = make("limit", self._sequence(term))
+        stated = (aim.args for aim in self._tail.context.session.aims if aim.op == "eq" and limit in aim.args)
+        return list(dict.fromkeys([*(side for sides in stated for side in sides if side is not limit), ZERO]))
+
+    def _monotone(self, term: Term) -> Limit | None:
+        tail, later = self._tail, substitute(term, {self._index: self._index + 1})
+        sides = (side for fact in self._comparisons(term) for side in fact.args if self._index not in side.free)
+        bounds = list(dict.fromkeys(sides))
+        for sign in (1, -1) if bounds else ():
+            if rises := tail.holds(_START, sign * term <= sign * later):
+                for bound in bounds:
+                    if is_bounded := tail.holds(_START, sign * term <= sign * bound):
+                        law = axiom("monotone_convergence", self._sequence(sign * term), sign * bound, _START)
+                        rising, hole = (
+                            Limit(*law.goal.conclusion.args, tail.by_axiom(law, rises, is_bounded)),
+                            fresh("s"),
+                        )
+                        return rising if sign == 1 else tail.of_expression(-hole, {hole: rising}, _START)
+        return None
