@@ -54,3 +54,15 @@ def through(first: Term, middle: Term, last: Term) -> Proof:
     a, b, c = holes = [unknown(f"end {number}", "bool" if first.kind == "bool" else "real") for number in range(3)]
     general = follows(Goal((eq(a, b), eq(b, c)), eq(a, c)))
     return instance(general, dict(zip(holes, (first, middle, last), strict=True)))
+
+
+def reworded(goal: Goal, proof: Proof, *facts: Proof) -> Proof:
+    """The goal, from a proof that says the same up to normal forms, and may also assume what the facts show."""
+    informed = goal.assuming(*(fact.goal.conclusion for fact in facts))
+    return follows(goal, *facts, proof if proof.goal.covers(informed) else Proof(informed, "normal_form", (), (proof,)))
+
+
+def equivalent(known: Term, wanted: Term, *, backwards: bool = False) -> Proof:
+    """That one formula gives the other if they are equal, however large they are."""
+    p, q = unknown("known", "bool"), unknown("wanted", "bool")
+    return instance(follows(Goal((eq(q, p) if backwards else eq(p, q), p), q)), {p: known, q: wanted})

@@ -9,10 +9,9 @@ from ...kernel.goals import Goal
 from ...kernel.normal_form import NormalForms
 from ...kernel.proof import Proof
 from ...toolkit import elementary
-from ...toolkit.sequents import equal_holes, hence, law, through
+from ...toolkit.sequents import equal_holes, hence, law, reworded, through
 from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
-from .derivations import reworded
 from .reals import apart
 
 

@@ -9,23 +9,10 @@ from ....spec.language.core.algebra import eq
 from ....spec.language.core.terms import TRUE, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.sequents import equal_holes, hence, through
-from ...toolkit.steps import follows, instance
+from ...toolkit.sequents import equal_holes, equivalent, hence, reworded, through
 from ...toolkit.unknowns import unknown
 
 TRIVIAL = Proof(Goal((), TRUE), "cut")
-
-
-def reworded(goal: Goal, proof: Proof, *facts: Proof) -> Proof:
-    """The goal, from a proof that says the same up to normal forms, and may also assume what the facts show."""
-    informed = goal.assuming(*(fact.goal.conclusion for fact in facts))
-    return follows(goal, *facts, proof if proof.goal.covers(informed) else Proof(informed, "normal_form", (), (proof,)))
-
-
-def equivalent(known: Term, wanted: Term, *, backwards: bool = False) -> Proof:
-    """That one formula gives the other if they are equal, however large they are."""
-    p, q = unknown("known", "bool"), unknown("wanted", "bool")
-    return instance(follows(Goal((eq(q, p) if backwards else eq(p, q), p), q)), {p: known, q: wanted})
 
 
 def in_words(claim: Term, proof: Proof) -> Proof:

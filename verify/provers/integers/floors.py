@@ -12,6 +12,7 @@ from ...kernel.proof import Proof
 from ...toolkit.elementary import alike, facts_of
 from ...toolkit.equations import Equation, chained, equal, rewritten, unchanged
 from ...toolkit.folds import opened, put
+from ...toolkit.induction import by_steps
 from ...toolkit.polynomials import Ring, atoms, divisors, in_lowest_terms
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
@@ -20,7 +21,6 @@ from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .congruences import by_division
 from .derivations import Rewrite, before_rewriting
-from .principle import by_steps
 from .unfolding.laws import sign_by_parity
 
 _X, _Y = unknown("x"), unknown("y")

@@ -28,7 +28,7 @@ from ...toolkit.elementary import alike
 from ...toolkit.polynomials import is_whole_power
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import by_solver
-from ...toolkit.sequents import assumed, equal_holes, hence, through
+from ...toolkit.sequents import assumed, equal_holes, equivalent, hence, through
 from ...toolkit.steps import any_values, axiom, follows, instance
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
@@ -43,7 +43,6 @@ from .congruences import (
     transitive,
     within_period,
 )
-from .derivations import equivalent
 from .huge_powers import by_digits, by_fermat, fermat_value, is_huge
 from .unfolding.laws import sign_by_parity
 

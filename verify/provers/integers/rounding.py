@@ -13,10 +13,9 @@ from ...toolkit.opening import introduced, restated
 from ...toolkit.polynomials import atoms
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import by_solver
-from ...toolkit.sequents import law
+from ...toolkit.sequents import law, reworded
 from ...toolkit.steps import by_substitution, follows, instance, told
 from ...toolkit.unknowns import unknown, unused
-from .derivations import reworded
 from .floors import with_floors
 from .parts import parts_of
 from .pruning import needed, pruned

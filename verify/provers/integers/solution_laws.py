@@ -9,13 +9,13 @@ from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import alike, positive_power
+from ...toolkit.induction import by_steps
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import equal_holes, hence, law
 from ...toolkit.steps import axiom, follows, instance, untold
 from ...toolkit.unknowns import unknown
 from .cases import among, enumerated
 from .congruences import by_division, mod, of_multiple
-from .principle import by_steps
 from .residues import by_modulus
 from .unfolding.fact_laws import bernoulli
 

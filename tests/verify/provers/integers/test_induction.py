@@ -10,7 +10,7 @@ from lemmata.spec.language.core.terms import ONE, var
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.text.loader import library
 from lemmata.verify.kernel.statements import truth
-from lemmata.verify.provers.integers.principle import Induction
+from lemmata.verify.toolkit.induction import Induction
 
 VARIABLES = {"n": "size", "m": "int", "k": "int", "x": "real[n]", "y": "real[n]", "a": "real", "b": "real"}
 METHODS = ("unfolding", "induction", "telescoping", "series", "binomial sum")

@@ -10,11 +10,11 @@ from ....kernel.errors import TooLarge
 from ....kernel.goals import Goal
 from ....toolkit.budget import isolated
 from ....toolkit.folds import opened_with, put
+from ....toolkit.induction import Induction
 from ....toolkit.polynomials import Ring, atoms, in_lowest_terms
 from ....toolkit.unknowns import unused
 from ..derivations import TRIVIAL
 from ..parts import parts_of
-from ..principle import Induction
 from ..unfolding.rewriting import Rewriter
 
 

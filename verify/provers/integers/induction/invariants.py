@@ -12,12 +12,12 @@ from .....spec.language.core.terms import COMPARISONS, ONE, TRANSCENDENTAL, TRUE
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.folds import put
+from ....toolkit.induction import Induction
 from ....toolkit.polynomials import atoms, in_lowest_terms
 from ....toolkit.solve_for import solved_for
 from ....toolkit.steps import follows, told
 from ....toolkit.unknowns import unused
 from ..parts import parts_of
-from ..principle import Induction
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.quantifiers import Universal
 from .statements import offsets, order, recurrences

@@ -9,11 +9,11 @@ from .....spec.language.core.terms import COMPARISONS, ZERO, Term
 from ....kernel.goals import Goal
 from ....toolkit.bounds import split_offset
 from ....toolkit.folds import opened_with, put
+from ....toolkit.induction import Induction
 from ....toolkit.polynomials import divisors, in_lowest_terms
 from ....toolkit.solve_for import isolate, solved_for
 from ....toolkit.unknowns import unused
 from ..parts import parts_of
-from ..principle import Induction
 from ..unfolding.rewriting import Rewriter
 from .statements import from_place, general_facts
 

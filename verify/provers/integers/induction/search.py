@@ -9,11 +9,11 @@ from .....spec.language.core.terms import MINUS_ONE, Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.bounds import Bounds
+from ....toolkit.induction import Induction
 from ....toolkit.opening import entrywise, introduced, restated
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import follows, told, untold
 from ..parts import parts_of
-from ..principle import Induction
 from ..unfolding.direct import DirectProver, Effort
 from .closed_forms import closed_forms
 from .invariants import invariants

@@ -9,11 +9,11 @@ from .....spec.language.core.terms import BINDERS, FALSE, FOLDS, ZERO, Term, num
 from ....kernel.goals import Goal
 from ....toolkit.bounds import Bounds, is_linear, split_offset
 from ....toolkit.folds import put
+from ....toolkit.induction import Induction
 from ....toolkit.opening import is_quantified
 from ....toolkit.solve_for import isolate, mentions
 from ....toolkit.unknowns import unused
 from ..parts import ROUNDING
-from ..principle import Induction
 from ..unfolding.quantifiers import Universal, positions, universals
 
 _MAX_VARIABLES = 3

@@ -11,10 +11,10 @@ from .....spec.language.meaning.evaluate import evaluate
 from .....spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from ....kernel.goals import Goal
 from ....toolkit.folds import opened_with, put
+from ....toolkit.induction import Induction
 from ....toolkit.solve_for import solved_for
 from ....toolkit.unknowns import unused
 from ..parts import parts_of
-from ..principle import Induction
 from .potentials import increment, slack, with_potential
 from .statements import general_facts
 

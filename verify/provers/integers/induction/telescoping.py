@@ -10,13 +10,13 @@ from ....kernel.proof import Proof
 from ....toolkit.bounds import Bounds
 from ....toolkit.deferred import deferred
 from ....toolkit.folds import Loop, equal_folds, opened_with, sums_in_order
+from ....toolkit.induction import Induction
 from ....toolkit.opening import entrywise, introduced, restated
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
 from ....toolkit.steps import follows, told
 from ....toolkit.unknowns import unused
 from ..parts import parts_of
-from ..principle import Induction
 from ..unfolding.direct import DirectProver, Effort
 from ..unfolding.fold_laws import bounds_its_terms
 from ..unfolding.folds import JOINS

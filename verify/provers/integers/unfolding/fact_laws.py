@@ -10,14 +10,14 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.elementary import exp, facts_of, log
 from ....toolkit.folds import Loop, term_at_most_sum
+from ....toolkit.induction import by_steps
 from ....toolkit.library import lemma
-from ....toolkit.sequents import assumed, hence
+from ....toolkit.sequents import assumed, equivalent, hence
 from ....toolkit.steps import axiom, by_substitution, follows, instance
 from ....toolkit.unknowns import unknown
 from ..congruences import by_division, of_multiple
-from ..derivations import Fact, Rewrite, equivalent, in_words, joined
+from ..derivations import Fact, Rewrite, in_words, joined
 from ..parts import is_variable_power, parts_of
-from ..principle import by_steps
 from .laws import sign_by_parity
 
 Schema = Callable[..., Fact]

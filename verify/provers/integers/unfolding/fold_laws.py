@@ -10,11 +10,11 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit import folds
 from ....toolkit.folds import Loop, put
+from ....toolkit.induction import by_steps
 from ....toolkit.instances import with_witnesses, witness_of
 from ....toolkit.sequents import assumed, conditional, equal_holes, hence, law
 from ....toolkit.steps import axiom, follows, instance
 from ..derivations import Fact
-from ..principle import by_steps
 from .folds import JOINS, power_sum
 
 

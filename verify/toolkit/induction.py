@@ -7,17 +7,17 @@ moves, so no array changes its length.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ....spec.language.core.algebra import eq, implies, or_
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.terms import FOLDS, Term, subterms, variables
-from ...kernel.axioms.folds import over
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ...toolkit.deferred import deferred
-from ...toolkit.elementary import alike
-from ...toolkit.folds import Loop, everywhere, put
-from ...toolkit.steps import axiom, follows, instance, told
-from .derivations import equivalent, reworded
+from ...spec.language.core.algebra import eq, implies, or_
+from ...spec.language.core.binders import fresh
+from ...spec.language.core.terms import FOLDS, Term, subterms, variables
+from ..kernel.axioms.folds import over
+from ..kernel.goals import Goal
+from ..kernel.proof import Proof
+from .deferred import deferred
+from .elementary import alike
+from .folds import Loop, everywhere, put
+from .sequents import equivalent, reworded
+from .steps import axiom, follows, instance, told
 
 
 @dataclass(frozen=True)
