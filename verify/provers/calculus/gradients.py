@@ -13,13 +13,13 @@ from ...kernel.proof import Proof
 from ...kernel.written_out import is_fixed
 from ...toolkit.equations import Equation, chained, equal, unchanged
 from ...toolkit.folds import Loop, only_term
+from ...toolkit.rewriting import in_arguments, rewritten_where
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import equal_holes
 from ...toolkit.steps import axiom, for_all, told
 from ...toolkit.unknowns import unknown
 from .adjoints import as_a_whole, by_unit_vectors, degree, entry_by_entry
 from .conditions import at_once, shown
-from .rewriting import in_arguments, rewritten_where
 
 
 class Gradient(NamedTuple):

@@ -6,6 +6,7 @@ from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation, unchanged
+from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.steps import axiom, follows, told
@@ -14,7 +15,7 @@ from .conditions import assumed_properties, at_once, in_parts, scope_of, shown
 from .curvature import convex
 from .denials import denied, seems_false
 from .gradients import gradient, has_gradient
-from .rewriting import rewritten_where, without_squared_norms
+from .rewriting import without_squared_norms
 from .sets import at_centre, convex_set, nearby
 from .slopes import increasing, lipschitz
 
