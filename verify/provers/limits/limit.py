@@ -18,9 +18,15 @@ _SHARE = 0.3  # of the time left, for one guess
 class Limit(NamedTuple):
     """The proof shows that `terms` tends to `value`, on the goal's assumptions."""
 
-    terms: Term
-    value: Term
     proof: Proof
+
+    @property
+    def terms(self) -> Term:
+        return self.proof.goal.conclusion.args[0]
+
+    @property
+    def value(self) -> Term:
+        return self.proof.goal.conclusion.args[1]
 
 
 class Tail:
@@ -28,9 +34,7 @@ class Tail:
 
     def __init__(self, goal: Goal, context: Context) -> None:
         self.goal, self.context, self.index = goal, context, unused(goal.terms, "nmk")
-        self.known = [
-            Limit(*fact.args, follows(goal.showing(fact))) for fact in goal.assumptions if fact.op == "tends_to"
-        ]
+        self.known = [Limit(follows(goal.showing(fact))) for fact in goal.assumptions if fact.op == "tends_to"]
 
     def facts(self, start: Term, *focus: Term) -> list[Term]:
         """What the assumptions say at the index."""
@@ -58,7 +62,7 @@ class Tail:
         if terms is known.terms:
             return known
         law = axiom("squeeze", known.terms, terms, known.terms, known.value, start)
-        return Limit(terms, known.value, self.by_axiom(law, known.proof, *premises))
+        return Limit(self.by_axiom(law, known.proof, *premises))
 
     def of_expression(self, pattern: Term, parts: Mapping[Term, Limit], start: Term) -> Limit | None:
         """The limit of a pattern whose holes are filled with convergent sequences, if it is continuous there."""
@@ -73,11 +77,11 @@ class Tail:
             if proof is None:
                 return None
             proofs.append(proof)
-        return Limit(*law.goal.conclusion.args, self.by_axiom(law, *proofs))
+        return Limit(self.by_axiom(law, *proofs))
 
     def constant(self, value: Term) -> Limit:
         law = axiom("limit_of_expression", value, (), ZERO)
-        return Limit(*law.goal.conclusion.args, self.by_axiom(law))
+        return Limit(self.by_axiom(law))
 
     def in_order(self, low: Limit, high: Limit, start: Term, *premises: Proof) -> Proof:
         law = axiom("limits_in_order", low.terms, low.value, high.terms, high.value, start)

@@ -27,7 +27,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             steps += sequences.bounds_on(found)
     for fact in goal.assumptions if claim.op != "tends_to" else ():
         if fact.op == "tends_to" and fact.args[1] not in subterms(claim) and not steps:
-            steps += sequences.bounds_on(Limit(*fact.args, follows(goal.showing(fact))))
+            steps += sequences.bounds_on(Limit(follows(goal.showing(fact))))
     if not steps:
         return None
     if claim.op == "tends_to" and claim.args[1] is make("limit", claim.args[0]):

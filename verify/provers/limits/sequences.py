@@ -73,11 +73,7 @@ class Sequences:
             for limit in self._tail.known:
                 if self._forms.of(apply(limit.terms, self._index + offset)) is self._forms.of(term):
                     law = axiom("shifted_limit", limit.terms, limit.value, offset)
-                    return (
-                        limit
-                        if offset is ZERO
-                        else Limit(*law.goal.conclusion.args, self._tail.by_axiom(law, limit.proof))
-                    )
+                    return limit if offset is ZERO else Limit(self._tail.by_axiom(law, limit.proof))
         return None
 
     def _basic(self, term: Term) -> Limit | None:
@@ -88,7 +84,7 @@ class Sequences:
             return self._summation.limit_of(series)
         if term is 1 / self._index:
             law = axiom("vanishing_reciprocals")
-            return Limit(*law.goal.conclusion.args, tail.by_axiom(law))
+            return Limit(tail.by_axiom(law))
         solved = (
             isolate(term.args[1], self._index) if term.op == "pow" and self._index not in term.args[0].free else None
         )
@@ -96,7 +92,7 @@ class Sequences:
             law = axiom("vanishing_powers", term.args[0])
             if is_small := tail.context.prove(tail.goal.showing(and_(*law.goal.assumptions)), without=("limits",)):
                 moved = axiom("shifted_limit", *law.goal.conclusion.args, -solved[1])
-                return Limit(*moved.goal.conclusion.args, tail.by_axiom(moved, tail.by_axiom(law, is_small)))
+                return Limit(tail.by_axiom(moved, tail.by_axiom(law, is_small)))
         return None
 
     def _from_parts(self, term: Term) -> Limit | None:
@@ -120,8 +116,8 @@ class Sequences:
         top, bottom = (self._times_power(side, hole, degree) for side in (above, below))
         reciprocal = self._basic(1 / self._index)
         found = reciprocal and self._tail.of_expression(top / bottom, {hole: reciprocal}, _START)
-        same = found and self._tail.holds(_START, eq(term, apply(found.terms, self._index)))
-        return found and same and self._tail.alike(self._sequence(term), found, _START, same)
+        same = self._tail.holds(_START, eq(term, apply(found.terms, self._index))) if found else None
+        return self._tail.alike(self._sequence(term), found, _START, same) if found and same else None
 
     def _times_power(self, polynomial: Polynomial, hole: Term, degree: int) -> Term:
         forms, summands = self._forms, []
@@ -147,7 +143,7 @@ class Sequences:
                         axiom("equal_arguments", x.proof.goal.conclusion, tends_to(x.terms, centre))
                         for x in (low, high)
                     )
-                    return Limit(*law.goal.conclusion.args, tail.by_axiom(law, low.proof, high.proof, is_near, *same))
+                    return Limit(tail.by_axiom(law, low.proof, high.proof, is_near, *same))
         return None
 
     def _likely_limits(self, term: Term) -> list[Term]:
@@ -165,7 +161,7 @@ class Sequences:
                     if is_bounded := tail.holds(_START, sign * term <= sign * bound):
                         law = axiom("monotone_convergence", self._sequence(sign * term), sign * bound, _START)
                         rising, hole = (
-                            Limit(*law.goal.conclusion.args, tail.by_axiom(law, rises, is_bounded)),
+                            Limit(tail.by_axiom(law, rises, is_bounded)),
                             fresh("s"),
                         )
                         return rising if sign == 1 else tail.of_expression(-hole, {hole: rising}, _START)

@@ -83,8 +83,10 @@ class Summation:
         same = self._tail.holds(series.start, eq(mixed, series.term))
         holes = {term: fresh("s") for term in weights}
         pattern = add(*(weights[term] * hole for term, hole in holes.items()))
-        known = same and self._tail.of_expression(pattern, {hole: others[x] for x, hole in holes.items()}, series.start)
-        if same is None or known is None:
+        if same is None:
+            return None
+        known = self._tail.of_expression(pattern, {hole: others[x] for x, hole in holes.items()}, series.start)
+        if known is None:
             return None
         sums = self._at_the_index(equal_folds("sum", self._loop(series), mixed, series.term, same))
         return self._tail.alike(self._sums(series), known, series.start, sums)
@@ -111,7 +113,7 @@ class Summation:
         first, middle, last = (close_function(self._index, term) for term in (low.term, series.term, high.term))
         law = axiom("comparison_test", first, low.limit.value, middle, last, high.limit.value, series.start)
         proof = self._tail.by_axiom(law, low.limit.proof, high.limit.proof, low.proof, high.proof)
-        return Limit(*law.goal.conclusion.args, proof)
+        return Limit(proof)
 
     def _bound(self, series: Series, *, is_lower: bool) -> Bound | None:
         others = self._others(series)

@@ -1,6 +1,7 @@
 """Showing that something exists, by naming it."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import islice
 
 from ....spec.language.core.algebra import add, build, linear_parts
@@ -56,6 +57,6 @@ def _generous_bound(goal: Goal) -> list[Term] | None:
     sides = (side for x in comparisons for side in x.args if side.kind in NUMERIC and not side.shape)
     summands = {part: abs(weight) for side in sides for part, weight in linear_parts(side).items()}
     fixed = [part for part in summands if part.kind == "real" and part.free <= set(goal.variables)][:_MOST_PARTS]
-    scale = _ROOM * max([1, *summands.values()])
+    scale = _ROOM * max([Fraction(1), *summands.values()])
     size = scale * add(ONE, *(build("abs", part) for part in fixed))
     return [far if bound is opened.conclusion.args[1] else -far for far in (size, size**2)]

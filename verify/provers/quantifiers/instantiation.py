@@ -23,7 +23,7 @@ def introduce(goal: Goal, context: Context) -> Proof | None:
     if claim.op == "eq" and claim.args[0].kind == "bool":
         first, second = claim.args
         ways = context.prove_all([goal.assuming(first).showing(second), goal.assuming(second).showing(first)])
-        return ways and told(follows(goal, *ways), "both directions", "Each side implies the other.")
+        return told(follows(goal, *ways), "both directions", "Each side implies the other.") if ways else None
     plain = introduced(goal)
     proof = None if plain == goal else context.prove(plain)
     return proof and restated(goal, proof)
