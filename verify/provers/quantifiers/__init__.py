@@ -31,7 +31,16 @@ def _has_an_optimum(goal: Goal) -> bool:
     return goal.conclusion.op == "exists" or not operators(goal.conclusion).isdisjoint(_BOUNDS)
 
 
+def _is_closed_with_extremes(goal: Goal) -> bool:
+    if not goal.has_functions or goal.assumptions or goal.variables:
+        return False
+    return goal.conclusion.op == "exists" or not goal.operators.isdisjoint(_BOUNDS)
+
+
 METHODS = (
+    Method(
+        "closed extremes", "quantifiers.closed_extremes:prove", _is_closed_with_extremes, 19, 12, takes_functions=True
+    ),
     _method("arbitrary values", "instantiation:introduce", _is_general, order=22, weight=4),
     _method("unknown values", "instantiation:as_it_stands", lambda goal: not _is_general(goal), order=21, weight=1),
     _method("instantiation", "instantiation:prove", lambda goal: not _is_general(goal), order=26, weight=2),

@@ -64,13 +64,13 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     (function, members), x = extreme.args, parameter(extreme.args[0])
     plain = tuple(fact for fact in goal.assumptions if not fact.has_functions)
     for best in (*_stated_values(extreme, context), apply(function, point)):
-        is_best = forall(x, implies(apply(members, x), _within(extreme, apply(function, x), best)))
+        is_best = forall(x, implies(apply(members, x), within(extreme, apply(function, x), best)))
         claims = [apply(members, point), eq(apply(function, point), best), is_best]
         if needs := context.prove_all([Goal(plain, claim) for claim in claims]):
             break
     else:
         return None
-    is_occupied, is_bounded = _domain_parts(extreme)
+    is_occupied, is_bounded = domain_parts(extreme)
     steps = [
         *needs,
         *(said_at(claim, at) for claim, at in ((is_occupied, point), (is_bounded, best)) if claim.op == "exists"),
@@ -96,14 +96,14 @@ def _stated_values(extreme: Term, context: Context) -> list[Term]:
     return [side for equation in equations for side in equation.args if not side.has_functions][:1]
 
 
-def _within(extreme: Term, value: Term, bound: Term) -> Term:
+def within(extreme: Term, value: Term, bound: Term) -> Term:
     return value <= bound if extreme.op == "supremum" else bound <= value
 
 
-def _domain_parts(extreme: Term) -> tuple[Term, Term]:
+def domain_parts(extreme: Term) -> tuple[Term, Term]:
     x, bound = parameter(extreme.args[0]), fresh("b")
     is_member, value = apply(extreme.args[1], x), apply(extreme.args[0], x)
-    return exists(x, is_member), exists(bound, forall(x, implies(is_member, _within(extreme, value, bound))))
+    return exists(x, is_member), exists(bound, forall(x, implies(is_member, within(extreme, value, bound))))
 
 
 def _is_known(extreme: Term, goal: Goal) -> bool:
