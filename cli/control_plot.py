@@ -15,6 +15,7 @@ from ..base.terminal import progress
 from ..solvers.control import ControlSolution, solve_control
 
 _PRICES = 25
+_FEWER_PRICES = 13  # for a plant that is not square, whose solves may each need a search
 _DECADES = 2
 
 
@@ -24,9 +25,9 @@ def trade_off(solution: ControlSolution) -> list[ControlSolution]:
     # Without a price, one that makes the bits cost about as much as the task.
     bits = found.bits if found.bits < np.inf else found.observation_bits + solution.problem.size
     centre = solution.problem.cn or (bits and found.task_cost / bits) or 1.0
-    curve = []
-    with progress("Varying the price", _PRICES) as advance:
-        for price in centre * np.logspace(-_DECADES, _DECADES, _PRICES):
+    curve, count = [], _PRICES if solution.problem.is_square else _FEWER_PRICES
+    with progress("Varying the price", count) as advance:
+        for price in centre * np.logspace(-_DECADES, _DECADES, count):
             with suppress(InputError):  # a price too extreme for double precision leaves a gap
                 curve.append(solve_control(replace(solution.problem, cn=price)))
             advance()

@@ -103,9 +103,14 @@ class Landscape:
         """The controllers that have a loss, rewritten so that Cov(m) = I, with their Sx and Cov(x, m)."""
         n, found = len(self.A), self.measure(gains)
         sound = np.flatnonzero(found.loss < np.inf)
+        deviation = np.sqrt(np.abs(np.einsum("bii->bi", found.joint[sound])))
+        correlation = found.joint[sound] / deviation[:, None] / deviation[..., None]
+        definite = np.linalg.eigvalsh(correlation)[:, 0] > 0  # a positive determinant can hide two wrong signs
+        sound, deviation = sound[definite], deviation[definite, n:, None]
         (K, U), joint, r = gains.rows(sound), found.joint[sound], gains.U.shape[2]
-        variances, axes = np.linalg.eigh(joint[:, n:, n:])
-        root, whiten = axes * np.sqrt(variances)[:, None], (axes / np.sqrt(variances)[:, None]).mT
+        variances, axes = np.linalg.eigh(correlation[definite, n:, n:])
+        root = deviation * axes * np.sqrt(variances)[:, None]
+        whiten = (axes / deviation / np.sqrt(variances)[:, None]).mT
         K = whiten @ np.concatenate([K[..., :r] @ root, K[..., r:]], axis=2)
         return Gains(K, U @ root), joint[:, :n, :n], joint[:, :n, n:] @ whiten.mT
 
@@ -165,7 +170,7 @@ def _inverse_curvature(objective: _Objective, gradient: Matrix, chunk: int) -> M
         return np.tile(np.eye(size), (count, 1, 1))
     parts = np.array_split(np.arange(count * size), -(-count * size // chunk))
     probed = np.concatenate([objective(part // size, _PROBE * np.eye(size)[part % size])[1] for part in parts])
-    hessian = np.nan_to_num(probed.reshape(count, size, size) - gradient[:, None], posinf=0, neginf=0) / _PROBE
+    hessian = np.nan_to_num((probed.reshape(count, size, size) - gradient[:, None]) / _PROBE, posinf=0, neginf=0)
     curvatures, axes = np.linalg.eigh((hessian + hessian.mT) / 2)
     # The gradient's length bounds the first step by 1, where the surface is flat.
     floor = np.linalg.norm(gradient, axis=1, keepdims=True) + _FLATTEST

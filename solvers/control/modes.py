@@ -55,10 +55,19 @@ def unreached(A: Matrix, B: Matrix) -> Matrix:
 
 def unstable_unreached_mode(A: Matrix, B: Matrix) -> Mode | None:
     """The least stable mode that keeps (A, B) from being stabilisable, if there is one."""
-    _, A, rest = _staircase(A, B)
+    unit, A, rest = _staircase(A, B)
     poles, vectors = np.linalg.eig(rest.T @ A.T @ rest)
+    vectors = rest @ vectors
+    if np.abs(poles).max(initial=0) < 1 - _ON_THE_CIRCLE:
+        # Rounding grows along a long staircase. Hautus's test on the eigenvectors finds a simple mode that it hid.
+        poles, vectors = np.linalg.eig(A.T)
+        B = B / unit[:, None]
+        push, uncancelled = np.abs(vectors.T @ B), np.abs(vectors.T) @ np.abs(B)
+        simple = np.count_nonzero(np.abs(poles[:, None] - poles) < 1e-4, axis=1) == 1
+        unmoved = simple & (push <= _NEGLIGIBLE / 10 * uncancelled).all(axis=1) & uncancelled.any(axis=1)
+        poles, vectors = poles[unmoved], vectors[:, unmoved]
     if np.abs(poles).max(initial=0) < 1 - _ON_THE_CIRCLE:
         return None
     worst = np.abs(poles).argmax()
-    weights = np.abs(rest @ vectors[:, worst])
+    weights = np.abs(vectors[:, worst])
     return Mode(complex(poles[worst]), np.flatnonzero(weights > 1e-6 * weights.max()).tolist())

@@ -54,8 +54,9 @@ def search(problem: ControlProblem, Sx: Matrix, cross: Matrix, act: Matrix, boun
 
     def explore(rank: int, starts: list[Gains]) -> None:
         starts += [fields[rank].gains.rows(slice(1))] if rank in fields else []
-        if starts and len((field := _race(landscape, Gains(*map(np.concatenate, zip(*starts, strict=True))))).loss):
-            fields[rank] = field
+        with suppress(np.linalg.LinAlgError):  # rounding that ruins one rank leaves the others
+            if starts and len((field := _race(landscape, Gains(*map(np.concatenate, zip(*starts, strict=True))))).loss):
+                fields[rank] = field
 
     def least() -> float:
         return min((field.loss[0] for field in fields.values()), default=np.inf)

@@ -229,6 +229,15 @@ def test_a_hidden_unstable_mode_is_named(tmp_path, given, message):
     assert message in result.stderr
 
 
+def test_a_hidden_mode_is_found_at_the_end_of_a_long_chain():
+    rng = np.random.default_rng(0)
+    A, B = rng.normal(size=(30, 30)) / 6, rng.normal(size=(30, 1))
+    A[-1], B[-1] = 1.7 * np.eye(30)[-1], 0
+    turn = np.linalg.qr(rng.normal(size=(30, 30)))[0]
+    with pytest.raises(InputError, match="eigenvalue 1.7 "):
+        plant(turn @ A @ turn.T, turn @ B)
+
+
 def test_a_flat_list_is_one_input_or_one_sensor():
     problem = ControlProblem(MASS, [0.005, 0.1], np.eye(2), 1, np.eye(2), 1, 0, C=np.array([1, 0]))
     assert (problem.B.shape, problem.C.shape) == ((2, 1), (1, 2))
