@@ -116,7 +116,7 @@ class _Derivative(_Motion):
             rule = OPERATORS[term.op].derivative
             if not self._varies(term):
                 self._done[term] = make("scale", ZERO, term) if term.shape else ZERO
-            elif _takes_a_function(term):
+            elif is_one_part(term):
                 self._done[term] = _through_function(term, self._variable, lambda g, arg: inner(g, self.of(arg)))
             elif rule is None:
                 raise NotImplementedError(f"`{term.op}` has no derivative")
@@ -136,7 +136,7 @@ class _Smoothness(_Motion):
         if term.free.isdisjoint(self._moving):
             return TRUE
         if term not in self._done:
-            rule = _Smoothness._of_function if _takes_a_function(term) else OPERATORS[term.op].kink_free
+            rule = _Smoothness._of_function if is_one_part(term) else OPERATORS[term.op].kink_free
             self._done[term] = rule(self, term)
         return self._done[term]
 
@@ -147,17 +147,27 @@ class _Smoothness(_Motion):
             x for x in variables(term) if x in self._moving and any(map(_Motion(frozenset({x})).moves, term.args))
         ]
         slopes = (_through_function(term, x, lambda g, arg: inner(g, g)) for x in movers)
-        return both(*(self.of(arg) for arg in term.args if arg.kind != "function"), *(make("eq", x, x) for x in slopes))
+        return both(*map(self.of, arguments_of(term)), *(make("eq", x, x) for x in slopes))
 
 
-def _takes_a_function(term: Term) -> bool:
-    return term.op != "guard" and any(arg.kind == "function" for arg in term.args)
+def is_one_part(term: Term) -> bool:
+    """Whether it takes a function, or only adds a condition to such a part, as a series and `max` do."""
+    if term.op == "guard":
+        return term.args[1].op == "limit" and len(term.args) == 2
+    return term.op == "attained" or any(arg.kind == "function" for arg in term.args)
+
+
+def arguments_of(part: Term) -> list[Term]:
+    """Those arguments of one part that are parts of their own."""
+    return [] if part.op in ("guard", "attained") else [arg for arg in part.args if arg.kind != "function"]
 
 
 def _through_function(term: Term, variable: Term, use: Callable[[Term, Term], Term]) -> Term:
     """What `use` makes of each entry's gradient, and of the one argument that moves, or else of the variable itself."""
     moving = [arg for arg in term.args if variable in arg.free]
-    is_chain = len(moving) == 1 and moving[0].kind == "real" and len(moving[0].shape) <= 2
+    is_chain = (
+        len(moving) == 1 and moving[0] in arguments_of(term) and moving[0].kind == "real" and len(moving[0].shape) <= 2
+    )
     argument = moving[0] if is_chain else variable
     point = fresh("u", "real", argument.shape) if is_chain else variable
     value = verbatim(term, [point if arg is argument else arg for arg in term.args])

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ..core.binders import close_diff, close_function, fresh, replace
+from ..core.calculus import arguments_of, is_one_part
 from ..core.operators.spectra import SPECTRAL
-from ..core.terms import Term, make, subterms
+from ..core.terms import Term, make
 from . import syntax
 from .errors import ExpressionError, Span
 from .operations import Operand, entries_of, joined, tabulated
@@ -38,9 +39,21 @@ def diff(
     return close_diff(variable, at, body)
 
 
+def _moving_parts(body: Term, variable: Term) -> list[Term]:
+    """Those that the rules reach. They take a limit or a supremum as one part."""
+    found = [body] if variable in body.free else []
+    seen = set(found)
+    for part in found:  # it grows
+        args = arguments_of(part) if is_one_part(part) else part.args
+        new = [arg for arg in dict.fromkeys(args) if variable in arg.free]
+        found += (arg for arg in new if arg not in seen)
+        seen.update(new)
+    return found
+
+
 def _require_rules(body: Term, variable: Term, span: Span) -> None:
-    for part in (part for part in subterms(body, into_binders=True) if variable in part.free):
-        is_about_function = part.kind == "bool" and any(arg.kind == "function" for arg in part.args)
+    for part in _moving_parts(body, variable):
+        is_about_function = part.kind == "bool" and is_one_part(part)
         if part.op in ("psd", "pd") or is_about_function:
             subject = "a condition on a function or set" if is_about_function else "`psd` or `pd`"
             message = f"`diff` cannot tell where {subject} switches"

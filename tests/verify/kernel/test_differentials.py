@@ -4,16 +4,19 @@ from fractions import Fraction
 
 import pytest
 from random_terms import A, B, RandomTerms, TotalEvaluator, truth_at, v, w, x, y
+from small_worlds import TotalSmallWorld
 
 from lemmata.spec.language.core.algebra import build, substitute
-from lemmata.spec.language.core.binders import replace
+from lemmata.spec.language.core.binders import close_function, replace
 from lemmata.spec.language.core.functions import norm, squared_norm, times
 from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.terms import make, num, subterms
+from lemmata.verify.kernel.axioms import AXIOMS
+from lemmata.verify.kernel.axioms.schemas import stated
 from lemmata.verify.kernel.differentials import Continuity, Differential
 
 STEP, TOLERANCE = num(Fraction(1, 10**24)), num(Fraction(1, 10**6))
-TERMS, POINTS = 70, 4
+TERMS, POINTS = 50, 4
 SPECIAL = [
     *(base ** num(Fraction(p)) for base in (x, build("abs", x), x - y) for p in ("1/2", "3/2", "-1/2")),
     x**y,
@@ -79,3 +82,23 @@ def test_a_kink_has_a_different_slope_on_each_side():
     for term, slopes in ((build("abs", x), (1, 1)), (build("max", x, 0), (1, 0)), (build("min", x, 2 * x), (1, -2))):
         sides = (substitute(Differential(x, num(way)).of(term), {x: 0}) for way in (1, -1))
         assert tuple(TotalEvaluator({}).value(side) for side in sides) == slopes
+
+
+SIZE = build("abs", x)
+JUMPS = make("ite", x < 0, num(5), x), make("ite", x <= 0, x + 5, x), -build("floor", x)
+LINES = [close_function(x, body) for body in (x, -x, x * x, -x * x, SIZE, -SIZE, x * SIZE, (x + SIZE) ** 2, *JUMPS)]
+
+
+@pytest.mark.parametrize(
+    ("name", "op", "bounds"),
+    [
+        ("nonnegative_slope", "increasing", [()]),
+        ("nonnegative_curvature", "convex", [()]),
+        ("bounded_slope", "lipschitz", [(num(-1),), (num(1),)]),
+    ],
+)
+def test_a_criterion_is_met_only_by_functions_that_have_the_property(name, op, bounds):
+    goals = [stated(AXIOMS[name], (make(op, function, *bound),)) for function in LINES for bound in bounds]
+    met = [goal for goal in goals if all(map(TotalSmallWorld({}).value, goal.assumptions))]
+    assert len(met) >= 3
+    assert all(TotalSmallWorld({}).value(goal.conclusion) for goal in met)

@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from ....spec.language.core.algebra import and_, eq, substitute
+from ....spec.language.core.algebra import and_, eq, implies, substitute
 from ....spec.language.core.binders import close_function
-from ....spec.language.core.functions import apply, forall, inner, parameter, squared_norm
+from ....spec.language.core.functions import apply, filled, forall, inner, parameter, squared_norm
+from ....spec.language.core.sorts import is_well_formed
 from ....spec.language.core.terms import ONE, Term, make
 from ..differentials import Continuity, Differential, derivative_at
+from ..errors import require
 from ..goals import Goal
-from .schemas import axiom
+from .schemas import Function, axiom
 
 HasGradient = Annotated[Term, lambda x: x.op == "has_gradient"]
 Nearby = Annotated[Term, lambda x: x.op == "nearby"]
@@ -27,6 +29,16 @@ def gradient_by_directions(term: HasGradient) -> Goal:
     h = parameter(function, "h")
     exists, slope = derivative_at(function, point, h)
     return Goal((forall(h, exists),), eq(term, forall(h, eq(slope, inner(gradient, h)))))
+
+
+@axiom
+def stationary_point(term: HasGradient, members: Function) -> Goal:
+    """Fermat's theorem: where a function is least in a set that surrounds the point, its gradient is 0."""
+    function, point, gradient = term.args
+    y, surrounds = parameter(function, "y"), make("nearby", members, point)
+    require(is_well_formed(surrounds), "the set is in another space")
+    is_least = forall(y, implies(apply(members, y), apply(function, point) <= apply(function, y)))
+    return Goal((term, surrounds, is_least), eq(gradient, filled(point.shape)))
 
 
 @axiom

@@ -34,6 +34,20 @@ def asks_for_property(claim: Term) -> bool:
     return claim.op in _PROPERTIES and (claim.op == "continuous" or any(map(is_formula, claim.args)))
 
 
+def may_state_optimum(fact: Term) -> bool:
+    """Whether it bounds a function, over a space or a part of one, by something that does not move."""
+    if fact.op != "forall" or fact.args[0].op != "function":
+        return False
+    variable, body = fact.args[0].args
+    last = disjuncts(body)[-1]
+    is_bound = last.op == "le" and sum(variable in side.free for side in last.args) == 1
+    return is_bound and variable.kind == "real" and len(variable.shape) <= 2
+
+
+def _has_optimum(goal: Goal) -> bool:
+    return goal.has_functions and goal.conclusion.op != "and" and any(map(may_state_optimum, goal.assumptions))
+
+
 def _is_about_property(goal: Goal) -> bool:
     return (
         goal.has_functions and goal.conclusion.op != "and" and any(map(asks_for_property, disjuncts(goal.conclusion)))
@@ -56,6 +70,7 @@ def _has_gradients(goal: Goal, *, described: bool) -> bool:
 
 METHODS = (
     Method("calculus", "calculus.methods:show_property", _is_about_property, order=4, weight=12, takes_functions=True),
+    Method("stationary point", "calculus.optima:prove", _has_optimum, order=27, weight=3, takes_functions=True),
     # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
     *(
         Method(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ....spec.language.core.algebra import disjuncts, eq, not_, substitute
 from ....spec.language.core.entries import by_entries
 from ....spec.language.core.functions import apply, parameter
-from ....spec.language.core.terms import FALSE, TRUE, Term, subterms
+from ....spec.language.core.terms import FALSE, TRUE, Term, operators, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.proof import Proof
 from ...kernel.rules import unfolded
@@ -16,6 +16,7 @@ from ...toolkit.instances import Instances
 from ...toolkit.oracle import solver_step
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
+from ...toolkit.sequents import conditional
 from ...toolkit.steps import axiom, by_unfolding, with_witness
 
 Prover = Callable[[Scope, Term], Proof | None]
@@ -31,7 +32,11 @@ def scope_of(facts: Iterable[Term], context: Context) -> Scope:
 def hints(scope: Scope, claim: Term) -> Iterator[Proof]:
     """What the facts say at the places that the claim mentions, and that only 0 has no length."""
     instances = Instances(scope.facts, witnesses_for=(), unfolding=("smooth", "differentiable"))
-    yield from map(instances.proof_of, instances.near([claim]))
+    facts = instances.near([claim])
+    yield from map(instances.proof_of, facts)
+    if "continuous" in operators(claim):
+        regular = (part for part in subterms(*scope.facts, *facts) if part.op in ("convex", "lipschitz"))
+        yield from (conditional(axiom("implied_continuity", part)) for part in regular)
     yield from (axiom("definite", fact.args[0]) for fact in scope.facts if fact.op == "pd")
     for part in subterms(claim):
         if part.op == "matmul" and part.args[0] is part.args[1] and not part.shape:
@@ -125,6 +130,9 @@ def _by_any_method(scope: Scope, claim: Term) -> Proof | None:
     context = scope.context
     extra = [hint for hint in hints(scope, claim) if hint.goal.conclusion.has_functions]
     goal = scope.goal(claim).assuming(*(hint.goal.conclusion for hint in extra))
+    if "exists" in operators(claim):  # a point must be found, which is the work of another family
+        proof = context.prove(goal, _SHARE * context.left)
+        return proof and scope.deduce(claim, *extra, proof)
     abstraction = Abstraction(goal, context.forms)
     if abstraction.goal.has_functions or all(part.op == "var" for part in disjuncts(abstraction.goal.conclusion)):
         return None

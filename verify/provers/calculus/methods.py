@@ -11,7 +11,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.steps import axiom, follows, told
 from . import asks_for_property, is_formula, is_gradient_of_formula
-from .conditions import assumed_properties, at_once, in_parts, scope_of, shown
+from .conditions import at_once, in_parts, scope_of, shown
 from .curvature import convex
 from .denials import denied, seems_false
 from .gradients import gradient, has_gradient
@@ -156,8 +156,5 @@ def _continuous(scope: Scope, claim: Term) -> Proof | None:
     if is_formula(function):
         proof = _by_rule(scope, claim, rule, and_(*rule.goal.assumptions))
         return proof and told(proof, "continuity", "Each of its parts is continuous.")
-    for fact, known in assumed_properties(scope, function, claim, ("convex", "lipschitz")):
-        return scope.deduce(claim, known, axiom("implied_continuity", fact))
-    inner = scope.assuming(not_(claim))
-    proof = scope.holds(claim) or at_once(inner, and_(*rule.goal.assumptions))
+    proof = at_once(scope, claim) or at_once(scope.assuming(not_(claim)), and_(*rule.goal.assumptions))
     return proof and scope.deduce(claim, proof, rule)

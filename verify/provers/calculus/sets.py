@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ....spec.language.core.algebra import and_, disjuncts, eq, implies, not_
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply, forall, parameter, times
-from ....spec.language.core.terms import ONE, Term, make
+from ....spec.language.core.terms import ONE, TRUE, Term, make
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.differentials import as_composition
 from ...kernel.goals import Goal
@@ -22,6 +22,8 @@ from .laws import for_any_function, meaning_at
 
 def nearby(scope: Scope, claim: Term, prove: Prover) -> Proof | None:
     """`prove` shows the conditions, which may say that unknown functions are continuous."""
+    if claim.args[0].args[1] is TRUE:
+        return _strictly(scope, claim, prove)
     is_closed = any(part.op == "le" for part in disjuncts(claim.args[0].args[1])[-1:])  # as the domain of a root is
     slow = (_everywhere, _strictly) if is_closed else (_strictly, _everywhere)
     ways: list[tuple[Callable[[Scope, Term, Prover], Proof | None], Prover]]
