@@ -5,19 +5,21 @@ from functools import partial
 
 from ....spec.language.core.algebra import conjuncts, eq, not_
 from ....spec.language.core.functions import squared_norm
-from ....spec.language.core.terms import FALSE, NUMERIC, ONE, ZERO, Term, subterms
+from ....spec.language.core.terms import FALSE, NUMERIC, ZERO, Term, operators, subterms
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.gram import certify
-from ...toolkit.gram.combinations import joined
-from ...toolkit.gram.euclidean import square_sign, squared_in, zero_length
+from ...toolkit.abstraction import Abstraction
+from ...toolkit.gram import Knowledge, Reach, certify
+from ...toolkit.gram.facts.knowledge import INTERPOLATION
+from ...toolkit.gram.facts.literals import is_constant
+from ...toolkit.gram.laws.euclidean import equal_arrays, square_sign, squared_in
 from ...toolkit.opening import introduced, restated
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import axiom, follows, told
 from . import UNFOLDED
 
-_MAX_CASES = 3
+_MAX_CASES = 5
 
 
 def prove(goal: Goal, context: Context, cases: int = _MAX_CASES) -> Proof | None:
@@ -44,11 +46,22 @@ def _opened(goal: Goal, context: Context, cases: int) -> Proof | None:
         return told(follows(goal, square_sign(v)), "square", "A squared norm is not negative.")
     if claim.op not in ("le", "lt") and claim is not FALSE:
         return None
-    if cases and (piece := next(_pieces(claim), None)) is not None:
+    for piece in _pieces(claim) if cases else ():
         options = [goal.assuming(*facts) for facts in _options(piece)]
-        if all(option != goal for option in options):
+        if goal not in options:
             return _from_all(goal, options, context, cases - 1, axiom("operator_facts", piece))
-    return certify(goal, context, lambda case: prove(case, context, cases - 1) if cases else None)
+    proof = certify(goal, context, lambda case: prove(case, context, cases - 1) if cases else None)
+    return proof or (_by_other_methods(goal, context) if not goal.operators.isdisjoint(("psd", "pd")) else None)
+
+
+def _by_other_methods(goal: Goal, context: Context) -> Proof | None:
+    """What is assumed of matrices is for the methods that know them. They get the plainest facts."""
+    known = Knowledge(goal, context)
+    known.extend(Reach.NEAR)
+    facts = [fact for fact in known.facts() if fact.name != INTERPOLATION and "sqrt" not in operators(fact.claim)]
+    abstraction = Abstraction(goal.assuming(*(fact.claim for fact in facts)), context.forms)
+    proof = None if abstraction.goal.has_functions else context.prove(abstraction.goal)
+    return proof and follows(goal, *(fact.proof() for fact in facts), abstraction.restored(proof))
 
 
 def _from_all(goal: Goal, parts: list[Goal], context: Context, cases: int, *others: Proof) -> Proof | None:
@@ -65,18 +78,14 @@ def _equation(goal: Goal, context: Context, cases: int) -> Proof | None:
     if not left.shape:
         return _from_all(goal, [goal.showing(left <= right), goal.showing(right <= left)], context, cases)
     short = prove(goal.showing(squared_norm(left - right) <= 0), context, cases) if len(left.shape) <= 2 else None
-    if short is None:
-        return None
-    vanishes = joined(zero_length(left - right), short)
-    equation = vanishes.goal.conclusion
-    return follows(goal, vanishes, Proof(Goal((equation,), goal.conclusion), "identity", ((ONE, equation),)))
+    return short and follows(goal, short, equal_arrays(left, right))
 
 
 def _pieces(claim: Term) -> Iterator[Term]:
-    """Its extremes, and its absolute values on the smaller side that are not squared."""
-    yield from (part for part in subterms(claim) if part.op in ("max", "min"))
-    if claim.args and claim.args[0].op == "abs":
-        yield claim.args[0]
+    """Its extremes, and its absolute values that are constants or are the smaller side."""
+    for part in subterms(claim):
+        if part.op in ("max", "min") or (part.op == "abs" and (is_constant(part) or part is claim.args[0])):
+            yield part
 
 
 def _options(piece: Term) -> list[tuple[Term, ...]]:

@@ -6,11 +6,12 @@ Gram matrix of the vectors, and a semidefinite program proposes multipliers, as 
 - `certify(goal, context)` proves one inequality. Other families reach it as `context.prove(goal, only=("convexity",))`.
 - `fit(goals, unknowns, context)` chooses unknown coefficients with which several inequalities hold.
 - `Knowledge(goal, context)` collects the facts: `extend` it to a `Reach`, and read `facts()`.
-- `euclidean` and `inequalities` hold the derived rules, from Cauchy-Schwarz to the descent lemma.
+- `laws` holds the derived rules: Cauchy-Schwarz, the descent lemma, Jensen's inequality and others.
 """
 
 from .certificates import certify
+from .facts.knowledge import Fact, Knowledge
+from .facts.points import Reach
 from .fitting import fit
-from .knowledge import Fact, Knowledge, Reach
 
 __all__ = ["Fact", "Knowledge", "Reach", "certify", "fit"]

@@ -1,7 +1,6 @@
 """Choosing the unknown coefficients of some inequalities, such as those of a potential, so that they all follow."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from ....spec.language.core.terms import ZERO, Term
 from ...kernel.goals import Goal
@@ -9,9 +8,10 @@ from ...kernel.polynomials import atoms_in, by_powers, combination
 from ..scheduler import Context
 from ..sequents import assumed
 from .certificates import constants_of
-from .knowledge import Fact, Knowledge, Reach
-from .multipliers import Block, Column, Row, Search
-from .programs import Options, Program
+from .facts.knowledge import Fact, Knowledge
+from .facts.points import Reach
+from .search.multipliers import Block, Column, Row, Search
+from .search.programs import Options, Program
 
 
 def fit(goals: Sequence[Goal], unknowns: Sequence[Term], context: Context) -> dict[Term, Term] | None:
@@ -20,32 +20,29 @@ def fit(goals: Sequence[Goal], unknowns: Sequence[Term], context: Context) -> di
     Each conclusion is `a <= b`, and is affine in the unknowns, which are real variables that no assumption mentions.
     The values are a guess: put them in, and prove the goals.
     """
-    forms, known = context.forms, [Knowledge(goal, context) for goal in goals]
-    atoms = [atom for x in unknowns for atom in atoms_in(forms.number(x))]
-    for reach in Reach:
+    knowledge = [Knowledge(goal, context) for goal in goals]
+    atoms = [atom for x in unknowns for atom in atoms_in(context.forms.number(x))]
+    for reach in (Reach.NEAR, Reach.WIDE):
         programs, columns, blocks = list[Program](), list[Column](), list[Block]()
         target: Row = {}
         parts: list[Row] = [{} for _ in unknowns]
-        for number, part in enumerate(known):
-            part.extend(reach)
-            claim = part.written_out(Fact(part.goal.conclusion, partial(assumed, part.goal.conclusion), "the claim"))
-            facts = [fact for fact in (claim, *part.facts()) if fact.claim.args]
-            programs.append(program := Program(facts, part.margins, Options(), unknowns))
+        for number, known in enumerate(knowledge):
+            known.extend(reach)
+            claim = known.written_out(Fact.of(assumed(known.goal.conclusion), "the claim"))
+            program = Program([fact for fact in (claim, *known.facts()) if fact.claim.args], known, Options(), unknowns)
             rest = program.margin(claim) if claim.claim.args else {}
-            program.about_constants = [fact for fact in program.about_constants if fact is not claim]
             for row, atom in zip(parts, atoms, strict=True):
                 rest, linear, *_ = (*by_powers(rest, atom), {})
                 row.update(_tagged(number, program.split(combination([(-1, linear)]))))
             target.update(_tagged(number, program.split(rest)))
-            kept = [
-                column for column, facts in zip(program.columns, program.products, strict=True) if claim not in facts
+            program.about_constants = [fact for fact in program.about_constants if fact.name != claim.name]
+            program.columns = [
+                x for x, facts in zip(program.columns, program.products, strict=True) if claim not in facts
             ]
-            program.columns = kept
-            columns += [column._replace(row=_tagged(number, column.row)) for column in kept]
-            blocks += [
-                block._replace(entries=[_tagged(number, row) for row in block.entries]) for block in program.blocks
-            ]
-        constants = constants_of(programs, [target, *parts], known)
+            programs.append(program)
+            columns += [column._replace(row=_tagged(number, column.row)) for column in program.columns]
+            blocks += [block._replace(entries=[_tagged(number, x) for x in block.entries]) for block in program.blocks]
+        constants = constants_of(list(zip(programs, knowledge, strict=True)), [target, *parts], context)
         search = Search(target, [*(Column(row, 0) for row in parts), *columns], blocks, constants, context.check)
         for found in search.run():
             return {x: constants.term(found.weights[k]) if k in found.weights else ZERO for k, x in enumerate(unknowns)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from ..polynomials import Polynomial
+from ...polynomials import Polynomial
 
 CONSTANT = -1  # the key of a linear form's constant term
 

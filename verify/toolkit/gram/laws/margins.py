@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import build
-from ....spec.language.core.functions import filled, squared_norm, times
-from ....spec.language.core.terms import BINDERS, ONE, Operand, Term, as_term
-from ...kernel.normal_form import NormalForms
-from ...kernel.polynomials import UNIT, Polynomial, atoms_in, by_powers, combination, product
-from ...kernel.proof import Proof
-from ...kernel.words import Word, flipped, word_term
+from .....spec.language.core.algebra import build
+from .....spec.language.core.binders import close_function, fresh
+from .....spec.language.core.functions import apply, filled, squared_norm, times
+from .....spec.language.core.terms import BINDERS, ONE, Operand, Term, as_term
+from ....kernel.normal_form import NormalForms
+from ....kernel.polynomials import UNIT, Polynomial, atoms_in, by_powers, combination, product
+from ....kernel.proof import Proof
+from ....kernel.words import Word, flipped, word_term
 from .combinations import Squared, Summand, added_up
 from .euclidean import factors_of, measured_in, norm_squared
 
@@ -150,3 +151,10 @@ def _word(term: Term) -> Word:
     if term.op == "matmul":
         return _word(term.args[0]) + _word(term.args[1])
     return ((term.args[0], True),) if term.op == "transpose" else ((term, False),)
+
+
+def function_of(value: Term) -> Term:
+    """The function of its last argument of which this is a value: `f[t]` for `f[t](x)`."""
+    *head, argument = value.args
+    point = fresh("u", "real", argument.shape)
+    return close_function(point, apply(*head, point)) if head[1:] else head[0]

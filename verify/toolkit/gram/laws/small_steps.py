@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import add, and_, build, implies
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.functions import apply, exists, forall, inner, squared_norm, times
-from ....spec.language.core.terms import FALSE, ONE, Term, make
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ..instances import said_at, specialised, with_witnesses, witness_of
-from ..sequents import assumed, hence
-from ..steps import any_values, for_all, instance
+from .....spec.language.core.algebra import add, and_, build, implies
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.functions import apply, exists, forall, inner, squared_norm, times
+from .....spec.language.core.terms import FALSE, ONE, Term, make
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ...instances import said_at, specialised, with_witnesses, witness_of
+from ...sequents import assumed, hence
+from ...steps import any_values, for_all, instance
 from .combinations import Squared, added_up, by_cancelling, by_contradiction, general, joined, meaning
 from .euclidean import ordered_roots, positive_quotient, square_sign
 

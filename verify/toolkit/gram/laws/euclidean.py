@@ -6,15 +6,15 @@ Each is used like an axiom: the assumptions of its goal are its side conditions.
 from collections.abc import Sequence
 from functools import cache
 
-from ....spec.language.core.algebra import build, eq, ne
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.functions import filled, forall, inner, norm, squared_norm, times
-from ....spec.language.core.terms import FALSE, ONE, ZERO, Term, make, num
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ..instances import specialised
-from ..sequents import assumed, equal_holes, hence
-from ..steps import axiom, follows, with_witness
+from .....spec.language.core.algebra import build, eq, ne
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.functions import filled, forall, inner, norm, squared_norm, times
+from .....spec.language.core.terms import FALSE, ONE, ZERO, Term, make, num
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ...instances import specialised
+from ...sequents import assumed, equal_holes, hence
+from ...steps import axiom, follows, with_witness
 from .combinations import Squared, added_up, by_cancelling, general, joined
 
 
@@ -57,6 +57,14 @@ def zero_length(v: Term) -> Proof:
         below = (by_cancelling(x <= 0, [assumed(x > 0)] * 2, [short]) for x in (v, -v))
         return hence(eq(v, 0), *below)
     return hence(eq(v, times(0, v)), short, _squared_length(v))
+
+
+@general
+def equal_arrays(u: Term, v: Term) -> Proof:
+    """Two arrays are equal if no distance lies between them."""
+    vanishes = zero_length(u - v)
+    equation = vanishes.goal.conclusion
+    return joined(Proof(Goal((equation,), eq(u, v)), "identity", ((ONE, equation),)), vanishes)
 
 
 def _squared_length(v: Term) -> Proof:

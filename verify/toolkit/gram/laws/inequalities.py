@@ -7,15 +7,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
-from ....spec.language.core.algebra import and_, conjuncts
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.functions import apply, filled, inner, norm, signature, squared_norm, times
-from ....spec.language.core.terms import ONE, ZERO, Term, make, num
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ..instances import specialised
-from ..sequents import assumed, hence
-from ..steps import with_witness, witness_fact
+from .....spec.language.core.algebra import and_, conjuncts
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.functions import apply, filled, inner, norm, signature, squared_norm, times
+from .....spec.language.core.terms import ONE, ZERO, Term, make, num
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ...instances import specialised
+from ...sequents import assumed, hence
+from ...steps import with_witness, witness_fact
 from .combinations import Squared, added_up, general, joined, meaning
 from .euclidean import below_absolute, cauchy_schwarz, norm_sign, norm_squared, some_direction
 from .small_steps import Remainder, as_step_vanishes, expansion

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from ...kernel.polynomials import Polynomial as Coefficient
-from ..polynomials import Polynomial
-from ..samples import Values
-from ..sos.sdp import Array
-from .conic import cells, cheapest
+from ....kernel.polynomials import Polynomial as Coefficient
+from ...polynomials import Polynomial
+from ...samples import Values
+from ...sos.sdp import Array
+from .conic import Problem, cells, cheap_weights, is_feasible
 from .constants import FREE_UNKNOWNS, Constants
 from .ratios import CONSTANT, Linear, Ratio, Solutions
 
@@ -27,7 +27,7 @@ _FIRST_SAMPLES = (0.0, 0.08, 0.2, 0.4, 0.6)  # by rank, among all
 _MAX_SOLVES = 400
 _MAX_CONDITIONS = 150
 _RESTARTS = 3
-_USED = 1e-4
+_MAX_SUPPORT = 60
 
 
 class Column(NamedTuple):
@@ -108,9 +108,7 @@ class Search:
             self._matrices[sample] = np.where(abs(matrix) <= 1e-12 * bulk, 0, matrix)
         return self._matrices[sample]
 
-    def _solve(
-        self, sample: int, chosen: Sequence[int], conditions: Sequence[Linear] = (), kept: Sequence[int] = ()
-    ) -> Array | None:
+    def _problem(self, sample: int, chosen: Sequence[int], conditions: Sequence[Linear] = ()) -> Problem:
         self._check()
         self._solves += 1
         matrix = self._matrix(sample)
@@ -120,32 +118,29 @@ class Search:
                 row[key] = self._constants.at_samples(ratio)[sample] * (-1 if key == CONSTANT else 1)
             with np.errstate(invalid="ignore"):
                 row /= max(abs(row[:-1]).max(), 1e-12)
-        matrix = np.vstack([matrix, extra])
-        costs = np.array([self._columns[k].cost * (0.05 if k in kept else 1) for k in chosen])
-        return cheapest(
-            matrix[:, [*chosen, *self._cells]], matrix[:, -1], costs, [block.size for block in self._blocks]
-        )
+        matrix, costs = np.vstack([matrix, extra]), np.array([self._columns[k].cost for k in chosen], float)
+        return Problem(matrix[:, [*chosen, *self._cells]], matrix[:, -1], costs, [x.size for x in self._blocks])
 
     def _is_feasible(self, chosen: Sequence[int], conditions: Sequence[Linear] = ()) -> bool:
         for place, sample in enumerate(self._samples):
-            if self._solve(sample, chosen, conditions) is None:
+            if not is_feasible(self._problem(sample, chosen, conditions)):
                 self._samples.insert(0, self._samples.pop(place))  # it is likely to decide the next question too
                 return False
         return True
 
     def _support(self, *, cheap_first: bool) -> list[int] | None:
         """Columns that serve at every sample, and of which none can be spared."""
-        everything, support = range(len(self._columns)), list[int]()
+        everything, support = list(range(len(self._columns))), list[int]()
         for sample in self._samples:
-            if support and self._solve(sample, support) is not None:
+            if support and is_feasible(self._problem(sample, support)):
                 continue
-            if (weights := self._solve(sample, everything, kept=support)) is None:
+            if not is_feasible(problem := self._problem(sample, everything)):
                 return None
-            for least in (_USED, _USED / 100, -1):
-                wider = sorted({*support, *(k for k in everything if abs(weights[k]) > least)})
-                if self._solve(sample, wider) is not None:
-                    break
-            support = wider
+            problem.costs[support] /= 20
+            options = ([k for k in everything if k in support or abs(x[k]) > least] for x, least in _tries(problem))
+            support = next((x for x in options if is_feasible(self._problem(sample, x))), everything)
+        if len(support) > _MAX_SUPPORT:
+            return None
         for column in sorted(support, key=lambda k: self._columns[k].cost * (1 if cheap_first else -1)):
             if self._is_feasible(fewer := [k for k in support if k != column]):
                 support = fewer
@@ -284,6 +279,13 @@ class Search:
                 if (rest := field.combination([(field.one, row), (less[i], roots[pivot])]) if i in less else row)
             }
         return squares
+
+
+def _tries(problem: Problem) -> Iterator[tuple[Array, float]]:
+    """Weights, each time with the size below which one counts as unused. They leave more and more columns."""
+    for price in (1e-3, 1e-5):
+        if (weights := cheap_weights(problem, price)) is not None:
+            yield from ((weights, least) for least in (1e-2, 1e-4))
 
 
 def _determinant(matrix: list[list[Polynomial]]) -> Polynomial:

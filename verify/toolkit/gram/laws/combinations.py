@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import mul, not_
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.functions import signature
-from ....spec.language.core.terms import FALSE, TRUE, ZERO, Operand, Term, as_term, make
-from ...kernel.axioms.analysis import DEFINITIONS
-from ...kernel.goals import Goal
-from ...kernel.proof import Proof
-from ..sequents import assumed, hence
-from ..steps import axiom, follows, instance
+from .....spec.language.core.algebra import mul, not_
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.functions import signature
+from .....spec.language.core.terms import FALSE, TRUE, ZERO, Operand, Term, as_term, make
+from ....kernel.axioms.analysis import DEFINITIONS
+from ....kernel.goals import Goal
+from ....kernel.proof import Proof
+from ...sequents import assumed, hence
+from ...steps import axiom, follows, instance
 
 
 class Squared(NamedTuple):

@@ -6,16 +6,16 @@ descent lemma at y give co-coercivity in this way, and a lower bound and the des
 
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import substitute
-from ....spec.language.core.binders import fresh
-from ....spec.language.core.functions import apply, filled, inner, squared_norm, times
-from ....spec.language.core.terms import ONE, Term
-from ...kernel.polynomials import atoms_in, by_powers
-from ...kernel.proof import Proof
-from ..sequents import assumed
-from ..steps import for_all, instance
+from .....spec.language.core.algebra import substitute
+from .....spec.language.core.binders import fresh
+from .....spec.language.core.functions import apply, filled, inner, squared_norm, times
+from .....spec.language.core.terms import ONE, TRUE, ZERO, Term
+from ....kernel.polynomials import atoms_in, by_powers
+from ....kernel.proof import Proof
+from ...sequents import assumed
+from ...steps import for_all, instance
 from .combinations import Squared, added_up, joined
-from .euclidean import curvature_sign, discriminant, positive_quotient, some_direction
+from .euclidean import curvature_sign, discriminant, positive_quotient, some_direction, zero_length
 from .inequalities import growth
 from .margins import Margins, expanded, slope_of
 from .small_steps import as_step_vanishes, expansion
@@ -72,6 +72,18 @@ def curvature_order(lower: Parabola, upper: Parabola, margins: Margins) -> Proof
     """That the curvatures add up to at least 0. It assumes that the space has a dimension."""
     direction, is_long = some_direction(lower.u.shape)
     return joined(_from_both(curvature_sign(*_difference(lower, upper), direction), lower, upper, margins), is_long)
+
+
+def vanishing_slope(proof: Proof, u: Term, margins: Margins) -> Proof | None:
+    """If the inequality, which holds for every u, is affine in it: that its slope is zero."""
+    forms, origin = margins.forms, filled(u.shape)
+    margin = forms.term(margins.of(proof.goal.conclusion))
+    slope = slope_of(margin, u, forms)
+    if slope is None or u not in margin.free:
+        return None
+    plane = Parabola(u, ZERO, 1, substitute(margin, {u: origin}), slope, ZERO, ONE, proof)
+    nothing = Parabola(u, ZERO, -1, ZERO, origin, ZERO, ONE, assumed(TRUE))
+    return joined(zero_length(slope + origin), interpolation(plane, nothing, margins))
 
 
 def interpolated(lower: Parabola, upper: Parabola) -> Term:

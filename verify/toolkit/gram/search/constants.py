@@ -1,24 +1,23 @@
 """The constants of a goal, such as a step size: sample values, rational functions of them, and their signs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import islice
 
 import numpy as np
 
-from ....spec.language.core.algebra import mul, ne, swap
-from ....spec.language.core.terms import BINDERS, ONE, Term, subterms
-from ...kernel.polynomials import Monomial
-from ...kernel.polynomials import Polynomial as Coefficient
-from ...kernel.proof import Proof
-from ..deferred import Lazy
-from ..polynomials import Polynomial, Ring, atoms, to_fraction
-from ..samples import Points, Proposal, Values, evaluate, in_general_position, sweeps, unknowns
-from ..scheduler import Context
-from ..scope import Scope, Setting
-from ..steps import axiom
-from ..unknowns import holes_for, unknown
-from .combinations import Squared, Summand, joined
+from .....spec.language.core.algebra import eq, mul, ne, swap
+from .....spec.language.core.terms import BINDERS, ONE, Term, subterms
+from ....kernel.polynomials import Monomial
+from ....kernel.polynomials import Polynomial as Coefficient
+from ....kernel.proof import Proof
+from ...polynomials import Polynomial, Ring, atoms, to_fraction
+from ...samples import Points, Proposal, Values, close, evaluate, in_general_position, sweeps, unknowns
+from ...scheduler import Context
+from ...scope import Scope, Setting
+from ...steps import axiom
+from ...unknowns import holes_for, unknown
+from ..laws.combinations import Squared, Summand, joined
 from .ratios import Field, Ratio
 
 FREE_UNKNOWNS = 6  # so many generators of the ring stand for multipliers that are still to be chosen
@@ -31,7 +30,7 @@ _SIGN_SECONDS = 1.0
 class Constants:
     """`facts` maps what is known of them to its proofs. The samples are in order, the least extreme first."""
 
-    def __init__(self, terms: Sequence[Term], facts: dict[Term, Lazy[Proof]], context: Context) -> None:
+    def __init__(self, terms: Sequence[Term], facts: Mapping[Term, Callable[[], Proof]], context: Context) -> None:
         self._context, self._forms, self._facts = context, context.forms, facts
         self._scope = Scope(facts, Setting(context))
         sides = {fact: [self._forms.of(side) for side in _comparison(fact).args] for fact in facts}
@@ -55,7 +54,7 @@ class Constants:
         points = next(islice(sweeps(plain, terms, _on_equations(in_general_position(_SAMPLES))), _SWEEPS, None))
         met = sorted((_spread(evaluate(fact, points)) for fact in plain), key=lambda row: -int(row.sum()))
         defined = [np.isfinite(_spread(evaluate(term, points))) for term in terms]
-        self.seem_consistent = bool(reduce(np.logical_and, met, np.ones(_SAMPLES, bool)).any())
+        self.are_sampled = bool(reduce(np.logical_and, met, np.ones(_SAMPLES, bool)).any())
         rows = [*defined, *met]
         while (good := reduce(np.logical_and, rows, np.ones(_SAMPLES, bool))).sum() < _ENOUGH:
             rows.pop()
@@ -107,6 +106,14 @@ class Constants:
         strict = self.holds(term > 0 if values[0] > 0 else term < 0) if (values * values[0] > 0).all() else None
         return strict or self.holds(ne(term, 0))
 
+    def hidden_equation(self) -> Proof | None:
+        """That the two sides of a known inequality are equal, if the samples suggest it."""
+        for fact in (fact for fact in self._facts if fact.op == "le" and (fact.args[1] - fact.args[0]).kind == "real"):
+            is_tight = not self.are_sampled or close(*map(self.values, map(self._forms.of, fact.args))).all()
+            if is_tight and (proof := self.holds(eq(*fact.args))):
+                return proof
+        return None
+
     def relations(self) -> list[Proof]:
         """The equations behind the field's relations."""
         roots = (self.holds(_root_equation(root)) for root in self.roots)
@@ -144,7 +151,7 @@ def _on_equations(propose: Proposal) -> Proposal:
             for _ in range(_NEWTON_STEPS):
                 here, there = (evaluate(fact.args[0] - fact.args[1], {**points, name: values + h}) for h in (0, 1e-7))
                 with np.errstate(all="ignore"):
-                    values = values - 1e-7 * here / (there - here)
+                    values = values - np.where(abs(here) < 1e-13, 0, 1e-7 * here / (there - here))
         return values
 
     return moved

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ....spec.language.core.algebra import not_
-from ....spec.language.core.terms import NUMERIC, Term, subterms
-from ...kernel.proof import Proof
-from ..instances import UNIVERSAL, Slot, places_in, said_at, variable_for
-from ..sequents import assumed, hence
-from .combinations import joined
+from .....spec.language.core.algebra import not_
+from .....spec.language.core.terms import NUMERIC, Term, subterms
+from ....kernel.proof import Proof
+from ...instances import UNIVERSAL, Slot, places_in, said_at, variable_for
+from ...sequents import assumed, hence
+from ..laws.combinations import joined
 
 ASSUMED = "an assumption"
 
@@ -21,7 +21,11 @@ class Rule:
     proof: Proof
     variables: tuple[Term, ...] = ()
     name: str = ASSUMED
+    combines_points: int = 0  # how many arguments of functions in it were combinations of several variables
     tried: set[Term] = field(default_factory=set)  # values of its next variable
+
+    def proved_by(self, proof: Proof) -> "Rule":
+        return Rule(proof, self.variables, self.name, self.combines_points)
 
     @property
     def claim(self) -> Term:
@@ -62,4 +66,6 @@ def rules_in(proof: Proof, variables: tuple[Term, ...] = (), name: str = ASSUMED
             yield from rules_in(joined(said_at(claim, variable), proof), (*variables, variable), name)
     else:
         mentioned = frozenset[Term]().union(*(term.free for term in proof.goal.terms))
-        yield Rule(proof, tuple(variable for variable in variables if variable in mentioned), name)
+        points = {variable for variable in variables if variable.kind == "real"}
+        combined = {pair for pair in places_in(claim) if len(pair[1].free & points) > 1}
+        yield Rule(proof, tuple(variable for variable in variables if variable in mentioned), name, len(combined))

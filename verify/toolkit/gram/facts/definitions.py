@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import eq, substitute
-from ....spec.language.core.binders import verbatim
-from ....spec.language.core.functions import times
-from ....spec.language.core.terms import BINDERS, Term, subterms
-from ...kernel.goals import Goal
-from ...kernel.normal_form import NormalForms
-from ...kernel.polynomials import atoms_in, by_powers
-from ...kernel.proof import Proof
-from ..sequents import equal_holes, hence
-from ..unknowns import unknown
-from .combinations import joined
+from .....spec.language.core.algebra import eq, substitute
+from .....spec.language.core.binders import verbatim
+from .....spec.language.core.functions import times
+from .....spec.language.core.terms import BINDERS, Term, subterms
+from ....kernel.goals import Goal
+from ....kernel.normal_form import NormalForms
+from ....kernel.polynomials import atoms_in, by_powers
+from ....kernel.proof import Proof
+from ...sequents import equal_holes, hence
+from ...unknowns import unknown
+from ..laws.combinations import joined
 
 # What an equation may be solved for, the most likely first.
 _LETTERS = ("abs", "max", "min", "ite", "apply", "array", "index", "var", "grad")

@@ -1,0 +1,1 @@
+"""The search for multipliers. It only proposes: the kernel checks the sum."""
