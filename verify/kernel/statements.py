@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...spec.language.core.algebra import and_, conjuncts, eq, not_
 from ...spec.language.core.ranges import Ranges
 from ...spec.language.core.statement import Statement
-from ...spec.language.core.terms import FALSE, Term
+from ...spec.language.core.terms import FALSE, TRUE, Term
 from ...spec.language.core.totality import Totality
 from .goals import Goal
 
@@ -37,6 +37,8 @@ def evaluation(term: Term, value: Term | None) -> Goal:
     totality = Totality(Ranges())
     if value is None:
         return Goal((), not_(totality.defined(term)))
+    if value is TRUE:
+        return Goal((), totality.true(term))
     return Goal((), and_(totality.defined(term), eq(totality.total(term), value)))
 
 

@@ -20,7 +20,7 @@ UNDEFINED = (ArithmeticError, ValueError, IndexError)
 SURE = 1e6  # the margin of what holds for no reason that has a size
 NOISE = 1e-9
 
-_NUMBERS = (0, 1, -1, 2, -2, 0.5, -0.5, 16, -16, 3, -3, 1.5, -1.5, 0.125, -0.125, 2**14, -(2**14), 4, -4, 0.25, -0.25)
+_NUMBERS = (0, 1, -1, 2, -2, 0.5, -0.5, 16, -16, 3, -3, 1.5, -1.5, 0.125, -0.125, 2048, -2048, 4, -4, 0.25, -0.25)
 _MORE_NUMBERS = (0.75, -0.75, 2.5, -2.5, 1.25, -1.25, 1.75, -1.75, 6, -6, 2**-8, -(2**-8), 1 / 3, -1 / 3, 2 / 3, -2 / 3)
 _STEP = 2.0**-15
 _FAR = 1e7
