@@ -8,10 +8,13 @@ from random_claims import false_proofs
 from lemmata import SpecError
 from lemmata.spec.language.text.tokens import tokenize
 from lemmata.verify import search
+from lemmata.verify.provers import METHODS
 from lemmata.verify.search.points import Ledger, WitnessFound
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
+from lemmata.verify.toolkit.scheduler import Session
 
 NUDGES = ("({} + 1)", "({} + 1/100)", "({} - 1/100)")
+SWAPS = {"convex(": "continuous(", "strongly_convex(": "smooth(", "smooth(": "lipschitz(", "argmin(": "argmax("}
 
 
 def _edits(text, signs):
@@ -24,11 +27,17 @@ def _edits(text, signs):
 
 
 def mutants(claim):
-    """A constant nudged, a sign of `show` made strict, or an assumption dropped or loosened."""
+    """A constant nudged, a sign of `show` made strict, or an assumption dropped, loosened or given another property."""
     changes = [{"show": show} for show in _edits(claim.show, {"<=": ["<"], ">=": [">"], "==": ["<", ">"]})]
     for number, text in enumerate(claim.assume):
         for new in ([], *([edit] for edit in _edits(text, {"<": ["<="], ">": [">="], "==": ["<=", ">="]}))):
             changes.append({"assume": [*claim.assume[:number], *new, *claim.assume[number + 1 :]]})
+    changes += [
+        {"assume": [*claim.assume[:number], text.replace(old, new), *claim.assume[number + 1 :]]}
+        for number, text in enumerate(claim.assume)
+        for old, new in SWAPS.items()
+        if old in text
+    ]
     for change in changes:
         with suppress(SpecError):  # a nudged index or range is no longer an integer
             yield replace(claim, **change)
@@ -36,7 +45,7 @@ def mutants(claim):
 
 def attack(statement, seconds):
     """None if no counterexample is found; else the faults of the provers, which should be none."""
-    ledger = Ledger(statement)
+    ledger = Ledger(statement, Session(METHODS) if statement.has_functions else None)
     with suppress(WitnessFound, OutOfTime), interrupting(seconds):
         for stage in (search.quick_search, search.main_search):
             stage(ledger, Deadline(seconds), 0)

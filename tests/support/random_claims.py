@@ -1,17 +1,20 @@
 """Random claims, many of them almost true, and the checks that every route must pass on them."""
 
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
+from small_worlds import SmallWorld
+
 from lemmata import Claim, Verdict
-from lemmata.spec.language.core.algebra import eq
-from lemmata.spec.language.core.terms import num
+from lemmata.spec.language.core.algebra import eq, not_
+from lemmata.spec.language.core.terms import TRUE, num, subterms
 from lemmata.spec.language.meaning.evaluate import Evaluator
 from lemmata.spec.language.meaning.exact.reals import CannotTell, Undefined
 from lemmata.spec.language.meaning.replay import Outcome, replay
 from lemmata.verify.engine.investigation import investigate
 from lemmata.verify.engine.jobs import Task
-from lemmata.verify.kernel.statements import assumed, obligations
+from lemmata.verify.kernel.statements import assumed, evaluation, obligations
 from lemmata.verify.provers import METHODS
 from lemmata.verify.search.sampler import lengths_at
 from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
@@ -46,6 +49,7 @@ GRAMMAR = {
     "{T1} and {T2}; {T1} or {T2}; not {T1}; implies({T1}, {T2}); {R1} < {R2} <= {R3}",
     "M": "{M1} + {M2}; {M1} - {M2}; {M1} @ {M2}; {M1}.T; inv({M1}); {R1}*{M1}; {M1}.T @ {M1}; outer(v, w); diag(v)",
     "V": "{V1} + {V2}; {V1} - {V2}; {R1}*{V1}; P @ {V1}; {V1} @ P; abs({V1}); exp({V1}); sqrt({V1})",
+    "U": "{U1} + {U2}; {U1} - {U2}; {U1}**2; abs({U1}); max({U1}, 0); f({U1}); 1/{U1}",
     "E": "{E1} + {E2}; {E1} - {E2}; {E1}*{E2}; {E1}**2; abs({E1}); 1/{E1}; exp({E1}); log({E1}); max({E1}, 0)",
 }
 LEAVES = {
@@ -54,6 +58,7 @@ LEAVES = {
     "T": "x > 0; x >= 0; y > 0; x < 1; x <= y; x != 0; k >= 1; k >= 0; m > 0; b",
     "M": "A; A; B; eye(n)",
     "V": "v; v; w; w; ones(n); X[0]; X[n]; X[1:, 0]; P[0]; R[0, 1]; R[:, 0, 0]; Y[0, :, 0, 1]; Y[1, 0, 0, n:]",
+    "U": "u; u; f(u); f(u); g(u); x; 1",
     "E": "v[i]; v[i]; v[i]; w[i]; w[i]; i; x; 1; v[i + 1]; v[0]",
 }
 # For each family: its further real expressions, assumptions, and laws that hold only under conditions.
@@ -107,18 +112,35 @@ FAMILIES = {
         "norm({V1} - {V2}, inf) ~ max({V1}) - max({V2})",
     ),
 }
+# With f, g: functions of a real, C: a set of reals, s: a sequence, and U a term in the bound real u.
+ON_FUNCTIONS = (
+    "f({R1}); f({R1}); g({R1}); grad(f, {R1}); s[0]; s[1]; s[k]",
+    "{T1}; convex(f); convex(f); concave(g); increasing(f); smooth(f, 1); smooth(f, y); lipschitz(f, 1); "
+    "strongly_convex(f, y); differentiable(f); continuous(f); subgradient(y, f, x); x in C; y not in C; convex(C); "
+    "closed(C); all({U1} ~ 0 for u in real); all({U1} ~ {R1} for u in C); x in argmin({U1} for u in C); "
+    "x in argmin({U1} for u in real); all(s[t + 1] == x*s[t] for t in range(inf)); any({U1} == 0 for u in real); "
+    "all(s[t] ~ s[t + 1] for t in range(inf)); limit(s[t] for t in range(inf)) == x; sup(u for u in C) == 1",
+    "{T1}; f(y) ~ f(x) + grad(f, x)*(y - x); f(x) + f(y) ~ 2*f((x + y)/2); abs(x - y) ~ abs(f(x) - f(y)); "
+    "(x + y)/2 in C; all({U1} ~ {U2} for u in real); any({U1} ~ {U2} for u in C); sup({U1} for u in C) ~ {R1}; "
+    "{R1} ~ inf({U1} for u in real); max({U1} for u in real if 0 <= u < 1) ~ 0; convex(f); continuous(f); "
+    "lipschitz(f, 2); closed(C); all(s[t] ~ 0 for t in range(inf)); limit(s[t] for t in range(inf)) ~ 0; "
+    "sum(s[t] for t in range(inf)) ~ s[0]; grad(f, x) == 0",
+)
+FUNCTION_TYPES = {"f": "real -> real", "g": "real -> real", "C": "set[real]", "s": "real[inf]"}
 VALUES = [Fraction(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "1/3", "7/4", "-5", "9")]
 POINTS = 24
+_UNIVERSAL = ("forall", "all_from", "convex", "concave", "strongly_convex", "lipschitz", "increasing", "convex_set")
+_ENDLESS = ("grad", "limit", "supremum", "infimum", "exists")
 
 
-def random_claim(seed):
+def random_claim(seed, family=None):
     random = Random(seed)
-    reals, assumptions, laws = FAMILIES[random.choice(["arithmetic", "analysis", *FAMILIES])]
+    reals, assumptions, laws = family or FAMILIES[random.choice(["arithmetic", "analysis", *FAMILIES])]
     grammar = {**GRAMMAR, "R": f"{GRAMMAR['R']}; {reals}; {reals}" if reals else GRAMMAR["R"]}
 
     def fill(choices, depth):
         text = random.choice(choices.split("; ")).replace("~", random.choice([">=", ">=", ">", "=="]))
-        for hole in (letter + digit for letter in "RITMEV" for digit in "123"):
+        for hole in (letter + digit for letter in "RITMEVU" for digit in "123"):
             if f"{{{hole}}}" in text:
                 rules = LEAVES if depth == 0 or random.random() < 0.45 else grammar
                 text = text.replace(f"{{{hole}}}", f"({fill(rules[hole[0]], max(0, depth - 1))})")
@@ -126,10 +148,11 @@ def random_claim(seed):
 
     assume = [fill(assumptions, 1) for _ in range(random.choice([0, 1, 1, 2, 3]))]
     show = fill(laws, random.choice([1, 2, 2]))
-    mentioned = {letter for letter in TYPES if _mentions(" ".join([show, *assume]), letter)}
+    types = TYPES | (FUNCTION_TYPES if family else {})
+    mentioned = {letter for letter in types if _mentions(" ".join([show, *assume]), letter)}
     mentioned |= {"n"} if mentioned & set("vwABPRXY") else set()
     return Claim(
-        id=f"random-{seed}", vars={name: TYPES[name] for name in TYPES if name in mentioned}, assume=assume, show=show
+        id=f"random-{seed}", vars={name: types[name] for name in types if name in mentioned}, assume=assume, show=show
     )
 
 
@@ -193,6 +216,33 @@ def disagreements(seed, timeout):
     if evidence.point is not None:
         found += false_proofs(statement, timeout / 4)
     return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
+
+
+def disagreements_on_functions(seed, timeout):
+    """The same for a claim with functions, sets or sequences, which no evaluator can check alone."""
+    claim = random_claim(seed, ON_FUNCTIONS)
+    evidence = investigate(Task(claim.statement, timeout, seed))
+    found = [*filter(None, [evidence.internal_error]), *evidence.faults]
+    if evidence.point is not None:
+        found += false_proofs(claim.statement, timeout / 4)
+    for proved in evidence.evaluations:
+        if _is_contradicted(proved.term, proved.value, timeout / 8):
+            found.append(f"`{proved.term}` is proved to be {proved.value}, and is not")
+    return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
+
+
+def _is_contradicted(term, value, seconds):
+    """By one of a few points, if it is universal, or by a proof of another value."""
+    inner = [part for part in subterms(term, into_binders=True) if part.op in _ENDLESS and part is not term]
+    if value is TRUE and term.op in _UNIVERSAL and not inner and not SmallWorld({}).value(term):
+        return True
+    if term.kind == "bool":
+        other = TRUE if value is None else not_(value)
+    else:
+        other = num(0) if value is None else None
+    with suppress(OutOfTime), interrupting(seconds + 0.3):
+        return Context(Session(METHODS), Deadline(seconds)).prove(evaluation(term, other)) is not None
+    return False
 
 
 def _goals_agree(statement, point, outcome):

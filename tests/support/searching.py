@@ -5,8 +5,10 @@ from contextlib import suppress
 from checking import claim
 
 from lemmata.verify import search
+from lemmata.verify.provers import METHODS
 from lemmata.verify.search.points import Ledger, WitnessFound
 from lemmata.verify.toolkit.budget import Deadline
+from lemmata.verify.toolkit.scheduler import Session
 
 # The stages stop when their work is done, so a long deadline costs nothing and keeps a busy machine from mattering.
 AMPLE = 600
@@ -22,7 +24,7 @@ def statement(variables, assumptions, show="True"):
 
 
 def searched(statement, stages=(search.quick_search, search.main_search, search.deep_search)):
-    ledger = Ledger(statement)
+    ledger = Ledger(statement, Session(METHODS) if statement.has_functions else None)
     with suppress(WitnessFound):
         for stage in stages:
             stage(ledger, Deadline(AMPLE), 0)

@@ -1,5 +1,5 @@
 import pytest
-from random_claims import disagreements
+from random_claims import disagreements, disagreements_on_functions
 
 from lemmata.spec.language.core.limits import deep_recursion
 
@@ -10,3 +10,10 @@ def test_no_translation_or_verdict_contradicts_the_evaluator(first):
         runs = [disagreements(seed, timeout=0.6) for seed in range(first, first + 20)]
     assert [text for found, _ in runs for text in found] == []
     assert len({verdict for _, verdict in runs}) >= 3
+
+
+def test_no_verdict_or_proved_value_about_functions_is_contradicted():
+    with deep_recursion():
+        runs = [disagreements_on_functions(seed, timeout=2) for seed in range(10)]
+    assert [text for found, _ in runs for text in found] == []
+    assert len({verdict for _, verdict in runs}) >= 2

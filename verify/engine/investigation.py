@@ -135,6 +135,7 @@ class _Investigation:
         findings, timeout = self.findings, self.task.timeout
         self._search(self._offer_earlier_points, 0.05 * timeout)
         self._search(search.quick_search, max(0.5, 0.1 * timeout * self.statement.has_functions))
+        self._search(search.resume, 0.15 * timeout)
         self._set_obligations()
         findings.sizes = sizes_in([part.goal for part in findings.obligations], self.statement.sizes)
         for stage, searching, proving in (
@@ -144,6 +145,7 @@ class _Investigation:
         ):
             if stage is not None and findings.proof is None:
                 self._search(stage, searching * timeout)
+                self._search(search.resume, 0.2 * timeout)
                 self._climb_sizes(0.07 * timeout)
                 if stage is search.deep_search:  # the last proof attempt may take all the time that is left
                     self._support_size_limit(0.04 * timeout)

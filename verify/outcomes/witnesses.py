@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from ...spec.language.core.algebra import swap
-from ...spec.language.core.binders import Fold, open_fold, replace
+from ...spec.language.core.binders import Fold, open_fold, open_function, replace
 from ...spec.language.core.functions import apply, signature
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, TRUE, Term, make, num, subterms, var
@@ -17,6 +17,7 @@ from .evidence import Side
 
 _LONG_VALUE = 60
 _MAX_SIDES = 8
+_UNIVERSAL = ("forall", "all_from")
 _PARAMETERS = "uvw"
 _CONDITIONED = ("guard", "exactly_if", "restricted")  # a condition, and the value where it holds
 
@@ -42,6 +43,12 @@ def closed_form_text(function: Term, variable: Term) -> str:
         is_set = len(given) == 1 and result is make("truths")
         text = f"{{{given[0]}: {text}}}" if is_set else f"{', '.join(given)} -> {text}"
     return f"t -> {text}" if is_listed else text
+
+
+def as_definition(name: str, text: str) -> tuple[str, str]:
+    """The two sides of an equation for a variable, such as `f(u)` and `u**2` from the text of its closed form."""
+    *heads, body = text.split(" -> ")
+    return name + "".join("[t]" if head == "t" else f"({head})" for head in heads), body
 
 
 def value_json(value: Value) -> Any:
@@ -132,7 +139,23 @@ class _Spot:
             return next(
                 (self.decisive(fold.body) for fold in self._iterations(formula) if not value(fold.body)), [formula]
             )
+        if formula.op in _UNIVERSAL and not value(formula):
+            with suppress(Undefined, CannotTell):
+                if not value(instance := self._instance(formula)):
+                    return self.decisive(instance)
         return [formula]
+
+    def _instance(self, formula: Term) -> Term:
+        """A false universal statement at values where it seems to fail, without the filters that hold there."""
+        from ..search.closed_forms.guesses import refuting_point
+
+        if formula.op == "or" and not any(map(self.value, formula.args[:-1])):
+            return self._instance(formula.args[-1])
+        if formula.op not in _UNIVERSAL or formula.args[0].op != "function":
+            return formula
+        variable, body = open_function(formula.args[0], self._notation.name_for(*formula.args[0].args) or "u")
+        self._indices[variable] = refuting_point(self._evaluator.closed(self.closed(formula)))
+        return self._instance(body)
 
     def _iterations(self, term: Term) -> Iterator[Fold]:
         """The opened fold, with its index at each value in turn."""

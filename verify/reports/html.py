@@ -44,7 +44,7 @@ def render(run: model.Run) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(formula=lambda item: formula(str(item)), prose=prose, flat=model.flat_value)
+    environment.filters.update(formula=lambda item: formula(str(item)), prose=prose)
     environment.tests["claim"] = lambda item: isinstance(item, Claim)
     script = (_ASSETS / "report.js").read_text(encoding="utf-8")
     parts = [part for result in run.by_urgency for part in (result, *result.steps)]

@@ -18,6 +18,7 @@ from ..gate.comparison import Regression
 from ..outcomes.evidence import UNSETTLED, Link, Side, Verdict
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Result, Status, overall
+from ..outcomes.witnesses import as_definition
 
 _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothesis", "scipy", "numpy")
 
@@ -146,7 +147,11 @@ def proof_notation(result: Result) -> AbstractContextManager[None]:
 
 
 def witness_text(witness: Mapping[str, Any] | None) -> str:
-    return ", ".join(f"{name} = {flat_value(value)}" for name, value in (witness or {}).items())
+    return ", ".join(map(" = ".join, bindings(witness or {})))
+
+
+def bindings(witness: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [as_definition(name, flat_value(value)) for name, value in witness.items()]
 
 
 def flat_value(value: Any) -> str:

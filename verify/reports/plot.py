@@ -1,26 +1,33 @@
-"""A picture of where a claim fails, for one or two real variables. Each point is evaluated exactly."""
+"""A picture of where a claim fails, for one or two real variables, or of the closed forms in its witness.
+
+Each point is evaluated exactly.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from math import isfinite
 
 from markupsafe import Markup, escape
 
+from ...spec.language.core.functions import signature
 from ...spec.language.core.statement import Statement, Variable
-from ...spec.language.core.terms import Term
-from ...spec.language.meaning.evaluate import Point, evaluate
+from ...spec.language.core.terms import ONE, Term, subterms
+from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, to_float
 from ...spec.language.meaning.replay import Outcome, replay
 from ..outcomes.witnesses import failing_comparison
+from ..search.arrays import flat
 from ..toolkit.budget import Deadline, OutOfTime
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
 _SAMPLES = {1: 160, 2: 48}
 _STEPS = 5_000
 _SECONDS = 4
+_TERMS = 10  # of a sequence
+_MAX_MARKS = 8
 _CLASSES = {
     Outcome.HOLDS: "holds",
     Outcome.FALSE: "false",
@@ -33,6 +40,8 @@ _CLASSES = {
 class Plot:
     svg: Markup
     curves: tuple[str, ...]  # the expressions drawn, for the legend
+    sets: tuple[str, ...] = ()  # those that are shaded
+    shows_outcomes: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,8 @@ class _Axis:
 
 def failure_plot(statement: Statement, witness: Point) -> Plot | None:
     """The neighbourhood of the witness; any other variables keep their values."""
+    if statement.has_functions:
+        return _closed_forms(statement, witness)
     reals = [variable for variable in statement.variables if variable.type == "real"]
     if len(reals) not in _SAMPLES or not all(abs(to_float(witness[x.term.name])) < 1e300 for x in reals):
         return None
@@ -128,6 +139,92 @@ class _Painter:
             )
         parts.append(_dot(across.position(self._centre(across.variable)), up.position(self._centre(up.variable))))
         return Plot(_frame(parts, across, (float(up.low), float(up.high)), up.variable.name), ())
+
+
+def _closed_forms(statement: Statement, witness: Point) -> Plot | None:
+    """The graphs of the functions and sets on a line, with the points that they are given; or else the sequences."""
+    unknowns = [x for x in statement.variables if x.term.kind == "function"]
+    on_a_line = [
+        x for x in unknowns if len(types := signature(witness[x.term.name])) == 2 and all(map(_is_one_number, types))
+    ]
+    drawn = [x for x in on_a_line if signature(x.term)[0].op == "reals"]
+    sets = [x for x in drawn if signature(x.term)[1].kind == "bool"][:2]
+    graphs = [x for x in drawn or on_a_line if signature(x.term)[1].kind != "bool"][:2]
+    if not sets and not graphs:
+        return None
+    marks = dict(islice(_marks(statement, witness), _MAX_MARKS)) if drawn else {}
+    if any(abs(place) > 10**6 for place in marks):
+        return None
+    low, high = (min([0, *marks]) - 2, max([0, *marks]) + 2) if drawn else (Fraction(-1, 2), _TERMS - Fraction(1, 2))
+    axis = _Axis(replace((graphs or sets)[0], name="u" if drawn else "t"), Fraction(low), Fraction(high))
+    places = axis.samples(_SAMPLES[1]) if drawn else list(map(Fraction, range(_TERMS)))
+    heights = [[_value_at(witness[x.term.name], place) for place in places] for x in graphs]
+    known = [y for curve in heights for y in curve if y is not None]
+    bottom, top = min(known, default=0.0), max(known, default=1.0)
+    margin = (top - bottom) / 8 or 1.0
+    bottom, top, parts = bottom - margin, top + margin, list[str]()
+    for number, x in enumerate(sets):
+        parts += _shading(witness[x.term.name], axis, _HEIGHT * number / len(sets), _HEIGHT / len(sets))
+    for number, curve in enumerate(heights):
+        points = [
+            None if y is None else (axis.position(float(u)), (y - bottom) / (top - bottom))
+            for u, y in zip(places, curve, strict=True)
+        ]
+        parts.append(f'<path class="curve curve-{number}" d="{_path(points)}"/>')
+        parts += [] if drawn else [_dot(*point) for point in points if point]
+    for number, (place, names) in enumerate(sorted(marks.items())):
+        across = axis.position(float(place))
+        parts.append(f'<path class="marker" d="M{across * _WIDTH:.1f} 0V{_HEIGHT}"/>')
+        parts.append(f'<text x="{across * _WIDTH + 4:.1f}" y="{13 + 13 * (number % 3)}">{escape(names)}</text>')
+        there = (_value_at(witness[x.term.name], place) for x in graphs)
+        parts += [_dot(across, (y - bottom) / (top - bottom)) for y in there if y is not None]
+    svg = _frame(parts, axis, (bottom, top) if known else None, "")
+    return Plot(svg, tuple(x.name for x in graphs), tuple(x.name for x in sets), shows_outcomes=False)
+
+
+def _is_one_number(declared: Term) -> bool:
+    return all(length is ONE for length in declared.shape)
+
+
+def _marks(statement: Statement, witness: Point) -> Iterator[tuple[Fraction, str]]:
+    """The places of the variables that functions are applied to, and of the first terms of such sequences."""
+    parts = subterms(*statement.assumptions, statement.show, into_binders=True)
+    given = {x for part in parts if part.op in ("apply", "grad", "subgradient") for x in part.args[1:]}
+    names: dict[Fraction, list[str]] = {}
+    for variable in statement.variables:
+        term, value = variable.term, witness[variable.term.name]
+        if term.kind == "function" and signature(term)[0].op == "positions" and len(signature(term)) == 2:
+            terms = {f"{variable.name}[{t}]": _value_at(value, Fraction(t)) for t in range(3)}
+            found = terms if _is_one_number(signature(value)[1]) and any(term in x.free for x in given) else {}
+        elif term.kind == "real" and (term in given or len(term.shape) == 1) and len(entries := flat(value)) == 1:
+            found = {variable.name: to_float(entries[0])}
+        else:
+            continue
+        for name, place in found.items():
+            if place is not None and isfinite(place):
+                names.setdefault(Fraction(place), []).append(name)
+    return ((place, ", ".join(found)) for place, found in names.items())
+
+
+def _value_at(function: Term, place: Fraction) -> float | None:
+    argument: Value = place
+    for _ in signature(function)[0].shape:
+        argument = (argument,)
+    with suppress(Undefined, CannotTell):
+        (value,) = flat(Evaluator({}, _STEPS).call(function, [argument]))
+        return height if abs(height := float(value) if isinstance(value, bool) else to_float(value)) < 1e300 else None
+    return None
+
+
+def _shading(members: Term, axis: _Axis, top: float, height: float) -> Iterator[str]:
+    """The grid holds every simple number, so that a single point of a set shows as a thin strip."""
+    step = Fraction(1, 24) * max(1, (axis.high - axis.low) // 24)
+    places = [k * step for k in range(axis.low // step, axis.high // step + 2)]
+    for is_member, run in groupby(places, key=lambda place: _value_at(members, place)):
+        first, *_, last = [axis.position(float(place)) * _WIDTH for place in run] * 2
+        if is_member:
+            box = f'x="{first - 2:.1f}" y="{top:.1f}" width="{last - first + 4:.1f}" height="{height:.1f}"'
+            yield f'<rect class="holds" {box}/>'
 
 
 def _bands(outcomes: Sequence[Outcome], top: float, height: float) -> Iterator[str]:

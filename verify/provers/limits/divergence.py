@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ....spec.language.core.algebra import conjuncts, eq, not_
+from ....spec.language.core.algebra import conjuncts, not_
 from ....spec.language.core.functions import apply
 from ....spec.language.core.table import CannotTell
 from ....spec.language.core.terms import Term, num
@@ -41,19 +41,15 @@ def _least_step(terms: Term) -> Fraction | None:
 
 def _refuted(approach: Term, gap: Fraction, context: Context) -> Proof | None:
     tail, start = Tail(Goal((approach,), approach), context), num(_START)
-    (known,), n, plain = tail.known, tail.index, Tail(Goal((), approach), context)
+    (known,), n = tail.known, tail.index
     shifted = Limit(tail.by_axiom(axiom("shifted_limit", known.terms, known.value, 1), known.proof))
     later, earlier = unknown("later"), unknown("earlier")
     if (steps := tail.of_expression((later - earlier) ** 2, {later: shifted, earlier: known}, start)) is None:
         return None
     after, before = apply(known.terms, n + 1), apply(known.terms, n)
-    premises: list[Proof | None] = []
-    step = after - before
-    if before.op == "sum" and before.args[2] is n and n not in before.args[3].free:
-        step = at(before, n)[1]
-        premises.append(plain.holds(start, eq(after, before + step)))
-    premises.append(plain.holds(start, gap <= step**2))
-    if None in premises:
+    is_series = before.op == "sum" and before.args[2] is n and n not in before.args[3].free
+    step = at(before, n)[1] if is_series else after - before
+    if (is_large := context.prove(Goal((start <= n,), gap <= step**2))) is None:
         return None
-    order = tail.in_order(tail.constant(num(gap)), steps, start, *filter(None, premises))
-    return follows(Goal((), not_(approach)), order)
+    premises = [is_large, *([axiom("last_term", after)] if is_series else [])]
+    return follows(Goal((), not_(approach)), tail.in_order(tail.constant(num(gap)), steps, start, *premises))

@@ -10,10 +10,12 @@ from random import Random
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply
 from ....spec.language.core.ranges import Ranges
-from ....spec.language.core.table import CannotTell
+from ....spec.language.core.table import CannotTell, Undefined
 from ....spec.language.core.terms import Term, make
 from ....spec.language.core.totality import Totality
 from ....spec.language.meaning.evaluate import Evaluator, Point, Value, value_term
+from ....spec.language.meaning.exact.reals import to_float
+from ..numbers import PLAIN
 from . import numerics
 from .estimates import Code, Table, margin_of
 from .forms import NUMBERS, Form, as_array, as_function, complexity, lengths, number, parameters
@@ -23,6 +25,8 @@ from .plans import Cell, Plan
 from .recurrences import fitted, tabulated
 
 _DRAWS = 4  # for one cell, before the whole candidate is given up
+_FAILURES_BEFORE_SAMPLING = 5
+_CELL_WORK = 100
 _NEWTON_STEPS = 4
 _GENEROUS = 32.0  # a number that is above most of what it might have to bound
 
@@ -47,13 +51,17 @@ class Candidate:
 class Builder:
     def __init__(self, plan: Plan, random: Random) -> None:
         self.plan, self.random, self.level = plan, random, 0
+        self._failures = 0  # in a row
 
     def build(self, wishes: Mapping[Cell, Rough], tight: frozenset[Cell] = frozenset()) -> Candidate | None:
         """Each cell gets its wish, or else a value that the assumptions allow. The plan's variables keep them."""
+        self.plan.estimator.work += _CELL_WORK * len(self.plan.cells)
         try:
-            return self._built(wishes, tight)
+            found = self._built(wishes, tight)
         except CannotTell:
-            return None
+            found = None
+        self._failures = 0 if found else self._failures + 1
+        return found
 
     def _built(self, wishes: Mapping[Cell, Rough], tight: frozenset[Cell]) -> Candidate | None:
         values: dict[Cell, Rough] = {}
@@ -94,8 +102,22 @@ class Builder:
 
     def new(self) -> Candidate | None:
         return self.build(
-            {}, frozenset(cell for cell in self.plan.cells if cell.has_bounds and self.random.random() < 0.6)
+            self.sampled() if self._failures > _FAILURES_BEFORE_SAMPLING else {},
+            frozenset(cell for cell in self.plan.cells if cell.has_bounds and self.random.random() < 0.6),
         )
+
+    def sampled(self) -> dict[Cell, Rough]:
+        """Wishes that meet the assumptions without functions, from the search that is made for those."""
+        plan, self._failures = self.plan, 0
+        sampler, sizes = plan.sampler, {size.name: Fraction(value) for size, value in plan.sizes.items()}
+        with suppress(CannotTell, Undefined, KeyError):
+            if (point := sampler.attempt(self.random.randint, PLAIN, 2, sizes)) is not None:
+                values = {name: _rough(x) for name, x in sampler.domains.declared_point(point).items()}
+                cells = (cell for cell in plan.cells if cell.variable.name in values)
+                return {
+                    x: values[x.variable.name] if x.place is None else values[x.variable.name][x.place] for x in cells
+                }
+        return {}
 
     def near(self, candidate: Candidate) -> Candidate | None:
         """With one or two of its choices changed."""
@@ -202,6 +224,12 @@ class Builder:
                 yield shaped([float(x or 0) for x in entries], shape)
             for rounded in (math.ceil, math.floor):
                 yield shaped([rounded(4 * x) / 4 for x in flat(value)], shape)
+
+
+def _rough(value: Value) -> Rough:
+    if isinstance(value, tuple):
+        return tuple(map(_rough, value))
+    return (1.0 if value else -1.0) if isinstance(value, bool) else to_float(value)
 
 
 def plainest(cell: Cell) -> Rough:

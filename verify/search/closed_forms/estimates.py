@@ -26,6 +26,8 @@ HORIZON = 7  # how many indices of an endless range are tried in a row
 
 _MAX_LOOP = 2_000
 _MAX_SIZE = 6_000
+_MOST_WORK = 30
+_PROPERTY_WORK = 150  # on average, since most of it is remembered
 _OVER_A_TYPE = ("forall", "exists", "supremum", "infimum")
 _PROBES = (37, 17, 9, 5, 3)  # for one number, by how many such loops are nested
 _CAREFUL_PROBES = (37, 37, 17, 7, 5)
@@ -55,6 +57,7 @@ class Estimator:
         self.check, self._is_careful = check, is_careful
         self._nesting = 0  # of the loops over types around what is being compiled
         self._frame: _Frame | None = None  # of the function whose body is being compiled
+        self.work = 0  # about how many operations it has run: unlike time, the same in every run
         self.scaled: set[Term] = set()  # comparisons whose margins are relative to the size of their sides
 
     def box(self, variable: Term) -> Box:
@@ -120,7 +123,7 @@ class Estimator:
         return once
 
     def _fold(self, term: Term, scope: Scope) -> Code:
-        op, box = term.op, [0.0]
+        op, box, size = term.op, [0.0], term.args[3].size
         start, stop = (self.code(end, scope) for end in term.args[1:3])
         body, keep = (self.code(part, {**scope, term.args[0]: box}) for part in term.args[3:])
         joined: Callable[[Iterable[Rough]], Rough] = _FOLDS[op]
@@ -128,6 +131,7 @@ class Estimator:
         def values() -> Iterator[Rough]:
             if len(places := range(int(start()), int(stop()))) > _MAX_LOOP:
                 raise CannotTell("a loop is too long")
+            self.work += len(places) * size
             for place in places:
                 box[0] = float(place)
                 if keep() > 0:
@@ -154,9 +158,11 @@ class Estimator:
 
         def new() -> Function:
             constants: dict[Code, Rough] = {}
+            size = min(inner.size, _MOST_WORK)  # the rest is remembered, or counts for itself
 
             def of_one(argument: Rough) -> Rough:
                 first[0], kept[0] = argument, constants
+                self.work += size
                 return body()
 
             def of_several(*arguments: Rough) -> Rough:
@@ -233,7 +239,7 @@ class Estimator:
             if search is None or (found > 0) != is_all:
                 return found
             value, point, _ = search()
-            is_lost = not math.isinf(value) and max(map(abs, flat(point))) > 1e5  # among rounding errors
+            is_lost = point is None or max(map(abs, flat(point))) > 1e5  # among rounding errors
             return found if is_lost else value if is_all else tolerance - value
 
         return margin
@@ -259,7 +265,12 @@ class Estimator:
         if op not in _PROPERTIES:
             raise CannotTell(f"`{op}` has no estimate")
         shape = self.shape(signature(term.args[0])[0], scope)
-        return lambda: _PROPERTIES[op](args[0](), shape(), *[arg() for arg in args[1:]]) + 1e-7
+
+        def margin() -> float:
+            self.work += _PROPERTY_WORK * math.prod(lengths := shape()) ** 2
+            return _PROPERTIES[op](args[0](), lengths, *[arg() for arg in args[1:]]) + 1e-7
+
+        return margin
 
 
 def estimate(term: Term, *, is_careful: bool = False, check: Callable[[], None] = lambda: None) -> Rough:

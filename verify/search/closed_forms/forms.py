@@ -72,9 +72,9 @@ _ON_INDICES: dict[str, tuple[int, Profile]] = {
 }
 _CONDITIONS: dict[str, tuple[int, Callable[[Term, list[Term], Fraction], Term]]] = {
     "everything": (0, lambda s, offsets, scale: TRUE),
+    "nothing": (0, lambda s, offsets, scale: FALSE),
     "point": (0, lambda s, offsets, scale: _at_zero(offsets)),
     "half-space": (0, lambda s, offsets, scale: build("le", *_apart(s)[:: 1 if scale < 0 else -1])),
-    "nothing": (0, lambda s, offsets, scale: FALSE),
     "ball": (0, lambda s, offsets, scale: _in_ball("le", offsets, abs(scale))),
     "two points": (0, lambda s, offsets, scale: or_(_at_zero(offsets), _at_zero([offsets[0] - scale, *offsets[1:]]))),
     "plane": (0, lambda s, offsets, scale: eq(*_apart(s))),

@@ -26,6 +26,21 @@ def exact(value: Rough, error: float = numerics.NOISE) -> Value:
     return shaped(entries, shape_of(value))
 
 
+def refuting_point(universal: Term) -> Term:
+    """A simple value at which a `forall` or `all_from` without variables seems to fail. Raises `CannotTell`."""
+    estimator, function = Estimator(is_careful=True), universal.args[0]
+    with suppress(*numerics.UNDEFINED):
+        holds = estimator.code(function)()
+        if universal.op == "all_from":
+            points = [estimate(universal.args[1]) + offset for offset in range(2 * _LATE_INDEX)]
+        else:
+            points = [*estimator.points(function, {})(), estimator.optimum(universal, {})().point]
+        for point in points if signature(function)[0].kind != "bool" else ():
+            if holds(point) <= 0:
+                return value_term(exact(point, 1e-3))
+    raise CannotTell("no probe refutes it")
+
+
 class Guesses:
     """A `Settle` that proves nothing, and so may only choose what to prove."""
 

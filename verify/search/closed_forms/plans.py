@@ -7,6 +7,7 @@ minimiser, or as a subgradient. That is how recurrences run forward.
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from ....spec.language.core.binders import close_function, open_fold, open_funct
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.table import CannotTell
 from ....spec.language.core.terms import RANGED, TRUE, Term, make, num, subterms
+from ..sampler import Sampler
 from .estimates import HORIZON, Box, Code, Estimator, margin_of
 from .forms import lengths
 
@@ -79,6 +81,14 @@ class Plan:
             elif not fact.has_functions and margin_of(code) <= 0:
                 raise CannotTell("the sizes are ruled out")
         self.boxes: dict[Term, Box] = {term: self.estimator.box(term) for term in terms}
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        """For the assumptions that have no function, and their variables."""
+        statement = self.statement
+        finite = tuple(fact for fact in statement.assumptions if not fact.has_functions)
+        variables = tuple(x for x in statement.variables if x.is_size or any(x.term in fact.free for fact in finite))
+        return Sampler(Statement(variables, finite, TRUE))
 
     @property
     def defined_cells(self) -> int:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from ....spec.language.core.algebra import eq, ite
-from ....spec.language.core.terms import ZERO, Term, make, num
+from ....spec.language.core.terms import Term, num
 from .estimates import Estimator
-from .forms import as_array
 from .numerics import UNDEFINED, simple
 
 _ERROR = 4e-6  # a minimiser is found no more exactly
@@ -70,17 +69,13 @@ def _geometric(first: Fraction, ratio: Fraction, index: Term, start: int) -> Ter
 
 
 def _two_ratios(known: Sequence[Fraction], index: Term, start: int) -> Iterator[Term]:
-    """Prony's method, for a linear recurrence of the second order."""
+    """Prony's method, for a linear recurrence of the second order whose roots are rational."""
     a, b, c, d = known
     if b * b == a * c:
         return
     trace, determinant = (b * c - a * d) / (b * b - a * c), (c * c - b * d) / (b * b - a * c)
     gap = simple(float(square) ** 0.5) if (square := trace**2 - 4 * determinant) >= 0 else None
-    if not determinant:
-        return
-    if gap is None:  # the roots are irrational
-        step, first = as_array(list(map(num, (0, 1, -determinant, trace))), (2, 2)), as_array([num(a), num(b)], (2,))
-        yield make("index", make("matmul", make("matrix_power", step, index - start), first), ZERO)
+    if gap is None or not determinant:
         return
     p, q = (trace + gap) / 2, (trace - gap) / 2
     if gap:

@@ -43,13 +43,13 @@ class Effort(NamedTuple):
     rounds: int  # in each of which every plan has a turn
     draws: int  # in a turn
     level: int  # the highest of the profiles
-    turn_seconds: float  # the most that a turn may take, unless it has found something
+    work: int  # the most that a turn may take
     proof_seconds: float
 
 
-_QUICK = Effort(1, 2, 50, 1, 0.12, 0.6)
-_MAIN = Effort(6, 8, 100, LEVELS - 1, 0.2, 1.0)
-_DEEP = Effort(16, 16, 150, LEVELS - 1, 0.3, 2.0)
+_QUICK = Effort(1, 2, 50, 1, 150_000, 1.2)
+_MAIN = Effort(6, 8, 100, LEVELS - 1, 200_000, 1.6)
+_DEEP = Effort(16, 16, 150, LEVELS - 1, 300_000, 3.0)
 
 
 def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
@@ -64,6 +64,11 @@ def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     with suppress(OutOfTime):
         _search(ledger, deadline.within(0.7 * deadline.left), seed + 2, _DEEP)
     _Search(ledger, deadline, seed + 2, _QUICK).gather()
+
+
+def resume(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    """Go on with the proofs for a witness that the last stage found too late."""
+    _Search(ledger, deadline, seed, _DEEP).resume()
 
 
 def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
@@ -86,7 +91,6 @@ def offer(ledger: Ledger, point: Point, route: str, deadline: Deadline) -> None:
 
 def _search(ledger: Ledger, deadline: Deadline, seed: int, effort: Effort) -> None:
     search = _Search(ledger, deadline, seed, effort)
-    search.resume()
     for plan in search.plans(max(effort.plans, 2)):
         if ledger.valid:
             break
@@ -157,11 +161,11 @@ class _Search:
     def find_valid_point(self, plan: Plan, draws: int) -> None:
         """The plainest that can be found, so that its proofs are few and easy."""
         builder, premises = Builder(plan, self._random), replace(self._statement, show=TRUE)
-        for number in range(draws):
-            self._deadline.check()
+        for number in takewhile(self._allowance(plan, 3), range(draws)):
             builder.level = min(3 * number // draws, self._effort.level)
             plain = (cell for cell in plan.cells if number < 3 or self._random.random() < 0.7 - number / draws / 2)
-            if candidate := builder.build({cell: plainest(cell) for cell in plain}):
+            wishes = {cell: plainest(cell) for cell in plain} | (builder.sampled() if number % 4 == 3 else {})
+            if candidate := builder.build(wishes):
                 candidate = self._shrunk(builder, candidate, lambda: True)
                 point = self._promising(plan, candidate, premises)
                 if (
@@ -176,9 +180,7 @@ class _Search:
         builder, judged = Builder(plan, self._random), _judge(plan)
         builder.level = level
         best, least, idle = self._climbs.get(plan, (None, 0.0, 0))
-        turn = Deadline(self._effort.turn_seconds)
-        for _ in takewhile(lambda _: turn.left, range(self._effort.draws if plan.cells else 1)):
-            self._deadline.check()
+        for _ in takewhile(self._allowance(plan), range(self._effort.draws if plan.cells else 1)):
             best, idle = (None, 0) if best is None or idle > _PATIENCE * (least < 1) else (best, idle + 1)
             if (candidate := builder.near(best) if best else builder.new()) is None:
                 continue
@@ -207,10 +209,19 @@ class _Search:
                 if point and self.offer(point, ROUTE, may_wait=False) is Outcome.HOLDS:
                     last = candidate
 
+    def _allowance(self, plan: Plan, turns: int = 1) -> Callable[[object], bool]:
+        end = plan.estimator.work + turns * self._effort.work
+
+        def lasts(_: object) -> bool:
+            self._deadline.check()
+            return plan.estimator.work < end
+
+        return lasts
+
     def _shrunk(self, builder: Builder, candidate: Candidate, serves: Callable[[], bool]) -> Candidate:
-        time = Deadline(2 * self._effort.turn_seconds)
+        has_time = self._allowance(builder.plan, 3)
         for cell in builder.plan.cells * _SHRINKING_PASSES:
-            for other in takewhile(lambda _: time.left, builder.simpler(candidate, cell)):
+            for other in takewhile(has_time, builder.simpler(candidate, cell)):
                 if other.size < candidate.size and serves():
                     candidate = other
                     break
