@@ -18,12 +18,12 @@ _REALS = [Fraction(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2"
 # Each letter is an argument: R real, I integer, T truth value, V vector, M matrix. A fold's letter is its body's sort.
 _FORMS = {
     "R": "add RR, add RRR, mul RR, mul RR, div RR, pow RI, abs R, min RR, max RR, ite TRR, sqrt R, mod RR, index VI, "
-    "index MII, matmul VV, trace M, det M, sum R, sum R, prod R, minimum R, maximum R",
-    "I": "add II, mul II, floor R, ceil R, sign R, floordiv II, mod II, abs I, sum I",
+    "index MII, matmul VV, trace M, det M, sum R, sum R, prod R, minimum R, maximum R, eigmax M, spectral_norm M",
+    "I": "add II, mul II, floor R, ceil R, sign R, floordiv II, mod II, abs I, sum I, rank M",
     "T": "lt RR, le RR, eq RR, lt II, le II, eq II, eq TT, eq VV, eq MM, not T, and TT, or TT, ite TTT, all T, any T, "
     "psd M, pd M",
     "V": "add VV, scale RV, matmul MV, matmul VM, ite TVV, array R",
-    "M": "add MM, scale RM, matmul MM, matmul MM, transpose M, inv M, outer VV, diag V",
+    "M": "add MM, scale RM, matmul MM, matmul MM, transpose M, inv M, outer VV, diag V, matrix_power MI, sqrtm M",
 }
 _FOLDS = ("sum", "prod", "all", "any", "minimum", "maximum")
 

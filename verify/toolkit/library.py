@@ -37,6 +37,14 @@ def lemma(name: str, values: Mapping[str, Operand] | None = None) -> Proof:
     return replace(proof, method="library lemma", steps=(f"{claim.title} ({name}).",))
 
 
+def is_available(name: str) -> bool:
+    """False only while the library is being proved, for a lemma whose turn has not come."""
+    if stored_proof_path(name).exists():
+        return True
+    with off_the_clock():
+        return CLASSICAL in library()[name].tags
+
+
 def cited_name(claim_id: str) -> str:
     """The name under which the kernel knows a claim in `uses`. No lemma of the library has such a name."""
     return _CITED + claim_id

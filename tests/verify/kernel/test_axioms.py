@@ -4,7 +4,8 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from random_terms import A, C, RandomTerms, k, n, truth_at, v, x, y
+import sympy
+from random_terms import A, B, C, RandomTerms, TotalEvaluator, k, n, truth_at, v, x, y
 
 from lemmata.spec.language.core.algebra import and_, build
 from lemmata.spec.language.core.binders import Fold, open_fold
@@ -12,6 +13,7 @@ from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.terms import BINDERS, FUNCTIONS, TRUE, ZERO, make, num, subterms, var
 from lemmata.verify.kernel.axioms import AXIOMS, WITNESSES, analysis, calculus, convexity, functions, limits
 from lemmata.verify.kernel.axioms.schemas import Pairs, stated
+from lemmata.verify.kernel.axioms.spectra import gap
 from lemmata.verify.kernel.errors import Rejected
 
 # `test_function_axioms.py` has these, since the evaluator cannot range over a whole type.
@@ -25,6 +27,12 @@ def candidates(terms):
     """Terms of every sort. Small ones come often, so that side conditions are often met."""
     found = [terms.term(sort, depth) for sort in "RRITVM" for depth in (0, 0, 1, 1, 2) for _ in range(6)]
     found += [terms.fold(op, sort, depth) for op, sort in FOLDS.items() for depth in (1, 2) for _ in range(8)]
+    found += [make(op, terms.term("M", depth)) for op in ("eigmin", "eigmax", "spectral_norm") for depth in (0, 0, 1)]
+    found += [
+        make("vstack", v, terms.term("V", 1)),
+        make("vstack", make("hstack", A, A), make("hstack", A, terms.term("M", 1))),
+    ]
+    found += [make("hstack", A, make("outer", v, make("vector", x)))]
     return [*found, C, *(make(op, terms.term("R", 0)) for op in sorted(FUNCTIONS) for _ in range(2))]
 
 
@@ -124,5 +132,41 @@ def test_the_mean_value_theorem_has_its_point_also_where_the_function_breaks(fun
     assert any(truth_at(fact, {"y": Fraction(place, 2)}) for place in range(-2, 9))
 
 
+SMALL_MATRICES = [((p, q), (r, s)) for p, q, r, s in product(map(Fraction, (-1, 0, 2)), repeat=4)]
+
+
+def exactly(matrix):
+    return tuple(tuple(Fraction(int(entry.p), int(entry.q)) for entry in row) for row in matrix.tolist())
+
+
+@pytest.mark.parametrize("op", ["eigmin", "eigmax", "spectral_norm"])
+def test_some_unit_vector_attains_each_extreme(op):
+    term, two = make(op, A), {n.name: Fraction(2)}
+    fact = stated(WITNESSES["extreme_vector"], (v, term))
+    for matrix in SMALL_MATRICES:
+        values = TotalEvaluator({**two, "A": matrix})
+        rows = values.value(gap(term, term**2 if op == "spectral_norm" else term))
+        across = next(((-q, p) for p, q in rows if values.sign(p) or values.sign(q)), (Fraction(1), Fraction(0)))
+        length = values.power(values.dot(across, across), Fraction(1, 2))
+        assert truth_at(fact, {**two, "A": matrix, "v": tuple(values.quotient(p, length) for p in across)}), matrix
+
+
+@pytest.mark.parametrize("rate", [Fraction(k, 2) for k in (-1, 0, 1, 2, 3, 5)])
+def test_lyapunovs_equation_has_a_definite_solution_at_each_rate_above_the_radius(rate):
+    fact = stated(WITNESSES["lyapunov_solution"], (B, A, x))
+    for matrix in SMALL_MATRICES:
+        turned = sympy.Matrix(matrix).T
+        system = sympy.Rational(rate) ** 2 * sympy.eye(4) - sympy.kronecker_product(turned, turned)
+        solution = system.solve(sympy.Matrix([1, 0, 0, 1])).reshape(2, 2) if system.det() else sympy.eye(2)
+        assert truth_at(fact, {n.name: Fraction(2), "A": matrix, "B": exactly(solution), "x": rate}), matrix
+
+
+def test_the_pseudoinverse_gives_the_rank():
+    fact = stated(WITNESSES["pseudoinverse"], (B, A))
+    for matrix in SMALL_MATRICES:
+        assert truth_at(fact, {n.name: Fraction(2), "A": matrix, "B": exactly(sympy.Matrix(matrix).pinv())}), matrix
+
+
 def test_every_axiom_of_existence_is_tested():
-    assert set(WITNESSES) - ON_FUNCTIONS == {"deciding_index", "null_vector", "negative_direction", "mean_value"}
+    here = {"deciding_index", "null_vector", "negative_direction", "mean_value"}
+    assert set(WITNESSES) - ON_FUNCTIONS == here | {"extreme_vector", "lyapunov_solution", "pseudoinverse"}

@@ -12,6 +12,7 @@ from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.deferred import Lazy
 from ...toolkit.equations import Equation
+from ...toolkit.library import is_available
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed
 from ...toolkit.signs import Positive
@@ -136,7 +137,7 @@ class Setting(Reader):
         return found
 
     def _product(self, first: Weight, second: Weight) -> Weight | None:
-        if (length := first.matrix.rows) is not second.matrix.rows:
+        if (length := first.matrix.rows) is not second.matrix.rows or not is_available("commuting-psd-product"):
             return None
         rules, scalars, product = self.rules, self.scalars, first.matrix @ second.matrix
         if (commute := rules.equality(product, second.matrix @ first.matrix)) is None or not scalars.holds(length >= 1):

@@ -31,9 +31,8 @@ _MAX_SQUARED_TERMS = 4
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     claim = goal.conclusion
-    if claim.op in ("all", "or") or (claim.op == "eq" and claim.args[0].kind == "bool" and not claim.args[0].shape):
-        proof = _by_logic(goal, context)
-        return proof and told(proof, "logic", "It is enough to show the following.")
+    if is_compound(claim):
+        return by_logic(goal, context)
     try:
         setting = Setting(goal, context)
         return _by_kind(setting) or _by_cases(setting)
@@ -42,7 +41,16 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
 
 
-def _by_logic(goal: Goal, context: Context) -> Proof | None:
+def is_compound(claim: Term) -> bool:
+    return claim.op in ("all", "or") or (claim.op == "eq" and claim.args[0].kind == "bool" and not claim.args[0].shape)
+
+
+def by_logic(goal: Goal, context: Context) -> Proof | None:
+    proof = _by_parts(goal, context)
+    return proof and told(proof, "logic", "It is enough to show the following.")
+
+
+def _by_parts(goal: Goal, context: Context) -> Proof | None:
     claim = goal.conclusion
     if claim.op == "all":
         each = open_fold(claim)

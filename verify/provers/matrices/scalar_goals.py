@@ -126,3 +126,4 @@ def _at_vectors(setting: Setting) -> Iterator[Fact]:
                 if len(setting.scalars.atoms) < MAX_ATOMS // 2:
                     setting.value(setting.transpose(vector) @ weight.matrix @ vector)
     yield from _signs(setting)
+    yield from _cauchy_schwarz(setting)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from ....spec.language.core.algebra import conjuncts, ne, rebuild, substitute
-from ....spec.language.core.terms import BINDERS, TRUE, Term, subterms
+from ....spec.language.core.terms import BINDERS, FALSE, TRUE, Term, subterms
 from ...kernel.errors import TooLarge
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -98,6 +98,8 @@ class Scalars:
         """The conclusion, from a proof of `goal(facts, conclusion)`."""
         values = {x: self._meanings[x] for x in proof.goal.variables if x in self._meanings}
         given = [hence(substitute(self.hidden(fact), values), why()) for fact, why in facts.items()]
+        if FALSE in proof.goal.assumptions:  # one fact denies another
+            return hence(conclusion, *given)
         return hence(conclusion, *given, instance(proof, values))
 
     def holds(self, condition: Term) -> bool:

@@ -38,6 +38,8 @@ def unchecked(case, method):
 
 GAIN = "(P @ H.T @ inv(H @ P @ H.T + R))"
 TRUE = [
+    "psd(A @ B); psd(A); psd(B); A @ B == B @ A",
+    "norm(A @ x)**2 <= L*(x @ A @ x); psd(A); psd(L*eye(n) - A)",
     # equations
     "inv(A) - inv(B) == inv(A) @ (B - A) @ inv(B); det(A) != 0; det(B) != 0",
     "inv(X.T @ X + c*eye(m)) @ X.T == X.T @ inv(X @ X.T + c*eye(n)); c > 0",
@@ -166,8 +168,6 @@ def test_true_claims_have_checked_proofs(case):
     [
         ("minkowski-determinant", "det(A + B) >= det(A) + det(B); psd(A); psd(B)"),
         ("minkowski-determinant", "det(A) <= 1; psd(A); psd(eye(n) - A)"),
-        ("commuting-psd-product", "psd(A @ B); psd(A); psd(B); A @ B == B @ A"),
-        ("commuting-psd-product", "norm(A @ x)**2 <= L*(x @ A @ x); psd(A); psd(L*eye(n) - A)"),
     ],
 )
 def test_a_classical_theorem_is_named(theorem, case):
