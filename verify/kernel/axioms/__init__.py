@@ -12,7 +12,7 @@ from . import functions as functions
 from . import integers as integers
 from . import limits as limits
 from . import matrices as matrices
-from . import spectra
+from . import spectra as spectra
 from . import terms as terms
 from .schemas import AXIOMS as AXIOMS
 from .schemas import WITNESSES as WITNESSES

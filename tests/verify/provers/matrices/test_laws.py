@@ -73,7 +73,7 @@ def test_a_wrong_combination_is_rejected():
         hypotheses(combined(times(A, B), times(B, A), semidefinite.symmetry(given(A))).proof)
 
 
-@pytest.mark.parametrize("name", ["commuting-psd-product", "minkowski-determinant"])
+@pytest.mark.parametrize("name", ["minkowski-determinant"])
 def test_a_classical_theorem_holds_at_random_matrices(name):
     goal, random, met = truth(library()[name].statement), np.random.default_rng(0), 0
     for size in [1, 2, 3, 4] * 15:

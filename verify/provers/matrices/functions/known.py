@@ -1,6 +1,6 @@
 """A goal together with facts that follow from its assumptions, and new variables for some of its parts."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 
 from .....spec.language.core.algebra import conjuncts, not_, swap
@@ -74,7 +74,7 @@ def by_naming(goal: Goal, terms: Iterable[Term], solve: Solve) -> Proof | None:
     return proof and follows(goal, instance(proof, {name: term for term, name in names.items()}))
 
 
-def by_witnesses(goal: Goal, witnesses: list[tuple[str, Term, tuple[Term, ...]]], solve: Solve) -> Proof | None:
+def by_witnesses(goal: Goal, witnesses: Sequence[tuple[str, Term, tuple[Term, ...]]], solve: Solve) -> Proof | None:
     """The goal, from the same with what axioms of existence say of new variables, as far as their conditions hold."""
     if not witnesses:
         return solve(goal)

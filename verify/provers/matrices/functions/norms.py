@@ -4,7 +4,7 @@ The goal's normed terms are the only factors. Each way to write one of them as a
 normal form, gives a bound on its norm. Arithmetic then has to find the conclusion among those bounds.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from itertools import islice
@@ -148,7 +148,7 @@ class _Norms:
     # Products of normed terms
 
     def _all_factors(self) -> list[_Factor]:
-        setting, found = self._setting, {}
+        setting, found = self._setting, dict[tuple[Term | None, Hashable], _Factor]()
         terms = dict.fromkeys(term for kind, term in self._targets if kind != _NUMBER)
         for is_turned in (False, True):
             for term in terms:
@@ -221,8 +221,8 @@ class _Norms:
         if kind == _SPECTRAL and (_FROBENIUS, term) in self._targets:
             yield _Bound(term, size(_FROBENIUS, term), lambda: last_part(cited("norm-below-frobenius", A=term)))
         for parts in self._sums(term):
-            bounds = [self._of_product(kind, product.factors, term) for _, product in parts]
-            if None not in bounds and (whole := self._of_sum(kind, term, [x for x, _ in parts], bounds)):
+            bounds = list(filter(None, (self._of_product(kind, product.factors, term) for _, product in parts)))
+            if len(bounds) == len(parts) and (whole := self._of_sum(kind, term, [x for x, _ in parts], bounds)):
                 yield whole
 
     def _own(self, kind: str, factor: _Factor) -> _Bound:
@@ -261,7 +261,7 @@ class _Norms:
         if right is None:
             return None
         parts = {"A": (kinds[0], left), "y" if kind == LENGTH else "B": (kinds[1], right)}
-        return _by_lemma(f"{kind}-{'right-' * here}product", kind, times(left.term, right.term), mul, **parts)
+        return _by_lemma(f"{kind}-{'right-' * here}product", kind, times(left.term, right.term), mul, None, **parts)
 
     def _of_sum(self, kind: str, term: Term, factors: Sequence[Ratio], bounds: Sequence[_Bound]) -> _Bound | None:
         setting = self._setting
