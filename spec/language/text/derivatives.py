@@ -1,15 +1,22 @@
 """Reading `diff`: in a real variable or an entry it is a derivative, and in a vector or matrix a gradient."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 
-from ..core.binders import close_diff, close_function, fresh, replace
+from ..core.algebra import and_, eq, fold, ite, or_
+from ..core.binders import close_diff, close_function, fresh, map_children, open_fold, replace
 from ..core.calculus import arguments_of, is_one_part
+from ..core.operators.common import no_kink
 from ..core.operators.spectra import SPECTRAL
-from ..core.terms import Term, make
+from ..core.table import OPERATORS
+from ..core.terms import BINDERS, FALSE, MINUS_ONE, ONE, RANGED, TRUE, ZERO, Term, make
 from . import syntax
 from .errors import ExpressionError, Span
+from .loops import always_defined
 from .operations import Operand, entries_of, joined, tabulated
 from .scopes import Parameter, Scope, within
+
+_PASSED_THROUGH = ("ite", "and", "or", "guard", "sum", "prod", "all", "any", "array")  # no kink is their own
 
 
 def diff(
@@ -17,26 +24,69 @@ def diff(
 ) -> Term:
     whole = name.array if isinstance(name, syntax.Index) else name
     point = operand(whole, scope)
-    variable = value = fresh("z", "real", point.term.shape if whole is name else ())
     at = point.numeric() if whole is name else operand(name, scope).number()
-    if whole is not name:
-        loops, entry = entries_of(point.term)
-        is_there = [make("eq", loop.index, place) for loop, place in zip(loops, at.args[1:], strict=True)]
-        value = tabulated(loops, make("ite", joined("and", is_there), variable, entry))
     if isinstance(whole, syntax.Name) and isinstance(scope.get(whole.name), Parameter):
-        body = operand(expression, within(scope, {whole.name: Parameter(value)})).number()
+        named = fresh("z", "real", point.term.shape)
+        body = operand(expression, within(scope, {whole.name: Parameter(named)})).number()
         if point.term.op == "var" and point.term in body.free and whole is name:
             message = f"this `diff` is ambiguous: its expression reaches `{point.term}` both as `{whole.name}` and not"
             raise ExpressionError(message, name.span, f"write `diff(..., {point.term})` where it is used")
-    elif point.term.op == "var" and point.term.kind == "real" and len(variable.shape) <= 2:
-        body = replace(operand(expression, scope).number(), {point.term: value})
+    elif point.term.op == "var" and point.term.kind == "real" and len(at.shape) <= 2:
+        named, body = point.term, operand(expression, scope).number()
     else:
         hint = "the second argument of `diff` names a real variable, vector or matrix, or an entry of one"
         raise point.wrong("a real variable", hint)
+    variable = fresh("z", "real", at.shape)
+    if whole is name:
+        body = replace(body, {named: variable})
+    else:
+        body = replace(_Entry(named, at.args[1:], variable).varied(body), {named: point.term})
     if variable.shape:
         return make("grad", close_function(variable, body), at)
     _require_rules(body, variable, expression.span)
     return close_diff(variable, at, body)
+
+
+class _Entry:
+    """One entry of an array variable, which moves while the others stay."""
+
+    def __init__(self, array: Term, places: Sequence[Term], variable: Term) -> None:
+        self._array, self._places, self._variable = array, places, variable
+        # As a step from where it is, so that at the point each part is plainly what it was.
+        self._step = make("add", variable, make("mul", MINUS_ONE, make("index", array, *places)))
+        self.varied, self._reads = cache(self._varied), cache(self._when_read)
+
+    def _varied(self, term: Term) -> Term:
+        """The term with the variable in place of the entry. A kink in another entry stays a constant."""
+        if (reads := self._reads(term)) is FALSE:
+            return term
+        if term is self._array:
+            return self._moved()
+        if self._is_plain_read(term):
+            return self._variable if reads is TRUE else make("add", term, make("mul", ite(reads, 1, 0), self._step))
+        varied = map_children(term, self.varied)
+        is_smooth = OPERATORS[term.op].kink_free is no_kink or (term.op == "pow" and term.args[1].kind == "int")
+        return varied if is_smooth or term.op in _PASSED_THROUGH else ite(reads, varied, term)
+
+    def _moved(self) -> Term:
+        loops, _ = entries_of(self._array)
+        is_there = [make("eq", loop.index, place) for loop, place in zip(loops, self._places, strict=True)]
+        unit = tabulated(loops, make("ite", joined("and", is_there), ONE, ZERO))
+        return make("add", self._array, make("scale", self._step, unit))
+
+    def _is_plain_read(self, term: Term) -> bool:
+        return term.op == "index" and term.args[0] is self._array and always_defined(*term.args[1:])
+
+    def _when_read(self, term: Term) -> Term:
+        """A condition on integers, without which the term does not depend on the entry."""
+        if self._array not in term.free:
+            return FALSE
+        if self._is_plain_read(term):
+            return and_(*map(eq, term.args[1:], self._places))
+        if term.op in RANGED and always_defined(*term.args[1:3]):
+            each = open_fold(term)
+            return fold("any", *each[1:4], or_(self._reads(each.body), self._reads(each.keep)))
+        return TRUE if term is self._array or term.op in BINDERS else or_(*map(self._reads, term.args))
 
 
 def _moving_parts(body: Term, variable: Term) -> list[Term]:

@@ -60,7 +60,7 @@ def _gradient(scope: Scope, function: Term, point: Term) -> Gradient | None:
     simple, value = _with_value(scope, decided(scope, slope, h), h)
     linear = None if value is None else shown(scope, eq(simple.after, inner(value, h)))
     if value is None or linear is None:
-        scope.context.stuck(f"`{function}` may have a kink at `{point}`")
+        scope.context.stuck(f"the slopes of `{function}` at `{point}` were not shown to be linear in the direction")
         return None
     claim, identity = make("has_gradient", function, point, value), eq(slope, inner(value, h))
     everywhere = for_all(scope.facts, h, identity, scope.deduce(identity, simple.proof, linear))

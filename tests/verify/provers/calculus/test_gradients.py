@@ -1,8 +1,11 @@
 """Gradients of formulas, derivatives through unknown functions, and stationary points."""
 
+from fractions import Fraction
+
 import pytest
 from checking import claim, gives_up, proves, trusts_of
 
+from lemmata.spec.language.meaning.evaluate import Undefined, evaluate
 from lemmata.spec.language.text.errors import SpecError
 from lemmata.verify.kernel.statements import obligations
 
@@ -75,6 +78,7 @@ def test_diff_in_a_number_passes_through_an_unknown_function():
     show, line = "diff(g(t**2), t) == 2*t*grad(g, t**2)", {"g": "real -> real", "t": "real"}
     assert proves(show, "differentiable(g)", **line)
     assert proves("diff(f(x + t*a), t) == grad(f, x + t*a) @ a", "differentiable(f)", f="real[n] -> real", **ARRAYS)
+    assert proves("diff(f(x), x[0]) == grad(f, x)[0]", "differentiable(f)", f="real[n] -> real", **ARRAYS)
     for undefined in ("diff(0*g(t), t) == 0", "diff(g(t) - g(t), t) == 0"):
         assert gives_up(undefined, **line)
     for undefined in ("diff(0*g(abs(t)), t) == 0", "0*diff(diff(g(t), t), t) == 0"):
@@ -87,6 +91,15 @@ def test_diff_in_a_number_passes_through_an_unknown_function():
 def test_diff_takes_a_series_an_extreme_or_a_limit_as_one_part(part):
     needs = obligations(claim(f"diff({part}, t) == 0", t="real").statement)
     assert any(need.is_guard and need.goal.conclusion.op == "has_gradient" for need in needs)
+
+
+def test_a_kink_in_another_entry_does_not_touch_a_partial_derivative():
+    assert proves("diff(abs(v[1])*v[0] + max(v[1], 0), v[0]) == abs(v[1])", v="real[2]")
+    point = {"v": tuple(map(Fraction, (-2, 0, 0))), "k": Fraction(0)}
+    statement = claim("diff(norm(v, 1) + norm(v[1:]) + v @ v, v[k]) == -5", v="real[3]", k="int").statement
+    assert evaluate(statement.show, point)
+    with pytest.raises(Undefined):
+        evaluate(statement.show, {**point, "k": Fraction(1)})
 
 
 def test_diff_refuses_a_set_that_its_variable_may_enter_or_leave():
