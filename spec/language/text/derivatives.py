@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from ..core.algebra import and_, eq, fold, ite, or_
+from ..core.algebra import and_, eq, fold, ite, not_, or_
 from ..core.binders import close_diff, close_function, fresh, map_children, open_fold, replace
 from ..core.calculus import arguments_of, is_one_part
 from ..core.operators.common import no_kink
@@ -65,8 +65,18 @@ class _Entry:
         if self._is_plain_read(term):
             return self._variable if reads is TRUE else make("add", term, make("mul", ite(reads, 1, 0), self._step))
         varied = map_children(term, self.varied)
+        if term.op in ("minimum", "maximum") and term.args[4] is TRUE and always_defined(*term.args[1:3]):
+            varied = self._apart(term, varied)
         is_smooth = OPERATORS[term.op].kink_free is no_kink or (term.op == "pow" and term.args[1].kind == "int")
         return varied if is_smooth or term.op in _PASSED_THROUGH else ite(reads, varied, term)
+
+    def _apart(self, extreme: Term, varied: Term) -> Term:
+        """The extreme of the terms that read the entry and of the others, since a tie among those is no kink."""
+        each = open_fold(extreme)
+        reads = self._reads(each.body)
+        moving = each._replace(body=self.varied(each.body), keep=reads).close()
+        others = each._replace(keep=not_(reads)).close()
+        return ite(fold("any", *each[1:4], not_(reads)), make(extreme.op[:3], moving, others), varied)
 
     def _moved(self) -> Term:
         loops, _ = entries_of(self._array)

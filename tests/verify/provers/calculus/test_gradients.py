@@ -96,7 +96,9 @@ def test_diff_takes_a_series_an_extreme_or_a_limit_as_one_part(part):
 def test_a_kink_in_another_entry_does_not_touch_a_partial_derivative():
     assert proves("diff(abs(v[1])*v[0] + max(v[1], 0), v[0]) == abs(v[1])", v="real[2]")
     point = {"v": tuple(map(Fraction, (-2, 0, 0))), "k": Fraction(0)}
-    statement = claim("diff(norm(v, 1) + norm(v[1:]) + v @ v, v[k]) == -5", v="real[3]", k="int").statement
+    statement = claim(
+        "diff(norm(v, 1) + norm(v[1:]) + max(v) + min(v) + v @ v, v[k]) == -4", v="real[3]", k="int"
+    ).statement
     assert evaluate(statement.show, point)
     with pytest.raises(Undefined):
         evaluate(statement.show, {**point, "k": Fraction(1)})
