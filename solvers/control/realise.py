@@ -74,7 +74,8 @@ def best_truncation(
                 continue
             best = better(best, offered)
             reached = best is not None and best.evaluation.loss < target * (1 + 1e-8)
-            if reached and offered and offered.evaluation.loss > target * (1 + 1e-4):
+            # With little noise to spare, a rank that misses says nothing of those below it.
+            if problem.is_square and reached and offered and offered.evaluation.loss > target * (1 + 1e-4):
                 break
     # A direction lost in rounding can leave huge gains that cancel, and a loss that is low by rounding alone.
     if best and collapsed and best.evaluation.loss < collapsed.evaluation.loss * (1 + 5e-8):

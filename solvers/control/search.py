@@ -161,14 +161,14 @@ def _imitations(problem: ControlProblem, memory: Memory, count: int, rng: np.ran
 def _misinformed(
     problem: ControlProblem, landscape: Landscape, count: int, rng: np.random.Generator
 ) -> Iterator[Gains]:
-    """Classic LQG for random noises and costs, which is stable because its model of the plant is the true one."""
+    """Classic LQG for noises and costs from almost right to far off. It is stable, since A, B and C are right."""
     A, B, C, n = problem.A, problem.B, problem.C, problem.size
-    for _ in range(count):
-        noise, cost = rng.normal(size=(2, n, n)) * 10 ** rng.uniform(-2, 0, size=(2, 1, n))
+    for error in np.logspace(-4, 0.5, count):
+        noise, cost = error * rng.normal(size=(2, n, n)) * 10 ** rng.uniform(-2, 0, size=(2, 1, n))
         noise, cost = landscape.unit @ noise, np.linalg.solve(landscape.unit.T, cost)
         with suppress(*_FAILURES):
             take = kalman_filter(A, problem.Q + noise @ noise.T, problem.R, C).gain
             gain = regulator(
-                A, B, problem.Cx + problem.kappa * cost @ cost.T, problem.Cu + 1e-3 * landscape.effort
+                A, B, problem.Cx + problem.kappa * cost @ cost.T, problem.Cu + 1e-3 * error**2 * landscape.effort
             ).gain
             yield Gains(np.hstack([(np.eye(n) - take @ C) @ (A + B @ gain), take]), gain)

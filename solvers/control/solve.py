@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ from .lqg import Regulation, lqg_controller, stable_filter
 from .modes import unreached
 from .problem import AnyController, Compensator, Controller, ControlProblem
 from .program import Program
-from .realise import Candidate, best_truncation, better, memory_of, realise
+from .realise import Candidate, best_truncation, better, memory_of, realise, try_controller
 from .scalar import solve_scalar
 from .search import search
 from .threads import one_thread
@@ -206,6 +207,15 @@ def _without_price(problem: ControlProblem, kalman: KalmanFilter, bayesian: bool
     return _Found(candidate, bound, value, exact)
 
 
+def _classic(problem: ControlProblem) -> Candidate | None:
+    """Classic LQG, charged for its bits."""
+    free = replace(problem, cn=0)
+    with suppress(UnstableError, np.linalg.LinAlgError):
+        if found := _without_price(free, *stable_filter(free)).candidate:
+            return try_controller(problem, found.controller)
+    return None
+
+
 def _by_closed_form(problem: ControlProblem) -> _Found:
     loss, gain, posterior, explained = solve_scalar(problem)
     cross = np.full((1, 1 if explained else 0), math.sqrt(explained))
@@ -273,7 +283,8 @@ def _by_central_path(problem: ControlProblem, kalman: KalmanFilter) -> _Found:
         dithered = in_plant_units([program.dithered_directions(point)])
         candidate = better(candidate, best_truncation(problem, Sx, dithered, end.loss))
     missed, in_doubt = misses(candidate, lower, _GAP_TOLERANCE / 10), not end.convex and problem.size <= CHEAP_SIZE
-    if not misses(candidate, lower, -_GAP_TOLERANCE):  # a controller below the bound discredits the path
+    # A controller below the bound shows that the path has ended in a poor local minimum.
+    if not problem.is_square and not misses(better(candidate, _classic(problem)), lower, -_GAP_TOLERANCE):
         missed = in_doubt = True
     if not problem.is_square and (missed or in_doubt):
         searched, gap, slope = search(problem, Sx, *ranked[0], lower)

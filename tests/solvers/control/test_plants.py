@@ -1,8 +1,10 @@
 """Plants with any inputs, sensors and noise. Reference losses come from python-control or from the formula."""
 
 import json
+import runpy
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from control_cases import known, scalar, solved
 from lemmata.base.errors import InputError
 from lemmata.cli.main import main
 from lemmata.solvers import ControlProblem, control, solve_control
-from lemmata.solvers.control import descent, evaluate, search
+from lemmata.solvers.control import central_path, descent, evaluate, search
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -152,6 +154,16 @@ def test_too_few_sensors_are_met_by_a_search(tmp_path, monkeypatch):
     assert report["relaxed_loss"] < report["loss"] == pytest.approx(63.4387622)  # multi-start BFGS: 63.4417
     assert loss_by_kronecker_products(problem, *gains) == pytest.approx(report["loss"], rel=1e-8)
     assert "phases do not apply" in report["agent"]["note"]
+
+
+@pytest.mark.parametrize(("index", "loss", "rank"), [(19, 81.70906152, 0), (79, 192257.3154, 6)])
+def test_awkward_plants_of_the_benchmark(monkeypatch, index, loss, rank):
+    # The first has faint directions that tie with none at all. The second's path ends above classic LQG.
+    monkeypatch.setattr(search, "_STARTS", 4)
+    monkeypatch.setattr(central_path, "_MAX_BLOCKS", 1)
+    random_plant = runpy.run_path(Path(__file__).parents[3] / "benchmarks" / "control_peers.py")["random_plant"]
+    best = solve_control(ControlProblem(**random_plant(np.random.default_rng([0, index]), 6)))
+    assert (best.loss, best.rank) == (pytest.approx(loss, rel=1e-8), rank)
 
 
 def test_both_gradients_match_finite_differences():
