@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from ...spec.language.core.algebra import add, and_, build, conjuncts, mul
 from ...spec.language.core.operators import floats_of, is_periodic
+from ...spec.language.core.operators.spectra import SPECTRAL
 from ...spec.language.core.table import OPERATORS
 from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, TRUE, Term, as_term, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
@@ -46,6 +47,8 @@ class Along(Evaluator):
         if op in ("minimum", "maximum"):
             values = list(self.iterations(term))
             return build(op[:3], *values) if any(map(_moves, values)) else super()._compute(term)
+        if op in SPECTRAL and any(_moves(x) for row in self.value(term.args[0]) for x in row):
+            raise CannotTell("an eigenvalue has no closed form along a line")
         if op in ("det", "inv"):
             rows = [list(map(as_term, row)) for row in self.value(term.args[0])]
             if len(rows) <= _MAX_COFACTOR_SIZE and any(_moves(x) for row in rows for x in row):

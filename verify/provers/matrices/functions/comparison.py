@@ -13,7 +13,7 @@ from ....kernel.proof import Proof
 from ....toolkit.scheduler import Context
 from ....toolkit.steps import axiom, follows, instance, told
 from ..laws.equality import plus, scaled, times, transposed
-from .known import ALGEBRA, Known, Unproved, by_witnesses, cited, last_part, new_variable
+from .known import ALGEBRA, Known, Unproved, by_witnesses, cited, last_part, new_variable, parts_with
 
 _SHARE = 0.5
 _MAX_SCALES = 4
@@ -50,10 +50,8 @@ def _relative_to(goal: Goal, scale: Term, context: Context) -> Proof | None:
     facts = make("psd", slack), eq(times(slack, u), scaled(ZERO, u)), times(u, u) > 0
     wrong = rate < 0 if goal.conclusion.op == "psd" else rate <= 0
     inner = Known(Goal((*goal.assumptions, *facts, wrong), FALSE), context)
-    for step in (x for x in goal.variables if x.shape == matrix.shape and x not in matrix.free | scale.free):
-        if not any(fact.op in ("psd", "pd") and fact.args[0] is step for fact in goal.assumptions):
-            for side in (step, transposed(step)):
-                inner.add(last_part(axiom("semidefinite", slack, times(side, u))))
+    for step in _steps(goal, matrix):
+        inner.add(last_part(axiom("semidefinite", slack, times(step, u))))
     if (absurd := inner.closing(context.prove(inner.goal, _SHARE * context.left, only=ALGEBRA))) is None:
         return None
     known = Known(Goal((*goal.assumptions, facts[0], not_(wrong)), goal.conclusion), context)
@@ -72,3 +70,10 @@ def _relative_to(goal: Goal, scale: Term, context: Context) -> Proof | None:
     outer = Known(goal, context)
     outer.add(outer.shows(make("pd", scale)))
     return outer.closing(by_witnesses(outer.goal, [("extreme_vector", y, (least,))], solve))
+
+
+def _steps(goal: Goal, matrix: Term) -> list[Term]:
+    """Each `A` of a product `A.T @ P @ A` in the assumptions: the form at `A @ u` is then of use."""
+    products = [x for x in parts_with(("matmul",), *goal.assumptions) if x.args[0].op == "matmul"]
+    found = (x.args[1] for x in products if x.args[0].args[0] is transposed(x.args[1]))
+    return [step for step in dict.fromkeys(found) if step.shape == matrix.shape]

@@ -52,6 +52,8 @@ def _signs(known: Known, atom: Term, atoms: list[Term]) -> None:
             known.cite("eigmin-below-eigmax", A=matrix)
         if not known.cite("definite-eigmin", A=matrix):
             known.cite("semidefinite-eigmin", A=matrix)
+    if make("det", matrix) in subterms(known.goal.conclusion):
+        known.cite(f"det-{atom.op}", A=matrix)
     if make("spectral_norm", matrix) in atoms:
         known.cite("symmetric-norm", A=matrix)
 

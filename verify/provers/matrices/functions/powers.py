@@ -1,7 +1,7 @@
 """Whole powers of a matrix: their laws, and induction on an exponent."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations_with_replacement, permutations, product
 
 from .....spec.language.core.algebra import eq, implies, ne, substitute
 from .....spec.language.core.binders import fresh, open_fold
@@ -12,6 +12,7 @@ from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
 from ....toolkit.folds import Loop, everywhere
+from ....toolkit.induction import Induction
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
 from ....toolkit.steps import axiom, follows, instance, told
@@ -59,8 +60,8 @@ def _product(known: Known, base: Term, j: Term, k: Term) -> Equation | None:
     shown = hence(law.goal.conclusion, *filter(None, needs), law)
     whole = equal(power(base, j + k), times(power(base, j), power(base, k)), shown)
     factors = [_literal(known, base, x) or unchanged(power(base, x)) for x in (j, k)]
-    product = mapped(times, *factors)
-    return combined(whole.before, product.after, whole, product)
+    written = mapped(times, *factors)
+    return combined(whole.before, written.after, whole, written)
 
 
 def _literal(known: Known, base: Term, exponent: Term) -> Equation | None:
@@ -204,48 +205,24 @@ def _counters(goal: Goal) -> Iterator[Term]:
 
 
 def _by_induction(goal: Goal, counter: Term, depth: int, context: Context) -> Proof | None:
-    """Upwards from the least value. What is assumed of the counter, beside that, is a condition of the statement."""
+    """Upwards from the least value. Of what else is assumed of the counter, each case tries to show its guards."""
     known = Known(goal, context)
     first = next((x for x in map(num, (2, 1, 0)) if known.add(known.shows(counter >= x))), None)
     if first is None:
         return None
     given = tuple(x for x in goal.assumptions if counter not in x.free)
     k = new_variable(counter.name, counter, goal.variables)
-
-    def at(place: Term) -> Term:
-        return substitute(goal.conclusion, {counter: place})
-
-    bases = [Goal(given, at(first + x)) for x in range(depth)]
-    step = Goal((*given, k >= first, *(at(k + x) for x in range(depth))), at(k + depth))
-    proofs = []
+    rule = Induction(given, k, substitute(goal.conclusion, {counter: k}), first, counter, depth=depth)
     guards = [x for x in goal.assumptions if counter in x.free and parts_with(("det", "matmul", "trace"), x)]
-    places = [*([first + x] for x in range(depth)), [k + x for x in range(depth + 1)]]
-    for case, own in zip((*bases, step), places, strict=True):
-        inner = Known(case, context)
-        for guard in (Goal(given, substitute(x, {counter: place})) for x in guards for place in own):
-            inner.add(onward(guard.assuming(k >= first) if case is step else guard, context, _SHARE))
+
+    def settle(case: Goal) -> Proof | None:
+        inner = Known(Goal(tuple(x for x in case.assumptions if counter not in x.free), case.conclusion), context)
+        places = [k + x for x in range(depth + 1)] if case == rule.step else [first + x for x in range(depth)]
+        for guard, place in product(guards, places):
+            inner.add(onward(Goal((*given, place >= first), substitute(guard, {counter: place})), context, _SHARE))
         context.memo(_BARRED)[inner.goal] = True
-        if (proof := inner.closing(onward(inner.goal, context))) is None:
-            return None
-        proofs.append(proof)
-    whole = _from_cases(given, k, first, counter, at, proofs)
-    earlier = "one" if depth == 1 else "two"
-    text = f"Show it by induction on `{counter}`, from `{first}`: each case follows from the {earlier} before it."
-    return known.closing(told(follows(known.goal, *whole), "induction", text))
+        proof = inner.closing(onward(inner.goal, context))
+        return proof and follows(case, proof)
 
-
-def _from_cases(
-    given: tuple[Term, ...], k: Term, first: Term, last: Term, at: Callable[[Term], Term], proofs: list[Proof]
-) -> list[Proof]:
-    """Premises that give the statement at `last`, from its first cases and the step."""
-    *bases, step = proofs
-    j = fresh("j", "int")
-    loop = Loop(j, first, last + 1)
-    whole = loop.verbatim("all", at(j))
-    earlier, inside = over(whole, first, j), loop.contains(j)
-    premises = [instance(step, {k: j - len(bases)})]
-    premises += [axiom("at_index", earlier, j - back - 1) for back in range(len(bases))]
-    for count, base in enumerate(bases):
-        premises += [base, axiom("congruence", at(k), ((k, first + count),), ((k, j),))]
-    each = follows(Goal((*given, inside), implies(earlier, at(j))), *premises)
-    return [everywhere(loop, each), axiom("induction", whole), axiom("at_index", whole, last)]
+    proof = rule.prove(settle)
+    return proof and known.closing(follows(known.goal, rule.last_case(proof)))
