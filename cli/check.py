@@ -13,10 +13,10 @@ from ..verify.gate.comparison import Comparison
 from ..verify.gate.lockfile import lies_under, read_lock
 from ..verify.gate.statements import may_hide_rebinding
 from ..verify.outcomes.results import Result
-from ..verify.reports import kind_of, write_report
+from ..verify.reports import refuse_to_replace_a_document, write_report
 from ..verify.reports.model import Run
 from .options import DEFAULT_LOCK, check_and_show, common_options, conclude, note, refuse_to_write
-from .selection import gather, is_chosen, matching, shard_of
+from .selection import gather, is_chosen, matching, named_by, shard_of
 
 
 @click.command("check")
@@ -54,7 +54,7 @@ def command(
     auditing: bool,
     second_opinion: bool,
 ) -> None:
-    """Decide the claims in files or folders; with no path, the built-in suite.
+    """Decide the claims in files or folders; with no path, the built-in suite, or with --locked what is locked.
 
     Exits with 0 if every claim meets its `expect`, 1 if one contradicts it, 2 on bad input, and 3 if
     one is inconclusive.
@@ -63,12 +63,16 @@ def command(
     settings = Settings(timeout, seed, second_opinion, store, exports_scripts=smtlib is not None)
     locked, lock = locked or lock is not None, lock or DEFAULT_LOCK
     for report in reports:
-        kind_of(report)
         refuse_to_write(report, (*paths, lock))
+        refuse_to_replace_a_document(report)
     if smtlib is not None:
         refuse_to_write(smtlib, (), is_folder=True)
     entries = read_lock(lock) if locked else []
-    everything = gather(paths, may_be_gone=lambda path: any(lies_under(entry, path, lock) for entry in entries))
+    everything = (
+        gather(paths, may_be_gone=lambda path: any(lies_under(entry, path, lock) for entry in entries))
+        if paths
+        else named_by([entry.file for entry in entries], lock)
+    )
     comparison = Comparison(entries, everything, paths, lock) if locked else None
     claims = matching(everything, only)
     claims = claims if shard is None else shard_of(claims, shard)

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ..spec.language.text.claim import Claim
 from ..spec.language.text.errors import NoClaims, SpecError, suggest
 from ..spec.language.text.loader import Loader
 from ..verify.engine.runner import Checkable
+from ..verify.gate.lockfile import BUILT_IN
 from ..verify.reports import github
 
 
@@ -34,6 +35,13 @@ def gather(paths: Sequence[Path], may_be_gone: Callable[[Path], bool] = lambda p
                 print(github.annotation(str(error), (error.path, error.line or 1)), file=sys.stderr)
             raise
     return list(claims.values())
+
+
+def named_by(files: Collection[str], lock: Path) -> list[Checkable]:
+    """The claims in those files of a lock that still exist; with none named, the built-in suite."""
+    paths = [Path(os.path.normpath(lock.parent / file)) for file in dict.fromkeys(files) if file != BUILT_IN]
+    built_in = gather(()) if BUILT_IN in files or not files else []
+    return [*built_in, *(gather(paths, may_be_gone=lambda path: True) if paths else ())]
 
 
 def is_chosen(claim_id: str, patterns: Sequence[str]) -> bool:

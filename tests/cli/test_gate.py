@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import permutations, product
 from pathlib import Path
@@ -264,3 +265,28 @@ def test_a_lock_saved_on_windows_is_read(project):
     lock = project / "lemmata.lock"
     lock.write_bytes(lock.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert gate(project).returncode == 0
+
+
+@pytest.mark.parametrize("damage", ["", "<<<<<<< HEAD\n"])
+def test_with_no_path_the_gate_takes_the_files_that_are_locked(project, damage):
+    edit(project / "b.claims.toml", "x**2", "x**4")
+    assert lemmata("check", "--locked", cwd=project).returncode == 1
+    edit(project / "lemmata.lock", '  "claims"', damage + '  "claims"')
+    assert lemmata("lock", cwd=project).returncode == 0
+    shown = {entry.id: entry.statement["show"] for entry in read_lock(project / "lemmata.lock")}
+    assert shown == {"first": "f(x) > x", "second": "x > 0", "third": "x**4 >= 0"}
+
+
+def test_two_runs_at_once_both_keep_their_entries(project):
+    (project / "lemmata.lock").unlink()
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda name: lemmata("lock", f"{name}.claims.toml", cwd=project), "ab"))
+    assert len(read_lock(project / "lemmata.lock")) == 3
+
+
+@pytest.mark.parametrize("name", ["paper.tex", "paper.md", "paper.html"])
+def test_a_report_replaces_a_report_and_no_manuscript(project, name):
+    assert [lemmata("check", "b.claims.toml", "--report", name, cwd=project).returncode for _ in range(2)] == [0, 0]
+    (project / name).write_text("Our manuscript")
+    assert lemmata("check", "b.claims.toml", "--report", name, cwd=project).returncode == 2
+    assert (project / name).read_text() == "Our manuscript"

@@ -17,7 +17,7 @@ from ..outcomes.links import failing_links
 from ..outcomes.witnesses import explain, witness_json
 from ..search.points import Ledger
 from ..toolkit.scheduler import Disagreement, Session
-from .sizes import SMALLEST_TELLING_SIZE
+from .sizes import SMALLEST_TELLING_SIZE, misplaced_index
 
 MIN_TESTED_POINTS = 100
 EXACT_REPLAY = "exact replay"
@@ -65,7 +65,7 @@ def judge(findings: Findings) -> Evidence:
         evidence = _refutation(findings)
     elif findings.contradiction is not None:
         routes = _routes([findings.contradiction])
-        reason = "the assumptions contradict one another"
+        reason = misplaced_index(ledger.statement) or "the assumptions contradict one another"
         theorem = _theorem(findings, findings.contradiction, contradiction(ledger.statement))
         evidence = Evidence(
             verdict=Verdict.VACUOUS, reason=reason, routes=routes, proof=findings.contradiction, theorem=theorem

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,12 @@ def lies_under(entry: Locked, path: Path, lock: Path) -> bool:
     )
 
 
+def files_named_in(path: Path) -> list[str]:
+    """The claim files of a lock, even of one that is damaged, as by a merge conflict."""
+    text = path.read_bytes()[:_MAX_BYTES].decode(errors="replace") if path.is_file() else ""
+    return list(map(json.loads, re.findall(r'"file":\s*("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")', text)))
+
+
 def write_lock(path: Path, entries: Iterable[Locked]) -> None:
     claims = [
         {"file": entry.file, "id": entry.id, **entry.statement, "verdict": entry.verdict}
@@ -63,7 +70,7 @@ def write_lock(path: Path, entries: Iterable[Locked]) -> None:
 
 def read_lock(path: Path) -> list[Locked]:
     if not path.is_file():
-        raise InputError(f"there is no lock file {path}\n  = hint: write one with `lemmata lock`")
+        raise InputError(f"there is no lock file {path}\n  = hint: write one with `lemmata lock PATH`")
     try:
         text = read_text(path, max_bytes=_MAX_BYTES)
         document = json.loads(text)

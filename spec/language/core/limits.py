@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_EXPRESSION_LENGTH = 50_000
@@ -20,12 +21,20 @@ MAX_EXPANSION_STEPS = 150_000
 RECURSION_LIMIT = 10_000
 
 
+_recursion_lock = RLock()
+_limits_before: list[int] = []  # one entry for each user, in any thread
+
+
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Leave room on the stack for any term within the limits."""
-    previous = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(previous, RECURSION_LIMIT))
+    """Leave room on the stack for any term within the limits. The limit is shared, so its last user restores it."""
+    with _recursion_lock:
+        _limits_before.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_limits_before[-1], RECURSION_LIMIT))
     try:
         yield
     finally:
-        sys.setrecursionlimit(previous)
+        with _recursion_lock:
+            previous = _limits_before.pop()
+            if not _limits_before:
+                sys.setrecursionlimit(previous)

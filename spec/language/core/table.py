@@ -24,6 +24,10 @@ class Undefined(Exception):
     """The value does not exist. The message says why."""
 
 
+class OutOfRange(Undefined):
+    """An index is negative, or past the end."""
+
+
 class CannotTell(Exception):
     """The answer is out of reach, which says nothing about what it is."""
 

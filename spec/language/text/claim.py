@@ -105,6 +105,8 @@ class Claim:
         readers: dict[str, Callable[[Any, Place], object]] = {
             **dict.fromkeys(("assume", "uses", "steps", "tags"), reporter.strings),
             **dict.fromkeys(("vars", "let"), reporter.table),
+            **dict.fromkeys(("title", "source", "note"), reporter.prose),
+            "expect": lambda value, at: str(value).lower() if isinstance(value, bool) else reporter.string(value, at),
             "timeout": self._seconds,
         }
         for key in CLAIM_KEYS:

@@ -36,7 +36,7 @@ class ClaimFile:
         self.neighbours: dict[str, Claim] = {}  # also those of other files, as `uses` names them
         _check_format(document.get("format", FORMAT), reporter)
         _check_keys(document, _FILE_KEYS, (), reporter)
-        self._title = reporter.string(document.get("title", ""), ("title",))
+        self._title = reporter.prose(document.get("title", ""), ("title",))
         with deep_recursion():
             self._shared = read_scope(document.get("vars", {}), document.get("let", {}), Scope(), (), reporter)
             self._settings = _settings(document.get("setting", {}), self._shared, reporter)
@@ -87,7 +87,17 @@ def _parse_toml(source: Source) -> dict[str, Any]:
         excess = re.search(r"(?:[\[{][^\[\]{}]{0,40}){50}|[0-9_]{4000}", text)
         offset, cause = excess.start() if excess else 0, "a value is past the limits on nesting or length"
     line = text[text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
-    if set(line) & set("“”‘’"):
+    if re.match("<{7}|={7}|>{7}", line):
+        hint = "the file holds a merge conflict; resolve it"
+    elif "\xa0" in line:
+        hint = "this line has a no-break space; type a plain one"
+    elif re.search(r"(\{|\{[^}]*,)\s*$", line):
+        hint = (
+            "a table in braces must be on one line; for a long one, write `[claim.vars]` below the claim's other keys"
+        )
+    elif re.search(r",\s*}", line):
+        hint = "a table in braces has no comma after its last entry"
+    elif set(line) & set("“”‘’"):
         hint = "use straight quotes"
     elif "\\" in line:
         hint = "inside double quotes a backslash starts an escape; use single quotes"
@@ -134,6 +144,10 @@ def _claim_tables(tables: Any, reporter: Reporter) -> dict[str, tuple[Place, dic
         place = ("claim", number)
         _check_keys(table, CLAIM_KEYS, place, reporter)
         for key in ("id", "show"):
+            for part in ("vars", "let"):
+                if key not in table and isinstance(table.get(part), dict) and key in table[part]:
+                    hint = f"move it above `[claim.{part}]`"
+                    raise reporter.error(f"`{key}` is inside `{part}`", (*place, part, key), hint, key=True)
             if key not in table:
                 raise reporter.error(f"this claim has no `{key}`", place, f'add `{key} = "..."`')
         name = reporter.string(table["id"], (*place, "id"))

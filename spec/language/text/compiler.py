@@ -64,7 +64,8 @@ class Compiler:
         self._mentioned: dict[str, Variable] = {}
         self._limits: dict[str, list[Term]] = {}  # what each variable's lengths demand of the sizes
         sizes = [var(name, "int") for name, found in scope.variables.items() if found.is_size]
-        self._elaborator = Elaborator(self._variable, list(scope.variables), Ranges(dict.fromkeys(sizes, (ONE, None))))
+        spellings = {name: found.name for name, found in scope.variables.items()}
+        self._elaborator = Elaborator(self._variable, spellings, Ranges(dict.fromkeys(sizes, (ONE, None))))
 
     def compile(self, step: int | None = None) -> Compiled:
         """The claim, or the claim with one of its steps in place of `show`."""

@@ -8,6 +8,7 @@ from typing import Any
 from . import syntax
 from .elaborate import unknown_name
 from .errors import ExpressionError, Span, SpecError, point_at
+from .escapes import swallowed_commands
 from .operations import BUILT_IN, REDEFINABLE
 from .parser import parse, parse_type
 from .positions import Place, Source
@@ -81,6 +82,9 @@ class Reporter:
     def reading(self, text: str, place: Place, *, key: bool = False, offset: int = 0) -> Iterator[None]:
         """Turn a mistake in the expression `text[offset:]`, or in a `let` that it uses, into a `SpecError`."""
         try:
+            for span, command in () if key or offset else self._latex_in(text, place):
+                hint = "LaTeX is not read; write `nu`, `a/b`, `!=` and so on"
+                raise ExpressionError(f"in double quotes, `{command}` starts with a control character", span, hint)
             yield
         except ExpressionError as error:
             message = error.message
@@ -91,6 +95,18 @@ class Reporter:
             span = (error.span[0] + offset, error.span[1] + offset)
             raise self.error(message, place, error.hint, text, key=key, inside=span) from None
 
+    def prose(self, value: object, place: Place) -> str:
+        """Text for readers, with any LaTeX command as it was typed."""
+        text = self.string(value, place)
+        for (start, end), command in reversed(self._latex_in(text, place)):
+            if text[start] != "\n" or text.count("$", 0, start) % 2:  # outside a formula, a line break is meant
+                text = text[:start] + command + text[end:]
+        return text
+
+    def _latex_in(self, text: str, place: Place) -> list[tuple[Span, str]]:
+        found = swallowed_commands(text)
+        return [(span, command) for span, command in found if not self.source or self.source.is_escaped(place, span[0])]
+
     def string(self, value: object, place: Place) -> str:
         if not isinstance(value, str):
             name = next(part for part in reversed(place) if isinstance(part, str))
@@ -99,6 +115,8 @@ class Reporter:
         return value
 
     def strings(self, value: object, place: Place) -> tuple[str, ...]:
+        if isinstance(value, str):
+            return (value,)
         if not isinstance(value, list | tuple):
             raise self.error(f"`{place[-1]}` must be a list of strings", place, 'write `["...", "..."]`', value)
         return tuple(self.string(item, (*place, number)) for number, item in enumerate(value))
@@ -106,7 +124,8 @@ class Reporter:
     def table(self, value: object, place: Place) -> dict[str, str]:
         if not isinstance(value, Mapping):
             raise self.error(f"`{place[-1]}` must be a table", place, 'write `{ name = "..." }`', value)
-        return {self.string(key, place): self.string(item, (*place, str(key))) for key, item in value.items()}
+        texts = {key: str(item) if type(item) is int else item for key, item in value.items()}
+        return {self.string(key, place): self.string(item, (*place, str(key))) for key, item in texts.items()}
 
 
 def read_scope(variables: Any, lets: Any, outer: Scope, place: Place, reporter: Reporter) -> Scope:

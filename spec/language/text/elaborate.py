@@ -1,6 +1,6 @@
 """From syntax to typed terms: names are resolved, `let` is written out, and types and shapes are checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from ..core.binders import close_function, fresh
@@ -14,7 +14,8 @@ from ..core.totality import Totality
 from . import matrices, syntax
 from .comprehensions import DOMAINS, Comprehensions
 from .derivatives import diff
-from .errors import ExpressionError, Span, suggest
+from .errors import ExpressionError, Span
+from .hints import for_a_name, for_a_sign
 from .indexing import Slice, as_count, as_length, called, fitted, guarded, indexed, is_set
 from .loops import (
     ENDLESS_RANGE,
@@ -37,16 +38,17 @@ from .operations import (
 )
 from .parser import PRECEDENCE
 from .scopes import Definition, Elaborated, Parameter, Scope, within
+from .tokens import has_scripts
 from .types import ENDLESS, Type, membership, read_value_type
 
-_CONSTANTS = {"pi": PI, "True": TRUE, "False": FALSE}
+_CONSTANTS = {"pi": PI, "π": PI, "True": TRUE, "False": FALSE}
 _FOLDS = {**FOLD_OPS, "sup": "supremum", "inf": "infimum"}
 
 
 class Elaborator:
-    """Elaborates the expressions of one claim. `variable` finds a declared variable by name."""
+    """Elaborates the expressions of one claim. `variable` finds a variable by name, and `declared` has its spelling."""
 
-    def __init__(self, variable: Callable[[str], Term | None], declared: Sequence[str], ranges: Ranges) -> None:
+    def __init__(self, variable: Callable[[str], Term | None], declared: Mapping[str, str], ranges: Ranges) -> None:
         self.variable, self._declared, self.ranges = variable, declared, ranges
         self._sizes = frozenset(ranges.bounds)
         self._expansions: dict[tuple[Definition, tuple[Term, ...]], Term] = {}
@@ -206,6 +208,16 @@ class Elaborator:
         found = scope[node.name] if node.name in scope else self.variable(node.name)
         if found is None and node.name not in BUILT_IN:
             raise unknown_name(node, [*scope, *self._declared])
+        spelling = (
+            found.key
+            if isinstance(found, Definition)
+            else None
+            if node.name in scope
+            else self._declared.get(node.name)
+        )
+        if has_scripts(node.written) and spelling is not None and not spelling.lstrip().startswith(node.written):
+            message = f"`{node.written}` would be read as `{node.name}`"
+            raise ExpressionError(message, node.span, "write an entry as `x[i]` and a power as `x**n`")
         return found
 
     def _name(self, node: syntax.Name, scope: Scope) -> Term:
@@ -299,9 +311,8 @@ class Elaborator:
 
 
 def unknown_name(node: syntax.Name, known: Sequence[str]) -> ExpressionError:
-    hint = {"ln": "the natural logarithm is `log`", "e": "declare it in `vars`, or write `exp(1)`"}.get(node.name)
-    hint = hint or suggest(node.name, [*sorted(BUILT_IN), *known], "declare it in `vars` or define it in `let`")
-    return ExpressionError(f"unknown name `{node.name}`", node.span, hint)
+    hint = for_a_sign("₀") if has_scripts(node.written) else for_a_name(node.name, BUILT_IN, known)
+    return ExpressionError(f"unknown name `{node.written or node.name}`", node.span, hint)
 
 
 def _chain(signs: Sequence[str], operands: Sequence[Operand]) -> Term:

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ....base.errors import InputError
 from ....base.terminal import one_line
@@ -57,6 +57,12 @@ def point_at(message: str, text: str, span: Span, hint: str, *, path: str | None
         f"{gutter} = hint: {one_line(hint)}",
     ]
     return SpecError("\n".join(lines), *((path, line, column) if path else ()))
+
+
+def together(errors: Sequence[SpecError]) -> SpecError:
+    """One error that tells of them all, at the place of the first."""
+    first = errors[0]
+    return SpecError("\n\nerror: ".join(map(str, errors)), first.path, first.line, first.column)
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str) -> str:

@@ -73,6 +73,8 @@ def called(function: Operand, arguments: Sequence[Operand], span: Span, ranges: 
 def is_member(value: Operand, members: Operand) -> Term:
     """`value in members`."""
     if not is_set(members.term):
+        if members.term.op == "vector":
+            raise members.wrong("a set", "for an interval write `a <= x <= b`, and for a few values `x == a or x == b`")
         raise members.wrong(
             "a set", "after `in` comes a variable of type `set[...]`, a type, a `range` or `argmin(...)`"
         )

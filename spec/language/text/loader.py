@@ -12,7 +12,7 @@ from .claim import Claim
 from .claim_file import ClaimFile, Library
 from .compiler import cited_id
 from .declarations import Reporter, Scope, read_scope
-from .errors import NoClaims, SpecError, point_at, suggest
+from .errors import NoClaims, SpecError, point_at, suggest, together
 from .positions import Place
 
 SUFFIX = ".claims.toml"
@@ -21,6 +21,7 @@ CLASSICAL = "classical"  # the tag of a theorem that the library states without 
 
 _OTHER_FILE = re.compile(r"\s*+(.+?\.toml):\s*")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
+_MAX_MISTAKES = 20
 _ADD_A_CLAIM = "add a `[[claim]]` table"
 
 _Entry = tuple[ClaimFile, str]  # a claim, by its id
@@ -72,10 +73,18 @@ class Loader:
             order = list(TopologicalSorter({entry: found.values() for entry, found in cited.items()}).static_order())
         except CycleError as error:
             raise _circular(error.args[1][::-1]) from None
+        mistakes: dict[str, SpecError] = {}  # a mistake in a shared definition is met once for each claim
         for file, name in order:
-            if name not in file.claims:
+            if name not in file.claims and all(key in other.claims for other, key in cited[file, name].values()):
                 file.neighbours.update({text: other.claims[key] for text, (other, key) in cited[file, name].items()})
-                file.compile(name)
+                try:
+                    file.compile(name)
+                except SpecError as error:
+                    mistakes.setdefault(str(error), error)
+            if len(mistakes) == _MAX_MISTAKES:
+                break
+        if mistakes:
+            raise together(sorted(mistakes.values(), key=lambda error: (error.path or "", error.line or 0)))
 
     def _cited_by(self, file: ClaimFile, name: str) -> dict[str, _Entry]:
         """The claims that `uses` names, by the names that it gives them. Those of the library are left out."""
@@ -125,9 +134,17 @@ def claim_files(path: Path) -> list[Path]:
     """The file itself, or those under a folder. Hidden folders and installed packages are not searched."""
     if not os.path.isdir(path):
         return [path]
-    found = []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in _SKIPPED_FOLDERS]
+
+    def refuse(error: OSError) -> None:
+        raise SpecError(f"cannot read the folder {error.filename}: {error.strerror}", error.filename)
+
+    found, seen = [], set()
+    for folder, subfolders, names in os.walk(path, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:  # by a link
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(x for x in subfolders if not x.startswith(".") and x not in _SKIPPED_FOLDERS)
         found += [Path(folder, name) for name in names if name.endswith(SUFFIX) and not name.startswith("._")]
     return sorted(found)
 

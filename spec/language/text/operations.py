@@ -18,7 +18,7 @@ FOLD_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if op in FO
 _FUNCTION_OPS = {spelling.name: op for op, spelling in _SPELLINGS.items() if spelling.name not in FOLD_OPS}
 # These are written out in terms of operators, so they have no record.
 _ABBREVIATIONS = {"log2": 1, "len": 1, "norm": 1, "implies": 2, "iff": 2, "xlogy": 2, "mean": 1}
-_ABBREVIATIONS |= {"symmetric": 1, "block": 1}
+_ABBREVIATIONS |= {"symmetric": 1, "block": 1, "ln": 1, "log10": 1}
 _OF_ANY_VALUES = ("closed", "increasing", "lipschitz", "continuous")
 _ENTRYWISE = ("abs", "exp", "log", "sqrt")
 # These take a `for`, or lengths, or stand for a domain, and the elaborator reads them itself.
@@ -28,7 +28,7 @@ _ARITY = {
     **_ABBREVIATIONS,
     "diff": 2,  # its variable is also its point
 }
-BUILT_IN = frozenset({*_ARITY, *FOLD_OPS, *_FORMS, "pi", "range", "True", "False"})
+BUILT_IN = frozenset({*_ARITY, *FOLD_OPS, *_FORMS, "pi", "π", "range", "True", "False"})
 # These came after the first format, so a file may still give them its own meaning.
 REDEFINABLE = frozenset(
     {
@@ -38,6 +38,9 @@ REDEFINABLE = frozenset(
         "symmetric",
         "block",
         "mean",
+        "ln",
+        "log10",
+        "π",
         *_FORMS,
         "True",
         "False",
@@ -268,8 +271,10 @@ def applied(name: str, operands: Sequence[Operand], span: Span) -> Term:
     match name:
         case "mean":
             return make("div", folded_vector("sum", first), first.term.shape[0])
-        case "log2":
-            return make("div", make("log", first.number()), make("log", num(2)))
+        case "ln":
+            return applied("log", operands, span)
+        case "log2" | "log10":
+            return make("div", make("log", first.number()), make("log", num(int(name.removeprefix("log")))))
         case "xlogy":
             x, y = first.number(), last.number()
             return make("ite", make("eq", x, ZERO), make("mul", ZERO, y), make("mul", x, make("log", y)))

@@ -6,11 +6,14 @@ precedence, refuses `lambda` as a name and overflows on long sums.
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from ..core.limits import MAX_NESTING, deep_recursion
 from ..core.precedence import AND, COMPARISON, CONDITIONAL, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from . import syntax
 from .errors import ExpressionError, Span
+from .hints import for_a_missing_operator
+from .operations import BUILT_IN
 from .syntax import Node
 from .tokens import Token, number_value, tokenize
 
@@ -37,7 +40,27 @@ def parse(text: str) -> Node:
     with deep_recursion():
         node = parser.expression()
     parser.expect("end")
+    if "\n" in text:
+        _refuse_joined_lines(text, parser.tokens)
     return node
+
+
+def _refuse_joined_lines(text: str, tokens: list[Token]) -> None:
+    """A line that starts with a sign would continue the one above, although each is a comparison of its own."""
+    depth, has_compared, suspect = 0, False, None
+    for before, token in pairwise([tokens[0], *tokens]):
+        starts_a_line = "\n" in text[before.span[1] : token.span[0]]
+        follows_a_value = before.kind in ("name", "number", ")", "]")
+        if not depth and has_compared and starts_a_line and follows_a_value and token.kind in ("+", "-", "(", "["):
+            suspect = token
+        depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
+        if not depth and token.kind in ("and", "or", "if", "else"):
+            has_compared, suspect = False, None
+        elif not depth and PRECEDENCE.get(token.kind) == COMPARISON:
+            if suspect and not starts_a_line:
+                hint = "join two statements with `and`; to continue one, end the line above with this sign"
+                raise ExpressionError("this line could be a statement, or continue the one above", suspect.span, hint)
+            has_compared, suspect = True, None
 
 
 @lru_cache(maxsize=1024)
@@ -73,7 +96,7 @@ def parse_citation(text: str) -> Citation:
 
 class _Parser:
     def __init__(self, text: str, *, is_type: bool = False) -> None:
-        self.tokens = tokenize(text, is_type=is_type)
+        self.text, self.tokens = text, tokenize(text, is_type=is_type)
         self.position = 0
         self.nesting = 0
 
@@ -92,11 +115,11 @@ class _Parser:
         if self.next.kind == kind:
             return self.advance()
         if self.next.kind == "=":
-            hint = "equality is written `==`"
+            hint = "write `for i in range(n)`" if kind == "in" else "equality is written `==`"
         elif self.next.kind == ":":
             hint = "a colon belongs in a slice, as in `x[a:b]`"
         elif self.next.kind in ("name", "number", "(") and kind in ("end", ")", "]"):
-            hint = "an operator is missing; a product is written `2*x`"
+            hint = for_a_missing_operator(self.tokens[self.position - 1].text, self.next.text, BUILT_IN)
         elif self.next.kind == "," and kind == "end":
             hint = "decimals take a point, and statements are joined with `and`"
         elif kind == "end":
@@ -164,6 +187,8 @@ class _Parser:
             elif self.next.text == "T":
                 self.advance()
                 node = syntax.Transpose(self.since(start), node)
+            elif isinstance(node, syntax.Name) and node.name in ("math", "np", "numpy", "sympy", "sp", "torch"):
+                raise ExpressionError(f"there is no module `{node.name}`", self.since(start), "leave the prefix out")
             else:
                 raise self.unexpected("`T`", "the only attribute is the transpose, `A.T`")
         self.nesting = nesting
@@ -229,7 +254,7 @@ class _Parser:
 
     def name(self) -> syntax.Name:
         token = self.expect("name")
-        return syntax.Name(token.span, token.text)
+        return syntax.Name(token.span, token.text, written=self.text[slice(*token.span)])
 
     def items(self, closing: str, item: Callable[[], Node]) -> tuple[Node, ...]:
         items = []

@@ -39,6 +39,11 @@ class Source:
             span = offsets[min(inside[0], len(offsets) - 1)], offsets[min(inside[1], len(offsets) - 1)]
         return point_at(message, self.text, span, hint, path=self.path)
 
+    def is_escaped(self, place: Place, offset: int) -> bool:
+        """Whether a character of the string at `place` is written with a backslash."""
+        offsets = self._character_offsets(*self._span(place, key=False))
+        return offset < len(offsets) and self.text[offsets[offset]] == "\\"
+
     def _span(self, place: Place, key: bool) -> Span:
         keys, values = self._scan.keys, self._scan.values
         while place and place not in keys and place not in values:

@@ -21,6 +21,7 @@ class Number(Node):
 @dataclass(frozen=True)
 class Name(Node):
     name: str
+    written: str = field(default="", compare=False, kw_only=True)  # before Unicode normalisation
 
 
 @dataclass(frozen=True)

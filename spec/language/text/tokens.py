@@ -7,33 +7,17 @@ from typing import NamedTuple
 
 from ..core.limits import MAX_DECIMAL_EXPONENT, MAX_DIGITS, MAX_EXPRESSION_LENGTH
 from .errors import ExpressionError, Span
+from .hints import for_a_sign
 
 KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"({_DIGITS}\.(?:{_DIGITS})?|\.{_DIGITS}|{_DIGITS})(?:[eE]([-+−]?{_DIGITS}))?")
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "·": "*", "⋅": "*", "^": "**"}
-_SIGNS |= {"∈": "in", "∉": "not in"}
+_SIGNS |= {"∈": "in", "∉": "not in", "⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "÷": "/", "∗": "*"}
 _SYMBOL = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%@<>()\[\],.=:" + "".join(_SIGNS) + "]")
 _ARROW = re.compile("->|→")
 _FOREIGN = re.compile(r"<=>|<->|==>|=>|->|=<|<>")
-_HINTS = {
-    "<=> <-> ⇔ ↔": "write `iff(a, b)`",
-    "==> => -> ⇒ →": "write `implies(a, b)`; at least is `>=`",
-    "=<": "write `<=`",
-    "<>": "write `!=`",
-    "& ∧": "write `and`",
-    "|": "write `abs(x)` or `or`",
-    "!": "write `not a`, `a != b` or `factorial(n)`",
-    "~ ¬": "write `not`",
-    "#": "a comment belongs outside the quotes",
-    "'": "write `A.T` for a transpose and `diff(f, x)` for a derivative",
-    "{ }": "use round brackets",
-    "\\": "LaTeX is not read; write `sqrt(x)`, `a/b` and so on",
-    "² ³": "write a power as `x**2`",
-    "√": "write `sqrt(x)`",
-    "– —": "write a minus as `-`",
-}
 
 
 class Token(NamedTuple):
@@ -45,6 +29,11 @@ class Token(NamedTuple):
 def normal_name(name: str) -> str:
     """The form under which names are compared, as in Python: the micro sign is then the letter mu."""
     return unicodedata.normalize("NFKC", name)
+
+
+def has_scripts(name: str) -> bool:
+    """Whether it has a raised or lowered letter, which normalisation would put on the line."""
+    return any(unicodedata.decomposition(letter).startswith(("<sub>", "<super>")) for letter in name)
 
 
 def is_name(text: str) -> bool:
@@ -97,5 +86,5 @@ def _token_at(text: str, start: int) -> Token:
     if not foreign and (found := _SYMBOL.match(text, start)):
         return Token(_SIGNS.get(found.group(), found.group()), found.group(), found.span())
     stray = foreign.group() if foreign else text[start]
-    hint = next((hint for signs, hint in _HINTS.items() if stray in signs.split()), "remove it")
+    hint = for_a_sign(stray)
     raise ExpressionError(f"`{stray}` is not part of the claim language", (start, start + len(stray)), hint)

@@ -10,7 +10,7 @@ from ..binders import Fold, fresh
 from ..precedence import ATOM
 from ..ranges import same_length
 from ..sorts import are_alike
-from ..table import Exact, Operator, Real, Signature, Sort, Spelling, Undefined, Value, Walk
+from ..table import Exact, Operator, OutOfRange, Real, Signature, Sort, Spelling, Value, Walk
 from ..terms import FALSE, MINUS_ONE, TRUE, ZERO, Term, Typing, make, num
 from .common import (
     KindRule,
@@ -129,7 +129,7 @@ def _can_multiply(term: Term) -> bool:
 def _entry(exact: Exact, array: Value, *places: Real) -> Value:
     for place in map(exact.floor, places):
         if not 0 <= place < len(array):
-            raise Undefined("an index that is negative or past the end")
+            raise OutOfRange(f"the index {place} is out of range: indices start at 0, and the last is {len(array) - 1}")
         array = array[int(place)]
     return array
 
