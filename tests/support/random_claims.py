@@ -236,10 +236,8 @@ def _is_contradicted(term, value, seconds):
     inner = [part for part in subterms(term, into_binders=True) if part.op in _ENDLESS and part is not term]
     if value is TRUE and term.op in _UNIVERSAL and not inner and not SmallWorld({}).value(term):
         return True
-    if term.kind == "bool":
-        other = TRUE if value is None else not_(value)
-    else:
-        other = num(0) if value is None else None
+    some_value = TRUE if term.kind == "bool" else num(0)
+    other = some_value if value is None else not_(value) if term.kind == "bool" else None
     with suppress(OutOfTime), interrupting(seconds + 0.3):
         return Context(Session(METHODS), Deadline(seconds)).prove(evaluation(term, other)) is not None
     return False

@@ -147,14 +147,14 @@ class _Spot:
 
     def _instance(self, formula: Term) -> Term:
         """A false universal statement at values where it seems to fail, without the filters that hold there."""
-        from ..search.closed_forms.guesses import refuting_point
+        from ..search.closed_forms.guesses import deciding_point
 
         if formula.op == "or" and not any(map(self.value, formula.args[:-1])):
             return self._instance(formula.args[-1])
         if formula.op not in _UNIVERSAL or formula.args[0].op != "function":
             return formula
         variable, body = open_function(formula.args[0], self._notation.name_for(*formula.args[0].args) or "u")
-        self._indices[variable] = refuting_point(self._evaluator.closed(self.closed(formula)))
+        self._indices[variable] = deciding_point(self._evaluator.closed(self.closed(formula)))
         return self._instance(body)
 
     def _iterations(self, term: Term) -> Iterator[Fold]:

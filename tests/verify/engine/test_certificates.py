@@ -10,7 +10,7 @@ from checking import claim, decide
 import lemmata
 from lemmata import Verdict
 from lemmata.spec.language.core.limits import deep_recursion
-from lemmata.spec.language.core.terms import FALSE, ONE, make, var
+from lemmata.spec.language.core.terms import FALSE, ONE, TRUE, make, var
 from lemmata.verify.engine import second_opinions
 from lemmata.verify.engine.certificates import contents, store
 from lemmata.verify.engine.certificates import recheck as rechecking
@@ -19,9 +19,10 @@ from lemmata.verify.engine.jobs import Task
 from lemmata.verify.engine.pool import CRASHED, Reply
 from lemmata.verify.engine.runner import Checker, Settings
 from lemmata.verify.kernel import checker
+from lemmata.verify.kernel.evaluations import Evaluation
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.proof import Proof
-from lemmata.verify.kernel.statements import contradiction, truth
+from lemmata.verify.kernel.statements import contradiction, evaluation, truth
 from lemmata.verify.outcomes.evidence import Evidence
 from lemmata.verify.toolkit import scheduler
 from lemmata.verify.toolkit.oracle import solver_step
@@ -271,3 +272,24 @@ def test_a_recheck_that_crashes_leaves_the_search_its_time(tmp_path, timeout, li
     Store(tmp_path).path_of(TRUE_CLAIM).write_text("anything")
     result = Checker(Pool(), Settings(timeout, certificates=Store(tmp_path))).check(TRUE_CLAIM)
     assert (Pool.limits, result.verdict, result.faults, result.seconds) == (limits, "tested", (), 3.0)
+
+
+ON_A_FUNCTION = claim("f(1) <= f(0)", "convex(f)", f="real -> real")
+
+
+@pytest.mark.parametrize(("show", "verdict"), [("f(1) <= f(0)", "refuted"), ("2*f(1) <= f(0) + f(2)", "proved")])
+def test_the_proofs_about_a_closed_form_are_stored_and_needed(show, verdict):
+    example = replace(ON_A_FUNCTION, show=show)
+    content = contents.encode(decide(show, *example.assume, **example.vars), example.statement, example.expect)
+    assert recheck(example, content).verdict == verdict
+    assert recheck(example, resealed({**json.loads(content), "evaluations": []})) is None
+
+
+def test_a_forged_value_of_a_property_is_a_miss():
+    honest = decide(ON_A_FUNCTION.show, *ON_A_FUNCTION.assume, **ON_A_FUNCTION.vars)
+    (about_convex,) = honest.evaluations
+    wrong = claim("convex(f)", let={"f(u)": "u**3"}).statement.show
+    goal = evaluation(wrong, TRUE)
+    for proof in (about_convex.proof, Proof(goal, "cut"), by_z3(goal), gap(goal, "exact evaluation")):
+        evidence = replace(honest, point={"f": wrong.args[0]}, evaluations=(Evaluation(wrong, TRUE, proof),))
+        assert recheck(ON_A_FUNCTION, contents.encode(evidence, ON_A_FUNCTION.statement, "true")) is None

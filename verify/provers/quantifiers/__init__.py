@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ....spec.language.core.algebra import disjuncts
-from ....spec.language.core.terms import operators
+from ....spec.language.core.algebra import conjuncts, disjuncts
+from ....spec.language.core.terms import Term, operators
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
 
@@ -31,10 +31,14 @@ def _has_an_optimum(goal: Goal) -> bool:
     return goal.conclusion.op == "exists" or not operators(goal.conclusion).isdisjoint(_BOUNDS)
 
 
+def asks_for_example(claim: Term) -> bool:
+    return claim.op == "exists" or (claim.op == "not" and claim.args[0].op == "forall")
+
+
 def _is_closed_with_extremes(goal: Goal) -> bool:
     if not goal.has_functions or goal.assumptions or goal.variables:
         return False
-    return goal.conclusion.op == "exists" or not goal.operators.isdisjoint(_BOUNDS)
+    return any(map(asks_for_example, conjuncts(goal.conclusion))) or not goal.operators.isdisjoint(_BOUNDS)
 
 
 METHODS = (

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import reduce
 from itertools import islice, product
 
-from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, eq, implies, ite
+from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, eq, implies, ite, not_
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.functions import apply, forall, parameter, signature
 from ....spec.language.core.operators import domain
@@ -15,7 +15,7 @@ from ....spec.language.meaning.evaluate import value_term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...search.closed_forms.estimates import Estimator
-from ...search.closed_forms.guesses import exact
+from ...search.closed_forms.guesses import deciding_point, exact
 from ...search.closed_forms.numerics import UNDEFINED, Least, moved, probes
 from ...toolkit.equations import Equation
 from ...toolkit.instances import BOUNDS, at, said_at
@@ -23,6 +23,7 @@ from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, by_solver
 from ...toolkit.steps import axiom, follows, told
+from . import asks_for_example
 from .optima import domain_parts, within
 
 _OTHERS = ("optimum", "closed extremes")  # they would only do the same again
@@ -48,7 +49,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     known = {fact for proof in domains for fact in conjuncts(proof.goal.conclusion)}
     parts = []
     for claim in (claim for claim in conjuncts(step.after) if claim not in known):
-        proof = _by_example(claim, context) if claim.op == "exists" else None
+        proof = _by_example(claim, context) if asks_for_example(claim) else None
         if proof is None and claim is not goal.conclusion and claim is not FALSE:
             proof = context.prove(goal.showing(claim), without=_OTHERS[:1])
         if proof is None:
@@ -59,11 +60,11 @@ def prove(goal: Goal, context: Context) -> Proof | None:
 
 
 def _by_example(claim: Term, context: Context) -> Proof | None:
+    quantifier = claim.args[0] if claim.op == "not" else claim
     with suppress(CannotTell, *UNDEFINED):
-        if (best := Estimator(is_careful=True, check=context.check).optimum(claim, {})()).value < 0:
-            point = _exactly(best, claim)
-            proof = context.prove(Goal((), at(claim, point)[1]))
-            return proof and follows(Goal((), claim), proof, said_at(claim, point))
+        body = at(quantifier, point := deciding_point(quantifier, context.check))[1]
+        proof = context.prove(Goal((), not_(body) if claim.op == "not" else body))
+        return proof and follows(Goal((), claim), proof, said_at(quantifier, point))
     return None
 
 

@@ -57,6 +57,7 @@ class Estimator:
         self.check, self._is_careful = check, is_careful
         self._nesting = 0  # of the loops over types around what is being compiled
         self._frame: _Frame | None = None  # of the function whose body is being compiled
+        self.tie = 0.0  # the relative margin of an inequality whose sides are equal
         self.work = 0  # about how many operations it has run: unlike time, the same in every run
         self.scaled: set[Term] = set()  # comparisons whose margins are relative to the size of their sides
 
@@ -88,7 +89,7 @@ class Estimator:
             return self._remembered(self._extreme(term.args[0], scope, must_attain=True), term, scope)
         args = [self.code(arg, scope) for arg in term.args]
         if term in self.scaled:
-            return _relative(op, *args)
+            return self._relative(op, *args)
         return _logic(term, args) or _arithmetic(term, args) or _by_numpy(term, args)
 
     def shape(self, term: Term, scope: Scope) -> Callable[[], Shape]:
@@ -106,6 +107,20 @@ class Estimator:
             return known[key]
 
         return remembered
+
+    def _relative(self, op: str, left: Code, right: Code) -> Code:
+        """Neither `0 <= 0` nor an equation that holds is nearer to failing than anything else."""
+
+        def margin() -> float:
+            x, y = left(), right()
+            if op == "eq":
+                return _holds(_close(x, y) > 0)
+            found, size = y - x + (1 if op == "le" else -1) * (NOISE + 1e-8 * abs(x)), abs(x) + abs(y)
+            if size < 100 * NOISE:
+                return _holds(found > 0)
+            return float(max(found / size, self.tie) if 0 < found < 1e-6 * size else found / size)
+
+        return margin
 
     def _hoisted(self, term: Term, scope: Scope, frame: _Frame) -> Code:
         """A part of a function's body that does not depend on its parameters is computed once."""
@@ -365,19 +380,6 @@ _PROPERTIES: dict[str, Callable[..., float]] = {
     "convex_set": lambda members, shape: _holds(numerics.seems_convex(members, shape)),
     "closed": lambda members, shape: _holds(numerics.seems_closed(members, shape)),
 }
-
-
-def _relative(op: str, left: Code, right: Code) -> Code:
-    """`0 <= 0` is no nearer to failing than anything else, and an equation that holds is no nearer than another."""
-
-    def margin() -> float:
-        x, y = left(), right()
-        if op == "eq":
-            return _holds(_close(x, y) > 0)
-        found = y - x + (1 if op == "le" else -1) * (NOISE + 1e-8 * abs(x))
-        return float(found / size) if (size := abs(x) + abs(y)) > 100 * NOISE else _holds(found > 0)
-
-    return margin
 
 
 def _logic(term: Term, args: list[Code]) -> Code | None:

@@ -1,6 +1,6 @@
 """The values of closed terms that speak of infinitely many values: guesses, for the provers to confirm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ....spec.language.core.binders import close_diff, fresh, replace
@@ -26,19 +26,23 @@ def exact(value: Rough, error: float = numerics.NOISE) -> Value:
     return shaped(entries, shape_of(value))
 
 
-def refuting_point(universal: Term) -> Term:
-    """A simple value at which a `forall` or `all_from` without variables seems to fail. Raises `CannotTell`."""
-    estimator, function = Estimator(is_careful=True), universal.args[0]
+def deciding_point(quantifier: Term, check: Callable[[], None] = lambda: None) -> Term:
+    """A simple value that seems to meet an `exists`, or to break a `forall` or `all_from`. Raises `CannotTell`."""
+    estimator, function = Estimator(is_careful=True, check=check), quantifier.args[0]
+
+    def points() -> Iterator[Rough]:
+        if quantifier.op == "all_from":
+            yield from (estimate(quantifier.args[1]) + offset for offset in range(2 * _LATE_INDEX))
+        elif signature(function)[0].kind != "bool":
+            yield from estimator.points(function, {})()
+            yield estimator.optimum(quantifier, {})().point
+
     with suppress(*numerics.UNDEFINED):
-        holds = estimator.code(function)()
-        if universal.op == "all_from":
-            points = [estimate(universal.args[1]) + offset for offset in range(2 * _LATE_INDEX)]
-        else:
-            points = [*estimator.points(function, {})(), estimator.optimum(universal, {})().point]
-        for point in points if signature(function)[0].kind != "bool" else ():
-            if holds(point) <= 0:
-                return value_term(exact(point, 1e-3))
-    raise CannotTell("no probe refutes it")
+        margin = estimator.code(function)()
+        for point in points():
+            if point is not None and (margin(point) > 0) == (quantifier.op == "exists"):
+                return value_term(exact(point, 1e-5))
+    raise CannotTell("no probe decides it")
 
 
 class Guesses:

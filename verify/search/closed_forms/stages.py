@@ -47,7 +47,7 @@ class Effort(NamedTuple):
     proof_seconds: float
 
 
-_QUICK = Effort(1, 2, 50, 1, 150_000, 1.2)
+_QUICK = Effort(2, 3, 50, 1, 120_000, 1.2)
 _MAIN = Effort(6, 8, 100, LEVELS - 1, 200_000, 1.6)
 _DEEP = Effort(16, 16, 150, LEVELS - 1, 300_000, 3.0)
 
@@ -182,6 +182,8 @@ class _Search:
         best, least, idle = self._climbs.get(plan, (None, 0.0, 0))
         for _ in takewhile(self._allowance(plan), range(self._effort.draws if plan.cells else 1)):
             best, idle = (None, 0) if best is None or idle > _PATIENCE * (least < 1) else (best, idle + 1)
+            if best is None:  # a case of equality may be next to a failure, or be a plateau that leads nowhere
+                plan.estimator.tie = self._random.choice((0.0, 0.5))
             if (candidate := builder.near(best) if best else builder.new()) is None:
                 continue
             outcome, slack = judged()
