@@ -71,7 +71,10 @@ def _findings(result: Result, in_full: bool) -> dict[str, Any]:
     for key in ("reason", "routes", "derivation", "valid_points", "size_limit", "tried", "hint", "timed_out"):
         row[key] = getattr(result, key)
     row["open_goal"], row["follows_from"] = result.open_goal or None, result.follows_from
-    row["larger_points"], row["trusts"] = result.larger_points, result.trusts if result.theorem else None
+    row["larger_points"], row["trusts"] = (
+        result.larger_points,
+        result.trusts if result.theorem or result.evaluations else None,
+    )
     row["replayed"] = result.replayed
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if in_full:

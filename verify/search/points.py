@@ -50,7 +50,9 @@ class Ledger:
         """Replay a point of exact values and record it. Raises `WitnessFound` if it is a wanted witness."""
         key = tuple(point.get(variable.term.name) for variable in self.statement.variables)
         outcome, spent = self._outcomes.get(key, (Outcome.UNCLEAR, -1))
-        if outcome in (Outcome.UNCLEAR, Outcome.UNDECIDED) and steps > spent:
+        if outcome in (Outcome.UNCLEAR, Outcome.UNDECIDED) and (
+            steps > spent or self.evaluations
+        ):  # more may be proved
             was_valid, outcome = outcome.is_valid, replay(self.statement, point, steps, self.settle)
             self._outcomes[key] = outcome, steps
             if outcome.is_valid and not was_valid:

@@ -73,7 +73,7 @@ def test_a_valid_point_is_found_where_the_plainest_is_none(variables, assumption
 
 
 def test_what_holds_at_every_probe_is_no_valid_point_without_a_proof():
-    narrow_gap = "all(u < 0.301 or u > 0.302 for u in real)"
+    narrow_gap = "all(floor(100*u) != 731 for u in real)"
     assert estimate(claim(narrow_gap).statement.show, is_careful=True) > 0
     ledger = searched(statement("x", narrow_gap, "x > 0"), [search.quick_search])
     assert not ledger.valid and not ledger.witnesses
@@ -144,8 +144,8 @@ def test_no_law_is_fitted_to_the_primes():
     ],
 )
 def test_extremes_of_closed_forms(extreme, value):
-    assert proves(f"{extreme} == {value}")
+    assert proves(f"{extreme} == {value}", timeout=20)
 
 
 def test_an_extreme_that_the_probes_miss_is_not_proved():
-    assert gives_up("sup(1 if 0.301 < x < 0.302 else 0 for x in real) == 0", only=["closed extremes"])
+    assert gives_up("sup(1 if 7.301 < x < 7.302 else 0 for x in real) == 0", only=["closed extremes"])

@@ -36,9 +36,9 @@ def asks_for_example(claim: Term) -> bool:
 
 
 def _is_closed_with_extremes(goal: Goal) -> bool:
-    if not goal.has_functions or goal.assumptions or goal.variables:
+    if not goal.has_functions or goal.conclusion.free:
         return False
-    return any(map(asks_for_example, conjuncts(goal.conclusion))) or not goal.operators.isdisjoint(_BOUNDS)
+    return any(map(asks_for_example, conjuncts(goal.conclusion))) or not operators(goal.conclusion).isdisjoint(_BOUNDS)
 
 
 METHODS = (

@@ -1,4 +1,4 @@
-"""Suprema, infima and existence in a goal without variables. Floats say where to look, from the innermost outward."""
+"""Suprema, infima and existence in a claim without variables. Floats say where to look, from the innermost outward."""
 
 from contextlib import suppress
 from functools import reduce
@@ -32,6 +32,9 @@ _MOST_TRIALS = 13
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
+    if goal.assumptions:
+        proof = prove(Goal((), goal.conclusion), context)
+        return proof and follows(goal, proof)
     scope, domains = Scope.of(goal, context), list[Proof]()
 
     def evaluated(inner: Scope, extreme: Term) -> Equation | None:
