@@ -1,7 +1,9 @@
 """The two methods: a property of a formula, and any goal in which a formula's gradient occurs."""
 
+from itertools import product
+
 from ....spec.language.core.algebra import and_, disjuncts, not_
-from ....spec.language.core.terms import ZERO, Term, make
+from ....spec.language.core.terms import Term, make
 from ...kernel.axioms.analysis import DEFINITIONS
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
@@ -20,6 +22,7 @@ from .sets import at_centre, convex_set, nearby
 from .slopes import increasing, lipschitz
 
 _BY_CHORDS = ("convex", "concave", "strongly_convex", "smooth", "convex_set", "lipschitz")
+_BOUNDED = ("smooth", "lipschitz")
 _CONSTANT_SECONDS = 1.0
 
 
@@ -95,8 +98,10 @@ def _part(scope: Scope, claim: Term) -> Proof | None:
     if claim.op not in DEFINITIONS or (claim.op in _BY_CHORDS and seems_false(scope, claim)):
         return None
     step = _prepared(scope, claim)
-    proof = _property(scope, step.after) if step.after.op == claim.op else _part(scope, step.after)
-    return proof and scope.deduce(claim, step.proof, proof)
+    orders = _orders_of_constants(scope, claim) if claim.op in _BOUNDED else []
+    inner = scope.assuming(*(order.goal.conclusion for order in orders))
+    proof = _property(inner, step.after) if step.after.op == claim.op else _part(inner, step.after)
+    return proof and scope.deduce(claim, step.proof, *orders, proof)
 
 
 def _prepared(scope: Scope, claim: Term) -> Equation:
@@ -123,10 +128,7 @@ def _property(scope: Scope, claim: Term) -> Proof | None:
             return increasing(scope, claim)
         case "smooth":
             rule = axiom("smooth_between_quadratics", claim)
-            orders = _orders_of_constants(scope, claim)
-            inner = scope.assuming(*(order.goal.conclusion for order in orders))
-            proof = _by_rule(inner, claim, rule, rule.goal.conclusion.args[1])
-            return proof and scope.deduce(claim, *orders, proof)
+            return _by_rule(scope, claim, rule, rule.goal.conclusion.args[1])
         case "continuous":
             return _continuous(scope, claim)
         case "lipschitz" if proof := lipschitz(scope, claim):
@@ -135,12 +137,14 @@ def _property(scope: Scope, claim: Term) -> Proof | None:
 
 
 def _orders_of_constants(scope: Scope, claim: Term) -> list[Proof]:
-    """No function is smoother than it is convex. The bounds on chords need that said."""
+    """An assumed upper constant is at least 0, and at least that of strong convexity. The bounds need that said."""
     facts = [fact for fact in scope.facts if fact.op in _BY_CHORDS and fact.args[0] in claim.free]
-    lower = [(x.args[0], ZERO if x.op != "strongly_convex" else x.args[1]) for x in facts if x.op in _BY_CHORDS[:3]]
-    orders = [
-        least <= x.args[1] for x in facts if x.op == "smooth" for function, least in lower if function is x.args[0]
-    ]
+    orders = [fact.args[1] >= 0 for fact in facts if fact.op == claim.op]
+    orders += (
+        low.args[1] <= high.args[1]
+        for low, high in product(facts, repeat=2)
+        if (low.op, high.op) == ("strongly_convex", "smooth") and low.args[0] is high.args[0]
+    )
     proofs = (scope.holds(order) or scope.context.prove(scope.goal(order), _CONSTANT_SECONDS) for order in orders)
     return list(filter(None, proofs))
 
