@@ -1,0 +1,274 @@
+"""The argument: deny the claim where it fails most, gather bounds on what that mentions, and find them contradictory.
+
+This is the maximum principle. If `x = b + gamma*P @ x`, then at an index where `x` is largest the average `P @ x` is
+at most that entry, which is thus bounded by itself.
+"""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count
+
+from ....spec.language.core.algebra import build, disjuncts, eq, implies, ite, not_, or_, substitute
+from ....spec.language.core.binders import fresh
+from ....spec.language.core.terms import FALSE, Term, subterms, variables
+from ...kernel.goals import Goal
+from ...kernel.polynomials import UNIT, Monomial, atoms_in, combination
+from ...kernel.proof import Proof
+from ...toolkit import folds
+from ...toolkit.folds import Loop
+from ...toolkit.instances import EXTREMES, said_at, with_witnesses
+from ...toolkit.opening import entrywise, introduced, restated
+from ...toolkit.scheduler import Context
+from ...toolkit.sequents import assumed, conditional, hence, law
+from ...toolkit.steps import follows, told, untold
+from . import determinant_in
+from .estimates import Estimates
+from .facts import Fact, combined, is_constant, shown
+from .multipliers import Refutation, refuted
+from .parameters import Parameters, is_plain
+from .resolvents import Solutions, invertible
+from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
+
+_FEW_FACTS, _MANY_FACTS = 150, 600
+_MAX_SPLITS = 3
+_MAX_AUXILIARIES = 14
+
+_WORST = "Suppose that the claim fails, and take the indices at which it fails most."
+_TOTAL = "Suppose that the claim fails, and add up the amounts by which it does."
+_COMBINED = "A combination of these bounds, with weights that are not negative, is a contradiction."
+
+
+def prove(goal: Goal, context: Context) -> Proof | None:
+    proof = _settled(goal, context)
+    if proof is None:
+        context.stuck("no combination of bounds on the averages and extremes gives it")
+    return proof
+
+
+def _settled(goal: Goal, context: Context) -> Proof | None:
+    """Take the conclusion apart. What is shown on the way is kept, in case time runs out."""
+    if goal not in (memo := context.memo("averages")):
+        memo[goal] = _taken_apart(goal, context)
+    found: Proof | None = memo[goal]
+    return found
+
+
+def _taken_apart(goal: Goal, context: Context) -> Proof | None:
+    claim = goal.conclusion
+    if claim in goal.assumptions or claim.op == "bool":
+        return context.prove(goal, only=("z3",))
+    if (determinant := determinant_in(claim)) is not None:
+        return invertible(goal, determinant, lambda part: _settled(part, context))
+    if (plain := introduced(entrywise(goal))) != goal:
+        proof = _settled(plain, context)
+        return proof and _named_like(restated(goal, untold(proof)), proof)
+    *others, last = disjuncts(claim)
+    if others:
+        parts = [goal.assuming(*map(not_, others)).showing(last)]
+    elif claim.op == "and" or (claim.op == "eq" and claim.args[0].kind != "bool"):
+        halves = claim.args if claim.op == "and" else (claim.args[0] <= claim.args[1], claim.args[1] <= claim.args[0])
+        parts = [goal.showing(half) for half in halves]
+    else:
+        return _comparison(goal, context) if claim.op in ("lt", "le") else None
+    proofs = []
+    for part in parts:
+        if (proof := _settled(part, context)) is None:
+            return None
+        proofs.append(proof)
+    return follows(goal, *proofs)
+
+
+def _named_like(proof: Proof, model: Proof) -> Proof:
+    return told(untold(proof), model.method, *model.steps) if model.method else untold(proof)
+
+
+def _comparison(goal: Goal, context: Context) -> Proof | None:
+    if "inv" not in goal.operators:
+        return _Argument(goal, context).proof()
+    solutions = Solutions(goal, lambda part: _settled(part, context))
+    proof = _Argument(solutions.goal, context).proof()
+    return proof and solutions.restored(proof)
+
+
+class _Argument:
+    def __init__(self, goal: Goal, context: Context) -> None:
+        self._goal, self._context, self._forms = goal, context, context.forms
+        self._rules = Rules(goal, Parameters.of(goal, context))
+        self._estimates = Estimates(self._rules)
+        self._auxiliaries: set[Term] = set()
+        self._signs = list(self._signs_of_parameters())
+        if self._signs:
+            self._rules.parameters = self._rules.parameters.assuming(*(x.goal.conclusion for x in self._signs))
+
+    def _signs_of_parameters(self) -> Iterator[Proof]:
+        """A number that bounds a norm is not negative."""
+        parameters, top = self._rules.parameters, self._rules.top
+        for rule in self._rules.assumed:
+            rows = parameters.split(rule.fact.polynomial)
+            if len(rows) > 1 and not is_constant(rows.get((), {})) and (fact := self._rules.instance(rule, {}, top)):
+                bounded = combination([(1, rows[()]), (-1, fact.polynomial)])
+                if sign := self._estimates.evident(bounded, top):
+                    yield combined(self._forms, (UNIT, [fact]), (UNIT, [sign])).proof()
+
+    def proof(self) -> Proof | None:
+        for denial in self._denials():
+            if found := self._refuted(self._estimates.reduced(denial, self._rules.top), [], _MAX_SPLITS):
+                claim = self._goal.conclusion
+                inner = conditional(found.proof, not_(claim))
+                whole = with_witnesses(self._goal, self._estimates.witnesses, *self._signs, inner)
+                first = [idea for idea in (_WORST, _TOTAL) if idea in found.ideas]
+                steps = *first, *sorted(found.ideas.difference(first), reverse=True), _COMBINED
+                return told(whole, "maximum principle" if _WORST in first else "averages and extremes", *steps)
+        return None
+
+    # The denial
+
+    def _denials(self) -> Iterator[Fact]:
+        """That the largest excess over all generic indices is positive; and else that the sum of the excesses is."""
+        denied = not_(self._goal.conclusion)
+        fact, loops = shown(self._forms, assumed(denied)), self._generic_indices()
+        if not loops or not self._implicit():
+            yield fact
+            return
+        excess = worst = self._forms.term(fact.polynomial)
+        steps = []
+        for loop in reversed(loops):
+            worst = loop.verbatim("maximum", worst)
+            steps.append(shown(self._forms, said_at(worst, loop.variable), _WORST))
+        self._rules.add_bounds(worst)
+        yield combined(self._forms, *((UNIT, [step]) for step in (fact, *steps)))
+        if len(loops) == 1 and denied.op == "lt" and any(part.op in ("index", "apply") for part in subterms(excess)):
+            (loop,) = loops
+            other = Loop(fresh("i", "int"), loop.start, loop.stop)
+            there = substitute(excess, {loop.variable: other.variable})
+            body = build("abs", there) + there
+            signed = hence(body >= 0, law(lambda x: build("abs", x) + x >= 0, there))
+            total = other.sum(body)
+            here = law(lambda x: implies(x > 0, build("abs", x) + x > 0), excess)
+            inside = assumed(loop.contains(loop.variable))
+            proof = hence(
+                total > 0, fact.proof(), inside, here, folds.term_at_most_sum(other, body, signed, loop.variable)
+            )
+            self._rules.add_bounds(total)
+            yield shown(self._forms, proof, _TOTAL)
+
+    def _generic_indices(self) -> list[Loop]:
+        """The indices in the conclusion of which only a range is assumed."""
+        goal, loops = self._goal, []
+        atoms = [self._forms.atoms[atom] for atom in atoms_in(self._forms.margin(goal.conclusion))]
+        for index in (x for x in variables(goal.conclusion) if x.kind == "int" and not x.shape):
+            facts = [fact for fact in goal.assumptions if index in fact.free]
+            starts = [fact.args[0] for fact in facts if fact.op == "le" and fact.args[1] is index]
+            stops = [fact.args[1] for fact in facts if fact.op == "lt" and fact.args[0] is index]
+            if len(facts) == 2 and starts and stops and not any(is_plain(x) and index in x.free for x in atoms):
+                loops.append(Loop(index, starts[0], stops[0]))
+        return loops
+
+    def _implicit(self) -> set[Term]:
+        """The arrays that some assumption compares with sums, and that some assumption sums."""
+        compared, summed = set[Term](), set[Term]()
+        for rule in self._rules.assumed:
+            term = self._forms.term(rule.fact.polynomial)
+            if sums := [part for part in subterms(term, into_binders=True) if part.op == "sum"]:
+                compared |= {head(part) for part in subterms(term) if part.op in ("index", "apply")}
+                summed = summed.union(*(part.free for part in sums))
+        return {array for array in compared & summed if array.kind != "int"}
+
+    # Cases
+
+    def _refuted(self, denial: Fact, known: Sequence[Fact], splits: int) -> Refutation | None:
+        """Each extreme that the denial says is large is taken where it is attained, and each `abs` by cases."""
+        self._rules.add(Rule({}, (), denial)) if not known and splits == _MAX_SPLITS else None
+        for monomial, weight in self._rules.parameters.sampled(denial.polynomial).items():
+            atom = self._forms.term({monomial: UNIT[()]})
+            if atom.op not in (UPPER if weight > 0 else LOWER) and atom.op != "ite":
+                continue
+            if atom.op in EXTREMES:
+                if equation := self._estimates.attained(atom):
+                    return self._refuted(self._replaced(denial, monomial, equation), [*known, denial, equation], splits)
+            elif splits:
+                return self._by_cases(denial, known, monomial, splits - 1)
+        return self._by_bounds(denial, known)
+
+    def _replaced(self, denial: Fact, monomial: Monomial, equation: Fact) -> Fact:
+        coefficient = self._rules.parameters.split(denial.polynomial)[monomial]
+        weight = combination([(-1 / equation.polynomial[monomial], coefficient)])
+        return self._estimates.reduced(combined(self._forms, (UNIT, [denial]), (weight, [equation])), self._rules.top)
+
+    def _by_cases(self, denial: Fact, known: Sequence[Fact], monomial: Monomial, splits: int) -> Refutation | None:
+        atom = self._forms.term({monomial: UNIT[()]})
+        if atom.op == "ite":
+            values: Sequence[Term] = atom.args[1:]
+            rule = law(lambda c, a, b: or_(eq(ite(c, a, b), a), eq(ite(c, a, b), b)), *atom.args)
+        else:
+            values, rule = options(atom), picking(atom, lambda x: or_(*(eq(x, option) for option in options(x))))
+        proofs, ideas = [], frozenset[str]()
+        for case in (eq(atom, value) for value in values):
+            equation = shown(self._forms, assumed(case))
+            found = self._refuted(self._replaced(denial, monomial, equation), [*known, denial, equation], splits)
+            if found is None:
+                return None
+            proofs.append(conditional(found.proof, case))
+            ideas |= found.ideas
+        return Refutation(hence(FALSE, rule, *proofs), ideas)
+
+    # Gathering bounds
+
+    def _by_bounds(self, denial: Fact, known: Sequence[Fact]) -> Refutation | None:
+        found = None if self._auxiliaries else self._gathering(denial, known, _FEW_FACTS)
+        for _ in range(2):
+            if found is None and (self._add_auxiliaries() or self._is_untried(denial)):
+                found = self._gathering(denial, known, _MANY_FACTS)
+        return found
+
+    def _is_untried(self, denial: Fact) -> bool:
+        is_new, self._last = getattr(self, "_last", None) is not denial, denial
+        return is_new
+
+    def _gathering(self, denial: Fact, known: Sequence[Fact], limit: int) -> Refutation | None:
+        """Bound each monomial of the denial, then each monomial of those bounds, and so on, cheapest first."""
+        parameters, order = self._rules.parameters, count()
+        facts, tried, level = [*known], 0, 0
+        queue: list[tuple[int, int, Fact, Monomial]] = [(0, next(order), denial, ())]
+        seen, asked = set[object](), set[tuple[Monomial, int]]()
+        while queue and len(facts) < limit:
+            cost, _, fact, cause = heappop(queue)
+            if cost > level and len(facts) > 1.3 * tried:
+                if found := refuted(facts, parameters):
+                    return found
+                tried = len(facts)
+            level = cost
+            if (key := frozenset(fact.polynomial.items())) not in seen:
+                seen.add(key)
+                facts.append(fact)
+            for monomial, weight in parameters.sampled(fact.polynomial).items():
+                if monomial and monomial != cause and (want := (monomial, 1 if weight > 0 else -1)) not in asked:
+                    asked.add(want)
+                    for bound in self._estimates.of(*want, self._rules.top):
+                        heappush(queue, (cost + 1 + bound.cost, next(order), bound, monomial))
+        return refuted(facts, parameters)
+
+    def _add_auxiliaries(self) -> bool:
+        """Name the extremes of the implicit arrays that were averaged, and of their differences."""
+        implicit, before = self._implicit(), len(self._auxiliaries)
+        entries = [entry for entry in self._estimates.averaged if head(entry[0]) in implicit]
+        bodies = [(atom if side > 0 else -atom, site) for atom, side, site in entries]
+        bodies += [
+            (high - low, site)
+            for high, side, site in entries
+            for low, other_side, other in entries
+            if side > other_side and site is other and high is not low and _indices(high, site) == _indices(low, site)
+        ]
+        for body, site in bodies:
+            for loop in _indices(body, site):
+                body = loop.verbatim("maximum", body)
+            if len(self._auxiliaries) < _MAX_AUXILIARIES and body not in self._auxiliaries:
+                self._auxiliaries.add(body)
+                self._rules.add_bounds(body)
+        if len(self._auxiliaries) > before:
+            self._estimates.forget()
+        return len(self._auxiliaries) > before
+
+
+def _indices(term: Term, site: Site) -> list[Loop]:
+    return [own.loop for own in site.chain if own.loop and own.loop.variable in term.free]

@@ -1,0 +1,394 @@
+"""Bounds on one monomial. `side` is 1 for bounds from above and -1 for those from below.
+
+A bound on one factor is multiplied by the others if they are not negative, and a bound on the terms of a sum is
+summed. So an average under a distribution is monotone, and lies between the extremes.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from heapq import heappop, heappush
+from itertools import count, permutations, product
+
+from flint import fmpq
+
+from ....spec.language.core.algebra import and_, build, conjuncts, eq, implies, ite, substitute
+from ....spec.language.core.binders import open_fold
+from ....spec.language.core.terms import ONE, Term
+from ...kernel.goals import Goal
+from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, by_powers, combination
+from ...kernel.proof import Proof
+from ...toolkit.bounds import split_offset
+from ...toolkit.deferred import Lazy
+from ...toolkit.folds import Loop, nested
+from ...toolkit.instances import EXTREMES, at, variable_for, with_witnesses, witness_of
+from ...toolkit.sequents import assumed, hence, law
+from ...toolkit.steps import axiom
+from .facts import MINUS, Fact, Summand, combined, is_constant, shown, stated, summed
+from .rules import LOWER, UPPER, Rules, Site
+
+_MAX_SUMS = 3  # one inside the other
+_DEEPENING_COST = 3
+_MAX_NODES = 50
+_MAX_STEPS = 6
+_MAX_RESULTS = 8
+_NEVER_NEGATIVE = ("abs", "sqrt", "exp")
+
+_AVERAGE = "A bound on every term still holds after weighting with factors that are not negative, and summing."
+_HOLDER = "Hölder's inequality bounds a sum of products by the 1-norm of one factor and the extremes of the other."
+_ATTAINED = "Take an index at which an extreme is attained."
+_TRIANGLE = "A bound on a term and on its negative bounds its absolute value."
+
+
+class Estimates:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self._context = rules, rules.parameters.context
+        self._forms = self._context.forms
+        self.witnesses: dict[Term, Term] = {}  # each index with the extreme that it attains
+        self.averaged: dict[tuple[Term, int, Site], None] = {}  # entries for which bounds were sought under a sum
+        self._attained: dict[Term, Fact | None] = {}
+        self._signs: dict[Monomial, Fact | None] = {}
+        self._signing: set[Hashable] = set()
+        self._values: dict[int, Fact | None] = {}
+        self._found: dict[tuple[Monomial, int, bool], list[Fact]] = {}
+
+    def forget(self) -> None:
+        """After new rules were added."""
+        self._found.clear()
+
+    def of(self, monomial: Monomial, side: int, site: Site, *, searching: bool = True) -> list[Fact]:
+        """Facts in which the monomial has the sign opposite to `side`. Without `searching`, only the plain ones."""
+        if (key := (monomial, side, searching)) not in self._found:
+            self._context.check()
+            self._found[key] = []
+            found: dict[frozenset[tuple[Monomial, fmpq]], Fact] = {}
+            for fact in self._candidates(monomial, side, site.outermost_for(self._term(monomial)), searching):
+                weight = self._row(fact).get(monomial, 0) * side
+                if weight > 0 and fact.op == "eq":
+                    fact = combined(self._forms, (MINUS, [fact]))
+                if weight < 0 or (weight and fact.op == "eq"):
+                    found.setdefault(frozenset(fact.polynomial.items()), fact)
+            self._found[key] = list(found.values())
+        return self._found[key]
+
+    def _row(self, fact: Fact) -> Polynomial:
+        return self.rules.parameters.sampled(fact.polynomial)
+
+    def _term(self, monomial: Monomial) -> Term:
+        return self._forms.term({monomial: fmpq(1)})
+
+    def _candidates(self, monomial: Monomial, side: int, site: Site, searching: bool) -> Iterator[Fact]:
+        yield from (self.reduced(fact, site) for fact in self.rules.matching(monomial, side, site))
+        if side < 0:
+            yield from filter(None, [self.sign(monomial, site)])
+        if len(monomial) > 1:
+            yield from self._of_product(monomial, side, site, searching)
+            return
+        atom = self._forms.atoms[monomial[0]]
+        if atom.op == "sum":
+            yield from self._of_sum(atom, side, site, searching)
+        elif atom.op in EXTREMES and atom.op in (UPPER if side > 0 else LOWER):
+            if site.parent is None:
+                yield from filter(None, [self.attained(atom)])
+            elif searching:
+                yield from self._without_index(atom, side, site)
+        elif atom.op == "abs" and side > 0 and searching:
+            yield from self._of_absolute_value(monomial, site)
+        elif atom.op in ("index", "apply") and site.parent is not None:
+            self.averaged[atom, side, site] = None
+
+    # Products and sums
+
+    def _of_product(self, monomial: Monomial, side: int, site: Site, searching: bool) -> Iterator[Fact]:
+        for place in (place for place, atom in enumerate(monomial) if atom not in monomial[:place]):
+            factor, rest = monomial[place : place + 1], monomial[:place] + monomial[place + 1 :]
+            weights = self._weights(rest, site)
+            for fact in self.of(factor, side, site, searching=searching and bool(weights)):
+                if fact.op == "eq":
+                    yield combined(self._forms, ({rest: fmpq(1)}, [fact]))
+                else:
+                    yield from (combined(self._forms, (UNIT, [fact, weight])) for weight in weights)
+            if site.loop is not None and site.loop.variable in self._term(factor).free:
+                yield from self._by_holder(factor, rest, site, site.loop.variable)
+
+    def _weights(self, monomial: Monomial, site: Site) -> list[Fact]:
+        """The monomial if it is not negative, and its excess over each simple lower bound that is assumed."""
+        if (sign := self.sign(monomial, site)) is None:
+            return []
+        lower = (fact for fact in self.rules.matching(monomial, -1, site) if fact.op != "eq" and not fact.cost)
+        simple = (fact for fact in lower if len(row := self._row(fact)) == 2 and not any(map(self._is_extreme, row)))
+        return [sign, *(replace(fact, cost=1) for fact in simple)]
+
+    def _is_extreme(self, monomial: Monomial) -> bool:
+        return any(self._forms.atoms[atom].op in UPPER | LOWER for atom in monomial)
+
+    def _by_holder(self, factor: Monomial, rest: Monomial, site: Site, index: Term) -> Iterator[Fact]:
+        """With `low <= t <= high`, the sum `(|d| + d)*(high - t) + (|d| - d)*(t - low)` is not negative."""
+        above, below = (list(self.rules.matching(factor, side, site)) for side in (1, -1))
+        for first, second in product(above, below):
+            twice = combination([(1, first.polynomial), (1, second.polynomial)])
+            if len(twice) != 1 or self._term(next(iter(twice))).op != "abs":
+                continue
+            for high, low in product(*(self.of(rest, side, site, searching=False) for side in (1, -1))):
+                spread = combination([(1, high.polynomial), (1, low.polynomial)])
+                if spread and not any(index in self._forms.atoms[atom].free for atom in atoms_in(spread)):
+                    for one, other in permutations((first, second)):
+                        yield combined(self._forms, (UNIT, [one, high]), (UNIT, [other, low]), ideas=[_HOLDER])
+
+    def _of_sum(self, atom: Term, side: int, site: Site, searching: bool) -> Iterator[Fact]:
+        for inner, body in self._openings(atom, site):
+            assert inner.loop is not None
+            ((monomial, weight),) = body.items()
+            for fact in self.of(monomial, side if weight > 0 else -side, inner, searching=searching):
+                deepest = max(map(self._depth, fact.polynomial)) + 1
+                if deepest <= max(_MAX_SUMS, _depth(atom)):
+                    whole = self.reduced(summed(self._forms, inner.loop, fact), site)
+                    cost = whole.cost + _DEEPENING_COST * (deepest > _depth(atom))
+                    yield (whole := replace(whole, cost=cost, ideas=whole.ideas | {_AVERAGE}))
+                    yield from self._with_bounded_mass(whole, site)
+
+    def _depth(self, monomial: Monomial) -> int:
+        return sum(_depth(self._forms.atoms[atom]) for atom in monomial)
+
+    def _openings(self, atom: Term, site: Site) -> Iterator[tuple[Site, Polynomial]]:
+        """The terms of a sum at a generic index. Of several nested sums, each may be the outermost."""
+        folds = [open_fold(atom)]
+        while folds[-1].body.op == "sum" and folds[-1].body.args[1].free | folds[-1].body.args[2].free <= atom.free:
+            folds.append(open_fold(folds[-1].body))
+        for chosen in folds:
+            inner = site.inside(chosen.close())
+            assert inner.loop is not None
+            rest = nested([Loop.of(each) for each in folds if each is not chosen], folds[-1].body)
+            body = self._forms.number(substitute(rest, {chosen.index: inner.loop.variable}))
+            if len(body) == 1 and not is_constant(body):
+                yield inner, body
+
+    def _with_bounded_mass(self, fact: Fact, site: Site) -> Iterator[Fact]:
+        """A sum of weights that multiplies another unknown is replaced by each bound that is assumed of it."""
+        rows = self.rules.parameters.split(fact.polynomial)
+        for mass in sorted(
+            {x for monomial in rows if len(monomial) > 1 for x in monomial if _depth(self._forms.atoms[x])}
+        ):
+            _, cofactor, *higher = by_powers(fact.polynomial, mass)
+            bounds = [
+                x for x in self.rules.matching((mass,), 1, site) if x.polynomial.get((mass,)) == -1 and not x.cost
+            ]
+            if bounds and not higher and (sign := self._at_least_zero(cofactor, site)):
+                yield from (combined(self._forms, (UNIT, [fact]), (UNIT, [bound, sign])) for bound in bounds)
+
+    # Known values and signs
+
+    def reduced(self, fact: Fact, site: Site) -> Fact:
+        """With each total mass and each count replaced by its value, and each power by one without an offset."""
+        for atom in sorted(atoms_in(fact.polynomial)):
+            if atom not in self._values:
+                self._values[atom] = None
+                self._values[atom] = self._value(atom, site)
+            if (value := self._values[atom]) and len(rows := by_powers(fact.polynomial, atom)) == 2:
+                weight = combination([(-1 / value.polynomial[atom,], rows[1])])
+                fact = combined(self._forms, (UNIT, [fact]), (weight, [value]))
+        return fact
+
+    def _value(self, number: int, site: Site) -> Fact | None:
+        atom, parameters = self._forms.atoms[number], self.rules.parameters
+        if atom.op == "sum" and atom.args[3] is ONE:
+            rule = axiom("number_of_terms", *atom.args[1:3])
+            needs = [self.rules.holds(need, site) for need in rule.goal.assumptions]
+            return shown(self._forms, hence(rule.goal.conclusion, *filter(None, needs), rule)) if all(needs) else None
+        if atom.op == "sum":
+            equations = (fact for fact in self.rules.matching((number,), 1, site) if fact.op == "eq")
+            plain = (x for x in equations if parameters.split(x.polynomial).keys() <= {(), (number,)})
+            return next((x for x in plain if is_constant(by_powers(x.polynomial, number)[1])), None)
+        if atom.op == "pow" and parameters.has(number) and atom.args[1].kind == "int":
+            exponent, offset = split_offset(atom.args[1])
+            if offset > 0 and (proof := parameters.scope.apply(axiom("power_of_sum", atom.args[0], exponent, offset))):
+                return fact if (number,) in (fact := shown(self._forms, proof)).polynomial else None
+        return None
+
+    def sign(self, monomial: Monomial, site: Site) -> Fact | None:
+        """That it is not negative, if that is plain from its parts."""
+        kind = self.rules.signature(monomial)
+        if monomial not in self._signs and kind not in self._signing:  # a fixed-point equation would lead on for ever
+            self._context.check()
+            self._signing.add(kind)
+            self._signs[monomial] = self._sign(monomial, site.outermost_for(self._term(monomial)))
+            self._signing.remove(kind)
+        return self._signs.get(monomial)
+
+    def _sign(self, monomial: Monomial, site: Site) -> Fact | None:
+        forms, term = self._forms, self._term(monomial)
+        if len(monomial) > 1:
+            if monomial == monomial[:1] * 2:
+                return stated(forms, term >= 0, Lazy(lambda: law(lambda x: x**2 >= 0, forms.atoms[monomial[0]])))
+            cut = 2 if monomial[0] == monomial[1] else 1
+            first, rest = self.sign(monomial[:cut], site), self.sign(monomial[cut:], site)
+            return first and rest and combined(forms, (UNIT, [first, rest]))
+        if term.op in _NEVER_NEGATIVE:
+            return stated(forms, term >= 0, Lazy(lambda: law(lambda x: build(term.op, x) >= 0, *term.args)))
+        for fact in self.rules.matching(monomial, -1, site):
+            if weight := fact.polynomial.get(monomial):
+                others = combination([(-1 / weight, fact.polynomial), (1, {monomial: fmpq(1)})])
+                if (fact.op == "eq" or weight > 0) and (rest := self.evident(others, site)):
+                    return replace(
+                        combined(forms, ({(): 1 / weight}, [fact]), (UNIT, [rest])), cost=0, ideas=frozenset()
+                    )
+        if term.op == "sum":
+            inner, body = next(self._openings(term, site), (site, MINUS))
+            each = self.evident(body, inner)
+            return summed(forms, inner.loop, each) if each and inner.loop else None
+        if term.op == "ite" and all(signs := [self.evident(forms.number(x), site) for x in term.args[1:]]):
+            rule = law(lambda c, a, b: implies(and_(a >= 0, b >= 0), ite(c, a, b) >= 0), *term.args)
+            return stated(forms, term >= 0, Lazy(lambda: hence(term >= 0, *(x.proof() for x in signs if x), rule)))
+        return None
+
+    def evident(self, polynomial: Polynomial, site: Site) -> Fact | None:
+        """That it is not negative, since none of its terms is."""
+        parameters, summands = self.rules.parameters, list[Summand]()
+        if any(value < 0 for value in parameters.sampled(polynomial).values()):
+            return None
+        for monomial, coefficient in parameters.split(polynomial).items():
+            sign = self.sign(monomial, site) if monomial else None
+            if (monomial and sign is None) or (factor := parameters.factor(coefficient)) is None:
+                return None
+            summands.append((factor[0], [*factor[1], *filter(None, [sign])]))
+        return combined(self._forms, *summands)
+
+    def _at_least_zero(self, polynomial: Polynomial, site: Site) -> Fact | None:
+        """Also where bounds on its terms cancel, as those of `max(v) - min(v)` do."""
+        if fact := self.evident(polynomial, site):
+            return fact
+        for rest, steps in self._chains(combination([(-1, polynomial)]), site, lambda m, x: bool(m), bool):
+            if sign := self.evident(combination([(-1, rest)]), site):
+                return combined(self._forms, *steps, (UNIT, [sign]))
+        return None
+
+    # Extremes and absolute values
+
+    def attained(self, extreme: Term) -> Fact | None:
+        """That the extreme is its term at a new index, which the rest of the argument may use."""
+        if extreme not in self._attained:
+            self._attained[extreme] = None
+            if found := self._witness(extreme, self.rules.top):
+                index, known, self._attained[extreme] = found
+                self.witnesses[index] = extreme
+                self.rules.top.known.update(known)
+        return self._attained[extreme]
+
+    def _witness(self, extreme: Term, site: Site) -> tuple[Term, dict[Term, Proof], Fact] | None:
+        index = variable_for(extreme)
+        inside, body = at(extreme, index)
+        fact, each = witness_of(index, extreme), open_fold(extreme)
+        some = (
+            each.start < each.stop
+            if each.keep.op == "bool"
+            else each._replace(op="any", body=each.keep, keep=build("and")).close()
+        )
+        if (occupied := self.rules.holds(some, site)) is None:
+            return None
+        both = hence(and_(inside, eq(extreme, body)), occupied, assumed(fact))
+        equation = shown(self._forms, hence(eq(extreme, body), both), _ATTAINED)
+        return index, {part: hence(part, both) for part in conjuncts(inside)}, equation
+
+    def _without_index(self, extreme: Term, side: int, site: Site) -> Iterator[Fact]:
+        """Under a sum the attained index varies from term to term, so only bounds that are free of it can serve."""
+        if (found := self._witness(extreme, site)) is None:
+            return
+        index, known, equation = found
+        inner = Site(known, site, Loop(index, *extreme.args[1:3]))
+
+        def is_open(monomial: Monomial, weight: fmpq | None = None) -> bool:
+            return index in self._term(monomial).free
+
+        def discharged(fact: Fact) -> Proof:
+            proof = fact.proof()
+            outer = tuple(x for x in proof.goal.assumptions if index not in x.free)
+            return with_witnesses(Goal(outer, proof.goal.conclusion), {index: extreme}, proof)
+
+        weight = {(): fmpq(side)}
+        for _, steps in self._chains(combination([(side, equation.polynomial)]), inner, is_open, is_open):
+            fact = combined(self._forms, (weight, [equation]), *steps)
+            yield replace(fact, proof=Lazy(lambda fact=fact: discharged(fact)))  # type: ignore[misc]
+
+    def _of_absolute_value(self, monomial: Monomial, site: Site) -> Iterator[Fact]:
+        atom = self._term(monomial)
+
+        def is_open(other: Monomial, weight: fmpq) -> bool:
+            return bool(other) and (weight < 0 or other == monomial or self.sign(other, site) is None)
+
+        def is_crude(other: Monomial) -> bool:
+            return bool(other) and not any(_has_extreme(self._forms.atoms[x]) for x in other)
+
+        inside = self._forms.number(atom.args[0])
+        ups, downs = (self._chains(combination([(k, inside)]), site, is_open, is_crude, monomial) for k in (1, -1))
+        for own, others in ((ups, downs), (downs, ups)):
+            for bound, steps in own:
+                gaps = ((self.evident(combination([(1, bound), (-1, x)]), site), more) for x, more in others)
+                gap, more = next((pair for pair in gaps if pair[0]), (None, []))
+                if gap is not None:
+                    sides = combined(self._forms, *steps), combined(self._forms, *more, (UNIT, [gap]))
+                    yield self._triangle(atom, self._forms.term(bound), sides)
+
+    def _triangle(self, atom: Term, bound: Term, sides: Sequence[Fact]) -> Fact:
+        def derive() -> Proof:
+            rule = law(lambda x, b: implies(and_(x <= b, -x <= b), build("abs", x) <= b), atom.args[0], bound)
+            return hence(atom <= bound, *(side.proof() for side in sides), rule)
+
+        fact = stated(self._forms, atom <= bound, Lazy(derive), _TRIANGLE, *sides[0].ideas)
+        return replace(fact, cost=1)
+
+    def _chains(
+        self,
+        start: Polynomial,
+        site: Site,
+        is_open: Callable[[Monomial, fmpq], bool],
+        is_crude: Callable[[Monomial], bool],
+        barred: Monomial | None = None,
+    ) -> list[tuple[Polynomial, list[Summand]]]:
+        """Upper bounds on `start` with no open monomial, each with the summands that make the difference.
+
+        It is a best-first search, which replaces one open monomial after another and prefers few crude ones.
+        """
+        parameters, order = self.rules.parameters, count()
+        queue: list[tuple[int, int, Polynomial, list[Summand]]] = [(0, next(order), start, [])]
+        seen, found = {frozenset(start.items())}, []
+        for _ in range(_MAX_NODES):
+            if not queue:
+                break
+            *_, bound, steps = heappop(queue)
+            row, rows = parameters.sampled(bound), parameters.split(bound)
+            ways = [(m, self.of(m, 1 if x > 0 else -1, site, searching=False)) for m, x in row.items() if is_open(m, x)]
+            if not ways:
+                found.append((sum(map(is_crude, row)), bound, steps))
+            elif len(steps) < _MAX_STEPS:
+                monomial, facts = min(ways, key=lambda way: len(way[1]))
+                for fact in (fact for fact in facts if barred not in fact.polynomial):
+                    if step := self._cancelling(rows[monomial], fact, monomial):
+                        after = combination([(1, bound), (1, combined(self._forms, step).polynomial)])
+                        if (key := frozenset(after.items())) not in seen:
+                            seen.add(key)
+                            score = 2 * sum(map(is_crude, parameters.sampled(after))) + len(steps) + fact.cost
+                            heappush(queue, (score, next(order), after, [*steps, step]))
+        return [(bound, steps) for _, bound, steps in sorted(found, key=lambda item: item[0])[:_MAX_RESULTS]]
+
+    def _cancelling(self, coefficient: Polynomial, fact: Fact, monomial: Monomial) -> Summand | None:
+        """The multiple of the fact that removes the monomial, if that needs no division by a parameter."""
+        own = self.rules.parameters.split(fact.polynomial)[monomial]
+        key = next(iter(own))
+        if is_constant(own):
+            ratio = combination([(-1 / own[key], coefficient)])
+        elif key in coefficient and combination([(coefficient[key] / own[key], own)]) == coefficient:
+            ratio = {(): -coefficient[key] / own[key]}
+        else:
+            return None
+        factor = (ratio, []) if fact.op == "eq" else self.rules.parameters.factor(ratio)
+        return factor and (factor[0], [*factor[1], fact])
+
+
+def _depth(atom: Term) -> int:
+    """How many sums stand directly inside one another."""
+    return 1 + _depth(atom.args[3]) if atom.op == "sum" else 0
+
+
+def _has_extreme(atom: Term) -> bool:
+    if atom.op == "sum" or atom.op == "mul":
+        return any(map(_has_extreme, atom.args[3:4] if atom.op == "sum" else atom.args))
+    return atom.op in UPPER | LOWER
