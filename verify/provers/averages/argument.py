@@ -20,16 +20,16 @@ from ...toolkit.instances import EXTREMES, said_at, with_witnesses
 from ...toolkit.opening import entrywise, introduced, restated
 from ...toolkit.scheduler import Context
 from ...toolkit.sequents import assumed, conditional, hence, law
-from ...toolkit.steps import follows, told, untold
+from ...toolkit.steps import by_unfolding, follows, told, untold
 from . import determinant_in
 from .estimates import Estimates
 from .facts import Fact, combined, is_constant, shown
 from .multipliers import Refutation, refuted
 from .parameters import Parameters, is_plain
-from .resolvents import Solutions, invertible
+from .resolvents import Solutions, invertible, without_range_checks
 from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
 
-_FEW_FACTS, _MANY_FACTS = 150, 600
+_FEW_FACTS, _MANY_FACTS = 150, 400
 _MAX_SPLITS = 3
 _MAX_AUXILIARIES = 14
 
@@ -39,10 +39,11 @@ _COMBINED = "A combination of these bounds, with weights that are not negative, 
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    proof = _settled(goal, context)
-    if proof is None:
+    plain = entrywise(goal)
+    if (proof := _settled(plain, context)) is None:
         context.stuck("no combination of bounds on the averages and extremes gives it")
-    return proof
+        return None
+    return proof if plain == goal else _named_like(by_unfolding(goal, "entries", untold(proof)), proof)
 
 
 def _settled(goal: Goal, context: Context) -> Proof | None:
@@ -59,7 +60,7 @@ def _taken_apart(goal: Goal, context: Context) -> Proof | None:
         return context.prove(goal, only=("z3",))
     if (determinant := determinant_in(claim)) is not None:
         return invertible(goal, determinant, lambda part: _settled(part, context))
-    if (plain := introduced(entrywise(goal))) != goal:
+    if (plain := introduced(goal)) != goal:
         proof = _settled(plain, context)
         return proof and _named_like(restated(goal, untold(proof)), proof)
     *others, last = disjuncts(claim)
@@ -85,6 +86,9 @@ def _named_like(proof: Proof, model: Proof) -> Proof:
 def _comparison(goal: Goal, context: Context) -> Proof | None:
     if "inv" not in goal.operators:
         return _Argument(goal, context).proof()
+    if (plain := without_range_checks(goal, context)) is not None:
+        proof = _settled(plain[0], context)
+        return proof and _named_like(follows(goal, *plain[1], untold(proof)), proof)
     solutions = Solutions(goal, lambda part: _settled(part, context))
     proof = _Argument(solutions.goal, context).proof()
     return proof and solutions.restored(proof)
@@ -96,6 +100,7 @@ class _Argument:
         self._rules = Rules(goal, Parameters.of(goal, context))
         self._estimates = Estimates(self._rules)
         self._auxiliaries: set[Term] = set()
+        self._implicit, self._flowing = self._implicit_arrays()
         self._signs = list(self._signs_of_parameters())
         if self._signs:
             self._rules.parameters = self._rules.parameters.assuming(*(x.goal.conclusion for x in self._signs))
@@ -111,46 +116,47 @@ class _Argument:
                     yield combined(self._forms, (UNIT, [fact]), (UNIT, [sign])).proof()
 
     def proof(self) -> Proof | None:
-        for denial in self._denials():
-            if found := self._refuted(self._estimates.reduced(denial, self._rules.top), [], _MAX_SPLITS):
-                claim = self._goal.conclusion
-                inner = conditional(found.proof, not_(claim))
-                whole = with_witnesses(self._goal, self._estimates.witnesses, *self._signs, inner)
-                first = [idea for idea in (_WORST, _TOTAL) if idea in found.ideas]
-                steps = *first, *sorted(found.ideas.difference(first), reverse=True), _COMBINED
-                return told(whole, "maximum principle" if _WORST in first else "averages and extremes", *steps)
-        return None
+        denial = self._estimates.reduced(self._denial(), self._rules.top)
+        self._rules.add(Rule({}, (), denial))
+        # A claim about whole sums of an implicit array needs its equation under those sums.
+        atoms = [self._forms.atoms[atom] for atom in atoms_in(denial.polynomial)]
+        self._estimates.may_deepen = any(map(self._is_total, atoms))
+        if (found := self._refuted(denial, [], _MAX_SPLITS)) is None:
+            return None
+        inner = conditional(found.proof, not_(self._goal.conclusion))
+        whole = with_witnesses(self._goal, self._estimates.witnesses, *self._signs, inner)
+        first = [idea for idea in (_WORST, _TOTAL) if idea in found.ideas]
+        steps = *first, *sorted(found.ideas.difference(first), reverse=True), _COMBINED
+        return told(whole, "maximum principle" if _WORST in first else "averages and extremes", *steps)
+
+    def _is_total(self, atom: Term) -> bool:
+        return atom.op == "sum" and not atom.free.isdisjoint(self._flowing)
 
     # The denial
 
-    def _denials(self) -> Iterator[Fact]:
-        """That the largest excess over all generic indices is positive; and else that the sum of the excesses is."""
-        denied = not_(self._goal.conclusion)
-        fact, loops = shown(self._forms, assumed(denied)), self._generic_indices()
-        if not loops or not self._implicit():
-            yield fact
-            return
-        excess = worst = self._forms.term(fact.polynomial)
-        steps = []
+    def _denial(self) -> Fact:
+        """That the largest excess over the generic indices is positive, or for a flow that the total excess is."""
+        fact, loops = shown(self._forms, assumed(not_(self._goal.conclusion))), self._generic_indices()
+        if not loops or not self._implicit:
+            return fact
+        if len(loops) == 1 and fact.op == "lt" and not self._goal.conclusion.free.isdisjoint(self._flowing):
+            return self._total_excess(fact, loops[0])
+        worst, steps = self._forms.term(fact.polynomial), [fact]
         for loop in reversed(loops):
             worst = loop.verbatim("maximum", worst)
             steps.append(shown(self._forms, said_at(worst, loop.variable), _WORST))
         self._rules.add_bounds(worst)
-        yield combined(self._forms, *((UNIT, [step]) for step in (fact, *steps)))
-        if len(loops) == 1 and denied.op == "lt" and any(part.op in ("index", "apply") for part in subterms(excess)):
-            (loop,) = loops
-            other = Loop(fresh("i", "int"), loop.start, loop.stop)
-            there = substitute(excess, {loop.variable: other.variable})
-            body = build("abs", there) + there
-            signed = hence(body >= 0, law(lambda x: build("abs", x) + x >= 0, there))
-            total = other.sum(body)
-            here = law(lambda x: implies(x > 0, build("abs", x) + x > 0), excess)
-            inside = assumed(loop.contains(loop.variable))
-            proof = hence(
-                total > 0, fact.proof(), inside, here, folds.term_at_most_sum(other, body, signed, loop.variable)
-            )
-            self._rules.add_bounds(total)
-            yield shown(self._forms, proof, _TOTAL)
+        return combined(self._forms, *((UNIT, [step]) for step in steps))
+
+    def _total_excess(self, denial: Fact, loop: Loop) -> Fact:
+        excess, other = self._forms.term(denial.polynomial), loop._replace(variable=fresh("i", "int"))
+        there = substitute(excess, {loop.variable: other.variable})
+        body = build("abs", there) + there
+        signed = hence(body >= 0, law(lambda x: build("abs", x) + x >= 0, there))
+        here = law(lambda x: implies(x > 0, build("abs", x) + x > 0), excess)
+        steps = assumed(loop.contains(loop.variable)), here, folds.term_at_most_sum(other, body, signed, loop.variable)
+        self._rules.add_bounds(other.sum(body))
+        return shown(self._forms, hence(other.sum(body) > 0, denial.proof(), *steps), _TOTAL)
 
     def _generic_indices(self) -> list[Loop]:
         """The indices in the conclusion of which only a range is assumed."""
@@ -164,21 +170,25 @@ class _Argument:
                 loops.append(Loop(index, starts[0], stops[0]))
         return loops
 
-    def _implicit(self) -> set[Term]:
-        """The arrays that some assumption compares with sums, and that some assumption sums."""
-        compared, summed = set[Term](), set[Term]()
+    def _implicit_arrays(self) -> tuple[set[Term], set[Term]]:
+        """Those that an assumption compares with sums, and that one sums. Second come the flows among them, which are
+        compared with sums over the rows of a matrix, as in `d == mu + gamma*d @ P`."""
+        compared, summed, flowing = set[Term](), set[Term](), set[Term]()
         for rule in self._rules.assumed:
             term = self._forms.term(rule.fact.polynomial)
-            if sums := [part for part in subterms(term, into_binders=True) if part.op == "sum"]:
-                compared |= {head(part) for part in subterms(term) if part.op in ("index", "apply")}
-                summed = summed.union(*(part.free for part in sums))
-        return {array for array in compared & summed if array.kind != "int"}
+            sums = [part for part in subterms(term, into_binders=True) if part.op == "sum"]
+            heads = {head(part) for part in subterms(term) if part.op in ("index", "apply")} if sums else set()
+            compared, summed = compared | heads, summed.union(*(part.free for part in sums))
+            entries = (part for part in subterms(*sums, into_binders=True) if part.op == "index")
+            if any(x.args[-1] in rule.starts and not x.args[1].free <= term.free for x in entries):
+                flowing |= heads
+        implicit = {array for array in compared & summed if array.kind != "int"}
+        return implicit, implicit & flowing
 
     # Cases
 
     def _refuted(self, denial: Fact, known: Sequence[Fact], splits: int) -> Refutation | None:
         """Each extreme that the denial says is large is taken where it is attained, and each `abs` by cases."""
-        self._rules.add(Rule({}, (), denial)) if not known and splits == _MAX_SPLITS else None
         for monomial, weight in self._rules.parameters.sampled(denial.polynomial).items():
             atom = self._forms.term({monomial: UNIT[()]})
             if atom.op not in (UPPER if weight > 0 else LOWER) and atom.op != "ite":
@@ -215,15 +225,15 @@ class _Argument:
     # Gathering bounds
 
     def _by_bounds(self, denial: Fact, known: Sequence[Fact]) -> Refutation | None:
-        found = None if self._auxiliaries else self._gathering(denial, known, _FEW_FACTS)
-        for _ in range(2):
-            if found is None and (self._add_auxiliaries() or self._is_untried(denial)):
-                found = self._gathering(denial, known, _MANY_FACTS)
+        """Each failure widens the search, also for the cases that are still to come."""
+        estimates = self._estimates
+        while (found := self._gathering(denial, known, _FEW_FACTS if estimates.may_deepen else _MANY_FACTS)) is None:
+            if not self._add_auxiliaries():
+                if estimates.may_deepen:
+                    return None
+                estimates.may_deepen = True
+            estimates.forget()
         return found
-
-    def _is_untried(self, denial: Fact) -> bool:
-        is_new, self._last = getattr(self, "_last", None) is not denial, denial
-        return is_new
 
     def _gathering(self, denial: Fact, known: Sequence[Fact], limit: int) -> Refutation | None:
         """Bound each monomial of the denial, then each monomial of those bounds, and so on, cheapest first."""
@@ -250,24 +260,32 @@ class _Argument:
 
     def _add_auxiliaries(self) -> bool:
         """Name the extremes of the implicit arrays that were averaged, and of their differences."""
-        implicit, before = self._implicit(), len(self._auxiliaries)
+        implicit, before = self._implicit - self._flowing, len(self._auxiliaries)
         entries = [entry for entry in self._estimates.averaged if head(entry[0]) in implicit]
         bodies = [(atom if side > 0 else -atom, site) for atom, side, site in entries]
-        bodies += [
+        pairs = [
             (high - low, site)
             for high, side, site in entries
             for low, other_side, other in entries
             if side > other_side and site is other and high is not low and _indices(high, site) == _indices(low, site)
         ]
-        for body, site in bodies:
-            for loop in _indices(body, site):
-                body = loop.verbatim("maximum", body)
-            if len(self._auxiliaries) < _MAX_AUXILIARIES and body not in self._auxiliaries:
+        for body, site in (*bodies, *pairs):
+            if (body, site) in pairs[:1] and len(self._auxiliaries) > before:
+                break  # differences wait for the next round
+            if len(self._auxiliaries) < _MAX_AUXILIARIES and not self._is_bounded(body, site):
+                for loop in _indices(body, site):
+                    body = loop.verbatim("maximum", body)
                 self._auxiliaries.add(body)
                 self._rules.add_bounds(body)
-        if len(self._auxiliaries) > before:
-            self._estimates.forget()
         return len(self._auxiliaries) > before
+
+    def _is_bounded(self, body: Term, site: Site) -> bool:
+        """Whether a rule bounds it by one extreme already."""
+        own = self._forms.number(body)
+        monomial, weight = next(iter(own.items()))
+        rests = (combination([(1, x.polynomial), (1, own)]) for x in self._rules.matching(monomial, int(weight), site))
+        terms = (self._forms.term({m: UNIT[()]}) for rest in rests if len(rest) == 1 for m in rest)
+        return any(term.op in EXTREMES and not _indices(term, site) for term in terms)
 
 
 def _indices(term: Term, site: Site) -> list[Loop]:

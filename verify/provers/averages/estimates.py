@@ -28,6 +28,7 @@ from .rules import LOWER, UPPER, Rules, Site
 
 _MAX_SUMS = 3  # one inside the other
 _DEEPENING_COST = 3
+_PRODUCT_COST = 2  # outside all sums
 _MAX_NODES = 50
 _MAX_STEPS = 6
 _MAX_RESULTS = 8
@@ -45,6 +46,7 @@ class Estimates:
         self._forms = self._context.forms
         self.witnesses: dict[Term, Term] = {}  # each index with the extreme that it attains
         self.averaged: dict[tuple[Term, int, Site], None] = {}  # entries for which bounds were sought under a sum
+        self.may_deepen = False  # whether a bound on a sum may have more sums inside one another
         self._attained: dict[Term, Fact | None] = {}
         self._signs: dict[Monomial, Fact | None] = {}
         self._signing: set[Hashable] = set()
@@ -52,7 +54,7 @@ class Estimates:
         self._found: dict[tuple[Monomial, int, bool], list[Fact]] = {}
 
     def forget(self) -> None:
-        """After new rules were added."""
+        """After rules were added, or `may_deepen` was set."""
         self._found.clear()
 
     def of(self, monomial: Monomial, side: int, site: Site, *, searching: bool = True) -> list[Fact]:
@@ -77,11 +79,15 @@ class Estimates:
         return self._forms.term({monomial: fmpq(1)})
 
     def _candidates(self, monomial: Monomial, side: int, site: Site, searching: bool) -> Iterator[Fact]:
+        if len(monomial) == 1 and (value := self._known_value(monomial[0], site)):
+            yield value
+            return
         yield from (self.reduced(fact, site) for fact in self.rules.matching(monomial, side, site))
         if side < 0:
             yield from filter(None, [self.sign(monomial, site)])
         if len(monomial) > 1:
-            yield from self._of_product(monomial, side, site, searching)
+            for fact in self._of_product(monomial, side, site, searching):
+                yield fact if site.parent else replace(fact, cost=fact.cost + _PRODUCT_COST)
             return
         atom = self._forms.atoms[monomial[0]]
         if atom.op == "sum":
@@ -140,11 +146,11 @@ class Estimates:
             ((monomial, weight),) = body.items()
             for fact in self.of(monomial, side if weight > 0 else -side, inner, searching=searching):
                 deepest = max(map(self._depth, fact.polynomial)) + 1
-                if deepest <= max(_MAX_SUMS, _depth(atom)):
+                if deepest <= max(_MAX_SUMS * self.may_deepen, _depth(atom)):
                     whole = self.reduced(summed(self._forms, inner.loop, fact), site)
                     cost = whole.cost + _DEEPENING_COST * (deepest > _depth(atom))
-                    yield (whole := replace(whole, cost=cost, ideas=whole.ideas | {_AVERAGE}))
-                    yield from self._with_bounded_mass(whole, site)
+                    whole = replace(whole, cost=cost, ideas=whole.ideas | {_AVERAGE})
+                    yield from list(self._with_bounded_mass(whole, site)) or [whole]
 
     def _depth(self, monomial: Monomial) -> int:
         return sum(_depth(self._forms.atoms[atom]) for atom in monomial)
@@ -180,13 +186,15 @@ class Estimates:
     def reduced(self, fact: Fact, site: Site) -> Fact:
         """With each total mass and each count replaced by its value, and each power by one without an offset."""
         for atom in sorted(atoms_in(fact.polynomial)):
-            if atom not in self._values:
-                self._values[atom] = None
-                self._values[atom] = self._value(atom, site)
-            if (value := self._values[atom]) and len(rows := by_powers(fact.polynomial, atom)) == 2:
+            if (value := self._known_value(atom, site)) and len(rows := by_powers(fact.polynomial, atom)) == 2:
                 weight = combination([(-1 / value.polynomial[atom,], rows[1])])
                 fact = combined(self._forms, (UNIT, [fact]), (weight, [value]))
         return fact
+
+    def _known_value(self, atom: int, site: Site) -> Fact | None:
+        if atom not in self._values:
+            self._values[atom] = self._value(atom, site)
+        return self._values[atom]
 
     def _value(self, number: int, site: Site) -> Fact | None:
         atom, parameters = self._forms.atoms[number], self.rules.parameters
@@ -315,17 +323,17 @@ class Estimates:
             return bool(other) and (weight < 0 or other == monomial or self.sign(other, site) is None)
 
         def is_crude(other: Monomial) -> bool:
-            return bool(other) and not any(_has_extreme(self._forms.atoms[x]) for x in other)
+            atoms = [self._forms.atoms[x] for x in other if not self.rules.parameters.has(x)]
+            return bool(atoms) and not any(map(_has_extreme, atoms))
 
         inside = self._forms.number(atom.args[0])
         ups, downs = (self._chains(combination([(k, inside)]), site, is_open, is_crude, monomial) for k in (1, -1))
-        for own, others in ((ups, downs), (downs, ups)):
-            for bound, steps in own:
-                gaps = ((self.evident(combination([(1, bound), (-1, x)]), site), more) for x, more in others)
-                gap, more = next((pair for pair in gaps if pair[0]), (None, []))
-                if gap is not None:
-                    sides = combined(self._forms, *steps), combined(self._forms, *more, (UNIT, [gap]))
-                    yield self._triangle(atom, self._forms.term(bound), sides)
+        joins = {frozenset(_join(up[0], down[0]).items()): (up, down) for up, down in product(ups, downs)}
+        for key in sorted(joins, key=lambda key: (sum(is_crude(m) for m, _ in key), len(key)))[:_MAX_RESULTS]:
+            gaps = [self.evident(combination([(1, dict(key)), (-1, own)]), site) for own, _ in joins[key]]
+            sides = [combined(self._forms, *x[1], (UNIT, [gap])) for x, gap in zip(joins[key], gaps, strict=True) if gap]
+            if len(sides) == 2:
+                yield self._triangle(atom, self._forms.term(dict(key)), sides)
 
     def _triangle(self, atom: Term, bound: Term, sides: Sequence[Fact]) -> Fact:
         def derive() -> Proof:
@@ -381,6 +389,11 @@ class Estimates:
             return None
         factor = (ratio, []) if fact.op == "eq" else self.rules.parameters.factor(ratio)
         return factor and (factor[0], [*factor[1], fact])
+
+
+def _join(first: Polynomial, second: Polynomial) -> Polynomial:
+    """With the larger of each two coefficients."""
+    return combination((1, {m: max(first.get(m, fmpq(0)), second.get(m, fmpq(0)))}) for m in first | second)
 
 
 def _depth(atom: Term) -> int:

@@ -1,17 +1,22 @@
 """Inverses such as `inv(eye(n) - gamma*P)`. A product with one is known only as the solution of its equation."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import and_, eq, mul, ne, rebuild
+from ....spec.language.core.algebra import and_, conjuncts, eq, implies, ite, mul, ne, rebuild
 from ....spec.language.core.binders import close_function, fresh, map_children, open_fold
 from ....spec.language.core.entries import by_entries, entry
 from ....spec.language.core.functions import apply
-from ....spec.language.core.terms import ZERO, Term, make
+from ....spec.language.core.terms import ZERO, Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit import folds
-from ...toolkit.sequents import assumed, conditional, hence
+from ...toolkit.bounds import is_linear
+from ...toolkit.equations import Equation, equal, rewritten, unchanged
+from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope, Setting
+from ...toolkit.sequents import assumed, conditional, hence, law
 from ...toolkit.steps import axiom, follows, for_all, instance, told, untold, with_witness
 from ...toolkit.unknowns import holes_for, unknown
 
@@ -46,6 +51,29 @@ def invertible(goal: Goal, determinant: Term, prove: Prover) -> Proof | None:
         "maximum principle",
         f"A vector that `{matrix}` takes to zero is bounded by less than itself, so it is zero.",
     )
+
+
+def without_range_checks(goal: Goal, context: Context) -> tuple[Goal, list[Proof]] | None:
+    """Entries of an inverse are read as 0 out of range. This drops the checks that hold, with the equations used."""
+
+    def is_check(term: Term) -> bool:
+        return term.op == "ite" and term.args[2] is ZERO and all(map(is_linear, conjuncts(term.args[0])))
+
+    def rule(scope: Scope, term: Term) -> Equation | None:
+        if not is_check(term) or not scope.bounds.proves(term.args[0]):
+            return None
+        choice = law(lambda c, x: implies(c, eq(ite(c, x, 0), x)), *term.args[:2])
+        return equal(scope, term, term.args[1], scope.bounds.proof(term.args[0]), choice)
+
+    scope = Scope(filter(is_linear, goal.assumptions), Setting(context))
+    changes = [
+        rewritten(scope, term, rule) if any(map(is_check, subterms(term, into_binders=True))) else unchanged(term)
+        for term in goal.terms
+    ]
+    if all(change.is_trivial for change in changes):
+        return None
+    *facts, conclusion = (change.after for change in changes)
+    return Goal(tuple(facts), conclusion), [change.proof for change in changes if not change.is_trivial]
 
 
 def _leaves(matrix: Term) -> Iterator[Term]:
@@ -112,27 +140,29 @@ class Solutions:
         self._solutions: list[_Solution] = []
         self._values: dict[Term, Term] = {}
         self._ranges: dict[_Solution, list[Term]] = {}
-        self._done: dict[Term, Term] = {}
+        self._done: dict[tuple[Term, bool], Term] = {}
         *facts, conclusion = map(self._abstracted, goal.terms)
         self._equations: list[Proof] = []
         for solution in self._solutions:  # it grows, since a source may hold further products
             if equation := self._equation(solution):
                 self._equations.append(equation)
-                facts.append(self._abstracted(equation.goal.conclusion))
+                facts.append(self._abstracted(equation.goal.conclusion, is_bare=solution.source is None))
         self.goal = Goal(tuple(facts), conclusion)
 
     def restored(self, proof: Proof) -> Proof:
         whole = follows(self._original, *self._equations, instance(untold(proof), self._values))
         return told(whole, proof.method, "A product with an inverse is the solution of its equation.", *proof.steps)
 
-    def _abstracted(self, term: Term) -> Term:
+    def _abstracted(self, term: Term, *, is_bare: bool = False) -> Term:
+        """With `is_bare`, the entries of an inverse are named one by one, even in a product."""
         if term.op == "var":
             return term
-        if term not in self._done:
-            found = _product_in(term)
+        if (term, is_bare) not in self._done:
+            found = None if is_bare and term.op == "sum" else _product_in(term)
             named = None if found is None else self._named(*found)
-            self._done[term] = map_children(term, self._abstracted, rebuild) if named is None else named
-        return self._done[term]
+            inside = partial(self._abstracted, is_bare=is_bare)
+            self._done[term, is_bare] = map_children(term, inside, rebuild) if named is None else named
+        return self._done[term, is_bare]
 
     def _named(self, inverse: Term, source: Term | None, is_left: bool, at: tuple[Term, ...]) -> Term | None:
         places: dict[Term, Term] = {}
