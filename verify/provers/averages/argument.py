@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 
-from ....spec.language.core.algebra import build, disjuncts, eq, implies, ite, not_, or_, substitute
+from ....spec.language.core.algebra import build, disjuncts, eq, implies, ite, linear_parts, not_, or_, substitute
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.terms import FALSE, Term, subterms, variables
 from ...kernel.goals import Goal
@@ -29,7 +29,7 @@ from .parameters import Parameters, is_plain
 from .resolvents import Solutions, invertible, without_range_checks
 from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
 
-_FEW_FACTS, _MANY_FACTS = 150, 400
+_FEW_FACTS, _MANY_FACTS = 60, 250
 _MAX_SPLITS = 3
 _MAX_AUXILIARIES = 14
 
@@ -99,7 +99,8 @@ class _Argument:
         self._goal, self._context, self._forms = goal, context, context.forms
         self._rules = Rules(goal, Parameters.of(goal, context))
         self._estimates = Estimates(self._rules)
-        self._auxiliaries: set[Term] = set()
+        self._auxiliaries: dict[frozenset[Term], set[int]] = {}  # the atoms of extremes, by the entries in them
+        self._helpful = frozenset[int]()  # those that settled the last case
         self._implicit, self._flowing = self._implicit_arrays()
         self._signs = list(self._signs_of_parameters())
         if self._signs:
@@ -121,13 +122,23 @@ class _Argument:
         # A claim about whole sums of an implicit array needs its equation under those sums.
         atoms = [self._forms.atoms[atom] for atom in atoms_in(denial.polynomial)]
         self._estimates.may_deepen = any(map(self._is_total, atoms))
-        if (found := self._refuted(denial, [], _MAX_SPLITS)) is None:
+        found = self._gathering(denial, [], frozenset(), _FEW_FACTS) if self._is_bounded_by_assumption(denial) else None
+        if (found := found or self._refuted(denial, [], _MAX_SPLITS)) is None:
             return None
         inner = conditional(found.proof, not_(self._goal.conclusion))
         whole = with_witnesses(self._goal, self._estimates.witnesses, *self._signs, inner)
         first = [idea for idea in (_WORST, _TOTAL) if idea in found.ideas]
         steps = *first, *sorted(found.ideas.difference(first), reverse=True), _COMBINED
         return told(whole, "maximum principle" if _WORST in first else "averages and extremes", *steps)
+
+    def _is_bounded_by_assumption(self, denial: Fact) -> bool:
+        """Whether an extreme in the denial is better left whole, since an assumption speaks of it."""
+        assumed = {
+            self._rules.signature((atom,)) for rule in self._rules.assumed for atom in atoms_in(rule.fact.polynomial)
+        }
+        rows = self._rules.parameters.sampled(denial.polynomial).items()
+        large = (m for m, x in rows if self._forms.term({m: UNIT[()]}).op == ("maximum" if x > 0 else "minimum"))
+        return any(self._rules.signature(monomial) in assumed for monomial in large)
 
     def _is_total(self, atom: Term) -> bool:
         return atom.op == "sum" and not atom.free.isdisjoint(self._flowing)
@@ -166,7 +177,9 @@ class _Argument:
             facts = [fact for fact in goal.assumptions if index in fact.free]
             starts = [fact.args[0] for fact in facts if fact.op == "le" and fact.args[1] is index]
             stops = [fact.args[1] for fact in facts if fact.op == "lt" and fact.args[0] is index]
-            if len(facts) == 2 and starts and stops and not any(is_plain(x) and index in x.free for x in atoms):
+            around = [atom for atom in atoms if index in atom.free]
+            is_place = not any(map(is_plain, around)) and any(atom.op not in EXTREMES for atom in around)
+            if len(facts) == 2 and starts and stops and is_place:
                 loops.append(Loop(index, starts[0], stops[0]))
         return loops
 
@@ -225,22 +238,36 @@ class _Argument:
     # Gathering bounds
 
     def _by_bounds(self, denial: Fact, known: Sequence[Fact]) -> Refutation | None:
-        """Each failure widens the search, also for the cases that are still to come."""
-        estimates = self._estimates
-        while (found := self._gathering(denial, known, _FEW_FACTS if estimates.may_deepen else _MANY_FACTS)) is None:
-            if not self._add_auxiliaries():
-                if estimates.may_deepen:
-                    return None
-                estimates.may_deepen = True
-            estimates.forget()
-        return found
+        """With no auxiliary extreme, then with those of one array or difference, with all, and with deeper sums."""
+        if found := self._gathering(denial, known, self._helpful):
+            return found
+        self._add_auxiliaries()
+        everything = frozenset[int]().union(*self._auxiliaries.values())
+        # Two arrays that are averaged under different weights need Hölder's inequality, and so their own extremes.
+        order = sorted(self._auxiliaries, key=len, reverse=not self._estimates.has_used_holder)
+        singles = frozenset[int]().union(*(own for entries, own in self._auxiliaries.items() if len(entries) == 1))
+        groups = [
+            frozenset(self._auxiliaries[x]) if len(x) > 1 or self._estimates.has_used_holder else singles for x in order
+        ]
+        for allowed in dict.fromkeys([*groups, everything]):
+            if allowed != self._helpful and (found := self._gathering(denial, known, allowed)):
+                self._helpful = allowed
+                return found
+        if self._estimates.may_deepen:
+            return None
+        self._estimates.may_deepen = True
+        self._estimates.forget()
+        return self._gathering(denial, known, self._helpful)
 
-    def _gathering(self, denial: Fact, known: Sequence[Fact], limit: int) -> Refutation | None:
+    def _gathering(
+        self, denial: Fact, known: Sequence[Fact], allowed: frozenset[int], limit: int = _MANY_FACTS
+    ) -> Refutation | None:
         """Bound each monomial of the denial, then each monomial of those bounds, and so on, cheapest first."""
         parameters, order = self._rules.parameters, count()
         facts, tried, level = [*known], 0, 0
+        barred = set[int]().union(*self._auxiliaries.values()) - allowed
         queue: list[tuple[int, int, Fact, Monomial]] = [(0, next(order), denial, ())]
-        seen, asked = set[object](), set[tuple[Monomial, int]]()
+        seen, asked = set[object](), self._cancelling(denial, known)
         while queue and len(facts) < limit:
             cost, _, fact, cause = heappop(queue)
             if cost > level and len(facts) > 1.3 * tried:
@@ -255,29 +282,40 @@ class _Argument:
                 if monomial and monomial != cause and (want := (monomial, 1 if weight > 0 else -1)) not in asked:
                     asked.add(want)
                     for bound in self._estimates.of(*want, self._rules.top):
-                        heappush(queue, (cost + 1 + bound.cost, next(order), bound, monomial))
+                        if barred.isdisjoint(atoms_in(bound.polynomial)):
+                            heappush(queue, (cost + 1 + bound.cost, next(order), bound, monomial))
         return refuted(facts, parameters)
 
-    def _add_auxiliaries(self) -> bool:
+    def _cancelling(self, denial: Fact, known: Sequence[Fact]) -> set[tuple[Monomial, int]]:
+        """Bounds not worth seeking: on an extreme that is taken apart already, or that the claim itself offers."""
+        found, own = set(), self._rules.parameters.sampled(denial.polynomial)
+        for fact in (denial, *known):
+            for monomial, weight in self._rules.parameters.sampled(fact.polynomial).items():
+                op = self._forms.term({monomial: UNIT[()]}).op
+                side = 1 if op in UPPER else -1
+                if op in UPPER | LOWER and (weight * side < 0 if fact is denial else monomial not in own):
+                    found.add((monomial, side))
+        return found
+
+    def _add_auxiliaries(self) -> None:
         """Name the extremes of the implicit arrays that were averaged, and of their differences."""
-        implicit, before = self._implicit - self._flowing, len(self._auxiliaries)
+        implicit = self._implicit - self._flowing
         entries = [entry for entry in self._estimates.averaged if head(entry[0]) in implicit]
-        bodies = [(atom if side > 0 else -atom, site) for atom, side, site in entries]
-        pairs = [
+        bodies = [(side * atom, site) for atom, _, site in entries for side in (1, -1)]
+        bodies += [
             (high - low, site)
             for high, side, site in entries
             for low, other_side, other in entries
             if side > other_side and site is other and high is not low and _indices(high, site) == _indices(low, site)
         ]
-        for body, site in (*bodies, *pairs):
-            if (body, site) in pairs[:1] and len(self._auxiliaries) > before:
-                break  # differences wait for the next round
-            if len(self._auxiliaries) < _MAX_AUXILIARIES and not self._is_bounded(body, site):
+        for body, site in bodies:
+            if sum(map(len, self._auxiliaries.values())) < _MAX_AUXILIARIES and not self._is_bounded(body, site):
+                group = self._auxiliaries.setdefault(frozenset(linear_parts(body)), set())
                 for loop in _indices(body, site):
                     body = loop.verbatim("maximum", body)
-                self._auxiliaries.add(body)
+                group.update(atoms_in(self._forms.number(body)))
                 self._rules.add_bounds(body)
-        return len(self._auxiliaries) > before
+                self._estimates.forget()
 
     def _is_bounded(self, body: Term, site: Site) -> bool:
         """Whether a rule bounds it by one extreme already."""

@@ -11,7 +11,8 @@ from itertools import count, permutations, product
 
 from flint import fmpq
 
-from ....spec.language.core.algebra import and_, build, conjuncts, eq, implies, ite, substitute
+from ....spec.language.core import binders
+from ....spec.language.core.algebra import and_, build, conjuncts, eq, implies, ite
 from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import ONE, Term
 from ...kernel.goals import Goal
@@ -47,8 +48,10 @@ class Estimates:
         self.witnesses: dict[Term, Term] = {}  # each index with the extreme that it attains
         self.averaged: dict[tuple[Term, int, Site], None] = {}  # entries for which bounds were sought under a sum
         self.may_deepen = False  # whether a bound on a sum may have more sums inside one another
+        self.has_used_holder = False
         self._attained: dict[Term, Fact | None] = {}
         self._signs: dict[Monomial, Fact | None] = {}
+        self._opened: dict[Term, list[tuple[Site, Polynomial]]] = {}
         self._signing: set[Hashable] = set()
         self._values: dict[int, Fact | None] = {}
         self._found: dict[tuple[Monomial, int, bool], list[Fact]] = {}
@@ -82,9 +85,9 @@ class Estimates:
         if len(monomial) == 1 and (value := self._known_value(monomial[0], site)):
             yield value
             return
-        yield from (self.reduced(fact, site) for fact in self.rules.matching(monomial, side, site))
-        if side < 0:
-            yield from filter(None, [self.sign(monomial, site)])
+        sign = self.sign(monomial, site) if side < 0 else None
+        instances = self.rules.matching(monomial, side, site, guessing=sign is None)
+        yield from filter(None, [sign, *(self.reduced(fact, site) for fact in instances)])
         if len(monomial) > 1:
             for fact in self._of_product(monomial, side, site, searching):
                 yield fact if site.parent else replace(fact, cost=fact.cost + _PRODUCT_COST)
@@ -134,6 +137,7 @@ class Estimates:
             twice = combination([(1, first.polynomial), (1, second.polynomial)])
             if len(twice) != 1 or self._term(next(iter(twice))).op != "abs":
                 continue
+            self.has_used_holder = True
             for high, low in product(*(self.of(rest, side, site, searching=False) for side in (1, -1))):
                 spread = combination([(1, high.polynomial), (1, low.polynomial)])
                 if spread and not any(index in self._forms.atoms[atom].free for atom in atoms_in(spread)):
@@ -155,7 +159,12 @@ class Estimates:
     def _depth(self, monomial: Monomial) -> int:
         return sum(_depth(self._forms.atoms[atom]) for atom in monomial)
 
-    def _openings(self, atom: Term, site: Site) -> Iterator[tuple[Site, Polynomial]]:
+    def _openings(self, atom: Term, site: Site) -> list[tuple[Site, Polynomial]]:
+        if atom not in self._opened:
+            self._opened[atom] = list(self._each_outermost(atom, site.outermost_for(atom)))
+        return self._opened[atom]
+
+    def _each_outermost(self, atom: Term, site: Site) -> Iterator[tuple[Site, Polynomial]]:
         """The terms of a sum at a generic index. Of several nested sums, each may be the outermost."""
         folds = [open_fold(atom)]
         while folds[-1].body.op == "sum" and folds[-1].body.args[1].free | folds[-1].body.args[2].free <= atom.free:
@@ -164,7 +173,7 @@ class Estimates:
             inner = site.inside(chosen.close())
             assert inner.loop is not None
             rest = nested([Loop.of(each) for each in folds if each is not chosen], folds[-1].body)
-            body = self._forms.number(substitute(rest, {chosen.index: inner.loop.variable}))
+            body = self._forms.number(binders.replace(rest, {chosen.index: inner.loop.variable}))
             if len(body) == 1 and not is_constant(body):
                 yield inner, body
 
@@ -185,10 +194,11 @@ class Estimates:
 
     def reduced(self, fact: Fact, site: Site) -> Fact:
         """With each total mass and each count replaced by its value, and each power by one without an offset."""
-        for atom in sorted(atoms_in(fact.polynomial)):
+        for atom in (atoms := sorted(atoms_in(fact.polynomial))):  # it grows
             if (value := self._known_value(atom, site)) and len(rows := by_powers(fact.polynomial, atom)) == 2:
                 weight = combination([(-1 / value.polynomial[atom,], rows[1])])
                 fact = combined(self._forms, (UNIT, [fact]), (weight, [value]))
+                atoms += sorted(atoms_in(value.polynomial).difference(atoms))
         return fact
 
     def _known_value(self, atom: int, site: Site) -> Fact | None:
@@ -202,6 +212,8 @@ class Estimates:
             rule = axiom("number_of_terms", *atom.args[1:3])
             needs = [self.rules.holds(need, site) for need in rule.goal.assumptions]
             return shown(self._forms, hence(rule.goal.conclusion, *filter(None, needs), rule)) if all(needs) else None
+        if _depth(atom) > 1:
+            return self._without_inner_mass(number, site.outermost_for(atom)) if _has_lone_index(atom) else None
         if atom.op == "sum":
             equations = (fact for fact in self.rules.matching((number,), 1, site) if fact.op == "eq")
             plain = (x for x in equations if parameters.split(x.polynomial).keys() <= {(), (number,)})
@@ -210,6 +222,14 @@ class Estimates:
             exponent, offset = split_offset(atom.args[1])
             if offset > 0 and (proof := parameters.scope.apply(axiom("power_of_sum", atom.args[0], exponent, offset))):
                 return fact if (number,) in (fact := shown(self._forms, proof)).polynomial else None
+        return None
+
+    def _without_inner_mass(self, number: int, site: Site) -> Fact | None:
+        for inner, body in self._openings(self._forms.atoms[number], site):
+            for factor in atoms_in(body):
+                if (value := self._known_value(factor, inner)) and inner.loop:
+                    each = combined(self._forms, (by_powers(body, factor)[1], [value]))
+                    return whole if (number,) in (whole := summed(self._forms, inner.loop, each)).polynomial else None
         return None
 
     def sign(self, monomial: Monomial, site: Site) -> Fact | None:
@@ -240,7 +260,7 @@ class Estimates:
                         combined(forms, ({(): 1 / weight}, [fact]), (UNIT, [rest])), cost=0, ideas=frozenset()
                     )
         if term.op == "sum":
-            inner, body = next(self._openings(term, site), (site, MINUS))
+            inner, body = next(iter(self._openings(term, site)), (site, MINUS))
             each = self.evident(body, inner)
             return summed(forms, inner.loop, each) if each and inner.loop else None
         if term.op == "ite" and all(signs := [self.evident(forms.number(x), site) for x in term.args[1:]]):
@@ -328,12 +348,21 @@ class Estimates:
 
         inside = self._forms.number(atom.args[0])
         ups, downs = (self._chains(combination([(k, inside)]), site, is_open, is_crude, monomial) for k in (1, -1))
-        joins = {frozenset(_join(up[0], down[0]).items()): (up, down) for up, down in product(ups, downs)}
+        joins = {frozenset(self._join(up[0], down[0]).items()): (up, down) for up, down in product(ups, downs)}
         for key in sorted(joins, key=lambda key: (sum(is_crude(m) for m, _ in key), len(key)))[:_MAX_RESULTS]:
             gaps = [self.evident(combination([(1, dict(key)), (-1, own)]), site) for own, _ in joins[key]]
-            sides = [combined(self._forms, *x[1], (UNIT, [gap])) for x, gap in zip(joins[key], gaps, strict=True) if gap]
+            sides = [
+                combined(self._forms, *x[1], (UNIT, [gap])) for x, gap in zip(joins[key], gaps, strict=True) if gap
+            ]
             if len(sides) == 2:
                 yield self._triangle(atom, self._forms.term(dict(key)), sides)
+
+    def _join(self, first: Polynomial, second: Polynomial) -> Polynomial:
+        """With the larger of each two coefficients."""
+        parameters = self.rules.parameters
+        ones, others = parameters.split(first), parameters.split(second)
+        larger = ((m, max(ones.get(m, {}), others.get(m, {}), key=parameters.value)) for m in ones | others)
+        return {tuple(sorted(monomial + own)): x for monomial, row in larger for own, x in row.items()}
 
     def _triangle(self, atom: Term, bound: Term, sides: Sequence[Fact]) -> Fact:
         def derive() -> Proof:
@@ -391,14 +420,19 @@ class Estimates:
         return factor and (factor[0], [*factor[1], fact])
 
 
-def _join(first: Polynomial, second: Polynomial) -> Polynomial:
-    """With the larger of each two coefficients."""
-    return combination((1, {m: max(first.get(m, fmpq(0)), second.get(m, fmpq(0)))}) for m in first | second)
-
-
 def _depth(atom: Term) -> int:
     """How many sums stand directly inside one another."""
     return 1 + _depth(atom.args[3]) if atom.op == "sum" else 0
+
+
+def _has_lone_index(atom: Term) -> bool:
+    """Whether one of the nested sums runs over a single factor."""
+    indices = []
+    while atom.op == "sum":
+        indices.append(atom.args[0])
+        atom = atom.args[3]
+    factors = atom.args if atom.op == "mul" else (atom,)
+    return any(sum(index in factor.free for factor in factors) == 1 for index in indices)
 
 
 def _has_extreme(atom: Term) -> bool:

@@ -100,8 +100,8 @@ def _expanded(equation: Term) -> Proof:
     def times(factor: Term) -> Term:
         return make("matmul", *((factor, holes[x]) if is_first else (holes[x], factor)))
 
-    whole = times(general(matrix, lambda leaf: holes.get(leaf, leaf)))
-    apart = general(matrix, lambda leaf: times(holes[leaf]) if leaf in holes else holes[x])
+    whole = times(general(matrix, lambda leaf: holes[leaf] if leaf in parts else leaf))
+    apart = general(matrix, lambda leaf: times(holes[leaf]) if leaf in parts else holes[x])
     rule = follows(Goal((eq(whole, holes[b]),), eq(apart, holes[b])))
     special = instance(rule, {hole: part for part, hole in holes.items()})
     before = special.goal.conclusion

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice, product
 
+from ....spec.language.core import binders
 from ....spec.language.core.algebra import build, conjuncts, disjuncts, not_, substitute
 from ....spec.language.core.binders import open_fold, open_function
 from ....spec.language.core.terms import COMPARISONS, RANGED, TRUE, ZERO, Term, subterms
@@ -26,7 +27,7 @@ UPPER = frozenset({"maximum", "max", "abs"})  # each is the largest of some term
 LOWER = frozenset({"minimum", "min"})
 
 _MAX_MATCHES = 12
-_GUESS_COST = 2  # of an instance at an index that nothing suggests
+_GUESS_COST = 3  # of an instance at an index that nothing suggests
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,7 @@ class Rules:
         self.parameters, self._forms = parameters, parameters.context.forms
         self.top = Site({fact: assumed(fact) for fact in goal.assumptions})
         self._triggers: dict[Hashable, list[tuple[Rule, Term, int]]] = {}
+        self._matches: dict[tuple[Rule, Term, Monomial], list[Fact]] = {}
         self._bounded: set[Term] = set()
         self.assumed = [rule for fact in goal.assumptions for rule in self._read(assumed(fact), {}, ())]
         for rule in self.assumed:
@@ -158,18 +160,23 @@ class Rules:
         elif claim.op in COMPARISONS and claim.args[0].kind in ("int", "real") and not claim.args[0].shape:
             yield Rule(starts, conditions, stated(self._forms, claim, Lazy(lambda: proof)))
 
-    def matching(self, monomial: Monomial, side: int, site: Site) -> Iterator[Fact]:
-        """The instances that bound the monomial: from above if `side` is 1, and from below if it is -1."""
-        places = _places(self._forms.term({monomial: UNIT[()]}))
+    def matching(self, monomial: Monomial, side: int, site: Site, *, guessing: bool = True) -> Iterator[Fact]:
+        """The instances that bound the monomial: from above if `side` is 1, and from below if it is -1.
+
+        With `guessing`, a variable that the monomial leaves open takes the first value in its range.
+        """
         for rule, pattern, sign in self._triggers.get(self.signature(monomial), ()):
-            if sign == side:
-                continue
-            names = [x for x in rule.starts if x in pattern.free]
-            choices = [_values_for(x, pattern, rule, places) for x in names]
-            for values in islice(product(*choices), _MAX_MATCHES):
-                found = dict(zip(names, values, strict=True))
-                if self._forms.number(substitute(pattern, found)).keys() == {monomial}:
-                    yield from filter(None, [self.instance(rule, found, site)])
+            if sign != side and (guessing or pattern.free.issuperset(rule.starts)):
+                if (key := (rule, pattern, monomial)) not in self._matches:
+                    self._matches[key] = list(self._instances(rule, pattern, monomial, site))
+                yield from self._matches[key]
+
+    def _instances(self, rule: Rule, pattern: Term, monomial: Monomial, site: Site) -> Iterator[Fact]:
+        places, names = _places(self._forms.term({monomial: UNIT[()]})), [x for x in rule.starts if x in pattern.free]
+        for values in islice(product(*(_values_for(x, pattern, rule, places) for x in names)), _MAX_MATCHES):
+            found = dict(zip(names, values, strict=True))
+            if self._forms.number(binders.replace(pattern, found)).keys() == {monomial}:
+                yield from filter(None, [self.instance(rule, found, site)])
 
     def instance(self, rule: Rule, found: Mapping[Term, Term], site: Site) -> Fact | None:
         values = dict(found)
@@ -185,7 +192,7 @@ class Rules:
             special = instance(rule.fact.proof(), values)
             return hence(special.goal.conclusion, *proofs, special)
 
-        polynomial = self._forms.number(substitute(self._forms.term(rule.fact.polynomial), values))
+        polynomial = self._forms.number(binders.replace(self._forms.term(rule.fact.polynomial), values))
         cost = rule.fact.cost + _GUESS_COST * (len(values) > len(found))
         return Fact(polynomial, rule.fact.op, Lazy(derive), cost, rule.fact.ideas)
 
@@ -204,9 +211,10 @@ class Rules:
             return self.parameters.scope.holds(claim) if claim.free <= self.parameters.names else None
         known = [proof for own in site.chain for fact, proof in own.known.items() if compares_integers(fact)]
         names = claim.free
-        for part in subterms(claim):
+        for part in (parts := list(subterms(claim))):  # it grows
             if part.op in ("all", "any"):
                 known.append(conditional(said_at(part, part.args[1])))
+                parts += subterms(at(part, part.args[1])[1])
             elif part.op in ("index", "apply") and not part.shape:
                 ((monomial, _),) = self._forms.number(part).items()
                 known += [fact.proof() for side in (1, -1) for fact in self.matching(monomial, side, site)]
