@@ -1,13 +1,26 @@
 """Every proof method. Each family lists its own in its `__init__`, which imports nothing heavy."""
 
 from ..toolkit.scheduler import Method
-from . import averages, basic, calculus, convex, integers, limits, matrices, polynomial, quantifiers, sums, transcendental
+from . import (
+    averages,
+    basic,
+    calculus,
+    convex,
+    integers,
+    limits,
+    matrices,
+    polynomial,
+    quantifiers,
+    sums,
+    transcendental,
+)
 
 METHODS: tuple[Method, ...] = tuple(
     sorted(
         (
             method
             for family in (
+                averages,
                 basic,
                 calculus,
                 convex,
