@@ -100,6 +100,17 @@ FAMILIES = {
         "v @ {M1} @ v ~ 0; psd({M1}.T @ {M2} @ {M1}); inv({M1} @ {M2}) == inv({M2}) @ inv({M1}); {M1}.T == {M1}; "
         "det({R1}*{M1}) == {R1}*det({M1}); trace({M1} @ {M2}) == trace({M2}.T @ {M1}); pd({M1}.T @ {M1})",
     ),
+    "spectra": (
+        "eigmax({M1}); eigmin({M1}); norm({M1}, 2); spectral_radius({M1}); rank({M1}); trace(sqrtm({M1})); "
+        "trace({M1}**{I1}); det(block([[{M1}, {M2}], [{M3}, {M1}]])); gamma({R1}); digamma({R1})",
+        "psd(A); pd(A); symmetric(A); symmetric(B); psd(B - A); norm(A, 2) < 1; rank(A) == n; k >= 0; "
+        "spectral_radius(A) < 1; x > 0",
+        "{T1}; eigmax({M1}) + eigmax({M2}) ~ eigmax({M1} + {M2}); v @ {M1} @ v ~ eigmin({M1})*(v @ v); "
+        "norm({M1}, 2)*norm({M2}, 2) ~ norm({M1} @ {M2}, 2); norm({R1}*{M1}, 2) == {R1}*norm({M1}, 2); "
+        "{M1}**k @ {M1}**m == {M1}**(k + m); sqrtm({M1} @ {M1}) == {M1}; rank({M1}) ~ rank({M1} @ {M2}); "
+        "psd(block([[{M1}, {M2}], [{M2}.T, {M3}]])); det(eye(n) - {M1}) != 0; norm({M1}, 2) ~ spectral_radius({M1}); "
+        "gamma({R1} + 1) == {R1}*gamma({R1})",
+    ),
     "arrays": (
         "norm({V1}, 1); norm({V1}, inf); mean({V1}); max({V1}); P[0] @ {V1}; sum(({V1})[:k]); sum(X[1:, 0]); "
         "sum(Y[1, 0, 0]); Y[k, 0, 0, n]; R[0, 1, k]; X[n, 0]",

@@ -167,5 +167,9 @@ def stabilised(square: Matrix, discrete: bool, triangular: bool) -> Matrix:
     return tuple(map(tuple, rows))
 
 
+def squared(square: Matrix) -> Matrix:
+    return _product(square, square)
+
+
 def _product(left: Sequence[Sequence[Real]], right: Sequence[Sequence[Real]]) -> Matrix:
     return tuple(tuple(dot(row, column) for column in zip(*right, strict=True)) for row in left)

@@ -8,7 +8,8 @@ from random import Random
 from typing import NamedTuple
 
 from ...spec.language.core.binders import Fold
-from ...spec.language.core.terms import COMPARISONS, Term, as_term, make, variables
+from ...spec.language.core.operators.spectra import SPECTRAL
+from ...spec.language.core.terms import COMPARISONS, Term, as_term, make, operators, variables
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.reals import CannotTell, Real, Undefined
@@ -186,6 +187,9 @@ class Repairer:
                 scaled[term] = _stretched(moving, Fraction(0))
                 if len(moving) > 1 and (not structure or len(places) > 1):
                     together.append(self._array_moves(term, moving, bool(read) and not structure, point))
+                if not SPECTRAL.isdisjoint(operators(flaw.atom)):  # as in `norm(A - B, 2) <= c`
+                    others = (x for x in variables(flaw.atom) if x.shape == term.shape and x is not term)
+                    together += [[_towards(term, moving, flat(point[x.name]))] for x in others if x.name in point]
         self._random.shuffle(together)
         self._random.shuffle(alone)
         if flaw.atom.op == "eq" and flaw.wanted and len(alone) > 2 and flaw.atom.args[0].kind != "bool":
@@ -301,6 +305,10 @@ def _brings_radicals(fact: Term) -> bool:
 
 def _stretched(entries: Mapping[int, Real], centre: Real) -> dict[int, Real]:
     return {k: reals.total(centre, reals.product(reals.total(x, -centre), UNKNOWN)) for k, x in entries.items()}
+
+
+def _towards(array: Term, entries: Mapping[int, Real], centre: Sequence[Real]) -> _Move:
+    return _Move({array: {k: _stretched({k: x}, centre[k])[k] for k, x in entries.items()}}, Fraction(1))
 
 
 def _moved(point: Point, move: _Move, value: Value) -> Point:

@@ -13,7 +13,7 @@ from ...spec.language.core.algebra import add, and_, build, conjuncts, mul
 from ...spec.language.core.operators import floats_of, is_periodic
 from ...spec.language.core.operators.spectra import SPECTRAL
 from ...spec.language.core.table import OPERATORS
-from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, TRUE, Term, as_term, operators, subterms, var
+from ...spec.language.core.terms import COMPARISONS, FUNCTIONS, PI, TRUE, Term, as_term, make, operators, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Value, evaluate
 from ...spec.language.meaning.exact import reals
 from ...spec.language.meaning.exact.balls import real_roots
@@ -48,7 +48,7 @@ class Along(Evaluator):
             values = list(self.iterations(term))
             return build(op[:3], *values) if any(map(_moves, values)) else super()._compute(term)
         if op in SPECTRAL and any(_moves(x) for row in self.value(term.args[0]) for x in row):
-            raise CannotTell("an eigenvalue has no closed form along a line")
+            return self._stretched(term)
         if op in ("det", "inv"):
             rows = [list(map(as_term, row)) for row in self.value(term.args[0])]
             if len(rows) <= _MAX_COFACTOR_SIZE and any(_moves(x) for row in rows for x in row):
@@ -62,6 +62,14 @@ class Along(Evaluator):
                 moving = build(op, *values)
                 return evaluate(moving, self._now) if op in COMPARISONS else _lowered(moving)
         return super()._compute(term)
+
+    def _stretched(self, term: Term) -> Term:
+        """Eigenvalues and norms grow in proportion to their matrix. Along other lines they have no closed form."""
+        matrix = make("vector", *(make("vector", *map(as_term, row)) for row in self.value(term.args[0])))
+        at_zero = evaluate(matrix, {UNKNOWN.name: Fraction(0)})
+        if term.op in ("sqrtm", "rank") or any(x != 0 for row in at_zero for x in row):
+            raise CannotTell("it has no closed form along this line")
+        return UNKNOWN * as_term(evaluate(make(term.op, matrix), {UNKNOWN.name: Fraction(1)}, STEPS))
 
 
 def _moves(value: Value) -> bool:

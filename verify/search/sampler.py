@@ -42,6 +42,9 @@ class Sampler:
             and term.kind == "real"
             and not domains.bounds[term]
         }
+        parts = list(subterms(statement.show, *domains.facts, into_binders=True))
+        self._dynamics |= {x.args[0]: True for x in subterms(*domains.facts) if x.op == "spectral_radius"}
+        self._rooted = {term for part in parts if part.op == "sqrtm" for term in part.free}
         self._normed = {
             array
             for fact in domains.facts
@@ -149,9 +152,10 @@ class Sampler:
                 )
             )
         elif term in self.domains.structure:
-            entries = arrays.flat(
-                arrays.structured(source, self.domains.structure[term], lengths[0], lengths[1], whole)
-            )
+            matrix = arrays.structured(source, self.domains.structure[term], lengths[0], lengths[1], whole)
+            if term in self._rooted and self.domains.structure[term] in ("psd", "pd") and source.pick(4):
+                matrix = arrays.squared(matrix)  # so that its root is rational
+            entries = arrays.flat(matrix)
         elif len(lengths) == 2:
             matrix = arrays.matrix(source, lengths[0], lengths[1], interval, whole)
             if term in self._dynamics and (form := source.pick(6)):

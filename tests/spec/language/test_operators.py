@@ -54,7 +54,8 @@ max(x*i for i in range(k) if i != 1)
 ([[x, y], [1, x]]**k)[0, 1]; block([[[[x, 1]], y], [eye(2), [y, x]]])[k, 2]; block([[x, y], y])[k]
 eigmin([[x, 1], [y, 2]]); eigmax([[x, y, 0], [y, 1, 1], [0, 1, 2]]); norm([[x, y, 1], [0, 1, 2]], 2)
 spectral_radius([[x, y], [1, 0]]); spectral_radius([[x, y, 1], [1, 0, 0], [0, 2, 1]]); rank([[x, y, 1], [1, x, y]])
-sqrtm([[x, y], [y, 2]])[0, 1]; sqrtm([[x, 1, 0], [1, 2, 1], [0, 1, 2]])[0, 2]
+sqrtm([[x, y], [y, 2]])[0, 1]; sqrtm([[x, 1, 1], [1, 2, 1], [1, 1, 2]])[0, 2]
+sqrtm([[x, 1, 0], [1, 2, 1], [0, 1, y]] @ [[x, 1, 0], [1, 2, 1], [0, 1, y]] if x*y > 2 and x > 0 else eye(3))[0, 1]
 """
 STRUCTURAL = [text.strip() for line in _STRUCTURAL.strip().splitlines() for text in line.split(";")]
 

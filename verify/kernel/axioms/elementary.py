@@ -125,3 +125,10 @@ def mean_value(point: RealVariable, x: RealVariable, f: Number, low: Number, hig
     is_mean = eq(at(f, high) - at(f, low), at(derivative(f, x), point) * (high - low))
     broken = and_(low <= point, point <= high, not_(continuous))
     return implies(low < high, or_(broken, and_(low < point, point < high, implies(smooth, is_mean))))
+
+
+@axiom
+def gamma_recurrence(x: Number) -> Goal:
+    gamma, digamma = (build(op, x) for op in ("gamma", "digamma"))
+    steps = eq(build("gamma", x + 1), x * gamma), eq(build("digamma", x + 1), digamma + 1 / x)
+    return Goal((x > 0,), and_(*steps))

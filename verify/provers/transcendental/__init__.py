@@ -29,7 +29,12 @@ def _is_equation(goal: Goal) -> bool:
     return goal.conclusion.op == "eq" and _is_elementary(goal)
 
 
+def _has_gammas(goal: Goal) -> bool:
+    return "gamma" in goal.operators or "digamma" in goal.operators
+
+
 METHODS = (
+    Method("recurrence", "transcendental.recurrences:prove", _has_gammas, order=18, weight=3),
     Method("elementary identity", "transcendental.methods:identity", _is_equation, order=19, weight=2.5),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),
     Method("calculus", "transcendental.methods:calculus", _is_elementary, order=32, weight=8),

@@ -6,9 +6,10 @@ diagonal blocks that are rational or at most 2 by 2.
 
 from fractions import Fraction
 from functools import cmp_to_key
-from math import lcm
+from itertools import pairwise
+from math import prod
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz_poly
 
 from ...core.table import CannotTell, Matrix
 from .balls import real_roots
@@ -71,13 +72,27 @@ def _real_eigenvalues(matrix: Matrix, places: list[int] | None = None) -> list[R
         mean, spread = _mean_and_spread(matrix)
         both = [total(mean, -power(spread, _HALF)), total(mean, power(spread, _HALF))]
         return [both[place] for place in places or (0, 1)]
+    whole = list(map(int, _rational(matrix).charpoly().numer().coeffs()))
+    return [polynomial_root(whole, place) for place in places or range(len(real_roots(tuple(whole))))]
+
+
+def _rational(matrix: Matrix) -> fmpq_mat:
     entries = [fmpq(x.numerator, x.denominator) for row in matrix for x in row if isinstance(x, Fraction)]
     if len(entries) < len(matrix) ** 2:
         raise CannotTell(_IRRATIONAL)
-    coefficients = fmpq_mat(len(matrix), len(matrix), entries).charpoly().coeffs()
-    common = lcm(*(int(x.q) for x in coefficients))
-    whole = [int(x * common) for x in coefficients]
-    return [polynomial_root(whole, place) for place in places or range(len(real_roots(tuple(whole))))]
+    return fmpq_mat(len(matrix), len(matrix), entries)
+
+
+def _rational_root(matrix: fmpq_mat) -> Matrix | None:
+    """A rational root is a zero of a factor `even(x**2) + x*odd(x**2)` of the minimal polynomial at `x**2`."""
+    factors = [factor for factor, _ in matrix.minpoly().numer()(fmpz_poly([0, 0, 1])).factor()[1]]
+    # All roots are real, so they are positive where the signs of the coefficients alternate.
+    rising = [x for x in factors if all(a * b < 0 for a, b in pairwise(x.coeffs())) or x == fmpz_poly([0, 1])]
+    coefficients = prod(rising, start=fmpz_poly([1])).coeffs()
+    if len(coefficients) <= matrix.minpoly().degree():
+        return None
+    even, odd = (sum((matrix**k * x for k, x in enumerate(coefficients[side::2])), matrix * 0) for side in (0, 1))
+    return [[Fraction(int(x.p), int(x.q)) for x in row] for row in (-even * odd.inv()).tolist()]
 
 
 def _radius(matrix: Matrix) -> Real:
@@ -98,6 +113,11 @@ def _root(matrix: Matrix) -> Matrix:
         size = power(total(matrix[0][0], matrix[1][1], product(Fraction(2), volume)), _HALF)
         shifted = _shifted(matrix, volume)
         return [[quotient(x, size) for x in row] for row in shifted] if sign(size) else matrix
+    if len(matrix) > 2:
+        if (root := _rational_root(_rational(matrix))) is not None:
+            return root
+        if any(factor.degree() > 2 for factor, _ in _rational(matrix).minpoly().factor()[1]):
+            raise CannotTell("the square root of a matrix with such eigenvalues is out of reach")
     # Newton's form of the polynomial that agrees with the square root at the eigenvalues.
     values = _real_eigenvalues(matrix)
     differences = [power(value, _HALF) for value in values]

@@ -15,7 +15,7 @@ from ....toolkit.steps import axiom, follows, instance, told
 from ..laws.equality import plus, scaled, times, transposed
 from .known import ALGEBRA, Known, Unproved, by_witnesses, cited, last_part, new_variable, parts_with
 
-_SHARE = 0.5
+_SHARE = 0.7
 _MAX_SCALES = 4
 
 
@@ -28,7 +28,8 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         orders = (context.prove(goal.showing(make("psd", x)), only=("least direction",)) for x in (matrix, -matrix))
         return known.closing(context.prove(known.goal, only=ALGEBRA)) if all(map(known.add, orders)) else None
     scales = [x.args[0] for x in goal.assumptions[::-1] if x.op == "pd" and x.args[0].shape == matrix.shape]
-    scales.sort(key=lambda scale: not scale.free.isdisjoint(x for x in matrix.free if x.shape))
+    factors = {arg for product in parts_with(("matmul",), *goal.assumptions) for arg in product.args}
+    scales.sort(key=lambda scale: (scale not in factors, scale in matrix.free))
     with suppress(Unproved):
         for scale in [*scales[:_MAX_SCALES], make("eye", matrix.shape[0])]:
             if proof := known.closing(_relative_to(known.goal, scale, context)):
@@ -46,7 +47,7 @@ def _relative_to(goal: Goal, scale: Term, context: Context) -> Proof | None:
     u, y = (new_variable(name, matrix, goal.variables, matrix.shape[:1]) for name in "uy")
     slack, root = plus(matrix, -scaled(rate, scale)), make("inv", make("sqrtm", scale))
     least = make("eigmin", times(root, matrix, root))
-    law = cited("least-direction", A=matrix, B=scale, x=y)
+    law = cited("least-direction", A=matrix, B=scale, C=root.args[0], a=least, x=y)
     facts = make("psd", slack), eq(times(slack, u), scaled(ZERO, u)), times(u, u) > 0
     wrong = rate < 0 if goal.conclusion.op == "psd" else rate <= 0
     inner = Known(Goal((*goal.assumptions, *facts, wrong), FALSE), context)
@@ -62,6 +63,9 @@ def _relative_to(goal: Goal, scale: Term, context: Context) -> Proof | None:
     def solve(inner: Goal) -> Proof | None:
         known = Known(inner, context)
         known.add(cited("least-direction-defined", A=matrix, B=scale))
+        known.add(axiom("square_root", scale))
+        known.cite("root-definite", A=scale)
+        known.add(axiom("spectral_bound", least))
         known.detach()
         if not known.add(law):
             return None

@@ -78,7 +78,8 @@ def _in_algebra(known: Known, share: float, *, only: tuple[str, ...] = ()) -> Pr
 
 
 def _by_bounds(goal: Goal, atoms: list[Term], context: Context) -> Proof | None:
-    proof = _in_algebra(_with_bounds(goal, atoms, context), _SHARE)
+    share = _SHARE if goal.conclusion.op in ("lt", "le") else 1  # a comparison may need eigenvectors
+    proof = _in_algebra(_with_bounds(goal, atoms, context), share)
     return proof and told(proof, "eigenvalues", _BOUNDS)
 
 

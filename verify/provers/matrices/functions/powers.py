@@ -1,21 +1,19 @@
 """Whole powers of a matrix: their laws, and induction on an exponent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations_with_replacement, permutations, product
 
-from .....spec.language.core.algebra import eq, implies, ne, substitute
-from .....spec.language.core.binders import fresh, open_fold
+from .....spec.language.core.algebra import eq, ne, substitute
+from .....spec.language.core.binders import open_fold
 from .....spec.language.core.terms import MINUS_ONE, ONE, ZERO, Term, make, num, subterms
-from ....kernel.axioms.folds import over
 from ....kernel.axioms.spectra import power
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
-from ....toolkit.folds import Loop, everywhere
 from ....toolkit.induction import Induction
 from ....toolkit.scheduler import Context
 from ....toolkit.sequents import hence
-from ....toolkit.steps import axiom, follows, instance, told
+from ....toolkit.steps import axiom, follows, told
 from ..laws import entries, inverses
 from ..laws.equality import combined, equal, mapped, plus, reverse, times, transposed, zero_like
 from .known import Known, new_variable, onward, parts_with
