@@ -3,7 +3,7 @@
 import pytest
 from checking import claim
 
-from lemmata import InputError
+from lemmata.base.errors import InputError
 from lemmata.spec.language.core.printer import to_text
 from lemmata.spec.language.meaning.evaluate import evaluate
 from lemmata.spec.language.meaning.exact.reals import Undefined
