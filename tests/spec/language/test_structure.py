@@ -67,7 +67,7 @@ def user(extra):
         ("[setting.s]\nassume = 1\n" + user(""), "a list of strings", "1", "write"),
         ('[setting.s]\nlet = { m = "2*q" }\n' + user(""), "unknown name `q`", "q", "declare it"),
         ('[setting.s]\nassume = ["q > 0"]\n' + user('setting = "s"'), "unknown name `q`", "q", "declare it"),
-        (user('steps = 1'), "a list of strings", "1", "write"),
+        (user("steps = 1"), "a list of strings", "1", "write"),
         (user('steps = ["x > 1", "x > q"]'), "unknown name `q`", "q", "declare it"),
         (user("steps = [" + '"x > 1", ' * 101 + "]"), "past the limit of 100", "steps", "a claim of its own"),
         (LEMMA + user('mends = "lema"'), "unknown claim `lema`", '"lema"', "did you mean `lemma`?"),
