@@ -38,3 +38,8 @@ def test_nan_an_exception_or_a_wrong_shape_disagrees(function):
 def test_no_valid_point_is_not_agreement():
     outcome = cross_check(lambda x: 0, "x", vars={"x": "real"}, assume=["x**2 < 0"], examples=30)
     assert (bool(outcome), outcome.verdict) == (False, "unknown")
+
+
+def test_a_disagreement_that_does_not_repeat_is_still_one():
+    calls = iter(range(10**6))
+    assert cross_check(lambda x: x + (next(calls) == 5) * (abs(x) + 1), "x", vars={"x": "real"}).verdict == "refuted"

@@ -40,7 +40,13 @@ class Script:
     def text(self) -> str:
         """The body, after comments that say what each name stands for."""
         labels = {name: repr(term)[:200] if term.size < 40 else term.op for name, term in self.symbols.items()}
-        return "".join(f"; {name}: {ascii(label)[1:-1]}\n" for name, label in labels.items()) + self.body
+        return "".join(f"; {name}: {ascii(label)[1:-1]}\n" for name, label in labels.items()) + self._standard_body
+
+    @property
+    def _standard_body(self) -> str:
+        """Solvers take `div` and `mod` by a constant as linear, and the standard does not."""
+        is_nonlinear = "(div " in self.body or "(mod " in self.body
+        return self.body.replace("(set-logic QF_L", "(set-logic QF_N", 1) if is_nonlinear else self.body
 
     @property
     def is_linear(self) -> bool:

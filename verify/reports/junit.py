@@ -18,26 +18,21 @@ def render(run: Run) -> str:
     for result in run.results:
         claim, place = result.claim, location(result.claim)
         case = _case(suite, result.id, place[0] if place else "lemmata", result.seconds)
-        if place:
-            case.attrib.update(file=one_line(place[0]), line=str(place[1]))
         if not result.ok:
             message = f"{headline(result)}, expected {claim.accept if claim.expect == 'true' else claim.expect}"
             _problem(case, result.status, result.verdict, message, explanation(result))
         lines = [verdict_label(result), grounds(result), claim.title, claim.source, claim.show, claim.note]
+        lines += [f"{place[0]}:{place[1]}"] if place else []  # the schema has no attribute for it
         lines += [mends_text(claim), *(explanation(result, briefly=True) if result.ok and result.steps else ())]
         ElementTree.SubElement(case, "system-out").text = printable("\n".join(filter(None, lines)))
     for item in run.regressions:
         _problem(_case(suite, item.id, "lock", 0), item.status, item.kind, item.message, list(item.details))
     if run.assurance:
         ElementTree.SubElement(suite, "system-out").text = run.assurance
-    for key, path in (
-        ("tests", "testcase"),
-        ("failures", "*/failure"),
-        ("errors", "*/error"),
-        ("skipped", "*/skipped"),
-    ):
+    for key, path in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
         for element in (root, suite):
             element.set(key, str(len(suite.findall(path))))
+    suite.set("skipped", "0")
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 

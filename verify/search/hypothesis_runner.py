@@ -39,7 +39,9 @@ def smallest_failure(
         if len(passed) >= examples and not failures:
             raise _Enough
 
-    with seeded_backend(seed) as backend, suppress(_Failed, _Enough, hypothesis.errors.Unsatisfiable):
+    # A noisy function may pass when its failure is replayed, which hypothesis calls flaky. It did fail once.
+    endings = _Failed, _Enough, hypothesis.errors.Unsatisfiable, hypothesis.errors.Flaky
+    with seeded_backend(seed) as backend, suppress(*endings):
         settings = hypothesis.settings(
             backend="hypothesis" if stock else backend,
             max_examples=2 * examples,
