@@ -40,7 +40,7 @@ def diff(
     if whole is name:
         body = replace(body, {named: variable})
     else:
-        body = replace(_Entry(named, at.args[1:], variable).varied(body), {named: point.term})
+        body = replace(_Entry(named, at.args[1:], variable, expression.span).varied(body), {named: point.term})
     if variable.shape:
         return make("grad", close_function(variable, body), at)
     _require_rules(body, variable, expression.span)
@@ -50,8 +50,8 @@ def diff(
 class _Entry:
     """One entry of an array variable, which moves while the others stay."""
 
-    def __init__(self, array: Term, places: Sequence[Term], variable: Term) -> None:
-        self._array, self._places, self._variable = array, places, variable
+    def __init__(self, array: Term, places: Sequence[Term], variable: Term, span: Span) -> None:
+        self._array, self._places, self._variable, self._span = array, places, variable, span
         # As a step from where it is, so that at the point each part is plainly what it was.
         self._step = make("add", variable, make("mul", MINUS_ONE, make("index", array, *places)))
         self.varied, self._reads = cache(self._varied), cache(self._when_read)
@@ -65,7 +65,10 @@ class _Entry:
         if self._is_plain_read(term):
             return self._variable if reads is TRUE else make("add", term, make("mul", ite(reads, 1, 0), self._step))
         varied = map_children(term, self.varied)
-        if term.op in ("minimum", "maximum") and term.args[4] is TRUE and always_defined(*term.args[1:3]):
+        if term.op in ("minimum", "maximum"):
+            if term.args[4] is not TRUE or not always_defined(*term.args[1:3]):
+                message = "`diff` in one entry cannot tell which ties count in a filtered or nested extreme"
+                raise ExpressionError(message, self._span, "take that entry of the gradient: `diff(expr, x)[0]`")
             varied = self._apart(term, varied)
         is_smooth = OPERATORS[term.op].kink_free is no_kink or (term.op == "pow" and term.args[1].kind == "int")
         return varied if is_smooth or term.op in _PASSED_THROUGH else ite(reads, varied, term)

@@ -176,3 +176,8 @@ def test_a_mistake_gets_a_caret_and_a_hint(text, marked, words):
 def test_a_broken_type_is_refused(declared):
     with pytest.raises(SpecError, match="hint"):
         claim("True", n="size", y=declared)
+
+
+def test_a_partial_derivative_of_a_filtered_extreme_is_refused():
+    with pytest.raises(SpecError, match="which ties count"):
+        claim("diff(max(v[i] for i in range(3) if i != 1), v[0]) >= 0", **TYPES)
