@@ -30,6 +30,7 @@ from .resolvents import Solutions, invertible, without_range_checks
 from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
 
 _FEW_FACTS, _MANY_FACTS = 60, 250
+_ASIDE_COST = 4
 _MAX_SPLITS = 3
 _MAX_AUXILIARIES = 14
 
@@ -281,10 +282,16 @@ class _Argument:
             for monomial, weight in parameters.sampled(fact.polynomial).items():
                 if monomial and monomial != cause and (want := (monomial, 1 if weight > 0 else -1)) not in asked:
                     asked.add(want)
+                    # An extreme that only some term is known to be below mostly cancels as a whole.
+                    is_aside = fact.op == "le" and self._is_fold(monomial) and allowed.isdisjoint(monomial)
                     for bound in self._estimates.of(*want, self._rules.top):
                         if barred.isdisjoint(atoms_in(bound.polynomial)):
-                            heappush(queue, (cost + 1 + bound.cost, next(order), bound, monomial))
+                            more = 1 + bound.cost + _ASIDE_COST * (is_aside and bound.op == "eq")
+                            heappush(queue, (cost + more, next(order), bound, monomial))
         return refuted(facts, parameters)
+
+    def _is_fold(self, monomial: Monomial) -> bool:
+        return self._forms.term({monomial: UNIT[()]}).op in EXTREMES
 
     def _cancelling(self, denial: Fact, known: Sequence[Fact]) -> set[tuple[Monomial, int]]:
         """Bounds not worth seeking: on an extreme that is taken apart already, or that the claim itself offers."""

@@ -150,11 +150,19 @@ class Estimates:
             ((monomial, weight),) = body.items()
             for fact in self.of(monomial, side if weight > 0 else -side, inner, searching=searching):
                 deepest = max(map(self._depth, fact.polynomial)) + 1
+                if not self.may_deepen and self._unrolls(fact, monomial):
+                    continue
                 if deepest <= max(_MAX_SUMS * self.may_deepen, _depth(atom)):
                     whole = self.reduced(summed(self._forms, inner.loop, fact), site)
                     cost = whole.cost + _DEEPENING_COST * (deepest > _depth(atom))
                     whole = replace(whole, cost=cost, ideas=whole.ideas | {_AVERAGE})
                     yield from list(self._with_bounded_mass(whole, site)) or [whole]
+
+    def _unrolls(self, fact: Fact, monomial: Monomial) -> bool:
+        """Whether it puts for an entry an extreme of sums over the same arrays, as Bellman's equation does."""
+        arrays = {x for x in self._term(monomial).free if x.kind != "int"}
+        extremes = (self._forms.atoms[atom] for atom in atoms_in(fact.polynomial) if atom not in monomial)
+        return fact.op == "eq" and any(x.op in EXTREMES and x.height > 1 and arrays & x.free for x in extremes)
 
     def _depth(self, monomial: Monomial) -> int:
         return sum(_depth(self._forms.atoms[atom]) for atom in monomial)
