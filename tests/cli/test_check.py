@@ -131,6 +131,18 @@ def test_the_audit_names_needed_and_idle_assumptions_and_attained_bounds(tmp_pat
     assert row["audit"][2]["witness"] == {"x": "1"}
 
 
+def test_the_audit_shows_with_a_closed_form_that_a_property_is_needed(tmp_path):
+    text = """[[claim]]
+id = "a"
+vars = { f = "real -> real" }
+assume = ["increasing(f)", "convex(f)"]
+show = "f(0) <= f(1)"
+"""
+    (row,) = json.loads(check(tmp_path, text, "--audit", "--json").stdout)["results"]
+    assert [item["answer"] for item in row["audit"]] == ["needed", "not needed", "attained"]
+    assert [row["audit"][k]["witness"] for k in (0, 2)] == [{"f": "u -> -u"}, {"f": "u -> 0"}]
+
+
 def test_exported_obligations_replay_in_another_solver(tmp_path):
     from lemmata.verify.toolkit.solvers import ask_cvc5
 

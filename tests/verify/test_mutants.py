@@ -19,3 +19,15 @@ def test_no_mutant_with_a_counterexample_is_proved(group):
         outcomes = {mutant: attack(mutant.statement, 0.5) for mutant in Random(0).sample(changed, 8)}
     assert {mutant: faults for mutant, faults in outcomes.items() if faults} == {}
     assert [] in outcomes.values()
+
+
+def test_no_mutant_about_functions_with_a_counterexample_is_proved():
+    lemma = lemmata.Claim(
+        vars={"d": "size", "f": "real[d] -> real", "x": "real[d]", "z": "real[d]", "mu": "real"},
+        assume=["mu > 0", "strongly_convex(f, mu)", "z in argmin(f(u) for u in real[d])"],
+        show="f(x) - f(z) >= mu/2*norm(x - z)**2",
+    )
+    with deep_recursion():
+        outcomes = {mutant: attack(mutant.statement, 1) for mutant in Random(0).sample(list(mutants(lemma)), 3)}
+    assert {mutant: faults for mutant, faults in outcomes.items() if faults} == {}
+    assert [] in outcomes.values()

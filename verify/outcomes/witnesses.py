@@ -153,7 +153,8 @@ class _Spot:
             return self._instance(formula.args[-1])
         if formula.op not in _UNIVERSAL or formula.args[0].op != "function":
             return formula
-        variable, body = open_function(formula.args[0], self._notation.name_for(*formula.args[0].args) or "u")
+        stem = self._notation.name_for(*formula.args[0].args) or _PARAMETERS[len(self._indices) % len(_PARAMETERS)]
+        variable, body = open_function(formula.args[0], stem)
         self._indices[variable] = deciding_point(self._evaluator.closed(self.closed(formula)))
         return self._instance(body)
 

@@ -26,7 +26,7 @@ _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
 _SAMPLES = {1: 160, 2: 48}
 _STEPS = 5_000
 _SECONDS = 4
-_TERMS = 10  # of a sequence
+_TERMS = 8  # of a sequence
 _MAX_MARKS = 8
 _CLASSES = {
     Outcome.HOLDS: "holds",
@@ -224,7 +224,7 @@ def _shading(members: Term, axis: _Axis, top: float, height: float) -> Iterator[
         first, *_, last = [axis.position(float(place)) * _WIDTH for place in run] * 2
         if is_member:
             box = f'x="{first - 2:.1f}" y="{top:.1f}" width="{last - first + 4:.1f}" height="{height:.1f}"'
-            yield f'<rect class="holds" {box}/>'
+            yield f'<rect class="holds member" {box}/>'
 
 
 def _bands(outcomes: Sequence[Outcome], top: float, height: float) -> Iterator[str]:

@@ -164,3 +164,12 @@ def test_the_wording_of_a_stored_proof_stays_text(tmp_path, suffix):
 def test_html_shows_every_kind_of_type(run, tmp_path, declared, shown):
     result = replace(run.results[0], claim=Claim(vars={"f": declared}, show="True"), proof=None)
     assert shown in rendered(replace(run, results=[result]), tmp_path, ".html")
+
+
+def test_closed_forms_are_written_as_definitions_and_drawn(tmp_path):
+    variables = {"f": "real -> real", "C": "set[real]", "x": "real"}
+    example = Claim(id="a", vars=variables, assume=["x in argmin(f(u) for u in C)"], show="f(x) <= f(0)")
+    run = Run([result := lemmata.check(example)], Settings(), 1.0)
+    assert re.search(r"witness: f\(u\) = .*, C = \{u: .*\}, x = ", "\n".join(map(str, result_lines(result, 1))))
+    picture = ElementTree.fromstring(re.search(r'<svg class="plot".*</svg>', rendered(run, tmp_path, ".html"))[0])
+    assert {"curve curve-0", "holds member", "marker", "witness"} <= {part.get("class") for part in picture.iter()}

@@ -149,3 +149,19 @@ def test_extremes_of_closed_forms(extreme, value):
 
 def test_an_extreme_that_the_probes_miss_is_not_proved():
     assert gives_up("sup(1 if 7.301 < x < 7.302 else 0 for x in real) == 0", only=["closed extremes"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum((3/4)**k for k in range(inf)) == 4",
+        "sum(5 if k == 1 else 1/2**k for k in range(1, inf)) == 11/2",
+        "limit(1 if k < 3 else (1/2)**k for k in range(inf)) == 0",
+    ],
+)
+def test_limits_of_closed_forms(text):
+    assert proves(text, timeout=20)
+
+
+def test_no_sum_is_found_for_a_geometric_series_that_diverges():
+    assert gives_up("sum(2**k for k in range(inf)) == -1", timeout=20)

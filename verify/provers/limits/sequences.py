@@ -14,7 +14,8 @@ from ...toolkit.scheduler import Context
 from ...toolkit.solve_for import isolate
 from ...toolkit.steps import axiom
 from .limit import Limit, Tail
-from .series import Summation
+from .series import Series, Summation
+from .tails import beyond_cases, summed
 
 _START = num(1)  # late enough for most assumptions and divisors
 
@@ -31,7 +32,9 @@ class Sequences:
         known, series = tail.known, self._summation.series_of(terms)
         own = next((limit for limit in known if limit.terms is terms), None)
         tail.known, self._found = [limit for limit in known if limit is not own], {}
-        found = self._computed(term) or (None if series else self._squeezed(term)) or own
+        found = (
+            self._computed(term) or self._eventually(term, series) or (None if series else self._squeezed(term)) or own
+        )
         tail.known, self._found = known, {}
         found = found or (self._summation.by_comparison(series) if series else self._monotone(term))
         return found and tail.alike(terms, found, _START)
@@ -63,6 +66,12 @@ class Sequences:
             found = self._known(term) or self._basic(term) or self._from_parts(term) or self._of_a_quotient(term)
             self._found[term] = found and self._tail.alike(self._sequence(term), found, _START)
         return self._found[term]
+
+    def _eventually(self, term: Term, series: Series | None) -> Limit | None:
+        start, simpler = (summed(series, self._index) if series else beyond_cases(term, self._index)) or (ZERO, term)
+        found = None if simpler is term else self._computed(simpler)
+        same = found and self._tail.holds(start, eq(term, simpler))
+        return self._tail.alike(self._sequence(term), found, start, same) if found and same else None
 
     def _known(self, term: Term) -> Limit | None:
         """An assumed limit, perhaps with the index moved on."""

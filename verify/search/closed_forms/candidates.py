@@ -243,7 +243,7 @@ def _simpler(cell: Cell, value: Rough) -> Iterator[Rough]:
     if isinstance(value, Form):
         yield from value.simpler()
     elif not cell.is_function and cell.types[-1].kind != "bool":
-        entries, plain = flat(value), [float(x) for x in NUMBERS[: 3 if cell.types[-1].kind == "int" else 7]]
+        entries, plain = flat(value), [float(x) for x in NUMBERS[: 3 if cell.types[-1].kind == "int" else 10]]
         for place, entry in enumerate(entries):
             for x in plain[: plain.index(entry) if entry in plain else None]:
                 yield shaped([*entries[:place], x, *entries[place + 1 :]], lengths(cell.types[-1]))

@@ -165,7 +165,13 @@ class Form:
         return replace(self, pieces=(*self.pieces[:place], *middle, *self.pieces[place + 1 :]))
 
     def simpler(self) -> list["Form"]:
-        found = []
+        plainest = (
+            replace(piece, profile=name, scale=scale, shift=NUMBERS[0])
+            for piece in self.pieces[:1]
+            for name in list(self.profiles)[:4]
+            for scale in NUMBERS[1:3]
+        )
+        found = [form for piece in plainest if (form := replace(self, pieces=(piece,))).size < self.size]
         for place, piece in enumerate(self.pieces):
             plain = list(self.profiles)
             others = [replace(piece, profile=name) for name in plain[: min(plain.index(piece.profile), 4)]]
