@@ -32,7 +32,7 @@ from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
 _FEW_FACTS, _MANY_FACTS = 60, 250
 _ASIDE_COST = 4
 _MAX_SPLITS = 3
-_MAX_AUXILIARIES = 14
+_MAX_ARRAYS = 3  # whose extremes are named
 
 _WORST = "Suppose that the claim fails, and take the indices at which it fails most."
 _TOTAL = "Suppose that the claim fails, and add up the amounts by which it does."
@@ -308,6 +308,8 @@ class _Argument:
         """Name the extremes of the implicit arrays that were averaged, and of their differences."""
         implicit = self._implicit - self._flowing
         entries = [entry for entry in self._estimates.averaged if head(entry[0]) in implicit]
+        first = list(dict.fromkeys(self._forms.of(_largest(atom, site)) for atom, _, site in entries))[:_MAX_ARRAYS]
+        entries = [entry for entry in entries if self._forms.of(_largest(entry[0], entry[2])) in first]
         bodies = [(side * atom, site) for atom, _, site in entries for side in (1, -1)]
         bodies += [
             (high - low, site)
@@ -316,12 +318,10 @@ class _Argument:
             if side > other_side and site is other and high is not low and _indices(high, site) == _indices(low, site)
         ]
         for body, site in bodies:
-            if sum(map(len, self._auxiliaries.values())) < _MAX_AUXILIARIES and not self._is_bounded(body, site):
-                group = self._auxiliaries.setdefault(frozenset(linear_parts(body)), set())
-                for loop in _indices(body, site):
-                    body = loop.verbatim("maximum", body)
-                group.update(atoms_in(self._forms.number(body)))
-                self._rules.add_bounds(body)
+            if not self._is_bounded(body, site):
+                key = frozenset(_largest(part, site) for part in linear_parts(body))
+                self._auxiliaries.setdefault(key, set()).update(atoms_in(self._forms.number(_largest(body, site))))
+                self._rules.add_bounds(_largest(body, site))
                 self._estimates.forget()
 
     def _is_bounded(self, body: Term, site: Site) -> bool:
@@ -335,3 +335,10 @@ class _Argument:
 
 def _indices(term: Term, site: Site) -> list[Loop]:
     return [own.loop for own in site.chain if own.loop and own.loop.variable in term.free]
+
+
+def _largest(term: Term, site: Site) -> Term:
+    """Over all the generic indices in it."""
+    for loop in _indices(term, site):
+        term = loop.verbatim("maximum", term)
+    return term

@@ -37,6 +37,7 @@ class Rule:
     starts: Mapping[Term, Term]  # each variable, with a value to try where nothing suggests another
     conditions: tuple[Term, ...]
     fact: Fact
+    needed: frozenset[Term] = frozenset()  # the variables that must be suggested
 
 
 class Site:
@@ -103,7 +104,7 @@ class Rules:
         for term, weight in bounded if len(bounded) == 1 and rule.fact.op != "eq" else ():
             for inner in self._bounds(term):
                 fact = combined(self._forms, (UNIT, [rule.fact]), ({(): abs(weight)}, [inner.fact]))
-                self.add(Rule({**rule.starts, **inner.starts}, (*rule.conditions, *inner.conditions), fact))
+                self.add(Rule({**rule.starts, **inner.starts}, (*rule.conditions, *inner.conditions), fact, rule.needed))
 
     def add_bounds(self, term: Term, variables: Sequence[Term] = (), *, is_covered: bool = False) -> None:
         """The rules of every extreme in the term. Those of a maximum cover one that is its whole body."""
@@ -113,7 +114,7 @@ class Rules:
             starts = dict.fromkeys((x for x in variables if x in term.free), ZERO)
             key = self._forms.of(substitute(term, {x: unknown(f"index {k}", "int") for k, x in enumerate(starts)}))
             for rule in self._bounds(term) if key not in self._bounded else ():
-                self.add(replace(rule, starts={**starts, **rule.starts}))
+                self.add(replace(rule, starts={**starts, **rule.starts}, needed=frozenset(starts)))
             self._bounded.add(key)
         if term.op in RANGED:
             each = open_fold(term)
@@ -166,7 +167,7 @@ class Rules:
         With `guessing`, a variable that the monomial leaves open takes the first value in its range.
         """
         for rule, pattern, sign in self._triggers.get(self.signature(monomial), ()):
-            if sign != side and (guessing or pattern.free.issuperset(rule.starts)):
+            if sign != side and pattern.free.issuperset(rule.needed if guessing else rule.starts):
                 if (key := (rule, pattern, monomial)) not in self._matches:
                     self._matches[key] = list(self._instances(rule, pattern, monomial, site))
                 yield from self._matches[key]
