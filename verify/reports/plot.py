@@ -155,8 +155,9 @@ def _closed_forms(statement: Statement, witness: Point) -> Plot | None:
     marks = dict(islice(_marks(statement, witness), _MAX_MARKS)) if drawn else {}
     if any(abs(place) > 10**6 for place in marks):
         return None
-    low, high = (min([0, *marks]) - 2, max([0, *marks]) + 2) if drawn else (Fraction(-1, 2), _TERMS - Fraction(1, 2))
-    axis = _Axis(replace((graphs or sets)[0], name="u" if drawn else "t"), Fraction(low), Fraction(high))
+    shown = [Fraction(0), *marks]
+    low, high = (min(shown) - 2, max(shown) + 2) if drawn else (Fraction(-1, 2), _TERMS - Fraction(1, 2))
+    axis = _Axis(replace((graphs or sets)[0], name="u" if drawn else "t"), low, high)
     places = axis.samples(_SAMPLES[1]) if drawn else list(map(Fraction, range(_TERMS)))
     heights = [[_value_at(witness[x.term.name], place) for place in places] for x in graphs]
     known = [y for curve in heights for y in curve if y is not None]

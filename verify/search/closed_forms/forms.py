@@ -189,7 +189,7 @@ class Form:
 
         is_whole = self.types[-1].kind == "int"
         names = [name for name, own in self.profiles.items() if own <= level]
-        scale = (number(random, is_whole) if random.random() < 0.8 else 0) or NUMBERS[1]
+        scale = (number(random, is_whole) if random.random() < 0.8 else None) or NUMBERS[1]
         shift = number(random, is_whole) if random.random() < 0.5 and not self._is_sequence else NUMBERS[0]
         if self.is_set:  # so that the probes meet it
             scale, shift = random.choice(NUMBERS[1:5]), random.choice(NUMBERS[:4])
