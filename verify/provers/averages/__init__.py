@@ -38,15 +38,24 @@ def _bounds_row_sums(fact: Term) -> bool:
     return (term.args[0] if term.op == "abs" else term).op == "index" and not core.args[1].args
 
 
+def _is_in_reach(goal: Goal) -> bool:
+    """A rate such as `gamma**T` needs induction, unless something is assumed of it."""
+    powers = (x for x in subterms(goal.conclusion, into_binders=True) if x.op == "pow" and x.args[1].free)
+    if any(x.args[1].kind == "int" for x in powers):
+        assumed = subterms(*goal.assumptions, into_binders=True)
+        return any(x.op == "pow" and x.args[1].free for x in assumed) and _is_estimate(goal.conclusion)
+    return _is_estimate(goal.conclusion)
+
+
 def _has_stochastic_matrix(goal: Goal) -> bool:
-    return any(map(_bounds_row_sums, goal.assumptions)) and _is_estimate(goal.conclusion)
+    return any(map(_bounds_row_sums, goal.assumptions)) and _is_in_reach(goal)
 
 
 def _has_norms(goal: Goal) -> bool:
     if goal.operators.isdisjoint({"abs", *_EXTREMES}) or _has_stochastic_matrix(goal):
         return False
     folds = (part for part in subterms(*goal.terms, into_binders=True) if part.op in ("sum", *_EXTREMES))
-    return any(x.op != "sum" or x.args[3].op == "abs" for x in folds) and _is_estimate(goal.conclusion)
+    return any(x.op != "sum" or x.args[3].op == "abs" for x in folds) and _is_in_reach(goal)
 
 
 METHODS = (

@@ -4,7 +4,8 @@ This is the maximum principle. If `x = b + gamma*P @ x`, then at an index where 
 at most that entry, which is thus bounded by itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 
@@ -101,6 +102,7 @@ class _Argument:
         self._rules = Rules(goal, Parameters.of(goal, context))
         self._estimates = Estimates(self._rules)
         self._auxiliaries: dict[frozenset[Term], set[int]] = {}  # the atoms of extremes, by the entries in them
+        self._open_choice: Monomial | None = None  # the first `max` or `min` that only cases could bound
         self._helpful = frozenset[int]()  # those that settled the last case
         self._implicit, self._flowing = self._implicit_arrays()
         self._signs = list(self._signs_of_parameters())
@@ -211,15 +213,21 @@ class _Argument:
                 if equation := self._estimates.attained(atom):
                     return self._refuted(self._replaced(denial, monomial, equation), [*known, denial, equation], splits)
             elif splits:
-                return self._by_cases(denial, known, monomial, splits - 1)
-        return self._by_bounds(denial, known)
+                return self._by_cases(monomial, partial(self._in_case, denial, known, monomial, splits - 1))
+        return self._by_bounds(denial, known, splits)
+
+    def _in_case(
+        self, denial: Fact, known: Sequence[Fact], monomial: Monomial, splits: int, case: Fact
+    ) -> Refutation | None:
+        return self._refuted(self._replaced(denial, monomial, case), [*known, denial, case], splits)
 
     def _replaced(self, denial: Fact, monomial: Monomial, equation: Fact) -> Fact:
         coefficient = self._rules.parameters.split(denial.polynomial)[monomial]
         weight = combination([(-1 / equation.polynomial[monomial], coefficient)])
         return self._estimates.reduced(combined(self._forms, (UNIT, [denial]), (weight, [equation])), self._rules.top)
 
-    def _by_cases(self, denial: Fact, known: Sequence[Fact], monomial: Monomial, splits: int) -> Refutation | None:
+    def _by_cases(self, monomial: Monomial, refute: Callable[[Fact], Refutation | None]) -> Refutation | None:
+        """`refute` takes the equation that says which of its options the atom is."""
         atom = self._forms.term({monomial: UNIT[()]})
         if atom.op == "ite":
             values: Sequence[Term] = atom.args[1:]
@@ -228,9 +236,7 @@ class _Argument:
             values, rule = options(atom), picking(atom, lambda x: or_(*(eq(x, option) for option in options(x))))
         proofs, ideas = [], frozenset[str]()
         for case in (eq(atom, value) for value in values):
-            equation = shown(self._forms, assumed(case))
-            found = self._refuted(self._replaced(denial, monomial, equation), [*known, denial, equation], splits)
-            if found is None:
+            if (found := refute(shown(self._forms, assumed(case)))) is None:
                 return None
             proofs.append(conditional(found.proof, case))
             ideas |= found.ideas
@@ -238,10 +244,12 @@ class _Argument:
 
     # Gathering bounds
 
-    def _by_bounds(self, denial: Fact, known: Sequence[Fact]) -> Refutation | None:
+    def _by_bounds(self, denial: Fact, known: Sequence[Fact], splits: int) -> Refutation | None:
         """With no auxiliary extreme, then with those of one array or difference, with all, and with deeper sums."""
         if found := self._gathering(denial, known, self._helpful):
             return found
+        if splits and (choice := self._open_choice) is not None:
+            return self._by_cases(choice, lambda case: self._by_bounds(denial, [*known, case], splits - 1))
         self._add_auxiliaries()
         everything = frozenset[int]().union(*self._auxiliaries.values())
         # Two arrays that are averaged under different weights need Hölder's inequality, and so their own extremes.
@@ -266,6 +274,7 @@ class _Argument:
         """Bound each monomial of the denial, then each monomial of those bounds, and so on, cheapest first."""
         parameters, order = self._rules.parameters, count()
         facts, tried, level = [*known], 0, 0
+        self._open_choice = None
         barred = set[int]().union(*self._auxiliaries.values()) - allowed
         queue: list[tuple[int, int, Fact, Monomial]] = [(0, next(order), denial, ())]
         seen, asked = set[object](), self._cancelling(denial, known)
@@ -282,6 +291,12 @@ class _Argument:
             for monomial, weight in parameters.sampled(fact.polynomial).items():
                 if monomial and monomial != cause and (want := (monomial, 1 if weight > 0 else -1)) not in asked:
                     asked.add(want)
+                    cases = [x for x in known if x.op == "eq" and self._is_choice(*want) and monomial in x.polynomial]
+                    if not cases and self._is_choice(*want):
+                        self._open_choice = self._open_choice or monomial
+                    for case in cases:
+                        oriented = combined(self._forms, ({(): -want[1] / case.polynomial[monomial]}, [case]))
+                        heappush(queue, (cost, next(order), oriented, monomial))
                     # An extreme that only some term is known to be below mostly cancels as a whole.
                     is_aside = fact.op == "le" and self._is_fold(monomial) and allowed.isdisjoint(monomial)
                     for bound in self._estimates.of(*want, self._rules.top):
@@ -289,6 +304,9 @@ class _Argument:
                             more = 1 + bound.cost + _ASIDE_COST * (is_aside and bound.op == "eq")
                             heappush(queue, (cost + more, next(order), bound, monomial))
         return refuted(facts, parameters)
+
+    def _is_choice(self, monomial: Monomial, side: int) -> bool:
+        return self._forms.term({monomial: UNIT[()]}).op == ("max" if side > 0 else "min")
 
     def _is_fold(self, monomial: Monomial) -> bool:
         return self._forms.term({monomial: UNIT[()]}).op in EXTREMES

@@ -135,12 +135,13 @@ class Estimates:
         above, below = (list(self.rules.matching(factor, side, site)) for side in (1, -1))
         for first, second in product(above, below):
             twice = combination([(1, first.polynomial), (1, second.polynomial)])
-            if len(twice) != 1 or self._term(next(iter(twice))).op != "abs":
+            if self._forms.term(combination([(fmpq(1, 2), twice)])).op != "abs":
                 continue
             self.has_used_holder = True
             for high, low in product(*(self.of(rest, side, site, searching=False) for side in (1, -1))):
                 spread = combination([(1, high.polynomial), (1, low.polynomial)])
-                if spread and not any(index in self._forms.atoms[atom].free for atom in atoms_in(spread)):
+                moving = [self._forms.atoms[x] for x in atoms_in(spread) if index in self._forms.atoms[x].free]
+                if spread and (not moving or (len(spread) == 1 and moving[0].op == "abs")):
                     for one, other in permutations((first, second)):
                         yield combined(self._forms, (UNIT, [one, high]), (UNIT, [other, low]), ideas=[_HOLDER])
 
@@ -348,7 +349,7 @@ class Estimates:
         atom = self._term(monomial)
 
         def is_open(other: Monomial, weight: fmpq) -> bool:
-            return bool(other) and (weight < 0 or other == monomial or self.sign(other, site) is None)
+            return other == monomial or (is_crude(other) and (weight < 0 or self.sign(other, site) is None))
 
         def is_crude(other: Monomial) -> bool:
             atoms = [self._forms.atoms[x] for x in other if not self.rules.parameters.has(x)]

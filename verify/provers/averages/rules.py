@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice, product
 
 from ....spec.language.core import binders
-from ....spec.language.core.algebra import build, conjuncts, disjuncts, not_, substitute
+from ....spec.language.core.algebra import and_, build, conjuncts, disjuncts, implies, ne, not_, substitute
 from ....spec.language.core.binders import open_fold, open_function
 from ....spec.language.core.terms import COMPARISONS, RANGED, TRUE, ZERO, Term, subterms
 from ...kernel.goals import Goal
@@ -20,7 +20,7 @@ from ...toolkit.instances import EXTREMES, UNIVERSAL, at, said_at, variable_for
 from ...toolkit.sequents import assumed, conditional, hence, law
 from ...toolkit.steps import instance
 from ...toolkit.unknowns import unknown
-from .facts import Fact, combined, stated
+from .facts import Fact, combined, shown, stated
 from .parameters import Parameters
 
 UPPER = frozenset({"maximum", "max", "abs"})  # each is the largest of some terms
@@ -59,8 +59,8 @@ class Site:
     def chain(self) -> list["Site"]:
         return [self, *(self.parent.chain if self.parent else ())]
 
-    def outermost_for(self, *terms: Term) -> "Site":
-        return next(x for x in self.chain if not x.loop or any(x.loop.variable in term.free for term in terms))
+    def outermost_for(self, term: Term) -> "Site":
+        return next(x for x in self.chain if not x.loop or x.loop.variable in term.free)
 
 
 def options(term: Term) -> Sequence[Term]:
@@ -83,6 +83,8 @@ class Rules:
         self.assumed = [rule for fact in goal.assumptions for rule in self._read(assumed(fact), {}, ())]
         for rule in self.assumed:
             self.add(rule)
+        for weighted in list(filter(None, map(self._on_support, self.assumed))):
+            self.add(weighted)
         self.add_bounds(goal.conclusion)
         for rule in self.assumed:
             self.add_bounds(self._forms.term(rule.fact.polynomial), list(rule.starts))
@@ -104,7 +106,31 @@ class Rules:
         for term, weight in bounded if len(bounded) == 1 and rule.fact.op != "eq" else ():
             for inner in self._bounds(term):
                 fact = combined(self._forms, (UNIT, [rule.fact]), ({(): abs(weight)}, [inner.fact]))
-                self.add(Rule({**rule.starts, **inner.starts}, (*rule.conditions, *inner.conditions), fact, rule.needed))
+                self.add(
+                    Rule({**rule.starts, **inner.starts}, (*rule.conditions, *inner.conditions), fact, rule.needed)
+                )
+
+    def _on_support(self, rule: Rule) -> Rule | None:
+        """What holds wherever a weight is not zero holds everywhere, once it is multiplied by that weight."""
+        ranges = [condition for condition in rule.conditions if compares_integers(condition)]
+        if len(others := [x for x in rule.conditions if x not in ranges]) != 1 or rule.fact.op == "lt":
+            return None
+        (condition,), margin = others, self._forms.term(rule.fact.polynomial)
+        weight = next((part for part in subterms(condition) if part.op == "index" and part.kind == "real"), ZERO)
+        if weight is ZERO or condition not in (weight > 0, ne(weight, 0)):
+            return None
+        (monomial,) = self._forms.number(weight)
+        signs = self.matching(monomial, -1, Site({x: assumed(x) for x in ranges}, self.top))
+        if (sign := next((x for x in signs if x.polynomial == self._forms.number(weight)), None)) is None:
+            return None
+
+        def weighting(w: Term, x: Term) -> Term:
+            given = implies(w > 0 if condition.op == "lt" else ne(w, 0), build(rule.fact.op, 0, x))
+            return implies(and_(w >= 0, given), build(rule.fact.op, 0, w * x))
+
+        claim = build(rule.fact.op, 0, weight * margin)
+        proof = hence(claim, sign.proof(), conditional(rule.fact.proof(), condition), law(weighting, weight, margin))
+        return Rule(rule.starts, tuple(ranges), shown(self._forms, proof))
 
     def add_bounds(self, term: Term, variables: Sequence[Term] = (), *, is_covered: bool = False) -> None:
         """The rules of every extreme in the term. Those of a maximum cover one that is its whole body."""

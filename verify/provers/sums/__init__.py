@@ -1,7 +1,7 @@
 """Methods for claims about every size that need no induction."""
 
 from ....spec.language.core.algebra import disjuncts
-from ....spec.language.core.terms import Term, operators
+from ....spec.language.core.terms import Term, operators, subterms
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
 
@@ -41,7 +41,15 @@ def _has_sums(goal: Goal) -> bool:
     return not goal.operators.isdisjoint(_SUMS) and _has_entries(goal)
 
 
+def _has_roots_of_sums_in_sums(goal: Goal) -> bool:
+    """As a sum of standardised values has."""
+    totals = [part for part in subterms(goal.conclusion) if part.op == "sum"]
+    roots = (part for part in subterms(*totals, into_binders=True) if part.op == "sqrt")
+    return goal.conclusion.op != "and" and any(root.height and root.free <= goal.conclusion.free for root in roots)
+
+
 METHODS = (
+    Method("sums as numbers", "sums.naming:prove", _has_roots_of_sums_in_sums, order=26, weight=3),
     Method("generic index", "sums.quantifiers:generic_index", _is_compound, order=24, weight=4),
     Method("instances", "sums.argument:prove", _has_only_entries, order=26, weight=2),
     Method("sums", "sums.argument:prove", _has_sums, order=27, weight=6),
