@@ -6,12 +6,10 @@ at most that entry, which is thus bounded by itself.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
 
-from ....spec.language.core.algebra import build, disjuncts, eq, implies, ite, linear_parts, not_, or_, substitute
+from ....spec.language.core.algebra import build, disjuncts, eq, implies, ite, not_, or_, substitute
 from ....spec.language.core.binders import fresh
-from ....spec.language.core.terms import FALSE, Term, subterms, variables
+from ....spec.language.core.terms import FALSE, Term, variables
 from ...kernel.goals import Goal
 from ...kernel.polynomials import UNIT, Monomial, atoms_in, combination
 from ...kernel.proof import Proof
@@ -25,15 +23,14 @@ from ...toolkit.steps import by_unfolding, follows, told, untold
 from . import determinant_in
 from .estimates import Estimates
 from .facts import Fact, combined, is_constant, shown
-from .multipliers import Refutation, refuted
+from .gathering import Gathering
+from .multipliers import Refutation
 from .parameters import Parameters, is_plain
 from .resolvents import Solutions, invertible, without_range_checks
-from .rules import LOWER, UPPER, Rule, Rules, Site, head, options, picking
+from .rules import LOWER, UPPER, Rule, Rules, options, picking
 
-_FEW_FACTS, _MANY_FACTS = 60, 250
-_ASIDE_COST = 4
+_FEW_FACTS = 60
 _MAX_SPLITS = 3
-_MAX_ARRAYS = 3  # whose extremes are named
 
 _WORST = "Suppose that the claim fails, and take the indices at which it fails most."
 _TOTAL = "Suppose that the claim fails, and add up the amounts by which it does."
@@ -101,10 +98,7 @@ class _Argument:
         self._goal, self._context, self._forms = goal, context, context.forms
         self._rules = Rules(goal, Parameters.of(goal, context))
         self._estimates = Estimates(self._rules)
-        self._auxiliaries: dict[frozenset[Term], set[int]] = {}  # the atoms of extremes, by the entries in them
-        self._open_choice: Monomial | None = None  # the first `max` or `min` that only cases could bound
-        self._helpful = frozenset[int]()  # those that settled the last case
-        self._implicit, self._flowing = self._implicit_arrays()
+        self._gathering = Gathering(self._estimates)
         self._signs = list(self._signs_of_parameters())
         if self._signs:
             self._rules.parameters = self._rules.parameters.assuming(*(x.goal.conclusion for x in self._signs))
@@ -125,7 +119,7 @@ class _Argument:
         # A claim about whole sums of an implicit array needs its equation under those sums.
         atoms = [self._forms.atoms[atom] for atom in atoms_in(denial.polynomial)]
         self._estimates.may_deepen = any(map(self._is_total, atoms))
-        found = self._gathering(denial, [], frozenset(), _FEW_FACTS) if self._is_bounded_by_assumption(denial) else None
+        found = self._gathering.refuted(denial, [], _FEW_FACTS) if self._is_bounded_by_assumption(denial) else None
         if (found := found or self._refuted(denial, [], _MAX_SPLITS)) is None:
             return None
         inner = conditional(found.proof, not_(self._goal.conclusion))
@@ -144,16 +138,16 @@ class _Argument:
         return any(self._rules.signature(monomial) in assumed for monomial in large)
 
     def _is_total(self, atom: Term) -> bool:
-        return atom.op == "sum" and not atom.free.isdisjoint(self._flowing)
+        return atom.op == "sum" and not atom.free.isdisjoint(self._gathering.flowing)
 
     # The denial
 
     def _denial(self) -> Fact:
         """That the largest excess over the generic indices is positive, or for a flow that the total excess is."""
         fact, loops = shown(self._forms, assumed(not_(self._goal.conclusion))), self._generic_indices()
-        if not loops or not self._implicit:
+        if not loops or not self._gathering.implicit:
             return fact
-        if len(loops) == 1 and fact.op == "lt" and not self._goal.conclusion.free.isdisjoint(self._flowing):
+        if len(loops) == 1 and fact.op == "lt" and not self._goal.conclusion.free.isdisjoint(self._gathering.flowing):
             return self._total_excess(fact, loops[0])
         worst, steps = self._forms.term(fact.polynomial), [fact]
         for loop in reversed(loops):
@@ -185,21 +179,6 @@ class _Argument:
             if len(facts) == 2 and starts and stops and is_place:
                 loops.append(Loop(index, starts[0], stops[0]))
         return loops
-
-    def _implicit_arrays(self) -> tuple[set[Term], set[Term]]:
-        """Those that an assumption compares with sums, and that one sums. Second come the flows among them, which are
-        compared with sums over the rows of a matrix, as in `d == mu + gamma*d @ P`."""
-        compared, summed, flowing = set[Term](), set[Term](), set[Term]()
-        for rule in self._rules.assumed:
-            term = self._forms.term(rule.fact.polynomial)
-            sums = [part for part in subterms(term, into_binders=True) if part.op == "sum"]
-            heads = {head(part) for part in subterms(term) if part.op in ("index", "apply")} if sums else set()
-            compared, summed = compared | heads, summed.union(*(part.free for part in sums))
-            entries = (part for part in subterms(*sums, into_binders=True) if part.op == "index")
-            if any(x.args[-1] in rule.starts and not x.args[1].free <= term.free for x in entries):
-                flowing |= heads
-        implicit = {array for array in compared & summed if array.kind != "int"}
-        return implicit, implicit & flowing
 
     # Cases
 
@@ -242,121 +221,9 @@ class _Argument:
             ideas |= found.ideas
         return Refutation(hence(FALSE, rule, *proofs), ideas)
 
-    # Gathering bounds
-
     def _by_bounds(self, denial: Fact, known: Sequence[Fact], splits: int) -> Refutation | None:
-        """With no auxiliary extreme, then with those of one array or difference, with all, and with deeper sums."""
-        if found := self._gathering(denial, known, self._helpful):
+        if found := self._gathering.refuted(denial, known):
             return found
-        if splits and (choice := self._open_choice) is not None:
+        if splits and (choice := self._gathering.open_choice) is not None:
             return self._by_cases(choice, lambda case: self._by_bounds(denial, [*known, case], splits - 1))
-        self._add_auxiliaries()
-        everything = frozenset[int]().union(*self._auxiliaries.values())
-        # Two arrays that are averaged under different weights need Hölder's inequality, and so their own extremes.
-        order = sorted(self._auxiliaries, key=len, reverse=not self._estimates.has_used_holder)
-        singles = frozenset[int]().union(*(own for entries, own in self._auxiliaries.items() if len(entries) == 1))
-        groups = [
-            frozenset(self._auxiliaries[x]) if len(x) > 1 or self._estimates.has_used_holder else singles for x in order
-        ]
-        for allowed in dict.fromkeys([*groups, everything]):
-            if allowed != self._helpful and (found := self._gathering(denial, known, allowed)):
-                self._helpful = allowed
-                return found
-        if self._estimates.may_deepen:
-            return None
-        self._estimates.may_deepen = True
-        self._estimates.forget()
-        return self._gathering(denial, known, self._helpful)
-
-    def _gathering(
-        self, denial: Fact, known: Sequence[Fact], allowed: frozenset[int], limit: int = _MANY_FACTS
-    ) -> Refutation | None:
-        """Bound each monomial of the denial, then each monomial of those bounds, and so on, cheapest first."""
-        parameters, order = self._rules.parameters, count()
-        facts, tried, level = [*known], 0, 0
-        self._open_choice = None
-        barred = set[int]().union(*self._auxiliaries.values()) - allowed
-        queue: list[tuple[int, int, Fact, Monomial]] = [(0, next(order), denial, ())]
-        seen, asked = set[object](), self._cancelling(denial, known)
-        while queue and len(facts) < limit:
-            cost, _, fact, cause = heappop(queue)
-            if cost > level and len(facts) > 1.3 * tried:
-                if found := refuted(facts, parameters):
-                    return found
-                tried = len(facts)
-            level = cost
-            if (key := frozenset(fact.polynomial.items())) not in seen:
-                seen.add(key)
-                facts.append(fact)
-            for monomial, weight in parameters.sampled(fact.polynomial).items():
-                if monomial and monomial != cause and (want := (monomial, 1 if weight > 0 else -1)) not in asked:
-                    asked.add(want)
-                    cases = [x for x in known if x.op == "eq" and self._is_choice(*want) and monomial in x.polynomial]
-                    if not cases and self._is_choice(*want):
-                        self._open_choice = self._open_choice or monomial
-                    for case in cases:
-                        oriented = combined(self._forms, ({(): -want[1] / case.polynomial[monomial]}, [case]))
-                        heappush(queue, (cost, next(order), oriented, monomial))
-                    # An extreme that only some term is known to be below mostly cancels as a whole.
-                    is_aside = fact.op == "le" and self._is_fold(monomial) and allowed.isdisjoint(monomial)
-                    for bound in self._estimates.of(*want, self._rules.top):
-                        if barred.isdisjoint(atoms_in(bound.polynomial)):
-                            more = 1 + bound.cost + _ASIDE_COST * (is_aside and bound.op == "eq")
-                            heappush(queue, (cost + more, next(order), bound, monomial))
-        return refuted(facts, parameters)
-
-    def _is_choice(self, monomial: Monomial, side: int) -> bool:
-        return self._forms.term({monomial: UNIT[()]}).op == ("max" if side > 0 else "min")
-
-    def _is_fold(self, monomial: Monomial) -> bool:
-        return self._forms.term({monomial: UNIT[()]}).op in EXTREMES
-
-    def _cancelling(self, denial: Fact, known: Sequence[Fact]) -> set[tuple[Monomial, int]]:
-        """Bounds not worth seeking: on an extreme that is taken apart already, or that the claim itself offers."""
-        found, own = set(), self._rules.parameters.sampled(denial.polynomial)
-        for fact in (denial, *known):
-            for monomial, weight in self._rules.parameters.sampled(fact.polynomial).items():
-                op = self._forms.term({monomial: UNIT[()]}).op
-                side = 1 if op in UPPER else -1
-                if op in UPPER | LOWER and (weight * side < 0 if fact is denial else monomial not in own):
-                    found.add((monomial, side))
-        return found
-
-    def _add_auxiliaries(self) -> None:
-        """Name the extremes of the implicit arrays that were averaged, and of their differences."""
-        implicit = self._implicit - self._flowing
-        entries = [entry for entry in self._estimates.averaged if head(entry[0]) in implicit]
-        first = list(dict.fromkeys(self._forms.of(_largest(atom, site)) for atom, _, site in entries))[:_MAX_ARRAYS]
-        entries = [entry for entry in entries if self._forms.of(_largest(entry[0], entry[2])) in first]
-        bodies = [(side * atom, site) for atom, _, site in entries for side in (1, -1)]
-        bodies += [
-            (high - low, site)
-            for high, side, site in entries
-            for low, other_side, other in entries
-            if side > other_side and site is other and high is not low and _indices(high, site) == _indices(low, site)
-        ]
-        for body, site in bodies:
-            if not self._is_bounded(body, site):
-                key = frozenset(_largest(part, site) for part in linear_parts(body))
-                self._auxiliaries.setdefault(key, set()).update(atoms_in(self._forms.number(_largest(body, site))))
-                self._rules.add_bounds(_largest(body, site))
-                self._estimates.forget()
-
-    def _is_bounded(self, body: Term, site: Site) -> bool:
-        """Whether a rule bounds it by one extreme already."""
-        own = self._forms.number(body)
-        monomial, weight = next(iter(own.items()))
-        rests = (combination([(1, x.polynomial), (1, own)]) for x in self._rules.matching(monomial, int(weight), site))
-        terms = (self._forms.term({m: UNIT[()]}) for rest in rests if len(rest) == 1 for m in rest)
-        return any(term.op in EXTREMES and not _indices(term, site) for term in terms)
-
-
-def _indices(term: Term, site: Site) -> list[Loop]:
-    return [own.loop for own in site.chain if own.loop and own.loop.variable in term.free]
-
-
-def _largest(term: Term, site: Site) -> Term:
-    """Over all the generic indices in it."""
-    for loop in _indices(term, site):
-        term = loop.verbatim("maximum", term)
-    return term
+        return self._gathering.widely(denial, known)

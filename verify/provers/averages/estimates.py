@@ -4,28 +4,26 @@ A bound on one factor is multiplied by the others if they are not negative, and 
 summed. So an average under a distribution is monotone, and lies between the extremes.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import count, permutations, product
 
 from flint import fmpq
 
-from ....spec.language.core import binders
-from ....spec.language.core.algebra import and_, build, conjuncts, eq, implies, ite
+from ....spec.language.core.algebra import and_, build, conjuncts, eq, implies
 from ....spec.language.core.binders import open_fold
-from ....spec.language.core.terms import ONE, Term
+from ....spec.language.core.terms import Term
 from ...kernel.goals import Goal
 from ...kernel.polynomials import UNIT, Monomial, Polynomial, atoms_in, by_powers, combination
 from ...kernel.proof import Proof
-from ...toolkit.bounds import split_offset
 from ...toolkit.deferred import Lazy
-from ...toolkit.folds import Loop, nested
+from ...toolkit.folds import Loop
 from ...toolkit.instances import EXTREMES, at, variable_for, with_witnesses, witness_of
 from ...toolkit.sequents import assumed, hence, law
-from ...toolkit.steps import axiom
 from .facts import MINUS, Fact, Summand, combined, is_constant, shown, stated, summed
 from .rules import LOWER, UPPER, Rules, Site
+from .signs import Signs, depth
 
 _MAX_SUMS = 3  # one inside the other
 _DEEPENING_COST = 3
@@ -33,7 +31,6 @@ _PRODUCT_COST = 2  # outside all sums
 _MAX_NODES = 50
 _MAX_STEPS = 6
 _MAX_RESULTS = 8
-_NEVER_NEGATIVE = ("abs", "sqrt", "exp")
 
 _AVERAGE = "A bound on every term still holds after weighting with factors that are not negative, and summing."
 _HOLDER = "Hölder's inequality bounds a sum of products by the 1-norm of one factor and the extremes of the other."
@@ -41,19 +38,14 @@ _ATTAINED = "Take an index at which an extreme is attained."
 _TRIANGLE = "A bound on a term and on its negative bounds its absolute value."
 
 
-class Estimates:
+class Estimates(Signs):
     def __init__(self, rules: Rules) -> None:
-        self.rules, self._context = rules, rules.parameters.context
-        self._forms = self._context.forms
+        super().__init__(rules)
         self.witnesses: dict[Term, Term] = {}  # each index with the extreme that it attains
         self.averaged: dict[tuple[Term, int, Site], None] = {}  # entries for which bounds were sought under a sum
         self.may_deepen = False  # whether a bound on a sum may have more sums inside one another
         self.has_used_holder = False
         self._attained: dict[Term, Fact | None] = {}
-        self._signs: dict[Monomial, Fact | None] = {}
-        self._opened: dict[Term, list[tuple[Site, Polynomial]]] = {}
-        self._signing: set[Hashable] = set()
-        self._values: dict[int, Fact | None] = {}
         self._found: dict[tuple[Monomial, int, bool], list[Fact]] = {}
 
     def forget(self) -> None:
@@ -77,9 +69,6 @@ class Estimates:
 
     def _row(self, fact: Fact) -> Polynomial:
         return self.rules.parameters.sampled(fact.polynomial)
-
-    def _term(self, monomial: Monomial) -> Term:
-        return self._forms.term({monomial: fmpq(1)})
 
     def _candidates(self, monomial: Monomial, side: int, site: Site, searching: bool) -> Iterator[Fact]:
         if len(monomial) == 1 and (value := self._known_value(monomial[0], site)):
@@ -153,9 +142,9 @@ class Estimates:
                 deepest = max(map(self._depth, fact.polynomial)) + 1
                 if not self.may_deepen and self._unrolls(fact, monomial):
                     continue
-                if deepest <= max(_MAX_SUMS * self.may_deepen, _depth(atom)):
+                if deepest <= max(_MAX_SUMS * self.may_deepen, depth(atom)):
                     whole = self.reduced(summed(self._forms, inner.loop, fact), site)
-                    cost = whole.cost + _DEEPENING_COST * (deepest > _depth(atom))
+                    cost = whole.cost + _DEEPENING_COST * (deepest > depth(atom))
                     whole = replace(whole, cost=cost, ideas=whole.ideas | {_AVERAGE})
                     yield from list(self._with_bounded_mass(whole, site)) or [whole]
 
@@ -166,31 +155,13 @@ class Estimates:
         return fact.op == "eq" and any(x.op in EXTREMES and x.height > 1 and arrays & x.free for x in extremes)
 
     def _depth(self, monomial: Monomial) -> int:
-        return sum(_depth(self._forms.atoms[atom]) for atom in monomial)
-
-    def _openings(self, atom: Term, site: Site) -> list[tuple[Site, Polynomial]]:
-        if atom not in self._opened:
-            self._opened[atom] = list(self._each_outermost(atom, site.outermost_for(atom)))
-        return self._opened[atom]
-
-    def _each_outermost(self, atom: Term, site: Site) -> Iterator[tuple[Site, Polynomial]]:
-        """The terms of a sum at a generic index. Of several nested sums, each may be the outermost."""
-        folds = [open_fold(atom)]
-        while folds[-1].body.op == "sum" and folds[-1].body.args[1].free | folds[-1].body.args[2].free <= atom.free:
-            folds.append(open_fold(folds[-1].body))
-        for chosen in folds:
-            inner = site.inside(chosen.close())
-            assert inner.loop is not None
-            rest = nested([Loop.of(each) for each in folds if each is not chosen], folds[-1].body)
-            body = self._forms.number(binders.replace(rest, {chosen.index: inner.loop.variable}))
-            if len(body) == 1 and not is_constant(body):
-                yield inner, body
+        return sum(depth(self._forms.atoms[atom]) for atom in monomial)
 
     def _with_bounded_mass(self, fact: Fact, site: Site) -> Iterator[Fact]:
         """A sum of weights that multiplies another unknown is replaced by each bound that is assumed of it."""
         rows = self.rules.parameters.split(fact.polynomial)
         for mass in sorted(
-            {x for monomial in rows if len(monomial) > 1 for x in monomial if _depth(self._forms.atoms[x])}
+            {x for monomial in rows if len(monomial) > 1 for x in monomial if depth(self._forms.atoms[x])}
         ):
             _, cofactor, *higher = by_powers(fact.polynomial, mass)
             bounds = [
@@ -198,96 +169,6 @@ class Estimates:
             ]
             if bounds and not higher and (sign := self._at_least_zero(cofactor, site)):
                 yield from (combined(self._forms, (UNIT, [fact]), (UNIT, [bound, sign])) for bound in bounds)
-
-    # Known values and signs
-
-    def reduced(self, fact: Fact, site: Site) -> Fact:
-        """With each total mass and each count replaced by its value, and each power by one without an offset."""
-        for atom in (atoms := sorted(atoms_in(fact.polynomial))):  # it grows
-            if (value := self._known_value(atom, site)) and len(rows := by_powers(fact.polynomial, atom)) == 2:
-                weight = combination([(-1 / value.polynomial[atom,], rows[1])])
-                fact = combined(self._forms, (UNIT, [fact]), (weight, [value]))
-                atoms += sorted(atoms_in(value.polynomial).difference(atoms))
-        return fact
-
-    def _known_value(self, atom: int, site: Site) -> Fact | None:
-        if atom not in self._values:
-            self._values[atom] = self._value(atom, site)
-        return self._values[atom]
-
-    def _value(self, number: int, site: Site) -> Fact | None:
-        atom, parameters = self._forms.atoms[number], self.rules.parameters
-        if atom.op == "sum" and atom.args[3] is ONE:
-            rule = axiom("number_of_terms", *atom.args[1:3])
-            needs = [self.rules.holds(need, site) for need in rule.goal.assumptions]
-            return shown(self._forms, hence(rule.goal.conclusion, *filter(None, needs), rule)) if all(needs) else None
-        if _depth(atom) > 1:
-            return self._without_inner_mass(number, site.outermost_for(atom)) if _has_lone_index(atom) else None
-        if atom.op == "sum":
-            equations = (fact for fact in self.rules.matching((number,), 1, site) if fact.op == "eq")
-            plain = (x for x in equations if parameters.split(x.polynomial).keys() <= {(), (number,)})
-            return next((x for x in plain if is_constant(by_powers(x.polynomial, number)[1])), None)
-        if atom.op == "pow" and parameters.has(number) and atom.args[1].kind == "int":
-            exponent, offset = split_offset(atom.args[1])
-            if offset > 0 and (proof := parameters.scope.apply(axiom("power_of_sum", atom.args[0], exponent, offset))):
-                return fact if (number,) in (fact := shown(self._forms, proof)).polynomial else None
-        return None
-
-    def _without_inner_mass(self, number: int, site: Site) -> Fact | None:
-        for inner, body in self._openings(self._forms.atoms[number], site):
-            for factor in atoms_in(body):
-                if (value := self._known_value(factor, inner)) and inner.loop:
-                    each = combined(self._forms, (by_powers(body, factor)[1], [value]))
-                    return whole if (number,) in (whole := summed(self._forms, inner.loop, each)).polynomial else None
-        return None
-
-    def sign(self, monomial: Monomial, site: Site) -> Fact | None:
-        """That it is not negative, if that is plain from its parts."""
-        kind = self.rules.signature(monomial)
-        if monomial not in self._signs and kind not in self._signing:  # a fixed-point equation would lead on for ever
-            self._context.check()
-            self._signing.add(kind)
-            self._signs[monomial] = self._sign(monomial, site.outermost_for(self._term(monomial)))
-            self._signing.remove(kind)
-        return self._signs.get(monomial)
-
-    def _sign(self, monomial: Monomial, site: Site) -> Fact | None:
-        forms, term = self._forms, self._term(monomial)
-        if len(monomial) > 1:
-            if monomial == monomial[:1] * 2:
-                return stated(forms, term >= 0, Lazy(lambda: law(lambda x: x**2 >= 0, forms.atoms[monomial[0]])))
-            cut = 2 if monomial[0] == monomial[1] else 1
-            first, rest = self.sign(monomial[:cut], site), self.sign(monomial[cut:], site)
-            return first and rest and combined(forms, (UNIT, [first, rest]))
-        if term.op in _NEVER_NEGATIVE:
-            return stated(forms, term >= 0, Lazy(lambda: law(lambda x: build(term.op, x) >= 0, *term.args)))
-        for fact in self.rules.matching(monomial, -1, site):
-            if weight := fact.polynomial.get(monomial):
-                others = combination([(-1 / weight, fact.polynomial), (1, {monomial: fmpq(1)})])
-                if (fact.op == "eq" or weight > 0) and (rest := self.evident(others, site)):
-                    return replace(
-                        combined(forms, ({(): 1 / weight}, [fact]), (UNIT, [rest])), cost=0, ideas=frozenset()
-                    )
-        if term.op == "sum":
-            inner, body = next(iter(self._openings(term, site)), (site, MINUS))
-            each = self.evident(body, inner)
-            return summed(forms, inner.loop, each) if each and inner.loop else None
-        if term.op == "ite" and all(signs := [self.evident(forms.number(x), site) for x in term.args[1:]]):
-            rule = law(lambda c, a, b: implies(and_(a >= 0, b >= 0), ite(c, a, b) >= 0), *term.args)
-            return stated(forms, term >= 0, Lazy(lambda: hence(term >= 0, *(x.proof() for x in signs if x), rule)))
-        return None
-
-    def evident(self, polynomial: Polynomial, site: Site) -> Fact | None:
-        """That it is not negative, since none of its terms is."""
-        parameters, summands = self.rules.parameters, list[Summand]()
-        if any(value < 0 for value in parameters.sampled(polynomial).values()):
-            return None
-        for monomial, coefficient in parameters.split(polynomial).items():
-            sign = self.sign(monomial, site) if monomial else None
-            if (monomial and sign is None) or (factor := parameters.factor(coefficient)) is None:
-                return None
-            summands.append((factor[0], [*factor[1], *filter(None, [sign])]))
-        return combined(self._forms, *summands)
 
     def _at_least_zero(self, polynomial: Polynomial, site: Site) -> Fact | None:
         """Also where bounds on its terms cancel, as those of `max(v) - min(v)` do."""
@@ -427,21 +308,6 @@ class Estimates:
             return None
         factor = (ratio, []) if fact.op == "eq" else self.rules.parameters.factor(ratio)
         return factor and (factor[0], [*factor[1], fact])
-
-
-def _depth(atom: Term) -> int:
-    """How many sums stand directly inside one another."""
-    return 1 + _depth(atom.args[3]) if atom.op == "sum" else 0
-
-
-def _has_lone_index(atom: Term) -> bool:
-    """Whether one of the nested sums runs over a single factor."""
-    indices = []
-    while atom.op == "sum":
-        indices.append(atom.args[0])
-        atom = atom.args[3]
-    factors = atom.args if atom.op == "mul" else (atom,)
-    return any(sum(index in factor.free for factor in factors) == 1 for index in indices)
 
 
 def _has_extreme(atom: Term) -> bool:
