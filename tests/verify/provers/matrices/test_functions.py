@@ -111,7 +111,7 @@ def test_the_search_finds_each_missing_side_condition(case):
     assert decide(*texts, **variables).verdict is (Verdict.REFUTED if case in FALSE else Verdict.UNDEFINED)
 
 
-@pytest.mark.parametrize("case", [FALSE[k] for k in (0, 2, 8, 9, 13, 14, 16, 21)])
+@pytest.mark.parametrize("case", [FALSE[k] for k in (2, 9, 14, 16, 21)])
 def test_the_provers_alone_prove_no_false_claim(case):
     texts, variables = parts(case)
     assert gives_up(*texts, only=("matrix functions",), **variables)

@@ -27,6 +27,7 @@ Solve = Callable[[Goal], Proof | None]
 
 ALGEBRA = ("matrices",)
 _SIDE_SHARE = 0.3  # of the time left
+_MAX_SIDE_SECONDS = 2.0
 
 
 class Unproved(Exception):
@@ -103,7 +104,8 @@ class Known:
         if is_array_equation(claim) and claim.args[0] is transposed(claim.args[1]):
             return self.equality(*claim.args)
         if claim.op in ("psd", "pd") or is_array_equation(claim) or parts_with(("det",), claim):
-            return self.context.prove(self.goal.showing(claim), _SIDE_SHARE * self.context.left, only=ALGEBRA)
+            seconds = min(_SIDE_SHARE * self.context.left, _MAX_SIDE_SECONDS)
+            return self.context.prove(self.goal.showing(claim), seconds, only=ALGEBRA)
         return Scope.of(self.goal, self.context).holds(claim)
 
     def equality(self, left: Term, right: Term) -> Proof | None:

@@ -20,15 +20,18 @@ from .known import Known, new_variable, onward, parts_with
 
 _MAX_FACTORS = 12
 _SHARE = 0.2
+_BRIEF_SECONDS = 1.0
 _BARRED = "matrix induction"
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     counters = [] if goal in context.memo(_BARRED) else list(_counters(goal))
-    if proof := _by_laws(goal, context, _SHARE if counters else 1):
-        return told(proof, "matrix powers", "`A**(j + k) == A**j @ A**k`, and `A**0` is the identity.")
+    if not counters:
+        return _by_laws(goal, context, 1)
+    # Without induction the goal is often false, and finding that out can take all the time that there is.
+    brief = _by_laws(goal, context, min(_SHARE, _BRIEF_SECONDS / max(context.left, _BRIEF_SECONDS)))
     attempts = (_by_induction(goal, counter, depth, context) for depth in (1, 2) for counter in counters)
-    return next(filter(None, attempts), None)
+    return brief or next(filter(None, attempts), None) or _by_laws(goal, context, 1)
 
 
 def _by_laws(goal: Goal, context: Context, share: float) -> Proof | None:
@@ -43,7 +46,8 @@ def _by_laws(goal: Goal, context: Context, share: float) -> Proof | None:
         _bound_norms(known, powers)
     _relate_numbers(known)
     named = [*parts_with(("matrix_power",), *known.goal.terms), *sums]
-    return known.by_naming(named, lambda inner: onward(inner, context, share))
+    proof = known.by_naming(named, lambda inner: onward(inner, context, share))
+    return proof and told(proof, "matrix powers", "`A**(j + k) == A**j @ A**k`, and `A**0` is the identity.")
 
 
 # Laws
