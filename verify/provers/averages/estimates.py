@@ -221,7 +221,7 @@ class Estimates(Signs):
             outer = tuple(x for x in proof.goal.assumptions if index not in x.free)
             return with_witnesses(Goal(outer, proof.goal.conclusion), {index: extreme}, proof)
 
-        weight = {(): fmpq(side)}
+        weight: Polynomial = {(): fmpq(side)}
         for _, steps in self._chains(combination([(side, equation.polynomial)]), inner, is_open, is_open):
             fact = combined(self._forms, (weight, [equation]), *steps)
             yield replace(fact, proof=Lazy(lambda fact=fact: discharged(fact)))  # type: ignore[misc]

@@ -101,7 +101,7 @@ class Gathering:
             for monomial, weight in self._rules.parameters.sampled(fact.polynomial).items():
                 op = self._forms.term({monomial: UNIT[()]}).op
                 side = 1 if op in UPPER else -1
-                if op in UPPER | LOWER and (weight * side < 0 if fact is denial else monomial not in own):
+                if op in EXTREMES | {"abs"} and (weight * side < 0 if fact is denial else monomial not in own):
                     found.add((monomial, side))
         return found
 

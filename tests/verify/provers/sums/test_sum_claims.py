@@ -4,6 +4,7 @@ import re
 
 import pytest
 from attempts import outcome
+from checking import gives_up, proves
 
 METHODS = ("split", "generic index", "instances", "sums", "zero factor")
 TYPES = {
@@ -91,3 +92,10 @@ def test_a_true_claim_is_proved_with_no_unchecked_step(name):
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_claim_is_not_proved(name):
     assert attempt(*FALSE[name]) == "not proved"
+
+
+def test_constant_factors_leave_a_sum_of_standardised_values():
+    let = {"ss": "sum(x[i]**2 for i in range(n))", "total": "sum(x[i]/sqrt(ss/n) for i in range(n))"}
+    options = {"let": let, "only": ("sums as numbers",), "n": "size", "x": "real[n]"}
+    assert proves("total == sqrt(n)*sum(x)/sqrt(ss)", "ss > 0", **options)
+    assert gives_up("total == sum(x)/sqrt(ss)", "ss > 0", **options)
