@@ -161,6 +161,8 @@ class _Investigation:
         if findings.proof is None:
             self._climb_sizes(min(0.15 * timeout, 0.8 * self.deadline.left))
             self._support_size_limit(0.1 * timeout)
+            self._search(search.last_search, min(0.3 * timeout, 0.7 * self.deadline.left))
+            self._search(search.resume, 0.8 * self.deadline.left)
         else:
             self._meet_assumptions(search.deep_search, self.deadline.left / 2)
 

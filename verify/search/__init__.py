@@ -28,6 +28,11 @@ def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     _for(ledger, stages).deep_search(ledger, deadline, seed)
 
 
+def last_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    if ledger.statement.has_functions:
+        _for(ledger, stages).last_search(ledger, deadline, seed)
+
+
 def resume(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     if ledger.statement.has_functions:
         _for(ledger, stages).resume(ledger, deadline, seed)

@@ -149,7 +149,7 @@ class Builder:
         entries[place] = self.random.choice((float(number(self.random)), x + step, x - step, x * 2, x / 2))
         return (
             shaped(entries, lengths(cell.types[-1]))
-            if numerics.simple(entries[place], largest=64) is not None
+            if abs(entries[place]) <= _GENEROUS / 2 and numerics.simple(entries[place], largest=32) is not None
             else value
         )
 

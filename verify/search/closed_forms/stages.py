@@ -66,6 +66,11 @@ def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     _Search(ledger, deadline, seed + 2, _QUICK).gather()
 
 
+def last_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
+    """With the time that the provers have left over."""
+    _search(ledger, deadline, seed + 5, _DEEP._replace(plans=10))
+
+
 def resume(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     """Go on with the proofs for a witness that the last stage found too late."""
     _Search(ledger, deadline, seed, _DEEP).resume()
@@ -143,7 +148,8 @@ class _Search:
         choices = (dict(zip(sizes, choice, strict=True)) for choice in islice(product(*options), 20_000))
 
         def cost(choice: dict[Term, int]) -> float:
-            return sum(1.3 * (n - 1) ** 1.5 if size in dimensions else 0.7 * math.log2(n) for size, n in choice.items())
+            costs = [1.3 * (n - 1) ** 1.5 if size in dimensions else 0.7 * math.log2(n) for size, n in choice.items()]
+            return max(costs, default=0) + sum(costs) / 2
 
         return sorted(choices, key=cost)[:_MAX_CHOICES]
 
@@ -193,7 +199,7 @@ class _Search:
                     self.offer(point, ROUTE)
                 best = None
             elif outcome is Outcome.HOLDS and (slack <= least or best is None):
-                idle *= best is not None and slack > least - 1e-6
+                idle *= best is not None and slack > 0.9 * least - 1e-6
                 best, least = candidate, slack
         self._climbs[plan] = best, least, idle
 
