@@ -183,12 +183,13 @@ class Form:
 
     def _piece(self, random: Random, level: int) -> Piece:
         def some(count: int) -> tuple[Fraction, ...]:
-            if count == 1 or random.random() < 0.3:
+            if count == 1 or random.random() < 0.25:
                 return (NUMBERS[count == 1],) * count
-            return tuple(random.choice(NUMBERS[:3]) for _ in range(count))
+            return tuple(random.choices(NUMBERS[:3], (2, 3, 2), k=count))
 
         is_whole = self.types[-1].kind == "int"
         names = [name for name, own in self.profiles.items() if own <= level]
+        names += names[1:] * 2  # the plainest is tried anyway, as what the others shrink to
         scale = (number(random, is_whole) if random.random() < 0.8 else None) or NUMBERS[1]
         shift = number(random, is_whole) if random.random() < 0.5 and not self._is_sequence else NUMBERS[0]
         if self.is_set:  # so that the probes meet it

@@ -101,8 +101,10 @@ def _search(ledger: Ledger, deadline: Deadline, seed: int, effort: Effort) -> No
             break
         search.find_valid_point(plan, effort.draws)
     for turn in range(effort.rounds):
-        for plan in search.plans(min(effort.plans, 2 + 2 * turn)):
-            search.climb(plan, min(turn, effort.level))
+        for number, plan in enumerate(search.plans(min(effort.plans, 2 + 2 * turn))):
+            # Most counterexamples are of the smallest sizes, where they are also the easiest to prove.
+            for _ in range(3 if number == 0 and effort is not _QUICK else 1):
+                search.climb(plan, min(turn + (effort is not _QUICK), effort.level))
 
 
 class _Search:
