@@ -84,7 +84,8 @@ class Coordinates:
         z *= np.where(random.random((count, 1)) < 0.08, 10 ** random.uniform(-6, 0, (count, 1)), 1)
         for term, block in self.blocks.items():
             if self.domains.assignments and term.shape:  # an error term vanishes, or a reward dwarfs all else
-                z[:, block] *= random.choice([1, 1, 1, 0 if not self.domains.bounds[term] else 8, 3], (count, 1))
+                factors = [1, 8, 8] if term in self.domains.distributions else [1, 1, 1, 0, 3]  # 8 nears a vertex
+                z[:, block] *= random.choice(factors, (count, 1))
             if len(self.shapes[term]) == 1 and (length := self.shapes[term][0]) > 2:
                 shapes = _patterns(random, count, length) * np.exp(np.clip(z[:, block][:, :1], -20, 20))
                 one_signed = any(bound.uniform for bound in self.domains.bounds[term])

@@ -121,7 +121,7 @@ class Directed:
     ) -> Iterator[Landscape | None]:
         sizes = sampler.sizes(self._choose, size, size)
         if (
-            size == 2 and len(sizes) > 1 and sampler.domains.horizons
+            size == 2 and len(sizes) > 1 and sampler.domains.assignments
         ):  # most faults of a recurrence show in its first step
             least = sampler.sizes(self._choose, 1)
             sizes |= {horizon.name: least[horizon.name] for horizon in sampler.domains.horizons}

@@ -77,6 +77,9 @@ def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     from .directed import Directed
 
     directed = Directed(state, seed + 1)
+    if state.sampler.domains.assignments:  # exact points are dear, so floats go first
+        with _share(deadline, 0.5) as share:
+            directed.walk(_sizes(state, (2, 2), (2, 2), 2), 25, share)
     if not ledger.valid:  # the assumptions may need long arrays, and their constants say how long
         constants = [int(x) for x in state.sampler.specials if isinstance(x, Fraction) and 3 < x <= 1_000]
         with _share(deadline, 0.4) as share:

@@ -25,18 +25,13 @@ def is_plain(term: Term) -> bool:
 
 
 class Parameters:
-    """`more` are further atoms to be taken as parameters, so that products with them are linear."""
-
-    def __init__(
-        self, context: Context, names: Collection[Term], facts: Iterable[Term], more: Collection[Term] = ()
-    ) -> None:
-        self.context, self.names, self.more = context, frozenset(names), frozenset(more)
+    def __init__(self, context: Context, names: Collection[Term], facts: Iterable[Term]) -> None:
+        self.context, self.names = context, frozenset(names)
         self.scope = Scope(facts, Setting(context))
         self._forms = context.forms
         self._is_parameter: dict[int, bool] = {}
         self._values: dict[int, fmpq] = {}
-        unknown = list(dict.fromkeys([*variables(*names), *(x for atom in more for x in unknowns(atom))]))
-        numbers = [x for x in unknown if x.kind != "bool"]
+        numbers = [x for x in variables(*names) if x.kind != "bool"]
         facts = [fact for fact in self.scope.facts if set(unknowns(fact)) <= set(numbers)]
         signs = [x > 0 for x in numbers if not any(x in unknowns(fact) for fact in facts)]
         key = (*facts, *signs, *numbers)
@@ -48,13 +43,13 @@ class Parameters:
     def of(cls, goal: Goal, context: Context) -> "Parameters":
         return cls(context, [x for x in goal.variables if is_plain(x)], filter(is_plain, goal.assumptions))
 
-    def assuming(self, *facts: Term, more: Collection[Term] = ()) -> "Parameters":
-        return Parameters(self.context, self.names, (*self.scope.facts, *facts), self.more.union(more))
+    def assuming(self, *facts: Term) -> "Parameters":
+        return Parameters(self.context, self.names, (*self.scope.facts, *facts))
 
     def has(self, atom: int) -> bool:
         if atom not in self._is_parameter:
             term = self._forms.atoms[atom]
-            self._is_parameter[atom] = term in self.more or (is_plain(term) and term.free <= self.names)
+            self._is_parameter[atom] = is_plain(term) and term.free <= self.names and term.op != "ite"
         return self._is_parameter[atom]
 
     def split(self, polynomial: Polynomial) -> dict[Monomial, Polynomial]:

@@ -18,7 +18,7 @@ from ...toolkit.steps import axiom
 from .facts import MINUS, Fact, Summand, combined, is_constant, shown, stated, summed
 from .rules import Rules, Site
 
-_NEVER_NEGATIVE = ("abs", "sqrt", "exp")
+_NEVER_NEGATIVE = ("abs", "exp")
 
 
 class Signs:
@@ -111,6 +111,9 @@ class Signs:
             return first and rest and combined(forms, (UNIT, [first, rest]))
         if term.op in _NEVER_NEGATIVE:
             return stated(forms, term >= 0, Lazy(lambda: law(lambda x: build(term.op, x) >= 0, *term.args)))
+        if term.op == "sqrt" and (radicand := self.evident(forms.number(term.args[0]), site)):
+            root = law(lambda x: implies(x >= 0, build("sqrt", x) >= 0), *term.args)
+            return stated(forms, term >= 0, Lazy(lambda: hence(term >= 0, radicand.proof(), root)))
         for fact in self.rules.matching(monomial, -1, site):
             if weight := fact.polynomial.get(monomial):
                 others = combination([(-1 / weight, fact.polynomial), (1, {monomial: fmpq(1)})])
