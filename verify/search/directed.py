@@ -120,9 +120,8 @@ class Directed:
         self, sampler: Sampler, conclusion: Term, size: int, scale: Scale, deadline: Deadline
     ) -> Iterator[Landscape | None]:
         sizes = sampler.sizes(self._choose, size, size)
-        if (
-            size == 2 and len(sizes) > 1 and sampler.domains.assignments
-        ):  # most faults of a recurrence show in its first step
+        # Most faults of a decision process show with two states and actions, and in the first step of a recurrence.
+        if size == 2 and len(sizes) > 1 and sampler.domains.assignments:
             least = sampler.sizes(self._choose, 1)
             sizes |= {horizon.name: least[horizon.name] for horizon in sampler.domains.horizons}
         elif len(sizes) > 1 and self._choose(0, 1):
