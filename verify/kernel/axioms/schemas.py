@@ -8,7 +8,7 @@ from ....spec.language.core.binders import verbatim
 from ....spec.language.core.ranges import same_length
 from ....spec.language.core.sorts import can_stand_for
 from ....spec.language.core.terms import FOLDS, NUMERIC, Term
-from ..errors import require
+from ..errors import Rejected
 from ..goals import Goal
 
 Schema = TypeVar("Schema", bound=Callable[..., Any])
@@ -51,13 +51,16 @@ def witness(schema: Schema) -> Schema:
 def stated(schema: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     sorts = [sort for name, sort in schema.__annotations__.items() if name != "return"]
     for sort, argument in zip(sorts, arguments, strict=True):
-        require(sort.__metadata__[0](argument), f"`{schema.__name__}` does not take `{argument}`")
+        if not sort.__metadata__[0](argument):  # printing a term is slow, so `require` will not do
+            raise Rejected(f"`{schema.__name__}` does not take `{argument}`")
     return schema(*arguments)
 
 
 def require_fit(values: Mapping[Term, Term]) -> None:
     """Require that each key is a variable that may take its value."""
     for variable, value in values.items():
-        require(variable.op == "var", f"`{variable}` is not a variable")
+        if variable.op != "var":
+            raise Rejected(f"`{variable}` is not a variable")
         wanted = verbatim(variable, [substitute(part, values) for part in variable.args])
-        require(can_stand_for(value, wanted), f"`{value}` cannot stand for `{variable}`")
+        if not can_stand_for(value, wanted):
+            raise Rejected(f"`{value}` cannot stand for `{variable}`")

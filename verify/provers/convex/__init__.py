@@ -76,7 +76,7 @@ def _has_sum_of_values(goal: Goal) -> bool:
 METHODS = (
     # It hands on most of the work, so it gets the time that all the methods for that goal need.
     Method("jensen", "convex.jensen:prove", _has_value_at_average, order=18, weight=20, takes_functions=True),
-    Method("convexity", "convex.points:prove", _is_about_points, order=19, weight=10, takes_functions=True),
+    Method("convexity", "convex.points:prove", _is_about_points, order=19, weight=8, takes_functions=True),
     Method("each term", "convex.terms:prove", _has_sum_of_values, order=35, weight=8, takes_functions=True),
     Method("convexity", "convex.points:prove", _is_about_constants, order=40, weight=3, takes_functions=True),
 )

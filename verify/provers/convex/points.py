@@ -46,7 +46,7 @@ def _opened(goal: Goal, context: Context, cases: int) -> Proof | None:
         return told(follows(goal, square_sign(v)), "square", "A squared norm is not negative.")
     if claim.op not in ("le", "lt") and claim is not FALSE:
         return None
-    for piece in _pieces(claim) if cases else ():
+    for piece in _pieces(goal) if cases else ():
         options = [goal.assuming(*facts) for facts in _options(piece)]
         if goal not in options:
             return _from_all(goal, options, context, cases - 1, axiom("operator_facts", piece))
@@ -81,10 +81,11 @@ def _equation(goal: Goal, context: Context, cases: int) -> Proof | None:
     return short and follows(goal, short, equal_arrays(left, right))
 
 
-def _pieces(claim: Term) -> Iterator[Term]:
-    """Its extremes, and its absolute values that are constants or are the smaller side."""
-    for part in subterms(claim):
-        if part.op in ("max", "min") or (part.op == "abs" and (is_constant(part) or part is claim.args[0])):
+def _pieces(goal: Goal) -> Iterator[Term]:
+    """The extremes in its conclusion and equations, and the absolute values that are constants or the smaller side."""
+    claim = goal.conclusion
+    for part in subterms(claim, *(fact for fact in goal.assumptions if fact.op == "eq")):
+        if part.op in ("max", "min") or (part.op == "abs" and (is_constant(part) or part in claim.args[:1])):
             yield part
 
 

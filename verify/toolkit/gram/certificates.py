@@ -14,7 +14,6 @@ from ..scheduler import Context
 from ..sequents import assumed, hence
 from ..steps import follows, told
 from .facts.knowledge import DENIAL, Fact, Knowledge
-from .facts.points import Reach
 from .laws.combinations import Squared, Summand, by_cancelling, by_contradiction
 from .laws.euclidean import square_sign
 from .search.constants import Constants
@@ -34,7 +33,7 @@ def certify(goal: Goal, context: Context, in_case: InCase = lambda _: None) -> P
     """
     known = Knowledge(goal, context)
     reason, size = "it does not follow from the inequalities at the points that occur", -1
-    for reach in Reach:
+    for reach in known.points.reaches():
         known.extend(reach)
         facts = [*known.denials(), *known.facts()]
         if absurd := next((fact for fact in facts if fact.claim is FALSE), None):
@@ -89,7 +88,7 @@ class _Attempt:
     def proof(self) -> Proof | None:
         program, constants, claim = self._program, self._constants, self._goal.conclusion
         if not constants.are_sampled and (absurd := constants.holds(FALSE)):
-            return told(by_contradiction(claim, absurd), "convexity", "Compare the constants in the assumptions.")
+            return told(by_contradiction(claim, absurd), "convexity", "What remains is about the constants alone.")
         if tight := constants.hidden_equation():
             case = self._in_case(self._goal.assuming(tight.goal.conclusion))
             return case and self._in_all_cases(tight, [case], [not_(claim)])

@@ -16,7 +16,7 @@ from ...unknowns import unknown
 from ..laws.combinations import joined
 
 # What an equation may be solved for, the most likely first.
-_LETTERS = ("abs", "max", "min", "ite", "apply", "array", "index", "var", "grad")
+_LETTERS = ("abs", "max", "min", "ite", "sum", "apply", "array", "index", "var", "grad")
 _MAX_PASSES = 16
 
 
@@ -35,9 +35,6 @@ class Definitions:
         self._values: dict[Term, Term] = {}
         self._holes: dict[Term, Term] = {}
         self.unsolved: list[Proof] = []
-
-    def __len__(self) -> int:
-        return len(self._solved)
 
     def add(self, proof: Proof) -> None:
         """Take in an equation between numbers or arrays."""
@@ -104,7 +101,8 @@ class Definitions:
             # A constant stays one: it is not written out as a norm, say.
             hides_arrays = letter.op == "var" and not letter.shape and any(part.shape for part in subterms(rest))
             is_alone = not _occurs(letter, rest) and not _occurs(letter, coefficient)
-            if letter.op in _LETTERS and letter.kind == "real" and is_alone and not hides_arrays:
+            is_eligible = letter.op in _LETTERS and (letter.op != "sum" or letter.has_functions)
+            if is_eligible and letter.kind == "real" and is_alone and not hides_arrays:
                 yield letter, coefficient
 
     def _rank(self, left: Term, letter: Term, coefficient: Term) -> tuple[bool, bool, int]:

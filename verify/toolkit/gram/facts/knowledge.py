@@ -1,20 +1,20 @@
 """What a goal's assumptions say at the finitely many points that occur in it, each fact with its proof."""
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
-from .....spec.language.core.algebra import conjuncts, not_, substitute
+from .....spec.language.core.algebra import and_, conjuncts, linear_parts, not_, substitute
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.functions import apply, filled, inner, parameter, signature, squared_norm
-from .....spec.language.core.terms import FALSE, TRUE, ZERO, Term, make, subterms
+from .....spec.language.core.terms import FALSE, ONE, TRUE, ZERO, Term, make, subterms
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ...deferred import Lazy
 from ...instances import BOUNDS, EXTREMES, said_at, variable_for
 from ...scheduler import Context
 from ...sequents import assumed, hence
-from ...steps import follows, instance, with_witness, witness_fact
+from ...steps import axiom, follows, instance, with_witness, witness_fact
 from ..laws import inequalities, parabolas
 from ..laws.chords import Chord, chord_in, chord_of, first_order
 from ..laws.combinations import joined, meaning
@@ -55,7 +55,7 @@ class Knowledge:
         self.margins, self.literals = Margins(context.forms), Literals(goal, context)
         self.definitions, self._holds = self.literals.definitions, self.literals.holds
         self.slopes: set[Term] = set()  # the subgradients
-        self._points = Points(goal.conclusion, self.definitions, context.forms)
+        self.points = Points(goal.conclusion, self.definitions, context.forms)
         self._facts: dict[Term, Fact] = {}
         self._rules: list[Rule] = []
         self._waiting: list[Rule] = []  # for a condition
@@ -63,7 +63,7 @@ class Knowledge:
         self._chords: list[Chord] = []
         self._witnesses: dict[Term, tuple[Term, str, tuple[Term, ...]]] = {}  # by what is said of each
         self._done: set[Hashable] = set()
-        self._learn_extremes(goal.conclusion)
+        self._learn_about_folds(goal.conclusion)
         for fact in goal.assumptions:
             self._learn(assumed(fact))
 
@@ -109,7 +109,7 @@ class Knowledge:
     # Taking in rules
 
     def _instantiate(self, kind: str, reach: Reach) -> None:
-        self._points.look_around(reach)
+        self.points.look_around(reach)
         for rule in self._rules:  # it grows
             self.context.check()
             if rule.variable.kind != kind or len(self._facts) > _MAX_FACTS:
@@ -117,18 +117,18 @@ class Knowledge:
             if kind == "real" and self._is_new(rule):
                 self._examine(rule)
             others = tuple(other for other in rule.variables if other is not rule.variable)
-            for value in self._points.for_rule(rule, reach):
+            for value in self.points.for_rule(rule, reach):
                 if len(rule.tried) < _MAX_POINTS:
                     rule.tried.add(value)
                     there = instance(rule.proof, {rule.variable: value})
-                    if others or self._points.is_relevant(there.goal.conclusion, rule):
+                    if others or self.points.is_relevant(there.goal.conclusion, rule):
                         for part in rules_in(there, others, rule.name):
                             part.combines_points = rule.combines_points or part.combines_points
                             self._add(part)
         waiting, self._waiting = self._waiting, []
         for rule in waiting:
             self._add(rule)
-        self._points.look_around(reach)
+        self.points.look_around(reach)
 
     def _is_new(self, *key: Hashable) -> bool:
         is_new = key not in self._done
@@ -155,11 +155,11 @@ class Knowledge:
         if any(variable.kind == "int" for variable in rule.variables):
             self._rules.append(rule.proved_by(proof))
             return
-        self._learn_extremes(claim, rule.variables)
+        self._learn_about_folds(claim, rule.variables)
         if rule.variables:
-            self._points.notice(claim, rule.variables)
+            self.points.notice(claim, rule.variables)
         else:
-            self._points.unnoticed.append(claim)
+            self.points.unnoticed.append(claim)
         for version in self._versions(proof):
             self._keep(rule.proved_by(version))
 
@@ -201,10 +201,14 @@ class Knowledge:
             if (claim := short.goal.conclusion).op == "le" and (v := squared_in(claim.args[0])) is not None:
                 self._learn(joined(zero_length(v), self.margins.added_up(squared_norm(v) <= 0, [short])))
 
-    def _learn_extremes(self, term: Term, variables: tuple[Term, ...] = ()) -> None:
+    def _learn_about_folds(self, term: Term, variables: tuple[Term, ...] = ()) -> None:
         for part in subterms(term):
             if part.op in BOUNDS | EXTREMES and part.free.isdisjoint(variables) and self._is_new(part):
-                self._learn(said_at(part, point := variable_for(part)), (point,), f"the bound `{part}`")
+                self._learn(said_at(part, point := variable_for(part)), (point,), "the bound that an extreme is")
+            elif part.op == "sum" and part.free.isdisjoint(variables) and self._is_new(part):
+                start, stop = part.args[1:3]  # a sum up to `t + 1` is one up to `t` and a further term
+                if linear_parts(stop).get(ONE, 0) > 0 and (stop - start).free and part.has_functions:
+                    self._learn(axiom("last_term", part))
 
     # Drawing consequences
 
@@ -212,6 +216,8 @@ class Knowledge:
         claim = proof.goal.conclusion
         if claim.op in _UNFOLDED:
             self._learn(meaning(proof), (), _UNFOLDED[claim.op])
+        if claim.op in ("apply", "not"):
+            self._tell_apart()
         if claim.op == "subgradient":
             self.slopes.add(self.context.forms.of(claim.args[0]))
         if claim.op not in (*CURVED, "smooth", "lipschitz"):
@@ -221,7 +227,7 @@ class Knowledge:
         if claim.op in CURVED:
             self._learn(joined(inequalities.tangent(claim, x, y), proof), (x, y), _TANGENT)
         elif claim.op == "smooth":
-            self._points.steps.append(1 / constants[0])
+            self.points.steps.append(1 / constants[0])
             for part in inequalities.parts_of_smooth(proof):
                 self._learn(part)
             self._learn(joined(inequalities.descent(f, *constants, x, y), proof), (x, y), "the descent lemma")
@@ -231,6 +237,21 @@ class Knowledge:
             self._learn(inequalities.constant_sign(proof), (), "the sign of the constant")
             if not signature(f)[-1].shape and apply(f, x).op != "grad":
                 self._learn(joined(inequalities.bounded_gradient(f, *constants, x), proof), (x,), _LIPSCHITZ)
+
+    def _tell_apart(self) -> None:
+        """A point outside a set is none of its members."""
+        for outside, inside in product(self.literals.of_kind("not"), self.literals.of_kind("apply")):
+            stranger, member = not_(outside.goal.conclusion), inside.goal.conclusion
+            if stranger.op == "apply" and stranger.args[:-1] == member.args[:-1] and self._is_new(outside, inside):
+                same = axiom("equal_arguments", stranger, member)
+                self._learn(
+                    follows(
+                        Goal((*outside.goal.assumptions, *inside.goal.assumptions), not_(and_(*same.goal.assumptions))),
+                        outside,
+                        inside,
+                        same,
+                    )
+                )
 
     def _is_strongly_convex(self, f: Term) -> bool:
         return any(fact.op == "strongly_convex" and fact.args[0] is f for fact in self.goal.assumptions)
@@ -308,7 +329,7 @@ class Knowledge:
             f = proof.goal.conclusion.args[0]
             if not self._holds(make("differentiable", f)):
                 convex, x = inequalities.convex_part(proof), parameter(f)
-                for point in self._points.of(apply(f, x), x)[:_MAX_POINTS] or [filled(x.shape)]:
+                for point in self.points.of(apply(f, x), x)[:_MAX_POINTS] or [filled(x.shape)]:
                     self.slopes.add(g := fresh("g", "real", x.shape))
                     supports = self._named("supporting_plane", g, (*convex.goal.conclusion.args, point), convex)
                     self._learn(meaning(supports), (), "a supporting plane")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import combinations
 
 from .....spec.language.core.algebra import substitute
 from .....spec.language.core.functions import filled, signature
@@ -65,6 +66,13 @@ class Points:
         slots = {slot for slot, place in places_in(value) if place is variable}
         found = [point for slot, point in self._places if slot in slots and can_stand_for(point, variable)]
         return list({self._form(point): point for point in found}.values())
+
+    def reaches(self) -> list[Reach]:
+        """No few steps join `x[0]` to `x[T]`, so there is no use in looking around them."""
+        places = [(slot, index) for slot, index in places_in(self._claim) if index.kind == "int" and not index.shape]
+        gaps = (self._forms.of(a - b) for (first, a), (second, b) in combinations(places, 2) if first == second)
+        has_start = any(index.op == "num" for _, index in places)
+        return [Reach.NEAR] if has_start and any(gap.op != "num" for gap in gaps) else list(Reach)
 
     def is_relevant(self, claim: Term, rule: Rule) -> bool:
         """A rule about combinations of its points is used only where one of them occurs."""

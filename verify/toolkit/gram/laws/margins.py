@@ -22,6 +22,7 @@ class Margins:
         self.forms = forms
         self.norms: dict[int, Term] = {}  # what each atom that is a norm measures
         self._seen: set[Term] = set()
+        self._margins: dict[Term, Polynomial] = {}
 
     def take_in(self, term: Term) -> None:
         if term not in self._seen:
@@ -33,8 +34,10 @@ class Margins:
                 self.take_in(arg)
 
     def of(self, comparison: Term) -> Polynomial:
-        self.take_in(comparison)
-        return self.reduced(self.forms.margin(comparison))[0]
+        if comparison not in self._margins:
+            self.take_in(comparison)
+            self._margins[comparison] = self.reduced(self.forms.margin(comparison))[0]
+        return self._margins[comparison]
 
     def reduced(self, polynomial: Polynomial, kept: frozenset[int] = frozenset()) -> tuple[Polynomial, list[Summand]]:
         """The polynomial with no norm squared but those `kept`, and the multiples of equations that were added."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from .....spec.language.core.algebra import add, and_, build, implies
@@ -10,6 +11,7 @@ from .....spec.language.core.functions import apply, exists, forall, inner, squa
 from .....spec.language.core.terms import FALSE, ONE, Term, make
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
+from ...deferred import deferred
 from ...instances import said_at, specialised, with_witnesses, witness_of
 from ...sequents import assumed, hence
 from ...steps import any_values, for_all, instance
@@ -43,6 +45,13 @@ def as_step_vanishes(step: Term, slope: Term, curvature: Term, remainders: Seque
 
     It also assumes that each remainder's function has a gradient at its point.
     """
+    kept = [fact for fact in proof.goal.assumptions if step not in fact.free]
+    goal = Goal((*kept, *(has_gradient(part.f, part.x) for part in remainders)), slope >= 0)
+    return deferred(goal, partial(_in_the_limit, step, slope, curvature, remainders, proof))
+
+
+def _in_the_limit(step: Term, slope: Term, curvature: Term, remainders: Sequence[Remainder], proof: Proof) -> Proof:
+    """If the slope were negative, the other terms would not make up for it after a short enough step."""
     share = Fraction(1, len(remainders) + 2)
     falls, allowed = assumed(slope < 0), -share * slope
     is_allowed = added_up(allowed > 0, [share, falls])

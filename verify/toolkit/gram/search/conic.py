@@ -28,9 +28,10 @@ def cells(size: int) -> list[tuple[int, int]]:
     return [(i, j) for j in range(size) for i in range(j + 1)]
 
 
-def is_feasible(problem: Problem) -> bool:
-    solution = _solved(problem, 0)
-    return solution is not None and solution[-1] < _TOLERANCE
+def is_feasible(problem: Problem, leniency: float = 1) -> bool:
+    """`leniency` multiplies both the tolerance and the bound on the weights."""
+    solution = _solved(problem, 0, leniency)
+    return solution is not None and solution[-1] < _TOLERANCE * leniency
 
 
 def cheap_weights(problem: Problem, price: float) -> Array | None:
@@ -39,7 +40,7 @@ def cheap_weights(problem: Problem, price: float) -> Array | None:
     return None if solution is None else solution[: len(problem.costs)]
 
 
-def _solved(problem: Problem, price: float) -> Array | None:
+def _solved(problem: Problem, price: float, leniency: float = 1) -> Array | None:
     """A tight inequality leaves no interior, so the matrices may fall short of being psd: by the last unknown."""
     rows, target, costs, sizes = problem
     used = np.flatnonzero(rows.any(axis=1) | (target != 0))
@@ -54,7 +55,7 @@ def _solved(problem: Problem, price: float) -> Array | None:
     right, objective = np.zeros(len(matrix)), np.zeros(width)
     matrix[:equations, :-1], right[:equations] = rows, target / max(float(np.linalg.norm(target)), 1e-12)
     matrix[equations + np.arange(len(signed) + 1), [*signed, -1]] = -1
-    matrix[linear - 1, signed], right[linear - 1] = 1 / _GREATEST_TOTAL, 1
+    matrix[linear - 1, signed], right[linear - 1] = 1 / (_GREATEST_TOTAL * leniency), 1
     matrix[linear + entries, count + entries] = np.where(is_diagonal, -1, -sqrt(2))
     matrix[linear:, -1] = -1.0 * is_diagonal
     objective[:count], objective[-1] = price * costs, 1
@@ -66,5 +67,5 @@ def _solved(problem: Problem, price: float) -> Array | None:
     data = sparse.csc_matrix((width, width)), objective, sparse.csc_matrix(matrix), right
     result = clarabel.DefaultSolver(*data, cones, settings).solve()
     x = np.array(result.x)
-    is_met = np.abs(matrix[:equations] @ x - right[:equations]).max(initial=0) < 10 * _TOLERANCE
+    is_met = np.abs(matrix[:equations] @ x - right[:equations]).max(initial=0) < 10 * _TOLERANCE * leniency
     return x if is_met and "Infeasible" not in str(result.status) else None

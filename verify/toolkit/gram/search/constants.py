@@ -22,7 +22,7 @@ from .ratios import Field, Ratio
 
 FREE_UNKNOWNS = 6  # so many generators of the ring stand for multipliers that are still to be chosen
 
-_SAMPLES, _SWEEPS, _ENOUGH = 150, 3, 8
+_SAMPLES, _SWEEPS, _ENOUGH = 100, 2, 8
 _NEWTON_STEPS = 12
 _SIGN_SECONDS = 1.0
 
@@ -51,7 +51,11 @@ class Constants:
         opaque = [part for part in subterms(*generators, *facts) if _is_opaque(part)]
         self._holes = holes_for(opaque, [x for term in (*generators, *facts) for x in term.free])
         plain, terms = ([swap(term, self._holes) for term in group] for group in (facts, generators))
-        points = next(islice(sweeps(plain, terms, _on_equations(in_general_position(_SAMPLES))), _SWEEPS, None))
+        drawn, key = self._context.memo("samples of constants"), (frozenset(plain), frozenset(terms))
+        if key not in drawn:
+            proposal = _on_equations(in_general_position(_SAMPLES))
+            drawn[key] = next(islice(sweeps(plain, terms, proposal), _SWEEPS, None))
+        points: Points = drawn[key]
         met = sorted((_spread(evaluate(fact, points)) for fact in plain), key=lambda row: -int(row.sum()))
         defined = [np.isfinite(_spread(evaluate(term, points))) for term in terms]
         self.are_sampled = bool(reduce(np.logical_and, met, np.ones(_SAMPLES, bool)).any())

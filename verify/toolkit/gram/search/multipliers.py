@@ -23,10 +23,11 @@ from .ratios import CONSTANT, Linear, Ratio, Solutions
 
 Row = dict[Hashable, Coefficient]  # a polynomial, by its monomials in what is not constant
 
-_FIRST_SAMPLES = (0.0, 0.08, 0.2, 0.4, 0.6)  # by rank, among all
+_FIRST_SAMPLES = (0.0, 0.06, 0.15, 0.3, 0.45)  # by rank, among all
 _MAX_SOLVES = 400
 _MAX_CONDITIONS = 150
 _RESTARTS = 3
+_LENIENCY = 200
 _MAX_SUPPORT = 60
 
 
@@ -131,11 +132,14 @@ class Search:
     def _support(self, *, cheap_first: bool) -> list[int] | None:
         """Columns that serve at every sample, and of which none can be spared."""
         everything, support = list(range(len(self._columns))), list[int]()
-        for sample in self._samples:
+        for sample in sorted(self._samples):
             if support and is_feasible(self._problem(sample, support)):
                 continue
             if not is_feasible(problem := self._problem(sample, everything)):
-                return None
+                if sample == min(self._samples) or not is_feasible(problem, _LENIENCY):
+                    return None
+                self._samples.remove(sample)  # too extreme for floats; the exact multipliers are still tried there
+                continue
             problem.costs[support] /= 20
             options = ([k for k in everything if k in support or abs(x[k]) > least] for x, least in _tries(problem))
             support = next((x for x in options if is_feasible(self._problem(sample, x))), everything)

@@ -37,11 +37,14 @@ class Program:
     def __init__(self, facts: Sequence[Fact], known: Knowledge, options: Options, fixed: Collection[Term] = ()) -> None:
         self.margins = margins = known.margins
         self._forms = forms = margins.forms
+        self._known: dict[Term, Polynomial] = {}
         letters = list(dict.fromkeys(x for fact in facts for x in letters_in(_as_number(fact.claim), forms)))
         facts = [part for fact in facts for part in _between_numbers(fact, letters)]
         monomials = [monomial for fact in facts for monomial in margins.of(fact.claim)]
         norms = list(dict.fromkeys(atom for monomial in monomials for atom in monomial if atom in margins.norms))
         monomials += [monomial for atom in norms for monomial in forms.number(squared_norm(margins.norms[atom]))]
+        named = [fact.claim for fact in facts if fact.claim.op == "eq" and fact.claim.args[0].op == "var"]
+        fixed = [*fixed, *(x for claim in named for x in claim.free if not x.shape and x not in known.slopes)]
         self.roles = Roles(
             list(dict.fromkeys(monomials)), forms, known.slopes, fixed, scalar_points=options.scalar_points
         )
@@ -63,7 +66,9 @@ class Program:
         self.blocks = [Block(len(x), [self._entry(x[i], x[j]) for i, j in cells(len(x))]) for x in self.bases]
 
     def margin(self, fact: Fact) -> Polynomial:
-        return self.margins.reduced(self._forms.margin(fact.claim), self.constant_norms)[0]
+        if fact.claim not in self._known:
+            self._known[fact.claim] = self.margins.reduced(self._forms.margin(fact.claim), self.constant_norms)[0]
+        return self._known[fact.claim]
 
     def row(self, *facts: Fact) -> Row:
         return self.split(product(*map(self.margin, facts)))
