@@ -64,6 +64,9 @@ def test_a_refuted_quantifier_is_shown_at_an_instance():
     [
         ("d:size f:real[d]->real mu L", "0 < mu < L; strongly_convex(f, mu); smooth(f, L)"),
         ("C:set[real] x p", "closed(C); x not in C; p in argmin(abs(u - x) for u in C)"),
+        ("a:real[inf] c", "c > 0; all(a[t] == c/sqrt(t + 1) for t in range(inf))"),
+        ("a:real[inf]", "a[0] == 1; a[1] > 0; a[1]**2 - a[1] == a[0]**2"),
+        ("w:real[inf,2]", "w[0] == [1, 2]; all(w[t+1,i] == w[t,i]/(i + 2) for t in range(inf) for i in range(2))"),
         ("a:real[inf]", "a[0] == 3; all(a[t+1] == a[t]/3 + 1 for t in range(inf))"),
         ("f:real->real g:real->real", "all(g(u) == f(u) + u**2 for u in real); lipschitz(f, 1); f(1) == 1"),
     ],

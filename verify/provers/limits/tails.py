@@ -43,6 +43,8 @@ def _ratio(term: Term, index: Term) -> Term | None:
     if term.op == "pow" and index not in term.args[0].free:
         step = linear_parts(term.args[1]).get(index)
         return term.args[0] ** step if step and index not in (term.args[1] - step * index).free else None
+    if term.op == "pow" and term.args[1].op == "num":
+        return None if (ratio := _ratio(term.args[0], index)) is None else ratio ** term.args[1]
     if term.op not in ("mul", "div"):
         return None
     found = ONE

@@ -17,9 +17,9 @@ from ....spec.language.meaning.evaluate import Evaluator, Point, Value, value_te
 from ....spec.language.meaning.exact.reals import to_float
 from ..numbers import PLAIN
 from . import numerics
-from .estimates import Code, Table, margin_of
+from .estimates import Code, Table, estimate, margin_of
 from .forms import NUMBERS, Form, as_array, as_function, complexity, lengths, number, parameters
-from .guesses import Guesses, exact
+from .guesses import Guesses, exact, surd
 from .numerics import UNDEFINED, Rough, flat, moved, shaped
 from .plans import Cell, Plan
 from .recurrences import fitted, tabulated
@@ -224,6 +224,8 @@ class Builder:
                 yield shaped([float(x or 0) for x in entries], shape)
             for rounded in (math.ceil, math.floor):
                 yield shaped([rounded(4 * x) / 4 for x in flat(value)], shape)
+            if not shape and None in entries and (root := surd(value, 1e-3)) is not None:
+                yield estimate(root)
 
 
 def _rough(value: Value) -> Rough:
@@ -272,6 +274,12 @@ def exact_point(plan: Plan, candidate: Candidate, guesses: Guesses) -> Point:
             point = {x.name: whole(x) for x in definition.term.free}
             known[cell] = Evaluator(point, settle=guesses).value(definition.term)
             known[cell] = _written_out(known[cell]) if cell.is_function else known[cell]
+        elif (
+            not isinstance(value, tuple)
+            and numerics.simple(value, largest=100) is None
+            and (root := surd(value, 1e-9)) is not None
+        ):
+            known[cell] = guesses.value(root)
         else:
             known[cell] = exact(value, 1e-6)
     return {size.name: Fraction(n) for size, n in plan.sizes.items()} | {x.name: whole(x) for x in plan.parts}

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 
+from ....spec.language.core.algebra import build
 from ....spec.language.core.binders import close_diff, fresh, replace
 from ....spec.language.core.functions import signature
 from ....spec.language.core.ranges import Ranges
@@ -24,6 +26,15 @@ def exact(value: Rough, error: float = numerics.NOISE) -> Value:
     if None in entries:
         raise CannotTell("a value is no simple fraction")
     return shaped(entries, shape_of(value))
+
+
+def surd(x: float, error: float) -> Term | None:
+    """The root of a quadratic with small whole coefficients that `x` seems to be."""
+    for a, b in product(range(1, 5), (0, -1, 1, -2, 2, -3, 3, -4, 4)):
+        c = round(rest := -(a * x + b) * x)
+        if abs(rest - c) < error and 0 < (square := b * b - 4 * a * c) < 200:
+            return ((1 if 2 * a * x + b > 0 else -1) * build("sqrt", square) - b) / (2 * a)
+    return None
 
 
 def deciding_point(quantifier: Term, check: Callable[[], None] = lambda: None) -> Term:

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 from ....spec.language.core.algebra import rewrite, substitute
 from ....spec.language.core.binders import close_function, open_fold, open_function, replace, verbatim
+from ....spec.language.core.functions import filled
 from ....spec.language.core.statement import Statement
 from ....spec.language.core.table import CannotTell
-from ....spec.language.core.terms import RANGED, TRUE, Term, make, num, subterms
+from ....spec.language.core.terms import RANGED, TRUE, ZERO, Term, make, num, subterms
 from ..sampler import Sampler
 from .estimates import HORIZON, Box, Code, Estimator, margin_of
 from .forms import lengths
@@ -67,11 +68,14 @@ class Plan:
         premises = [replace(premise, self._values) for premise in statement.premises]
         self.endless = {x for term in (*premises, self.show) for x in _read_without_end(term)}
         self._horizon = HORIZON if self.endless else max(sizes.values(), default=1) + 2
-        facts = [fact for premise in premises for fact in _facts(premise, in_order=True)]
-        defined = (_part(side) for fact in facts for side, _ in self._defined_by(fact))
-        recurrent = {part[0] for part in defined if part and part[1] is not None}
+        facts = [fact for premise in premises for fact in _facts(premise, in_order=False)]
+        explicit = {side for fact in facts if fact.op == "all_from" for side, _ in self._defined_by(fact)}
+        cases = (case for fact in facts for case in _facts(fact, in_order=True))
+        defined = filter(None, (_part(side) for case in cases for side, _ in self._defined_by(case)))
+        # An endless sequence is run forward only if its recurrence is endless too.
+        recurrent = {x for x, at in defined if at is not None and (at == HORIZON or x not in self.endless)} - explicit
         self.parts = {term: self._cells(term, term in recurrent) for term in terms}
-        facts = [fact for premise in premises for fact in _facts(premise, in_order=False) for fact in self._each(fact)]
+        facts = [case for fact in facts for case in self._each(fact)]
         facts = [fact for fact in sorted(facts, key=lambda fact: fact.op != "eq") if not self._define(fact)]
         self.cells = self._in_order()
         for fact in sorted(facts, key=lambda fact: (fact.has_functions, fact.height)):
@@ -91,8 +95,8 @@ class Plan:
         return Sampler(Statement(variables, finite, TRUE))
 
     @property
-    def defined_cells(self) -> int:
-        return sum(cell.definition is not None for cell in self.cells)
+    def definitions(self) -> set[Term]:
+        return {cell.definition.term for cell in self.cells if cell.definition}
 
     def _cells(self, variable: Term, is_recurrent: bool) -> list[Cell]:
         types = variable.args if variable.kind == "function" else (make(_TYPES[variable.kind], *variable.shape),)
@@ -124,6 +128,19 @@ class Plan:
             yield fact.args[0], Definition("subgradient", make("grad", *fact.args[1:]), lambda: (function(), point()))
         elif fact.op == "forall":
             yield from self._optimum(fact)
+        elif fact.op == "all_from":
+            yield from self._formula(fact)
+
+    def _formula(self, fact: Term) -> Iterator[tuple[Term, Definition]]:
+        """A sequence that is given outright, as step sizes often are."""
+        index, body = open_function(fact.args[0])
+        if body.op == "eq" or (self._is_tight and body.op == "le"):
+            for side, other in (body.args, body.args[::-1]):
+                is_term = side.op == "apply" and side.args[1:] == (index,) and side.args[0] in self.endless
+                if is_term and other.free.isdisjoint(self.endless) and (body.op == "eq" or index in other.free):
+                    value = make("ite", fact.args[1] <= index, other, filled(other.shape))
+                    function = close_function(index, value)
+                    yield side.args[0], Definition("equation", function, self.estimator.code(function))
 
     def _optimum(self, fact: Term) -> Iterator[tuple[Term, Definition]]:
         variable, body = open_function(fact.args[0])
@@ -211,6 +228,10 @@ def _facts(formula: Term, *, in_order: bool) -> Iterator[Term]:
     cases: list[Term] = []
     if op in ("and", "guard"):
         cases = list(args if op == "and" else args[1:2])
+    elif op == "all" and (rows := _as_one_equation(formula)) is not None:
+        cases = [rows]
+    elif op == "all_from" and (opened := open_function(args[0]))[1].op == "and":
+        cases = [make(op, close_function(opened[0], part), args[1]) for part in opened[1].args]
     elif op == "all" and (start := _whole(args[1])) is not None and (stop := _whole(args[2])) is not None:
         if stop - start > _MAX_CELLS:
             raise CannotTell("a range is too long")
@@ -228,6 +249,17 @@ def _facts(formula: Term, *, in_order: bool) -> Iterator[Term]:
         yield from _facts(case, in_order=in_order)
 
 
+def _as_one_equation(formula: Term) -> Term | None:
+    """An equation between rows, for one that is stated entry by entry."""
+    fold = open_fold(formula)
+    entry = fold.body.args[0] if fold.body.op == "eq" else fold.index
+    if entry.op != "index" or entry.args[-1] is not fold.index or fold.start is not ZERO:
+        return None
+    rows = [fold._replace(op="array", body=side).close() for side in fold.body.args]
+    is_row = (entry.args[0].op != "var" or len(entry.args) > 2) and _whole(fold.stop) == _whole(entry.args[0].shape[-1])
+    return make("eq", *rows) if is_row and not fold.body.args[1].shape and _part(rows[0]) else None
+
+
 def _part(term: Term) -> tuple[Term, int | None] | None:
     """The variable, and the place in it, that the term is the whole of."""
     while term.op in ("guard", "exactly_if"):
@@ -237,6 +269,8 @@ def _part(term: Term) -> tuple[Term, int | None] | None:
     inner, indices = term, list[Term]()
     while inner.op == "array":
         inner, indices = inner.args[3], [*indices, inner.args[0]]
+    if inner.op == "index" and inner.args[0].op != "var" and inner.args[1:] == tuple(indices):
+        return _part(inner.args[0])
     if inner.op in ("index", "apply") and inner.args[2:] == tuple(indices) and _is_listed(inner.args[0]):
         return None if (place := _whole(inner.args[1])) is None else (inner.args[0], place)
     return None

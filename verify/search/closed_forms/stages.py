@@ -135,7 +135,7 @@ class _Search:
                 if plan := self.plan(sizes, False):
                     yield plan
                     tight = self.plan(sizes, True) if plan.endless else None
-                    yield from [tight] if tight and tight.defined_cells > plan.defined_cells else []
+                    yield from [tight] if tight and tight.definitions != plan.definitions else []
 
         return islice(each(), count)
 
@@ -171,7 +171,8 @@ class _Search:
         builder, premises = Builder(plan, self._random), replace(self._statement, show=TRUE)
         for number in takewhile(self._allowance(plan, 3), range(draws)):
             builder.level = min(3 * number // draws, self._effort.level)
-            plain = (cell for cell in plan.cells if number < 3 or self._random.random() < 0.7 - number / draws / 2)
+            firsts = (cell for cell in plan.cells if not (cell.is_function and cell.place))  # the others follow them
+            plain = (cell for cell in firsts if number < 3 or self._random.random() < 0.7 - number / draws / 2)
             wishes = {cell: plainest(cell) for cell in plain} | (builder.sampled() if number % 4 == 3 else {})
             if candidate := builder.build(wishes):
                 candidate = self._shrunk(builder, candidate, lambda: True)
