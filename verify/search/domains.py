@@ -52,6 +52,7 @@ class Domains:
         ]
         self.free = declared
         self.facts = [part for fact in (assumed(statement) if facts is None else facts) for part in _requirements(fact)]
+        self.facts += [part for fact in self.facts for part in _of_blocks(fact) if part not in (TRUE, *self.facts)]
         self.definitions: dict[Term, Term] = {}
         self.slacks: dict[Term, Term] = {}  # new variables, in terms of the declared ones
         self.distributions = {x for x in declared if x.shape and x.kind == "real" and _is_distribution(x, self.facts)}
@@ -282,6 +283,17 @@ def _structure(fact: Term) -> tuple[Term, str] | None:
             if (one in products and other.op == "eye") or (one is turned and other is make("inv", matrix)):
                 return matrix, "orthogonal"
     return None
+
+
+def _of_blocks(fact: Term) -> list[Term]:
+    """What a psd or pd matrix of four blocks asks of each, so that they are drawn to suit."""
+    rows = fact.args[0].args if fact.op in ("psd", "pd") and fact.args[0].op == "vstack" else ()
+    if [row.op for row in rows] != ["hstack"] * 2:
+        return []
+    (a, b), (c, d) = (row.args for row in rows)
+    if not (a.shape[0] is a.shape[1] is c.shape[1] and d.shape[0] is d.shape[1]):
+        return []
+    return [make(fact.op, a), make(fact.op, d), build("eq", c, build("transpose", b))]
 
 
 def _requirements(fact: Term) -> Iterable[Term]:

@@ -42,7 +42,11 @@ def test_equations_hold_as_drawn_in_exact_numbers_and_in_floats(more, facts):
 
 
 def test_a_bound_that_loses_the_horizon_is_refuted():
-    claim = statement(MODEL, f"0 <= g < 1; V == [{BEST} for s in range(S)]", "max(V) <= 9*max(abs(r[s,a]) for s in range(S) for a in range(A))")
+    claim = statement(
+        MODEL,
+        f"0 <= g < 1; V == [{BEST} for s in range(S)]",
+        "max(V) <= 9*max(abs(r[s,a]) for s in range(S) for a in range(A))",
+    )
     assert Outcome.FALSE in searched(claim, (search.quick_search, search.main_search)).witnesses
 
 

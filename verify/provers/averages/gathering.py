@@ -12,7 +12,7 @@ from ...toolkit.instances import EXTREMES
 from .estimates import Estimates
 from .facts import Fact, combined
 from .multipliers import Refutation, refuted
-from .rules import LOWER, UPPER, Site, head
+from .rules import UPPER, Site, head
 
 _MAX_FACTS = 250
 _MAX_ARRAYS = 3  # whose extremes are named

@@ -9,8 +9,13 @@ TYPES = {
     **dict.fromkeys(["U", "V", "W", "b"], "real[S]"),
     **dict.fromkeys(["mu", "nu"], "simplex[S]"),
     **dict.fromkeys(["M", "N"], "simplex[S,S]"),
-    **{"G": "real[S,S]", "P": "simplex[S,A,S]", "r": "real[S,A]", "p": "simplex[S,A]", "act": "int[S]"},
-    **{"X": "real[T+1,S]", "Y": "real[inf,S]"},
+    "G": "real[S,S]",
+    "P": "simplex[S,A,S]",
+    "r": "real[S,A]",
+    "p": "simplex[S,A]",
+    "act": "int[S]",
+    "X": "real[T+1,S]",
+    "Y": "real[inf,S]",
 }
 LET = {
     "q(v, s, a)": "r[s,a] + g*P[s,a] @ v",

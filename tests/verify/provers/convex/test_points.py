@@ -18,8 +18,16 @@ TYPES = {
     **dict.fromkeys(["x", "y", "z", "p", "q", "g"], "real[d]"),
     **dict.fromkeys(["L", "G", "mu", "eta", "a", "b", "c"], "real"),
     **dict.fromkeys(["f", "h"], "real[d] -> real"),
-    **{"t": "int", "F": "real[d] -> real[d]", "C": "set[real[d]]", "phi": "real -> real", "X": "real[inf,d]"},
-    **{"w": "simplex[n]", "k": "real[n]", "P": "real[n,d]", "Q": "real[n,d]", "J": "real[n,d] -> real"},
+    "t": "int",
+    "F": "real[d] -> real[d]",
+    "C": "set[real[d]]",
+    "phi": "real -> real",
+    "X": "real[inf,d]",
+    "w": "simplex[n]",
+    "k": "real[n]",
+    "P": "real[n,d]",
+    "Q": "real[n,d]",
+    "J": "real[n,d] -> real",
     "loss": "(real[d] -> real)[n]",
 }
 SMOOTH = "L > 0; smooth(f, L)"
