@@ -25,5 +25,5 @@ def prove(goal: Goal, context: Context) -> Proof | None:
                     laws[fact] = scope.deduce(fact, law)
     informed = goal.assuming(*laws)
     proof = None if informed == goal else context.prove(informed, without=("recurrence",))
-    step = "`gamma(x + 1) == x*gamma(x)` and `digamma(x + 1) == digamma(x) + 1/x`."
-    return proof and told(follows(goal, *laws.values(), proof), "recurrence", step)
+    text = "`gamma(x + 1) == x*gamma(x)` and `digamma(x + 1) == digamma(x) + 1/x`."
+    return proof and told(follows(goal, *laws.values(), proof), "recurrence", text)

@@ -31,7 +31,7 @@ TRUE = [
     "abs(u @ X @ x) <= norm(X, 2)*norm(u)*norm(x)",
     "norm(A @ B @ C) <= norm(A, 2)*norm(B)*norm(C, 2)",
     "norm(inv(A) - inv(B), 2) <= norm(inv(A), 2)*norm(inv(B), 2)*norm(A - B, 2); det(A) != 0; det(B) != 0",
-    "norm(inv(A + B), 2) <= norm(inv(A), 2)/(1 - norm(inv(A), 2)*norm(B, 2)); det(A) != 0; norm(inv(A), 2)*norm(B, 2) < 1",
+    "norm(inv(A + B), 2)*(1 - a*b) <= a; det(A) != 0; norm(inv(A), 2) == a; norm(B, 2) <= b; a*b < 1",
     "abs(trace(A @ B)) <= norm(A, 2)*trace(B); psd(B)",
     "norm(A**k - B**k, 2) <= k*r**(k - 1)*norm(A - B, 2); norm(A, 2) <= r; norm(B, 2) <= r",
     "(eye(n) - A) @ sum(A**i for i in range(k)) == eye(n) - A**k",
