@@ -19,7 +19,7 @@ def _compares_numbers(claim: Term) -> bool:
 
 def _is_rate(goal: Goal) -> bool:
     claim = goal.conclusion
-    return _compares_numbers(claim) and claim.op == "le" and _has_horizon(goal) and spans_time(goal)
+    return _compares_numbers(claim) and claim.op != "lt" and _has_horizon(goal) and spans_time(goal)
 
 
 def _is_opened(goal: Goal) -> bool:
@@ -70,12 +70,19 @@ def _is_about_numbers(goal: Goal) -> bool:
     return is_plain and _has_horizon(goal)
 
 
+def _is_about_sizes(goal: Goal) -> bool:
+    """Whether it says that a range is not empty, which recurrences only make harder to see."""
+    claim = goal.conclusion
+    return claim.op == "any" and all(x.kind == "int" and not x.shape for x in claim.free) and bool(timed_slots(goal))
+
+
 def _method(name: str, function: str, applies: Callable[[Goal], bool], order: int, weight: float) -> Method:
     return Method(name, f"iterations.{function}", applies, order, weight, takes_functions=True)
 
 
 # They hand on most of the work, so they get the time that all the methods for one step need.
 METHODS = (
+    _method("sizes alone", "finite:by_sizes", _is_about_sizes, order=13, weight=3),
     _method("adding up", "totals:prove", _has_sums, order=13, weight=3),
     _method("rate", "rates:prove", _is_rate, order=14, weight=30),
     _method("induction over time", "induction:prove", _is_far, order=14, weight=20),

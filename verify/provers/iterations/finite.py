@@ -39,7 +39,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if term.op != "apply" or term.args[0] not in arrays:
             return None
         proof = scope.apply(axiom("at_index", links[term.args[0]], term.args[1]))
-        return proof and Equation(term, build("index", arrays[term.args[0]], term.args[1]), proof)
+        return None if proof is None else Equation(term, build("index", arrays[term.args[0]], term.args[1]), proof)
 
     scope = Scope((*moment.bounds.facts, *links.values()), Setting(context))
     facts = [x for x in _finite_facts(moment, length, index) if _is_about(x.goal.conclusion, arrays)]
@@ -59,6 +59,11 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     named = instance(linked, {arrays[x]: loop.verbatim("array", apply(x, index)) for x in sequences})
     agreements = (Goal((), fact) for fact in named.goal.assumptions if fact not in goal.assumptions)
     return follows(goal, *(restated(x, follows(introduced(entrywise(x)))) for x in agreements), named)
+
+
+def by_sizes(goal: Goal, context: Context) -> Proof | None:
+    proof = context.prove(Goal(Moment.of(goal, context).bounds.facts, goal.conclusion))
+    return proof and follows(goal, proof)
 
 
 def _is_about(fact: Term, sequences: dict[Term, Term]) -> bool:

@@ -16,12 +16,10 @@ from ...toolkit.unknowns import unused
 from .invariants import invariants
 from .laws import is_power, last_array, last_term, next_power
 from .lifting import applied
-from .moments import Effort, Moment
+from .moments import Moment
 from .motion import is_defined_at, moved
 from .plans import unrollings
 from .reading import horizons, innermost, recurring, times_in
-
-_SHARE = 0.4  # of the time left, for one case
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
@@ -30,7 +28,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     for costly in (False, True):
         lemmas = invariants(moment, claim, costly=costly)
         informed = moment.assuming(*(lemma.goal.conclusion for lemma in lemmas))
-        proof = informed.prove(claim, Effort.FULL, _SHARE * context.left) if lemmas else None
+        proof = informed.prove(claim) if lemmas else None
         if proof is None and (lemmas or not tried):
             proof, tried = (
                 next(filter(None, (_by_rule(informed, claim, x) for x in _rules(informed, goal))), None),
@@ -58,7 +56,7 @@ def _rules(moment: Moment, goal: Goal) -> Iterator[Induction]:
     index = unused(goal.terms, "kjt")
     for last in horizons(goal)[:2]:
         if claim.op == "eq" and moment.bounds.proves(last >= 0) and _has_powers_in_sums(claim):
-            for sides in unrollings(*claim.args, last, index, moment):
+            for sides in unrollings(claim.args[0], claim.args[1], last, index, moment):
                 yield Induction(moment.given, index, eq(*sides), ZERO, last)
         statement = moved(claim, last, index, slots)
         depth = max(1, _order(moment) - _width(statement, index, moment))
@@ -98,7 +96,7 @@ def _by_rule(moment: Moment, claim: Term, rule: Induction) -> Proof | None:
         laws = list(filter(None, (applied(here, law) for law in _laws(rule, goal))))
         focus = [fact for fact in goal.assumptions if fact not in moment.given]
         informed = here.assuming(*(law.goal.conclusion for law in laws))
-        proof = informed.prove(goal.conclusion, Effort.FULL, _SHARE * moment.context.left, focus)
+        proof = informed.prove(goal.conclusion, focus=focus)
         return proof and follows(goal, *laws, proof)
 
     if rule.index not in rule.statement.free or (every := rule.prove(settle)) is None:
@@ -108,7 +106,7 @@ def _by_rule(moment: Moment, claim: Term, rule: Induction) -> Proof | None:
     )
     if rule.at(rule.last) is claim:
         return last
-    proof = moment.assuming(rule.at(rule.last)).prove(claim, Effort.FULL, _SHARE * moment.context.left)
+    proof = moment.assuming(rule.at(rule.last)).prove(claim)
     return proof and moment.deduce(claim, last, proof)
 
 

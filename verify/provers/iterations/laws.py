@@ -105,3 +105,20 @@ def log_step(a: Term, b: Term) -> Proof:
 def exp_tangent(x: Term) -> Proof:
     at_zero = alike(exp, x, ZERO), axiom("operator_facts", exp(x))
     return follows(Goal((), 1 + x <= exp(x)), lemma("exp-linear", {"t": x}), *at_zero)
+
+
+@derived
+def log_of_multiple(product: Term, a: Term, factor: Term) -> Proof:
+    laws = axiom("log_of_product", a, factor), alike(log, product, a * factor)
+    return follows(Goal((a > 0, factor > 0, eq(product, a * factor)), eq(log(product), log(a) + log(factor))), *laws)
+
+
+def determinant_factor(matrix: Term, updated: Term) -> Term | None:
+    """What the determinant is multiplied by, if the update adds an outer product: the matrix determinant lemma."""
+    changes = [part for part in updated.args if part is not matrix] if updated.op == "add" else []
+    if len(changes) != 1:
+        return None
+    weight, change = changes[0].args if changes[0].op == "scale" else (ONE, changes[0])
+    if change.op != "outer":
+        return None
+    return 1 + weight * build("matmul", build("matmul", change.args[1], build("inv", matrix)), change.args[0])

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from ....spec.language.core.algebra import add, and_, eq, implies, ne, swap
-from ....spec.language.core.terms import ONE, Term, subterms
+from ....spec.language.core.terms import ONE, ZERO, Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.elementary import log
 from ...toolkit.folds import put
 from ...toolkit.induction import Induction
 from ...toolkit.polynomials import atoms, divisors
 from ...toolkit.sequents import law
 from ...toolkit.steps import axiom, follows, told
-from .laws import Law, exp_tangent, is_power, last_term, log_step, next_power
-from .margins import collected, common_factor, is_quantity, looks_negative, sides, simplified, written_as_positive
+from .laws import Law, determinant_factor, exp_tangent, is_power, last_term, log_of_multiple, log_step, next_power
+from .margins import coefficient_of, common_factor, is_quantity, looks_negative, sides, simplified, written_as_positive
 from .moments import Effort, Moment, as_numbers
 from .reading import is_over_time
 
@@ -73,9 +74,9 @@ class Reduction:
     def estimate(self, atom: Term, bound: Proof) -> None:
         """Put a bound in the place of an atom, on the guess that its coefficient has the sign that allows this."""
         small, large = bound.goal.conclusion.args
-        slope = collected(self.rest, lambda x: x is atom).get(atom)
-        if slope is not None and (proof := applied(self.moment, bound)):
-            side = collected(large - small, lambda x: x is atom)[atom]
+        slope = coefficient_of(atom, self.rest)
+        if slope is not ZERO and (proof := applied(self.moment, bound)):
+            side = coefficient_of(atom, large - small)
             self.subtract(simplified(slope / side), proof)
             self.rest = simplified(self.rest)
 
@@ -144,6 +145,27 @@ def _is_growth(atom: Term) -> bool:
     return atom.op in ("pow", "exp", "prod") and not is_quantity(atom.args[0]) and atom.op != "var"
 
 
+def _update_determinant(reduction: Reduction, value: Term, index: Term) -> None:
+    """The logarithm of a multiple of a determinant grows by that of its factor."""
+    moment, later = reduction.moment, put(value, {index: index + 1})
+    for before in (
+        x for x in atoms(value) if x.op == "det" and index in x.free and index not in simplified(value / x).free
+    ):
+        after = put(before, {index: index + 1})
+        updates = (
+            x for x in moment.near(before <= after)[0].assumptions if x.op == "eq" and x.args[0] is after.args[0]
+        )
+        factors = (determinant_factor(before.args[0], update.args[1]) for update in updates)
+        if (factor := next((x for x in factors if x is not None), None)) is None:
+            continue
+        facts = [moment.prove(x) for x in (eq(after, before * factor), factor > 0)]
+        facts += [moment.holds(x > 0) for x in atoms(value) if x.op == "det"]
+        known = moment.assuming(*(x.goal.conclusion for x in facts if x))
+        if proof := applied(known, log_of_multiple(later, value, factor)):
+            proof = moment.deduce(proof.goal.conclusion, *filter(None, facts), proof)
+            reduction.rewrite(Law(log(later), log(value) + log(factor), proof))
+
+
 class Lift:
     """The three things that a plan asks for: its first case, its step, and that its last case is enough."""
 
@@ -167,8 +189,10 @@ class Lift:
         for part in atoms(plan.margin):
             if part.op == "log" and index in part.free and not is_quantity(part):
                 later = put(part, {index: index + 1})
-                is_below = looks_negative(collected(plan.margin, lambda x, y=part: x is y).get(part, ONE))
+                is_below = looks_negative(coefficient_of(part, plan.margin))
                 reduction.estimate(later, log_step(*(later.args[0], part.args[0])[:: -1 if is_below else 1]))
+            elif part.op == "log" and index in part.free:
+                _update_determinant(reduction, part.args[0], index)
         for part in atoms(plan.ratio):
             if part.op == "exp":
                 reduction.estimate(part, exp_tangent(part.args[0]))
@@ -200,11 +224,11 @@ class Lift:
                 place = part.args[2] - self.plan.last + time
                 reduction.estimate(part, axiom("at_index", part, place))
 
-    def proof(self, effort: Effort, seconds: float | None = None) -> Proof | None:
+    def proof(self, effort: Effort) -> Proof | None:
         plan, moment, rule = self.plan, self._moment, self._rule
         if not moment.bounds.proves(plan.first <= plan.last):
             return None
-        ends, prove = [], partial(Moment.prove, effort=effort, seconds=seconds)
+        ends, prove = [], partial(Moment.prove, effort=effort)
         for part in (self.step, self.base, self.end):
             if (proof := part.proof(part.target >= 0, prove)) is None:
                 return None

@@ -35,6 +35,10 @@ def collected(term: Term, is_key: Callable[[Term], bool] = is_quantity) -> dict[
     return found
 
 
+def coefficient_of(atom: Term, term: Term) -> Term:
+    return collected(term, lambda x: x is atom).get(atom, ZERO)
+
+
 def total(parts: dict[Term, Term]) -> Term:
     return add(*(coefficient * quantity for quantity, coefficient in parts.items()))
 

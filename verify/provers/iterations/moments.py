@@ -22,6 +22,7 @@ from ...toolkit.unknowns import holes_for
 from . import NAMES
 from .reading import NOW, innermost, is_over_time, moving_reads, runs_over_integers, timed_slots, times_in
 
+STEP_SECONDS = 4.0  # for one case: some methods would never give up on a wrong guess
 _EARLY_TIMES = 4
 _SIDE_SECONDS = 2.0
 _SOLVER_SECONDS = 0.5
@@ -101,21 +102,21 @@ class Moment:
             yield from (base + k for k in range(min(min(window) - min(offsets), last), last + 1))
 
     def prove(
-        self, claim: Term, effort: Effort = Effort.FULL, seconds: float | None = None, focus: Sequence[Term] = ()
+        self, claim: Term, effort: Effort = Effort.FULL, seconds: float = STEP_SECONDS, focus: Sequence[Term] = ()
     ) -> Proof | None:
         if claim is TRUE or claim in self.given:
             return self.deduce(claim)
         goal, instances = self.near(claim, focus)
-        context = self.context
-        inner = Context(context.session, context.deadline.within(seconds or context.left), context.depth)
+        context, is_hurried = self.context, self.context.left < seconds
+        inner = Context(context.session, context.deadline.within(seconds), context.depth)
         proof = _locally(goal, effort, inner)
-        context.wants_more_time |= inner.wants_more_time and seconds is None
+        context.wants_more_time |= inner.wants_more_time and is_hurried
         return proof and self.deduce(claim, *instances, proof)
 
     def holds(self, claim: Term) -> Proof | None:
         """A side condition. Most are about constants."""
-        if claim is FALSE:
-            return None
+        if claim is FALSE or claim in self.given:
+            return None if claim is FALSE else self.deduce(claim)
         goal, instances = self.near(claim)
         if _is_plain(claim):
             if proof := Scope(filter(_is_plain, goal.assumptions), Setting(self.context)).holds(claim):
@@ -136,10 +137,23 @@ def _locally(goal: Goal, effort: Effort, context: Context) -> Proof | None:
     whole = _Wholes(goal)
     has_geometry = not goal.operators.isdisjoint(_GEOMETRY)
     proof = _by_values(goal, context) or (_by_points(whole, context) if has_geometry else None)
+    if proof is not None or effort is Effort.QUICK:
+        return proof
     barred = NAMES if has_geometry else {*NAMES, "convexity"}
-    if proof is None and effort is Effort.FULL and (found := context.prove(whole.goal, without=barred)):
-        return whole.restored(found)
-    return proof
+    found = _by_signs(whole.goal, context) or context.prove(whole.goal, without=barred)
+    return found and whole.restored(found)
+
+
+def _by_signs(goal: Goal, context: Context) -> Proof | None:
+    """A claim about the logarithm of one quadratic form may need no more of that than its sign."""
+    forms = [part for part in subterms(goal.conclusion) if part.op == "matmul" and not part.shape]
+    if len(forms) != 1 or "log" not in operators(goal.conclusion):
+        return None
+    (form,), (hole,) = forms, holes_for(forms, goal.variables).values()
+    facts = (fact for fact in goal.assumptions if _is_plain(fact) and not fact.has_functions)
+    plain = Goal((*facts, hole >= 0), swap(goal.conclusion, {form: hole}))
+    proofs = context.prove_all([goal.showing(form >= 0), plain], without=NAMES) if _is_plain(plain.conclusion) else None
+    return None if proofs is None else follows(goal, proofs[0], instance(proofs[1], {hole: form}))
 
 
 def _by_points(whole: "_Wholes", context: Context) -> Proof | None:

@@ -83,7 +83,7 @@ class Motion:
     @cached_property
     def _names(self) -> dict[Term, Term]:
         """Constants that are assumed to equal or bound something at the start, with that."""
-        found = {}
+        found: dict[Term, Term] = {}
         for fact in self._moment.given:
             for known, name in (fact.args, fact.args[::-1])[: {"le": 1, "lt": 1, "eq": 2}.get(fact.op, 0)]:
                 slots = self._moment.slots

@@ -107,7 +107,7 @@ class Bound:
 
     def _unrolled(self) -> Iterator[Plan]:
         """For a sum of discounted terms, the bound itself is started later, or ended earlier."""
-        for small, large in unrollings(*self._fixed, self.last, self.index, self.moment):
+        for small, large in unrollings(self._fixed[0], self._fixed[1], self.last, self.index, self.moment):
             yield Plan(self.index, large - small, ZERO, self.last, "unrolling", "Unroll the recurrence step by step.")
 
     # Telescoping sums

@@ -1,8 +1,9 @@
 """Bounds after any number of steps: try each plan that the bound suggests, first briefly."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
-from ....spec.language.core.terms import ONE, Term
+from ....spec.language.core.terms import ONE, Term, operators
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.informed import Informed
@@ -21,11 +22,14 @@ from .squares import by_squares
 _MAX_PLANS = 6
 _MAX_FULL = 2
 _MAX_SUMS = 3
-_END_SECONDS = 6.0
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     moment, claim = Moment.of(goal, context), goal.conclusion
+    if claim.op == "eq":
+        ways = (prove(goal.showing(a <= b), context) for a, b in (claim.args, claim.args[::-1]))
+        both = list(takewhile(bool, ways))
+        return follows(goal, *filter(None, both)) if len(both) == 2 else None
     if squared := by_squares(moment, claim):
         return squared
     lemmas = invariants(moment, claim)
@@ -47,15 +51,21 @@ def _lifts(moment: Moment, claim: Term) -> list[Lift]:
 
 
 def _attempts(moment: Moment, claim: Term, lifts: list[Lift]) -> Iterator[Proof | None]:
-    context = moment.context
+    """A plan whose step is proved gets more effort first."""
     yield from (lift.proof(Effort.QUICK) for lift in lifts)
-    yield from (lift.proof(Effort.FULL, _END_SECONDS) for lift in lifts if lift.has_step and lift.plan.ratio is not ONE)
+    early = [lift for lift in lifts if lift.has_step and lift.plan.ratio is not ONE]
+    yield from (lift.proof(Effort.FULL) for lift in early)
     yield from _with_known_sums(moment, claim)
     for bound in _bounds(moment, claim):
         yield from (Lift(moment, claim, plan).proof(Effort.QUICK) for plan in fitted_plans(bound, claim))
-    yield from (
-        lift.proof(Effort.FULL, context.left / 2) for lift in sorted(lifts, key=lambda x: not x.has_step)[:_MAX_FULL]
-    )
+    late = sorted((lift for lift in lifts if lift not in early), key=lambda lift: not lift.has_step)
+    yield from (lift.proof(Effort.FULL) for lift in late[:_MAX_FULL] if lift.has_step or not _is_settled(lift, moment))
+
+
+def _is_settled(lift: Lift, moment: Moment) -> bool:
+    """Whether its step is one about a smooth or convex function that the quick attempt would have proved."""
+    has_property = any(fact.op in ("convex", "strongly_convex", "smooth") for fact in moment.given)
+    return has_property and operators(lift.step.claim).isdisjoint({"sum", "log", "exp", "abs", "min", "max"})
 
 
 def _with_known_sums(moment: Moment, claim: Term) -> Iterator[Proof | None]:

@@ -33,6 +33,6 @@ def _added_up(moment: Moment, loop: Loop) -> Iterator[Proof]:
     for proof in filter(None, (inside.instance(fact, loop.variable) for fact in moment.timed)):
         claim = proof.goal.conclusion
         if claim.op == "eq" and is_comparison(claim):
-            yield equal_folds("sum", loop, *claim.args, proof)
+            yield equal_folds("sum", loop, claim.args[0], claim.args[1], proof)
         elif claim.op in ("le", "lt"):
-            yield sums_in_order(loop, *claim.args, proof)
+            yield sums_in_order(loop, claim.args[0], claim.args[1], proof)
