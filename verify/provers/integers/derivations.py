@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....spec.language.core.algebra import eq
-from ....spec.language.core.terms import TRUE, Term
+from ....spec.language.core.terms import FALSE, TRUE, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.sequents import equal_holes, equivalent, hence, reworded, through
+from ...toolkit.sequents import assumed, equal_holes, equivalent, hence, reworded, through
 from ...toolkit.unknowns import unknown
 
 TRIVIAL = Proof(Goal((), TRUE), "cut")
@@ -81,7 +81,13 @@ def before_rewriting(
     claim: Rewrite, facts: Iterable[Rewrite], proof: Proof, discharged: Callable[[Proof], Proof] = lambda proof: proof
 ) -> Proof:
     """From a proof of the rewritten claim from the rewritten facts, one of the claim from the facts."""
-    links = [discharged(hence(fact.after, fact.proof, equivalent(fact.before, fact.after))) for fact in facts]
+
+    def link(fact: Rewrite) -> Proof:
+        if fact.after is FALSE:  # a step that assumed both the fact and its denial would assume just `False`
+            return discharged(hence(FALSE, discharged(assumed(fact.before)), fact.proof))
+        return discharged(hence(fact.after, fact.proof, equivalent(fact.before, fact.after)))
+
+    links = list(map(link, facts))
     given = tuple(need for link in links for need in link.goal.assumptions)
     inner = reworded(Goal(given, claim.after), proof, *links)
     return hence(claim.before, inner, claim.proof, equivalent(claim.after, claim.before, backwards=True))

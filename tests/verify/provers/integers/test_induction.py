@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 from attempts import outcome
+from checking import proves
 
 from lemmata.spec.language.core.terms import ONE, var
 from lemmata.spec.language.meaning.evaluate import evaluate
@@ -145,3 +146,8 @@ def test_a_classical_theorem_holds_on_a_grid(name):
             assert evaluate(goal.conclusion, point), point
             met += 1
     assert met >= 6
+
+
+def test_an_instance_that_the_ranges_refute_is_derived():
+    claim, absurd = "norm(w, inf) >= x*norm(v, inf)", "ones(n) <= v - v"
+    assert proves(claim, absurd, only=("induction",), n="size", x="real", v="real[n]", w="real[n]")
