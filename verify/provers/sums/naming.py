@@ -7,6 +7,7 @@ from ....spec.language.core.binders import open_fold
 from ....spec.language.core.terms import ONE, Term, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
+from ...toolkit.samples import has_counterexample
 from ...toolkit.scheduler import Context
 from ...toolkit.steps import follows, instance, told
 from ...toolkit.unknowns import holes_for
@@ -16,9 +17,10 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     terms = [rewrite(term, _factored) for term in goal.terms]
     holes = holes_for([part for part in subterms(*terms) if part.op == "sum"], goal.variables)
     *facts, claim = (swap(term, holes) for term in terms)
-    if claim.height:
+    facts = [fact for fact in facts if not fact.height]
+    if claim.height or has_counterexample(facts, claim):
         return None
-    proof = context.prove(Goal(tuple(fact for fact in facts if not fact.height), claim))
+    proof = context.prove(Goal(tuple(facts), claim))
     if proof is None:
         return None
     whole = follows(goal, instance(proof, {hole: total for total, hole in holes.items()}))
