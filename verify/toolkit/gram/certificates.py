@@ -55,6 +55,8 @@ def _programs(facts: Sequence[Fact], known: Knowledge) -> Iterator[Program]:
     yield first
     if first.roles.has_scalar_points:
         yield Program(facts, known, Options(scalar_points=False))
+    elif values := [x for x in first.bases[0] if x.op == "apply"]:
+        yield Program(facts, known, Options(), values)  # where they are squared, the multipliers may depend on them
     if first.norms or len(first.bases[0]) > 1:
         yield Program(facts, known, Options(products=True))
 

@@ -97,6 +97,10 @@ def test_the_textbook_lemmas_rest_on_the_kernel_alone(show, assume):
         ("norm(grad(f, x))**2 <= 2*L*(f(x) - inf(f(u) for u in real[d]))", SMOOTH),
         ("norm(g) <= G", "lipschitz(f, G); subgradient(g, f, x)"),
         ("f(x) - f(z) <= a*norm(grad(f, x))", "convex(f); differentiable(f); norm(x - z) <= a"),
+        (
+            "(f(x) - f(z))**2 <= a**2*norm(grad(f, x))**2",
+            "convex(f); differentiable(f); a > 0; norm(x - z) <= a; f(z) <= f(x)",
+        ),
         ("y == z", "0 <= c < 1; lipschitz(F, c); F(y) == y; F(z) == z"),
         ("f(x - eta*grad(f, x)) < f(x)", f"{SMOOTH}; 0 < eta < 2/L; grad(f, x) != zeros(d)"),
         ("(phi(b) - phi(a))/(b - a) >= (phi(c) - phi(b))/(c - b)", "concave(phi); a < b < c"),
