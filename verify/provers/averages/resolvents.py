@@ -136,6 +136,9 @@ class Solutions:
 
     def __init__(self, goal: Goal, prove: Prover) -> None:
         self._original, self._prove = goal, prove
+        # Unless one depends on a bound index, only the inverses that occur need exist.
+        inverses = (part for part in subterms(*goal.terms, into_binders=True) if part.op == "inv")
+        self._is_general = not all(part.free <= set(goal.variables) for part in inverses)
         self._functions: dict[_Solution, Term] = {}
         self._solutions: list[_Solution] = []
         self._values: dict[Term, Term] = {}
@@ -181,7 +184,7 @@ class Solutions:
                     indices[axis] = general(index)
             return make(part.op, array, *indices)
 
-        inverse, needs = general(inverse), list(ranges)
+        inverse, needs = general(inverse) if self._is_general else inverse, list(ranges)
         source = None if source is None else general(source)
         solution = _Solution(inverse, source, is_left, tuple(places.values()))
         if not solution.value.free <= {*self._original.variables, *solution.places}:

@@ -139,6 +139,9 @@ def _locally(goal: Goal, effort: Effort, context: Context) -> Proof | None:
     proof = _by_values(goal, context) or (_by_points(whole, context) if has_geometry else None)
     if proof is not None or effort is Effort.QUICK:
         return proof
+    # A resolvent is bounded only through the entries of its matrix, which a whole would hide.
+    if "inv" in goal.operators and (proof := context.prove(goal, only=("averages",))):
+        return proof
     barred = NAMES if has_geometry else {*NAMES, "convexity"}
     found = _by_signs(whole.goal, context) or context.prove(whole.goal, without=barred)
     return found and whole.restored(found)
