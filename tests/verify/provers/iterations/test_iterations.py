@@ -85,10 +85,10 @@ def test_the_potential_of_an_accelerated_method_is_read_off_its_momentum():
 
 
 def test_a_fitted_potential_gives_the_tight_rate_and_no_more():
-    step = always("x[t+1] in argmin(f(u) + norm(u - x[t])**2/2 for u in real[d])")
-    assume = "convex(f)", "z in argmin(f(u) for u in real[d])", step
-    assert proves("f(x[T]) - f(z) <= norm(x[0] - z)**2/(4*T)", *assume, **POINTS)
-    assert is_not_lifted("f(x[T]) - f(z) <= norm(x[0] - z)**2/(5*T)", *assume, **POINTS)
+    step = always("x[t+1] in argmin(f(u) + L*norm(u - x[t])**2/2 for u in real[d])")
+    assume = "L > 0", "convex(f)", "z in argmin(f(u) for u in real[d])", step
+    assert proves("f(x[T]) - f(z) <= L*norm(x[0] - z)**2/(4*T)", *assume, only=("rate",), **POINTS)
+    assert is_not_lifted("f(x[T]) - f(z) <= L*norm(x[0] - z)**2/(5*T)", *assume, **POINTS)
 
 
 def test_a_step_size_that_is_tuned_to_the_horizon():
