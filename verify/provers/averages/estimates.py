@@ -44,7 +44,7 @@ class Estimates(Signs):
         self.witnesses: dict[Term, Term] = {}  # each index with the extreme that it attains
         self.averaged: dict[tuple[Term, int, Site], None] = {}  # entries for which bounds were sought under a sum
         self.may_deepen = False  # whether a bound on a sum may have more sums inside one another
-        self.has_used_holder = False
+        self.unbounded: set[Term] = set()  # arrays whose extremes Hölder's inequality could use
         self._attained: dict[Term, Fact | None] = {}
         self._found: dict[tuple[Monomial, int, bool], list[Fact]] = {}
 
@@ -126,7 +126,7 @@ class Estimates(Signs):
             twice = combination([(1, first.polynomial), (1, second.polynomial)])
             if self._forms.term(combination([(fmpq(1, 2), twice)])).op != "abs":
                 continue
-            self.has_used_holder = True
+            self.unbounded |= self._term(rest).free
             for high, low in product(*(self.of(rest, side, site, searching=False) for side in (1, -1))):
                 spread = combination([(1, high.polynomial), (1, low.polynomial)])
                 moving = [self._forms.atoms[x] for x in atoms_in(spread) if index in self._forms.atoms[x].free]

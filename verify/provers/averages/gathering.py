@@ -36,11 +36,11 @@ class Gathering:
         self._add_auxiliaries()
         everything = frozenset[int]().union(*self._auxiliaries.values())
         # Two arrays that are averaged under different weights need Hölder's inequality, and so their own extremes.
-        order = sorted(self._auxiliaries, key=len, reverse=not self._estimates.has_used_holder)
-        singles = frozenset[int]().union(*(own for entries, own in self._auxiliaries.items() if len(entries) == 1))
-        groups = [
-            frozenset(self._auxiliaries[x]) if len(x) > 1 or self._estimates.has_used_holder else singles for x in order
-        ]
+        alone = {own: frozenset(atoms) for own, atoms in self._auxiliaries.items() if len(own) == 1}
+        arrays = self._estimates.unbounded & self.implicit
+        groups = [atoms for (extreme,), atoms in alone.items() if arrays & extreme.free]
+        groups += [frozenset(atoms) for own, atoms in self._auxiliaries.items() if own not in alone]
+        groups.append(frozenset[int]().union(*alone.values()))
         for allowed in dict.fromkeys([*groups, everything]):
             if allowed != self._helpful and (found := self._gathered(denial, known, allowed)):
                 self._helpful = allowed
