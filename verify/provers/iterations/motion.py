@@ -44,7 +44,7 @@ def is_defined_at(term: Term, index: Term, time: Term, slots: frozenset[Slot]) -
     """Whether, at that time, it neither divides by a plain 0 nor reads before the start."""
     below = [part.args[-1] for part in subterms(term) if part.op in ("div", "log") and index in part.free]
     below = [simplified(put(x, {index: time})) for x in below]
-    reads = times_in([put(term, {index: time})], slots)
+    reads = [put(place, {index: time}) for place in times_in([term], slots)]
     return ZERO not in below and all(x.op != "num" or x.data >= 0 for x in reads)
 
 

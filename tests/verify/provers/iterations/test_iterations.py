@@ -120,7 +120,8 @@ def test_the_logarithm_of_a_determinant_telescopes():
     types = {"d": "size", "T": "size", "x": "real[T,d]", "V": "real[T+1,d,d]"}
     assume = "pd(V[0])", always("V[t+1] == V[t] + outer(x[t], x[t])", "T")
     show = "log(det(V[T])) - log(det(V[0])) <= sum(x[t] @ inv(V[t]) @ x[t] for t in range(T))"
-    assert proves(show, *assume, **types)
+    defined = always("pd(V[t])", "T + 1"), always("det(V[t]) > 0", "T + 1"), "det(V[T]) > 0"
+    assert proves(show, *assume, *defined, only=("rate",), **types)
 
 
 def test_backward_induction_keeps_the_quantifier_over_states():
