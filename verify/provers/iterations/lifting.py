@@ -152,13 +152,15 @@ def _update_determinant(reduction: Reduction, value: Term, index: Term) -> None:
         x for x in atoms(value) if x.op == "det" and index in x.free and index not in simplified(value / x).free
     ):
         after = put(before, {index: index + 1})
-        updates = (
-            x for x in moment.near(before <= after)[0].assumptions if x.op == "eq" and x.args[0] is after.args[0]
-        )
-        factors = (determinant_factor(before.args[0], update.args[1]) for update in updates)
-        if (factor := next((x for x in factors if x is not None), None)) is None:
+        near, instances = moment.near(before <= after)
+        update = next((x for x in near.assumptions if x.op == "eq" and x.args[0] is after.args[0]), None)
+        if update is None or (factor := determinant_factor(before.args[0], update.args[1])) is None:
             continue
-        facts = [moment.prove(x) for x in (eq(after, before * factor), factor > 0)]
+        # With no other matrix in sight the determinant lemma is found much sooner.
+        regular = (x for x in near.assumptions if x is ne(before, 0) or (x.op == "pd" and x.args == before.args))
+        sizes = (x for x in near.assumptions if not any(y.shape or y.kind == "function" for y in x.free))
+        alone = Moment((*sizes, update, *regular), frozenset(), moment.context).prove(eq(after, before * factor))
+        facts = [alone and moment.deduce(alone.goal.conclusion, *instances, alone), moment.prove(factor > 0)]
         facts += [moment.holds(x > 0) for x in atoms(value) if x.op == "det"]
         known = moment.assuming(*(x.goal.conclusion for x in facts if x))
         if proof := applied(known, log_of_multiple(later, value, factor)):
