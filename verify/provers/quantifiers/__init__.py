@@ -45,6 +45,7 @@ METHODS = (
     Method(
         "closed extremes", "quantifiers.closed_extremes:prove", _is_closed_with_extremes, 19, 12, takes_functions=True
     ),
+    _method("attained bound", "attained:prove", _has_an_optimum, order=12, weight=4),
     _method("arbitrary values", "instantiation:introduce", _is_general, order=22, weight=4),
     _method("unknown values", "instantiation:as_it_stands", lambda goal: not _is_general(goal), order=21, weight=1),
     _method("instantiation", "instantiation:prove", lambda goal: not _is_general(goal), order=26, weight=2),

@@ -1,6 +1,6 @@
 """Suprema and infima that are attained at a point with a short formula."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import isclose
@@ -13,7 +13,7 @@ from ....spec.language.core.operators import domain
 from ....spec.language.core.ranges import same_length
 from ....spec.language.core.sorts import can_stand_for
 from ....spec.language.core.table import CannotTell, Undefined
-from ....spec.language.core.terms import ONE, Term, make, subterms, variables
+from ....spec.language.core.terms import FALSE, ONE, TRUE, Term, make, subterms, variables
 from ....spec.language.meaning.evaluate import Evaluator, Point, Value
 from ....spec.language.meaning.exact.reals import to_float
 from ...kernel.goals import Goal
@@ -30,6 +30,9 @@ _DRAWS = 60
 
 def natural_points(wanted: Term, source: Term) -> Iterator[Term]:
     """Points of a type, made from the variables of `source`: those at which the usual problems have their optima."""
+    if wanted.kind == "bool":
+        yield from (filled(wanted.shape, FALSE), filled(wanted.shape, TRUE))
+        return
     yield filled(wanted.shape)
     alike = [x for x in variables(source) if x.kind == "real" and can_stand_for(x, wanted)]
     if len(wanted.shape) != 1 or wanted.kind != "real":
@@ -70,15 +73,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
             break
     else:
         return None
-    is_occupied, is_bounded = domain_parts(extreme)
-    steps = [
-        *needs,
-        *(said_at(claim, at) for claim, at in ((is_occupied, point), (is_bounded, best)) if claim.op == "exists"),
-    ]
-    facts = axiom("operator_facts", extreme)
-    tightest = conjuncts(disjuncts(facts.goal.conclusion)[-1])[-1]
-    steps += [facts, said_at(tightest, best), said_at(extreme, point)]
-    attained = follows(goal.showing(and_(domain(extreme), eq(extreme, best))), *steps)
+    attained = attained_at(goal, extreme, point, best, needs)
     rest = goal.assuming(attained.goal.conclusion, *claims[:2])
     claim = goal.conclusion
     if claim.op == "exists" and can_stand_for(point, signature(claim.args[0])[0]) and claim not in rest.assumptions:
@@ -88,6 +83,19 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if ending is None:
         return None
     return told(follows(goal, *needs[:2], attained, ending), "optimum", f"`{extreme}` is attained at `{point}`.")
+
+
+def attained_at(goal: Goal, extreme: Term, point: Term, best: Term, needs: Sequence[Proof] = ()) -> Proof:
+    """That the extreme is defined and is `best`: the point is in the set, has that value, and none does better."""
+    is_occupied, is_bounded = domain_parts(extreme)
+    steps = [
+        *needs,
+        *(said_at(claim, at) for claim, at in ((is_occupied, point), (is_bounded, best)) if claim.op == "exists"),
+    ]
+    facts = axiom("operator_facts", extreme)
+    tightest = conjuncts(disjuncts(facts.goal.conclusion)[-1])[-1]
+    steps += [facts, said_at(tightest, best), said_at(extreme, point)]
+    return follows(goal.showing(and_(domain(extreme), eq(extreme, best))), *steps)
 
 
 def _stated_values(extreme: Term, context: Context) -> list[Term]:
