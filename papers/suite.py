@@ -1,7 +1,7 @@
-"""The built-in suite: the claim files under `spec`, and each paper's checks in Python."""
+"""The built-in suite: each paper's claim files and checks in Python, and the standard lemmas."""
 
 from ..spec.language.text.claim import Claim
-from ..spec.language.text.loader import BUILT_IN_FOLDER, CLASSICAL, library, load
+from ..spec.language.text.loader import BUILT_IN_FOLDER, load
 from ..verify.outcomes.procedures import Procedure
 from .control.checks import PROCEDURES as CONTROL_PROCEDURES
 from .regret.checks import PROCEDURES as REGRET_PROCEDURES
@@ -13,5 +13,6 @@ def built_in_suite() -> list[Claim | Procedure]:
         *REGRET_PROCEDURES,
         *load(BUILT_IN_FOLDER / "control"),
         *CONTROL_PROCEDURES,
-        *(claim for claim in library().values() if CLASSICAL not in claim.tags),
+        # The library's other lemmas come with stored proofs, which the kernel checks whenever one is used.
+        *load(BUILT_IN_FOLDER / "library" / "standard.claims.toml"),
     ]

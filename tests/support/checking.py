@@ -20,7 +20,7 @@ def decide(show, *assume, timeout=20, **variables):
     with deep_recursion():
         evidence = investigate(Task(claim(show, *assume, **variables).statement, timeout))
     assert not evidence.internal_error
-    assert not evidence.faults
+    assert not evidence.faults, evidence.faults
     return evidence
 
 
@@ -49,7 +49,7 @@ def trusts_of(show, *assume, timeout=90, only=(), **variables):
                 proof = context.prove(part.goal, only=() if part.is_guard else only)
             except OutOfTime:
                 proof, context.wants_more_time = None, True
-            assert not session.faults
+            assert not session.faults, session.faults
             if proof is None:
                 assert not context.wants_more_time, "time ran out, which shows nothing: the method must stop by itself"
                 return None

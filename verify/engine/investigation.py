@@ -216,6 +216,7 @@ class _Investigation:
         """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
         is_plain = proof.goal.operators.isdisjoint(TRANSCENDENTAL | FOLDS) and not self.findings.sizes
         spent = _USABLE_SHARE * self.task.timeout - self.deadline.left
+        spent = min(spent, _CERTIFYING_SHARE * self.task.timeout)
         seconds = spent + (_CERTIFYING_SHARE_IF_PLAIN if is_plain else _CERTIFYING_SHARE) * self.task.timeout
         deadline = Deadline(min(seconds, self.deadline.left + _GRACE))
         try:

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_MAX_SHRINKING_TRIES = 500  # hypothesis would go on for minutes with a slow function
 
 
 class _Failed(Exception):
@@ -13,7 +16,7 @@ class _Failed(Exception):
 
 
 class _Enough(BaseException):
-    """Ends a run that has passed. hypothesis would take an `Exception` for a failure."""
+    """Ends a run that has passed, or has shrunk enough. hypothesis would take an `Exception` for a failure."""
 
 
 def smallest_failure(
@@ -30,8 +33,11 @@ def smallest_failure(
 
     failures: list[T] = []
     passed: set[str] = set()
+    shrinking_tries = count()
 
     def attempt(example: T) -> None:
+        if failures and next(shrinking_tries) >= _MAX_SHRINKING_TRIES:
+            raise _Enough
         if fails(example):
             failures[:] = [example]
             raise _Failed

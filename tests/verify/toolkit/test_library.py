@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 
+from lemmata.papers.suite import built_in_suite
 from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.text.loader import CLASSICAL, library
 from lemmata.verify import search
@@ -22,6 +23,10 @@ def test_a_stored_proof_proves_its_lemma(name):
         theorem = library_lemma(name)
     assert theorem.goal == truth(library()[name].statement)
     assert not any(item.startswith("method:") for item in theorem.trusts)
+
+
+def test_each_lemma_is_stored_or_classical_or_in_the_suite():
+    assert set(library()) <= {*STORED, *(claim.id for claim in (*UNPROVED, *built_in_suite()))}
 
 
 @pytest.mark.parametrize("claim", UNPROVED, ids=lambda claim: claim.id)
