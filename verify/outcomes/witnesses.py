@@ -45,12 +45,6 @@ def closed_form_text(function: Term, variable: Term) -> str:
     return f"t -> {text}" if is_listed else text
 
 
-def as_definition(name: str, text: str) -> tuple[str, str]:
-    """The two sides of an equation for a variable, such as `f(u)` and `u**2` from the text of its closed form."""
-    *heads, body = text.split(" -> ")
-    return name + "".join("[t]" if head == "t" else f"({head})" for head in heads), body
-
-
 def value_json(value: Value) -> Any:
     if isinstance(value, tuple):
         return [value_json(item) for item in value]

@@ -18,7 +18,6 @@ from ..gate.comparison import Regression
 from ..outcomes.evidence import UNSETTLED, Link, Side, Verdict
 from ..outcomes.procedures import Procedure
 from ..outcomes.results import Result, Status, overall
-from ..outcomes.witnesses import as_definition
 
 _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothesis", "scipy", "numpy")
 
@@ -127,6 +126,12 @@ def _listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
+def _as_definition(name: str, text: str) -> tuple[str, str]:
+    """The two sides of an equation for a variable, such as `f(u)` and `u**2` from the text of its closed form."""
+    *heads, body = text.split(" -> ")
+    return name + "".join("[t]" if head == "t" else f"({head})" for head in heads), body
+
+
 def location(claim: Claim | Procedure | None) -> tuple[str, int] | None:
     """File and line, without the folders above the current one, which mean nothing to a reader."""
     if not isinstance(claim, Claim) or claim.path is None or claim.line is None:
@@ -151,7 +156,7 @@ def witness_text(witness: Mapping[str, Any] | None) -> str:
 
 
 def bindings(witness: Mapping[str, Any]) -> list[tuple[str, str]]:
-    return [as_definition(name, flat_value(value)) for name, value in witness.items()]
+    return [_as_definition(name, flat_value(value)) for name, value in witness.items()]
 
 
 def flat_value(value: Any) -> str:
