@@ -60,7 +60,7 @@ def command(
     one is inconclusive.
     """
     start, store = time.monotonic(), None if no_cache else Store(certificates)
-    settings = Settings(timeout, seed, second_opinion, store, exports_scripts=smtlib is not None)
+    settings = Settings(timeout, seed, second_opinion, store, exports_scripts=smtlib is not None, suggests=True)
     locked, lock = locked or lock is not None, lock or DEFAULT_LOCK
     for report in reports:
         refuse_to_write(report, (*paths, lock))

@@ -21,6 +21,7 @@ BROKEN_PIPE = 141
 # `lemmata --help` imports none of them.
 _COMMANDS = {
     "check": "Decide claims; with no path, the built-in suite.",
+    "review": "Check the derivations in a paper's LaTeX or Markdown source.",
     "lock": "Record verdicts, so that CI fails when one regresses.",
     "init": "Write a small claim file to start from.",
     "regret": "Split regret into a representation's floor and a policy's fault.",

@@ -24,6 +24,8 @@ from .steps import check_in_steps, granting
 Checkable = Claim | Procedure
 
 _FOLLOWING_SHARE = 0.5  # of a claim's time, to see whether it would follow from unsettled steps
+_SUGGESTING_SHARE = 0.15  # of a refuted claim's time, for each stage of looking for a slip
+_LEAST_SUGGESTING_SECONDS = 0.3
 _RECHECK_SHARE = 0.7  # of a wall-clock limit, so that a certificate that leads nowhere leaves time for a search
 
 
@@ -35,6 +37,7 @@ class Settings:
     certificates: Store | None = None
     exports_scripts: bool = False  # a replay then has z3 repeat each step that it once found
     grants_steps: bool = True  # to say what would follow from the unsettled ones
+    suggests: bool = False  # to look for one small edit that mends a refuted claim
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
@@ -163,7 +166,29 @@ def _check_one(pool: Pool, claim: Checkable, settings: Settings, result_of: Call
         reply = pool.call(function, task, task.timeout, _FOLLOWING_SHARE * settings.wall_seconds)
         return reply.value is True, reply.seconds
 
-    return check_in_steps(claim, decide, would_follow)
+    result = check_in_steps(claim, decide, would_follow)
+    if settings.suggests and result.verdict is Verdict.REFUTED and claim.expect == "true" and not result.hint:
+        return _with_suggestion(pool, claim, result, settings, result_of)
+    return result
+
+
+def _with_suggestion(
+    pool: Pool, claim: Claim, result: Result, settings: Settings, result_of: Callable[[Claim], Result]
+) -> Result:
+    """Weeding out and the proofs share what is left of a wall-clock limit."""
+    from .slips.finder import MAX_PROOFS, find_slip
+
+    left = (settings.wall_seconds - result.seconds) / (1 + MAX_PROOFS)
+    seconds = min(_SUGGESTING_SHARE * (claim.timeout or settings.budget), left)
+    if seconds < _LEAST_SUGGESTING_SECONDS:
+        return result
+    brief = replace(settings, timeout=settings.timeout and seconds, suggests=False, certificates=None)
+
+    def check_mended(mended: Claim) -> Result:
+        return _check_one(pool, replace(mended, timeout=seconds), brief, result_of)
+
+    slip = find_slip(claim, result.point, pool, check_mended, seconds, wall_seconds=left)
+    return replace(result, hint=f"with one edit it is proved: `{slip.mended.show}`") if slip else result
 
 
 def _result(claim: Checkable, reply: Reply) -> Result:

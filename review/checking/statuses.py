@@ -1,0 +1,140 @@
+"""The status of one step, from the engine's verdicts and from the step's place in the text."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from ...spec.language.text.parser import parse
+from ...spec.language.text.unparse import to_text
+from ...verify.engine.slips.edits import sides_of
+from ...verify.outcomes.evidence import Verdict
+from ...verify.outcomes.results import Result
+from ..context.assertions import Assertion
+from ..context.facts import Context, Library, Surroundings
+from ..formulas.integrands import under_the_sign
+from ..formulas.tree import Ambiguous, Application, Comparison, Node, Quantity, Symbol, Unreadable, mentions
+from .engine import Engine
+from .errors import Error, seek_error
+from .findings import Finding, Status
+from .proving import Search, seek_proof
+from .trial import Trial, trial_of
+
+
+class StepJudge:
+    def __init__(
+        self, step: Assertion, library: Library, engine: Engine, status_of: Callable[[Assertion], Status]
+    ) -> None:
+        self._step, self._library, self._engine, self._status_of = step, library, engine, status_of
+        self._surroundings = Surroundings(step, library, self._is_sound)
+        self._blank = Finding(file=step.at.file, line=step.at.line, lines=step.lines, status=Status.OPEN)
+
+    def finding(self) -> Finding:
+        step = self._step
+        try:
+            if step.tree is None:
+                raise step.problem or Unreadable("it was not read")
+            pose = cache(partial(trial_of, step, step.tree, library=self._library))
+            bare = pose(Context())
+        except Unreadable as problem:
+            status = Status.GIVEN if step.is_given else Status.OPEN if isinstance(problem, Ambiguous) else Status.UNREAD
+            return replace(self._blank, status=status, reason=f"{'not used, since ' * step.is_given}{problem}")
+        if step.is_given:
+            return self._as_read(bare, Status.GIVEN, "the text puts it forward")
+        search = seek_proof(self._surroundings.contexts(), pose, self._engine)
+        if search.proved:
+            return self._proved(*search.proved)
+        if found := self._by_integrands(step.tree):
+            return found
+        if search.failed and (step.occurrence.is_complete or not self._introduces_a_name()):
+            whole = pose(
+                self._surroundings.everything(lambda other: self._is_established(other) and not other.is_given)
+            )
+            if error := seek_error(step, search.failed, whole, self._library, self._engine):
+                return self._error(error)
+        return self._unsettled(bare, search)
+
+    def _is_established(self, other: Assertion) -> bool:
+        return all(self._status_of(link) in (Status.HOLDS, Status.GIVEN) for link in other.links or (other,))
+
+    def _as_read(self, trial: Trial, status: Status, reason: str) -> Finding:
+        reading = trial.reading
+        return replace(self._blank, status=status, reason=reason, claim=reading.claim, unknowns=reading.unknowns)
+
+    def _with_premises(self, trial: Trial, status: Status, reason: str) -> Finding:
+        return replace(self._as_read(trial, status, reason), given=trial.premises(self._is_established))
+
+    def _proved(self, trial: Trial, result: Result, how: str = "") -> Finding:
+        if forced := trial.reading.forced:
+            return self._with_premises(trial, Status.OPEN, f"its shapes fit only if `{forced[0]}`")
+        if self._step.is_doubtful:
+            return self._with_premises(trial, Status.OPEN, "proved as read, but its rows might be joined otherwise")
+        return replace(self._with_premises(trial, Status.HOLDS, how), trusts=result.trusts)
+
+    def _by_integrands(self, statement: Node) -> Finding | None:
+        if (opened := under_the_sign(statement, self._step.vocabulary)) is None:
+            return None
+        pointwise, variable = opened
+        surroundings = Surroundings(replace(self._step, tree=pointwise), self._library, self._is_sound)
+        contexts = (_at_every_point(context, variable) for context in surroundings.contexts())
+        try:
+            search = seek_proof(contexts, partial(trial_of, self._step, pointwise, library=self._library), self._engine)
+        except Unreadable:
+            return None
+        how = "the integrands are equal at every point, and the integrals are taken to exist"
+        if not variable:
+            how = "it holds at every outcome, if the expectations exist and factors outside them are not random"
+        return self._proved(*search.proved, how) if search.proved else None
+
+    def _is_sound(self, other: Assertion) -> bool:
+        return self._status_of(other) is not Status.ERROR
+
+    def _error(self, error: Error) -> Finding:
+        reason = "it is false, and the author has declared the context complete"
+        finding = replace(self._with_premises(error.trial, Status.ERROR, reason), witness=error.refutation.witness)
+        if error.slip is None:
+            return finding
+        edit = error.slip.edit
+        before, after = sides_of(parse(finding.reading)), sides_of(edit.statement)
+        is_on_right = edit.kind != "direction" and to_text(before[0]) == to_text(after[0])
+        mended = to_text(edit.statement)
+        suggestion = to_text(after[-1]) if is_on_right else mended
+        return replace(finding, reason=f"{edit.kind}: {edit}", suggestion=suggestion, mended=mended)
+
+    def _unsettled(self, bare: Trial, search: Search) -> Finding:
+        step, missing = self._step, bare.reading.missing
+        if earlier := self._surroundings.earlier_version():
+            is_given = all(self._status_of(link) is Status.GIVEN for link in earlier.links or (earlier,))
+            if is_given or not missing:
+                reason = f"it repeats {earlier.at.file}:{earlier.at.line}"
+                return self._as_read(bare, Status.GIVEN if is_given else Status.OPEN, reason)
+        if self._introduces_a_name():
+            return self._as_read(bare, Status.GIVEN, "it is the first formula for its left side")
+        if missing:
+            return replace(self._blank, status=Status.UNREAD, reason=f"the claim language has no `{missing[0]}`")
+        if search.unsettled:
+            trial, result = search.unsettled[0]
+            how = "tested" if result.verdict in (Verdict.TESTED, Verdict.BOUNDED) else "neither proved nor refuted"
+            return self._with_premises(trial, Status.OPEN, f"{how}: {result.reason}")
+        reason = "it is what the theorem claims, and needs" if step.is_conclusion else "it needs"
+        unknowns = ", ".join(f"`{text}`" for text in list(bare.reading.unknowns.values())[:3])
+        return self._as_read(
+            bare, Status.OPEN, f"{reason} facts that were not found{f', perhaps on {unknowns}' * bool(unknowns)}"
+        )
+
+    def _introduces_a_name(self) -> bool:
+        step = self._step
+        if step.is_conclusion or not step.is_first_link or step not in self._library.definitions:
+            return False
+        left = step.tree.left if isinstance(step.tree, Comparison) else None
+        is_name = type(left) in (Symbol, Quantity, Application)
+        return is_name and not self._surroundings.has_earlier_value(self._library.definitions[step].key)
+
+
+def _at_every_point(context: Context, variable: Symbol | None) -> Context:
+    """What is said of a variable of integration elsewhere need not hold throughout, unless it defines a function."""
+    for other in context.members if variable else ():
+        left = other.tree.left if isinstance(other.tree, Comparison) and other in context.definitions else None
+        is_general = variable and isinstance(left, Quantity) and mentions(left, variable.letter)
+        if variable and other.tree and mentions(other.tree, variable.letter) and not is_general:
+            context = context.without(other)
+    return context

@@ -1,0 +1,55 @@
+"""What the words before a formula say of it: that it is put forward, or that it is claimed to follow."""
+
+import re
+from enum import Enum
+
+
+class Stance(Enum):
+    CLAIMED = "claimed"
+    NAMED = "named"  # after "where" or "with": put forward, if it gives a name its value
+    SUPPOSED = "supposed"
+    SOLVED = "solved"  # all its equations are put forward
+    CASE = "case"  # supposed, but only for now
+
+
+_CUES = {
+    Stance.CLAIMED: r"then|thus|hence|whence|therefore|so|such that|obtain\w*|gets?|ha(?:ve|s)|gives?|giving|yield\w*"
+    r"|becomes?|follows|impl(?:y|ies)|shows?|rewrit\w+|reads?|finds?|see|leads?|holds|reduces?|simplifies|results?"
+    r"|means|since|because|arrives?|conclude|deduce|derive\w*|prove",
+    Stance.NAMED: r"where|with|writ(?:e|ing)|put|set|using|fix|take",
+    Stance.SUPPOSED: r"let|assum\w+|suppos\w+|consider|^\W*given|defin(?:e[sd]?|ing|ition)|denot\w+|model|introduc\w+"
+    r"|hypothesis|requir\w+|subject to|satisf\w+",
+    Stance.SOLVED: r"system of|solve|constraints?|conditions?|roots|solutions",
+    Stance.CASE: r"if|when(?:ever)?|unless|case|setting|putting|taking|substituting|plugging|choos\w+|example|until",
+}
+_ANY_CUE = re.compile(
+    "|".join(rf"(?P<{stance.name}>(?<!\w)(?:{cue})\b)" for stance, cue in _CUES.items()), re.IGNORECASE
+)
+_QUANTIFIER = re.compile(r"\b(for|every|any|all|each)( \w+){0,2} $", re.IGNORECASE)
+_MAIN_CLAUSE = re.compile(r", (the|its|their) (?!.*\b(defined|where)\b)[^,]*\b(is|are|satisf\w+|be)\b[^,$]{0,25}$")
+_CONSEQUENCE = re.compile(r"\b(so|then|thus|hence|therefore|that)\b", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(not|never|cannot|false|wrong|contradict\w*)\b|n't", re.IGNORECASE)
+
+
+def stance_after(words: str, *, is_inline: bool = False) -> Stance:
+    """The last cue decides.
+
+    >>> stance_after("Let $ be a matrix with").value, stance_after("If $ is small, then").value
+    ('named', 'claimed')
+    """
+    cues = [Stance[str(found.lastgroup)] for found in _ANY_CUE.finditer(words)]
+    if _MAIN_CLAUSE.search(words):
+        return Stance.CLAIMED
+    if is_inline and _QUANTIFIER.search(words):
+        return Stance.SUPPOSED if cues[-1:] == [Stance.SUPPOSED] else Stance.CASE
+    if is_inline and cues[-2:] == [Stance.SUPPOSED, Stance.CLAIMED] and words.rstrip().endswith("such that"):
+        return Stance.SUPPOSED
+    return cues[-1] if cues else Stance.CLAIMED
+
+
+def is_consequence(words: str) -> bool:
+    return bool(_CONSEQUENCE.search(words))
+
+
+def is_denied(words: str) -> bool:
+    return bool(_NEGATION.search(words[-80:]))

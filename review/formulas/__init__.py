@@ -1,0 +1,1 @@
+"""From TeX mathematics to trees, and from trees to the claim language."""

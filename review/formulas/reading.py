@@ -1,0 +1,116 @@
+"""A statement with the facts that it may use, as the parts of a claim."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...spec.language.text.claim import Claim
+from ...spec.language.text.errors import SpecError
+from .indexing import Definition, indexing_of
+from .translator import Translator, Variable
+from .tree import Fold, Node, Unreadable, mentions, walk
+from .values import Value, later
+from .vocabulary import MATRIX, Vocabulary
+
+_IN_ITS_OWN_RANGE = re.compile(r"all\(1 <= (\w+) <= (\w+) for \1 in range\(1, \2 \+ 1\)\)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Claim
+    premises: tuple[str, ...]  # the text of each definition and then of each fact, in the order given
+    conditions: tuple[str, ...]  # that make both sides defined
+    forced: tuple[str, ...]  # equations between stated lengths, without which the shapes do not fit
+    unknowns: Mapping[str, str]
+    missing: tuple[str, ...]
+    doubts: tuple[str, ...]
+    customs: tuple[str, ...]  # what an author might take for granted: positive numbers, and symmetric matrices
+
+
+def read(
+    statement: Node,
+    vocabulary: Vocabulary,
+    ranks: Mapping[Node, int],
+    definitions: Sequence[Definition] = (),
+    facts: Sequence[Node] = (),
+) -> Reading:
+    """Each definition may use those before it. A fact with a free index holds wherever the statement sums over it."""
+    writer = Translator(vocabulary, ranks, indexing_of([statement, *facts], definitions, vocabulary))
+    for definition in definitions:
+        writer.define(definition)
+    show = writer.statement(statement)
+    folds: dict[str, Fold] = {}
+    for part in walk(statement):
+        if isinstance(part, Fold):
+            folds.setdefault(part.index, part)
+    assumed = [writer.for_all(fact, _folds_for(fact, folds)) for fact in facts]
+    let = {found.head: found.body.text for found in writer.abbreviations.values()}
+    forced = [f"{first} == {second}" for first, second in writer.lengths.forced]
+    conditions = [condition for condition in writer.conditions if condition not in assumed]
+    types = {variable.name: _type(variable) for variable in writer.variables.values()}
+
+    lengths = dict.fromkeys(
+        writer.lengths.unknowns_in(" ".join([show, *assumed, *conditions, *types.values(), *let, *let.values()]))
+    )
+    sizes = {length: writer.names.new(length, f"dim{number}") for number, length in enumerate(lengths, 1)}
+
+    def filled(texts: Sequence[str]) -> tuple[str, ...]:
+        return tuple(writer.lengths.filled(text, sizes) for text in texts)
+
+    let = dict(zip(filled(list(let)), filled(list(let.values())), strict=True))
+    conditions = [text for text in dict.fromkeys(filled(conditions)) if not _IN_ITS_OWN_RANGE.fullmatch(text)]
+    try:
+        claim = Claim(
+            id="step",
+            vars=dict.fromkeys(sizes.values(), "size") | dict(zip(types, filled(list(types.values())), strict=True)),
+            let=let,
+            assume=[*forced, *conditions, *filled(assumed)],
+            show=filled([show])[0],
+        )
+    except SpecError as error:
+        raise Unreadable(f"the claim language refuses the reading: {str(error).splitlines()[0]}") from None
+    premises = (*(f"{re.sub(r': real[^]]*]', '', head)} == {body}" for head, body in let.items()), *filled(assumed))
+    return Reading(
+        claim,
+        premises,
+        tuple(conditions),
+        tuple(forced),
+        writer.unknowns,
+        tuple(writer.missing),
+        tuple(writer.doubts),
+        tuple(_customs(writer)),
+    )
+
+
+def _folds_for(fact: Node, folds: Mapping[str, Fold]) -> list[Fold]:
+    subscripts = {text for part in walk(fact) for text in getattr(part, "subscript", getattr(part, "written", ()))}
+    return [fold for index, fold in folds.items() if index in subscripts and mentions(fact, index)]
+
+
+def _type(variable: Variable) -> str:
+    def array(kind: str, *lengths: str) -> str:
+        return f"{kind}[{','.join(lengths)}]" if lengths else kind
+
+    def parameter(value: Value) -> str:
+        return array("real", *map(later, value.shape))
+
+    result = array(variable.kind, *["inf"] * variable.is_sequence, *map(later, variable.shape))
+    if variable.parameters:
+        return f"{', '.join(map(parameter, variable.parameters))} -> {result}"
+    return f"random {result}" if variable.is_random else result
+
+
+def _customs(writer: Translator) -> list[str]:
+    customs = []
+    for key, variable in writer.variables.items():
+        if variable.parameters or variable.is_sequence or variable.kind not in ("real", "int"):
+            continue
+        stated = writer.vocabulary.lengths.get(key, ())
+        is_oblong = len(set(stated)) == MATRIX and None not in stated
+        if not variable.shape:
+            customs.append(f"{variable.name} > 0")
+        elif (
+            len(variable.shape) == MATRIX and len(set(map(writer.lengths.find, variable.shape))) == 1 and not is_oblong
+        ):
+            customs.append(f"pd({variable.name})")
+    return customs

@@ -1,0 +1,1 @@
+"""A review as terminal lines, JSON, a claim file or a page."""
