@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ..formulas.layout import written
+from ..formulas.operations import MINUS_ONE
 from ..formulas.parser import parse
 from ..formulas.ranks import infer_ranks
 from ..formulas.tree import (
@@ -15,6 +16,7 @@ from ..formulas.tree import (
     Node,
     Number,
     Power,
+    Product,
     Quantity,
     Sum,
     Symbol,
@@ -22,7 +24,7 @@ from ..formulas.tree import (
     children,
     walk,
 )
-from ..formulas.vocabulary import HOLE, SCALAR, Vocabulary, subscript_items
+from ..formulas.vocabulary import HOLE, MATRIX, SCALAR, Vocabulary, subscript_items
 from .descriptions import Description, by_signs, by_words, symbol_of
 from .outline import Occurrence
 
@@ -120,8 +122,19 @@ def _note_uses(side: Node, known: Vocabulary) -> None:
                 known.arrays.add(known.key(symbol))
             case Call(name="transpose", arguments=(Sum() as total,)):
                 known.arrays |= {known.key(term) for term in total.terms if isinstance(term, Symbol)}
+        is_inverse = isinstance(node, Power) and node.exponent == MINUS_ONE
+        if is_inverse or (isinstance(node, Call) and node.name in ("transpose", "trace", "det")):
+            for capital in _capitals(next(children(node))):
+                known.likely.setdefault(known.key(capital), MATRIX)
         if isinstance(node, Symbol) and node.letter == "I" and len(node.subscript) == 1 and node.subscript[0].islower():
-            known.likely.setdefault(node, 2)
+            known.likely.setdefault(node, MATRIX)
+
+
+def _capitals(node: Node) -> list[Symbol]:
+    """Those that stand in it as plain terms or factors."""
+    if isinstance(node, Sum | Product):
+        return [capital for child in children(node) for capital in _capitals(child)]
+    return [node] if isinstance(node, Symbol) and len(node.letter) == 1 and node.letter.isupper() else []
 
 
 def _counts(node: Node, known: Vocabulary) -> set[Symbol]:

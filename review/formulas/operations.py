@@ -88,6 +88,8 @@ def called(writer: Translator, node: Call) -> Value:
 
 
 def _of_an_array(writer: Translator, name: str, value: Value) -> Value:
+    if value.rank == SCALAR and name in ("transpose", "det", "trace") and "@" not in value.text:
+        raise Mismatch(f"a plain number has no {name}")  # read as numbers, matrices would commute
     if name == "transpose":
         return transposed(value)
     if name.startswith("norm"):

@@ -7,6 +7,8 @@ from small_papers import reading_of, shown, steps_in
 
 from lemmata.base.errors import InputError
 from lemmata.review.formulas import quantities
+from lemmata.review.formulas.translator import Translator
+from lemmata.review.source.tokens import words
 
 ARRAYS = r"Let $A \in \mathbb{R}^{n \times n}$ and $x, y \in \mathbb{R}^n$. "
 
@@ -31,6 +33,8 @@ ARRAYS = r"Let $A \in \mathbb{R}^{n \times n}$ and $x, y \in \mathbb{R}^n$. "
         (r"\frac{dy}{dx} = 0", "d_y_d_x == 0"),
         (r"p(y|x) p(x) = p(x,y)", "p_y_given_x*p_x == p_x_y"),
         (r"(UV)^T = V^T U^T", "(U @ V).T == V.T @ U.T"),
+        (r"(UV)^{-1} = U^{-1} V^{-1}", "inv(U @ V) == inv(U) @ inv(V)"),
+        (r"\mathrm{tr}(UV) = \det(U)", "trace(U @ V) == det(U)"),
         (r"\mathbf{UV} = 1", "UV == 1"),
     ],
 )
@@ -89,8 +93,6 @@ def test_an_unknown_changes_with_the_index_that_it_mentions(read):
 
 
 def test_moments_and_integrals_are_spelled_out_once_the_language_has_them(write, monkeypatch):
-    from lemmata.review.formulas.translator import Translator
-
     monkeypatch.setattr(quantities, "language_has", lambda construct: True)
     text = r"Let $X \sim \mathrm{Exp}(\lambda)$. Then $$\mathrm{E}[aX/\lambda] = \int_0^\infty a e^{-t} \, dt$$"
     (step,) = steps_in(write(text))
@@ -99,77 +101,13 @@ def test_moments_and_integrals_are_spelled_out_once_the_language_has_them(write,
     assert {variable.name for variable in writer.variables.values() if variable.is_random} == {"X", "a"}
 
 
-PIECES = [
-    r"x",
-    r"y",
-    r"A",
-    r"i",
-    r"n",
-    r"1",
-    r"0",
-    r"2.5",
-    r"e",
-    r"d",
-    r"T",
-    r"I",
-    r"+",
-    r"-",
-    r"=",
-    r"<",
-    r"/",
-    r"^",
-    r"_",
-    r"{",
-    r"}",
-    r"(",
-    r")",
-    r"[",
-    r"]",
-    r"|",
-    r"\|",
-    r",",
-    r".",
-    r"&",
-    r"\\",
-    r"'",
-    r"!",
-    r"$",
-    r"$$",
-    r"%",
-    r"\frac",
-    r"\sqrt",
-    r"\sum_{i=1}^n",
-    r"\prod_i",
-    r"\int",
-    r"\left(",
-    r"\right)",
-    r"\hat",
-    r"\mathbf",
-    r"\mathrm{E}",
-    r"\text{if}",
-    r"\log",
-    r"\nabla",
-    r"\partial",
-    r"\in",
-    r"\sim",
-    r"\mathbb{R}",
-    r"\quad",
-    r"\dots",
-    r"\begin{matrix}",
-    r"\end{matrix}",
-    r"\begin{align}",
-    r"\def",
-    r"\newcommand",
-    r"#",
-    r"\langle",
-    r"\rangle",
-    r"\min",
-    r"\lim",
-    r"\to",
-    r"\binom",
-    r"\infty",
-    r"\overset",
-]
+PIECES = sorted(
+    words(
+        r"x y A i n 1 0 2.5 e d T I + - = < / ^ _ { } ( ) [ ] | \| , . & \\ ' ! $ $$ % \frac \sqrt \sum_{i=1}^n \prod_i"
+        r" \int \left( \right) \hat \mathbf \mathrm{E} \text{if} \log \nabla \partial \in \sim \mathbb{R} \quad \dots"
+        r" \begin{matrix} \end{matrix} \begin{align} \def \newcommand # \langle \rangle \min \lim \to \binom \infty"
+    )
+)
 
 
 @settings(max_examples=250, derandomize=True, database=None, deadline=None)

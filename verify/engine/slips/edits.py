@@ -62,7 +62,7 @@ def _gather(node: Node, sign: int, terms: Counter[Hashable]) -> None:
 
 
 def _within(node: Node, symbols: Sequence[str], *, is_term: bool, role: str = "") -> Iterator[Edit]:
-    for kind, after in _at(node, symbols, is_term, role):
+    for kind, after in _at(node, symbols, role):
         yield Edit(kind, node, after, after)
     has_terms = isinstance(node, Chain) and level(node) in (COMPARISON, SUM)
     for name, place, child in reversed(list(_children(node))):
@@ -77,6 +77,10 @@ def _within(node: Node, symbols: Sequence[str], *, is_term: bool, role: str = ""
             is_bare = edit.before is child and isinstance(child, syntax.Number | syntax.Name) and not has_terms
             is_bare &= not isinstance(node, syntax.Comprehension)
             yield Edit(edit.kind, node, whole, whole) if is_bare else replace(edit, statement=whole)
+    if is_term and not role:  # last, so that `2*x` becomes `x` before it becomes `2*x/2`
+        halved = Chain(_NOWHERE, (node, _number(2)), ("/",))
+        for kind, after in (("sign", _negated(node)), ("factor", halved), ("factor", _doubled(node))):
+            yield Edit(kind, node, after, after)
 
 
 def _children(node: Node) -> Iterator[tuple[str, int | None, Node]]:
@@ -88,14 +92,11 @@ def _children(node: Node) -> Iterator[tuple[str, int | None, Node]]:
             yield from ((name, place, child) for place, child in enumerate(value) if isinstance(child, Node))
 
 
-def _at(node: Node, symbols: Sequence[str], is_term: bool, role: str) -> Iterator[tuple[str, Node]]:
+def _at(node: Node, symbols: Sequence[str], role: str) -> Iterator[tuple[str, Node]]:
     if role in ("index", "limit", "exponent") and not isinstance(node, syntax.Slice):
         kind = "bound" if role == "limit" else role
         shifted = (_shifted(node, by) for by in (1, -1))
         yield from ((kind, new) for new in shifted if role != "exponent" or new not in (_number(0), _number(1)))
-    if is_term and not role:
-        yield "sign", _negated(node)
-        yield from (("factor", Chain(_NOWHERE, (node, _number(2)), ("/",))), ("factor", _doubled(node)))
     match node:
         case Chain() if level(node) == POWER:
             yield "exponent", node.operands[0]

@@ -1,0 +1,86 @@
+"""Statuses, from the real engine."""
+
+from contextlib import closing
+
+import pytest
+
+from lemmata.review.checking.engine import Engine
+from lemmata.review.reviewer import review
+from lemmata.verify.engine.runner import Settings
+
+
+@pytest.fixture(scope="module")
+def engine():
+    with closing(Engine(Settings())) as engine:
+        yield engine
+
+
+@pytest.fixture
+def last(write, engine):
+    return lambda text: review(write(text), engine, jobs=1).findings[-1]
+
+
+def test_a_step_that_holds_lists_what_it_used(last):
+    step = last("Let $c > 0$ and $$d := 5.$$\nThen $$a = 2b.$$\nSo $$\\frac{a}{b} = 2.$$")
+    assert step.status == "holds"
+    assert [(x.text, x.line) for x in step.given] == [("a == 2*b", 2), ("b != 0", 0)]
+
+
+def test_an_open_premise_is_marked(last):
+    step = last("Then $$a + c = 2b.$$\nSo $$a + c - b = b.$$")
+    assert (step.status, [x.is_unproved for x in step.given]) == ("holds", [True])
+
+
+@pytest.mark.parametrize(
+    ("tex", "suggestion"),
+    [
+        ("(a - b)^2 = a^2 + 2ab + b^2", "a**2 - 2*a*b + b**2"),
+        (r"\sum_{i=1}^n (x_i + 1) = \sum_{i=1}^n x_i + 2n", "sum(x[i - 1] for i in range(1, n + 1)) + n"),
+        (r"a^2 + b^2 \le 2ab", "a**2 + b**2 >= 2*a*b"),
+    ],
+)
+def test_a_slip_is_an_error(last, tex, suggestion):
+    step = last(f"So $${tex}$$")
+    assert (step.status, step.suggestion) == ("error", suggestion) and step.witness
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "So $$(a + b)^2 = a^2 + b^2$$",  # no one edit mends it
+        "So $$p - p^2 = 0$$",  # an equation to solve
+        "So $$2(a + b) = 2a + 2c$$",  # `c` may be `b`
+        r"So $$ab \le \frac{a^2 + b^2}{4}$$",  # a bound that may rest on something unsaid
+        r"So $$\sqrt{s^2} + 2s = 3s$$",  # true for positive numbers
+        r"So $$(a + ib)(a - ib) = a^2 + b^2$$",
+        r"So $$x^T (A + A^T) y = 2 x^T A y$$",  # true if `A` is symmetric
+        r"So $$(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1$$",  # an unknown quantity makes no error
+        r"Let $$y = 2(x + 1).$$ In the next example, we have $$y = 2x - 2.$$",
+        r"Let $A \in \mathbb{R}^{n \times m}$. Then $$\mathrm{tr}(A + A) = 2 \mathrm{tr}(A)$$",  # only if `n` is `m`
+    ],
+)
+def test_a_step_that_may_lack_context_is_open(last, text):
+    assert last(text).status == "open"
+
+
+def test_the_author_may_declare_the_context_complete(last):
+    step = last("% lemmata: $a > 0$, and the context is complete\nSo $$(a + b)^2 = a^2 + b^2$$")
+    assert (step.status, step.suggestion, [x.text for x in step.given]) == ("error", "", ["a > 0"])
+
+
+def test_a_function_of_a_hidden_variable_is_not_a_definition(last):
+    assert last("Let $$y = x^2, \\quad f(x) = x + y.$$ Then $$f(0) = x^2.$$").status != "holds"
+
+
+@pytest.mark.parametrize(
+    ("tex", "holds"),
+    [
+        (r"\int_0^1 (2x + 2) \, dx = 2 \int_0^1 (x + 1) \, dx", True),
+        (r"\int_0^1 x^2 \, dx = x \int_0^1 x \, dx", False),
+        (r"\int_0^1 x \, dx = \int_0^2 x \, dx", False),
+        (r"\mathrm{E}[X^2] = \mathrm{E}[X] \, \mathrm{E}[X]", False),
+        (r"\mathrm{E}[XY] = X \, \mathrm{E}[Y]", False),
+    ],
+)
+def test_integrands_are_compared_only_where_that_is_sound(last, tex, holds):
+    assert (last(f"Let $X$ be a random variable. Then $${tex}$$").status == "holds") == holds
