@@ -41,7 +41,7 @@ def cite_step(number: int, theorem: Theorem, user: Statement, known: Goal) -> Pr
     for variable in theorem.goal.variables:
         if variable not in kept:
             proof = for_all(known.assumptions, variable, proof.goal.conclusion, proof)
-    return told(proof, f"step {number}", "It is proved on its own.")
+    return told(proof, f"step {number}", f"This is step {number}, which is proved on its own.")
 
 
 def in_general(citation: Citation) -> Citation | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from ...spec.language.text.paper import Paper
 from .evidence import Evidence, Verdict
 
 MIN_SAMPLED_CASES = 30
@@ -23,6 +24,7 @@ class Procedure:
     tags: Sequence[str] = ()
     expect: str = "true"
     accept: str = "tested"
+    paper: Paper | None = None
 
     def execute(self, seed: int = 0) -> Evidence:
         module, _, name = self.run.partition(":")

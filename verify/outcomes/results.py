@@ -69,6 +69,12 @@ class Result(Evidence):
     def ok(self) -> bool:
         return self.status is Status.MET
 
+    def _repr_html_(self) -> str:
+        """In a notebook, the card that the HTML report has."""
+        from ..reports.html import card
+
+        return card(self)
+
 
 def overall(statuses: Iterable[Status]) -> Status:
     found = set(statuses)

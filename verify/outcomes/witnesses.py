@@ -5,18 +5,24 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from ...base.prose import listed
 from ...spec.language.core.algebra import swap
 from ...spec.language.core.binders import Fold, open_fold, open_function, replace
 from ...spec.language.core.functions import apply, signature
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, TRUE, Term, make, num, subterms, var
-from ...spec.language.meaning.evaluate import Evaluator, Point, Settle, Value, unsettled
+from ...spec.language.meaning.evaluate import Evaluator, Point, Settle, Value, evaluate, unsettled
 from ...spec.language.meaning.exact.reals import CannotTell, Undefined, approximate_text, floor, real_text
 from ...spec.language.text import notation
+from ...spec.language.text.claim import Claim
+from ...spec.language.text.compiler import Compiler
 from .evidence import Side
 
 _LONG_VALUE = 60
 _MAX_SIDES = 8
+_MAX_ATOMS = 4
+_MAX_LETS = 40
+_LET_STEPS = 20_000
 _UNIVERSAL = ("forall", "all_from")
 _PARAMETERS = "uvw"
 _CONDITIONED = ("guard", "exactly_if", "restricted")  # a condition, and the value where it holds
@@ -68,9 +74,22 @@ def explain(statement: Statement, point: Point, settle: Settle = unsettled) -> t
     spot = _Spot(point, settle)
     is_defined = spot.is_defined(statement.show)
     try:
-        return spot.why_false(statement.show) if is_defined else spot.why_undefined(statement.show)
+        with notation.current().without_numbers.in_force():
+            return spot.why_false(statement.show) if is_defined else spot.why_undefined(statement.show)
     except (Undefined, CannotTell):
         return f"`show` is {'false' if is_defined else 'undefined'}", ()
+
+
+def let_values(claim: Claim, point: Point) -> list[Side]:
+    """The value of each `let` without parameters that the claim reaches, where that is cheap to find."""
+    scope, values = claim.compiled.scope, []
+    reader = Compiler(claim, scope)
+    for found in claim.compiled.definitions[:_MAX_LETS]:
+        if found.parameters is None and scope.definitions.get(found.name) is found:
+            with suppress(Undefined, CannotTell):
+                if (term := reader.expression(found.name)).kind != "function" and term.free:
+                    values.append(Side(found.name, value_text(evaluate(term, point, _LET_STEPS))))
+    return values
 
 
 def failing_comparison(statement: Statement, point: Point) -> tuple[Term, ...]:
@@ -90,6 +109,7 @@ class _Spot:
     def __init__(self, point: Point, settle: Settle = unsettled) -> None:
         self._evaluator, self._notation = Evaluator(point, settle=settle), notation.current()
         self._indices: dict[Term, Term] = {}
+        self._trail: list[Term] = []  # the formulas that hold all the decisive atoms, outermost first
 
     def closed(self, term: Term) -> Term:
         return replace(term, self._indices)
@@ -103,12 +123,24 @@ class _Spot:
     def why_false(self, formula: Term) -> tuple[str, tuple[Side, ...]]:
         parts = self.decisive(formula)
         operands = [arg for part in parts for arg in (part.args if part.op in (*COMPARISONS, "psd", "pd") else (part,))]
-        if len(parts) > 1:
-            return f"`show` is false{self._where(parts)}", self._sides(operands, parts)
-        part, value = parts[0], self.value(parts[0])
-        if self._notation.find(denial := make("not", part)) and not self._notation.find(part):  # as `!=` is
-            part, value = denial, not value
-        return f"`{part}` is {value_text(value)}{self._where(parts)}", self._sides(operands, parts)
+        where, sides = self._where(parts), self._sides(operands, parts)
+        named = next((part for part in reversed(self._trail) if self._notation.is_let(part)), None)
+        if len(parts) == 1 and named in (None, parts[0]):
+            return self._truths(parts) + where, sides
+        subject = f"`{named}` is {value_text(self.value(named))}" if named is not None else "the conclusion fails"
+        return f"{subject}{where}, since {self._truths(parts)}", sides
+
+    def _truths(self, atoms: Sequence[Term]) -> str:
+        """As in "`a` and `b` are true, but `c` is false"."""
+        texts: dict[bool, list[str]] = {True: [], False: []}
+        for atom in dict.fromkeys(atoms):
+            is_denied = self._notation.find(denial := make("not", atom)) and not self._notation.find(atom)  # as `!=` is
+            texts[self.value(atom) != bool(is_denied)].append(f"`{denial if is_denied else atom}`")
+        clauses = []
+        for value, found in texts.items():
+            shown = found[:_MAX_ATOMS] + [f"{len(found) - _MAX_ATOMS} more"] * (len(found) > _MAX_ATOMS)
+            clauses += [f"{listed(shown)} {'are' if found[1:] else 'is'} {value_text(value)}"] if found else []
+        return ", but ".join(clauses)
 
     def why_undefined(self, formula: Term) -> tuple[str, tuple[Side, ...]]:
         path = self._path_to_failure(formula)
@@ -121,6 +153,7 @@ class _Spot:
     def decisive(self, formula: Term) -> list[Term]:
         """The atoms that settle a formula's value."""
         value = self.value
+        self._trail.append(formula)
         if formula.op in ("not", *_CONDITIONED):
             return self.decisive(formula.args[formula.op != "not"])
         if formula.op == "ite":
@@ -128,7 +161,10 @@ class _Spot:
         if formula.op in ("and", "or"):
             if value(formula) is (formula.op == "or"):
                 return self.decisive(next(part for part in formula.args if value(part) is value(formula)))
-            return [atom for part in formula.args for atom in self.decisive(part)]
+            depth = len(self._trail)
+            atoms = [atom for part in formula.args for atom in self.decisive(part)]
+            del self._trail[depth:]
+            return atoms
         if formula.op == "all" and not value(formula):
             return next(
                 (self.decisive(fold.body) for fold in self._iterations(formula) if not value(fold.body)), [formula]

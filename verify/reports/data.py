@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...spec.language.text.claim import Claim
 from ..outcomes.results import Result
-from .model import Run, location, proof_notation, versions
+from .model import Run, location, versions
 
 if TYPE_CHECKING:
     from ..kernel.proof import Proof
@@ -45,7 +45,8 @@ def _result(result: Result, run: Run, in_full: bool) -> dict[str, Any]:
         **{key: getattr(claim, key) for key in ("accept", "title", "source", "note", "tags")},
         "assume": list(written.assumptions.values()) if written else [],
         "uses": written.uses if written else [],
-        **{key: getattr(written, key, None) or None for key in ("setting", "mends")},
+        **{key: getattr(written, key, None) or None for key in ("setting", "mends", "erratum", "printed")},
+        "paper": claim.paper and {"title": claim.paper.title, "authors": claim.paper.authors},
         **_findings(result, in_full),
         "steps": [_findings(step, in_full) for step in result.steps],
     }
@@ -78,22 +79,24 @@ def _findings(result: Result, in_full: bool) -> dict[str, Any]:
     row["replayed"] = result.replayed
     row["internal_error"], row["faults"] = result.internal_error or None, result.faults
     if in_full:
-        with proof_notation(result):
-            row["proof"] = None if result.proof is None else _steps(result.proof)
+        row["proof"] = None if result.proof is None else _steps(result, result.proof)
     return row
 
 
-def _steps(proof: "Proof") -> list[dict[str, Any]]:
+def _steps(result: Result, proof: "Proof") -> list[dict[str, Any]]:
     """The tree as a list, root first, so that a shared premise stands once."""
-    numbers = {step: number for number, step in enumerate(step for step in proof.walk() if step.method)}
+    from .argument import argument_of  # it loads the kernel, which `--help` can do without
+
+    steps = (step for step in argument_of(result, proof).steps if step.proof.method)
+    numbers = {step: number for number, step in enumerate(steps)}
     return [
         {
-            "shows": repr(step.goal.conclusion),
-            "given": [repr(fact) for fact in step.goal.assumptions],
-            "method": step.method,
-            "route": step.route,
-            "steps": step.steps,
-            "premises": [numbers[premise] for premise in step.outline],
+            "shows": step.shows,
+            "given": step.assumptions,
+            "method": step.proof.method,
+            "route": step.proof.route,
+            "steps": step.sentences,
+            "premises": [numbers[premise] for premise in step.premises],
         }
         for step in numbers
     ]

@@ -13,8 +13,8 @@ from .model import (
     grounds,
     headline,
     is_erratum,
-    location,
     mends_text,
+    public_location,
     verdict_label,
     versions,
 )
@@ -48,7 +48,7 @@ def render(run: Run) -> str:
 
 
 def _problem(result: Result) -> list[str]:
-    place = location(result.claim)
+    place = public_location(result.claim)
     facts = [f"{place[0]}, line {place[1]}"] if place else []
     facts += [f"claim: {result.claim.show}", *explanation(result), *filter(None, [result.claim.note])]
     items = (f"{INDENT * fact.startswith(INDENT)}- {_text(fact)}" for fact in facts)

@@ -14,6 +14,7 @@ from ...spec.language.text.claim import Claim
 from ...spec.language.text.loader import BUILT_IN_FOLDER
 from ..engine.audit import AuditFinding
 from ..engine.runner import Settings
+from ...base.prose import listed
 from ..gate.comparison import Regression
 from ..outcomes.evidence import UNSETTLED, Link, Side, Verdict
 from ..outcomes.procedures import Procedure
@@ -24,7 +25,8 @@ _LIBRARIES = ("lemmata", "sympy", "z3-solver", "cvc5", "python-flint", "hypothes
 INDENT = "  "  # before each line about one step
 STATUS_WORDS = {Status.MET: "as expected", Status.CONTRADICTED: "failed", Status.INCONCLUSIVE: "inconclusive"}
 MEANINGS = {
-    Verdict.PROVED: "True for all values, of every size, by exact or rigorous interval reasoning.",
+    Verdict.PROVED: "True for all values of the claim's variables, by exact or rigorous interval reasoning. An array "
+    "whose length is a number is covered at that length only.",
     Verdict.BOUNDED: "Not a proof for every size: it holds up to the stated limit.",
     Verdict.TESTED: "Not a proof: a search found no counterexample.",
     Verdict.REFUTED: "False at a witness, which was replayed exactly.",
@@ -48,8 +50,11 @@ class Run:
 
     @property
     def title(self) -> str:
-        titles = {result.claim.origin.title if isinstance(result.claim, Claim) else "" for result in self.results}
-        return (titles.pop() if len(titles) == 1 else "") or "Proof-check report"
+        """That of the one file, or else of the one paper."""
+        claims = [result.claim for result in self.results]
+        files = {claim.origin.title if isinstance(claim, Claim) else "" for claim in claims}
+        papers = {claim.paper.title if claim.paper else "" for claim in claims}
+        return next(filter(None, (x.pop() for x in (files, papers) if len(x) == 1)), "Proof-check report")
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -90,8 +95,12 @@ class Run:
 
 
 def is_erratum(result: Result) -> bool:
-    """A statement that was expected to fail, and does."""
-    return result.ok and result.claim.expect != "true"
+    """A statement that was expected to fail, and does, unless its file says that this is no erratum."""
+    return result.ok and result.claim.expect != "true" and erratum_kind(result.claim) != "none"
+
+
+def erratum_kind(claim: Claim | Procedure) -> str:
+    return claim.erratum if isinstance(claim, Claim) else ""
 
 
 def verdict_label(result: Result) -> str:
@@ -112,18 +121,14 @@ def trust_text(result: Result) -> str:
     for noun, items in (("classical theorem", names["theorem"]), ("unchecked method", names["method"])):
         if items:
             quoted = [f'"{item}"' for item in items]
-            parts.append(f"the {noun}{'s' * (len(items) > 1)} {_listed(quoted)}")
-    return f"trusts {_listed(parts)}"
+            parts.append(f"the {noun}{'s' * (len(items) > 1)} {listed(quoted)}")
+    return f"trusts {listed(parts)}"
 
 
 def grounds(result: Result) -> str:
     """The routes that agreed, what the proof trusts, whether it was stored, and how its steps fared."""
     parts = (", ".join(result.routes), trust_text(result), "replayed" * result.replayed, step_tally(result))
     return "; ".join(filter(None, parts))
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def _as_definition(name: str, text: str) -> tuple[str, str]:
@@ -139,6 +144,15 @@ def location(claim: Claim | Procedure | None) -> tuple[str, int] | None:
     path = Path(os.path.abspath(claim.path))
     roots = [root for root in (Path.cwd(), BUILT_IN_FOLDER.parent) if path.is_relative_to(root)]
     return (path.relative_to(roots[0]).as_posix() if roots else claim.path), claim.line
+
+
+def public_location(claim: Claim | Procedure) -> tuple[str, int] | None:
+    """For a page that is handed on. Of a file outside the current folder it has only the name."""
+    if not isinstance(claim, Claim) or claim.path is None or claim.line is None:
+        return None
+    path, here = Path(os.path.abspath(claim.path)), Path.cwd()
+    roots = [BUILT_IN_FOLDER.parent] * path.is_relative_to(BUILT_IN_FOLDER) + [here] * (here != here.parent)
+    return next((path.relative_to(x).as_posix() for x in roots if path.is_relative_to(x)), path.name), claim.line
 
 
 def proof_notation(result: Result) -> AbstractContextManager[None]:
@@ -206,7 +220,11 @@ def _side_lines(sides: Sequence[Side]) -> list[str]:
 
 def further_links(result: Result) -> list[Link]:
     """The failing links of a chain, beside the one that the reason names."""
-    return [link for link in result.links if (link.reason, link.witness) != (result.reason, result.witness)]
+    return [link for link in result.links if link.witness != result.witness or not _is_said(link, result)]
+
+
+def _is_said(link: Link, result: Result) -> bool:
+    return link.reason == result.reason or bool(link.sides and link.sides == result.sides)
 
 
 def outlook(result: Result, number: int) -> str:
@@ -228,7 +246,7 @@ def outlook(result: Result, number: int) -> str:
 def steps_text(numbers: Sequence[int], show: int = 0) -> str:
     """As in "steps 2 and 3". The number `show` stands for the claim's conclusion."""
     steps = [str(number) for number in numbers if number != show]
-    return f"step{'s' * (len(steps) > 1)} " * bool(steps) + _listed([*steps, *["`show`"] * (show in numbers)])
+    return f"step{'s' * (len(steps) > 1)} " * bool(steps) + listed([*steps, *["`show`"] * (show in numbers)])
 
 
 def step_tally(result: Result) -> str:

@@ -3,6 +3,7 @@
 Each point is evaluated exactly.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from ...spec.language.meaning.replay import Outcome, replay
 from ..outcomes.witnesses import failing_comparison
 from ..search.arrays import flat
 from ..toolkit.budget import Deadline, OutOfTime
+from .mathml import GREEK
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 10, 370, 200
 _SAMPLES = {1: 160, 2: 48}
@@ -132,11 +134,11 @@ class _Painter:
 
     def region(self, across: _Axis, up: _Axis) -> Plot:
         count, parts = _SAMPLES[2], list[str]()
-        for row, y in enumerate(up.samples(count)):
-            values = ({across.variable.term.name: x, up.variable.term.name: y} for x in across.samples(count))
-            parts += _bands(
-                [self._outcome(point) for point in values], _HEIGHT * (1 - (row + 0.5) / count), _HEIGHT / count
-            )
+        x_name, y_name, done = across.variable.term.name, up.variable.term.name, 0
+        rows = ([self._outcome({x_name: x, y_name: y}) for x in across.samples(count)] for y in up.samples(count))
+        for outcomes, alike in groupby(rows):
+            done += (height := len(list(alike)))
+            parts += _bands(outcomes, _HEIGHT * (1 - (done - 0.5) / count), _HEIGHT * height / count)
         parts.append(_dot(across.position(self._centre(across.variable)), up.position(self._centre(up.variable))))
         return Plot(_frame(parts, across, (float(up.low), float(up.high)), up.variable.name), ())
 
@@ -176,7 +178,7 @@ def _closed_forms(statement: Statement, witness: Point) -> Plot | None:
     for number, (place, names) in enumerate(sorted(marks.items())):
         across = axis.position(float(place))
         parts.append(f'<path class="marker" d="M{across * _WIDTH:.1f} 0V{_HEIGHT}"/>')
-        parts.append(f'<text x="{across * _WIDTH + 4:.1f}" y="{13 + 13 * (number % 3)}">{escape(names)}</text>')
+        parts.append(f'<text x="{across * _WIDTH + 4:.1f}" y="{13 + 13 * (number % 3)}">{_label(names)}</text>')
         there = (_value_at(witness[x.term.name], place) for x in graphs)
         parts += [_dot(across, (y - bottom) / (top - bottom)) for y in there if y is not None]
     svg = _frame(parts, axis, (bottom, top) if known else None, "")
@@ -262,16 +264,20 @@ def _frame(parts: Sequence[str], across: _Axis, vertical: tuple[float, float] | 
         for share, text in (_ticks(*vertical) if vertical else ())
     ]
     labels.append(
-        f'<text class="name" x="{_LEFT + _WIDTH / 2}" y="{bottom + 32}">{escape(across.variable.name)}</text>'
+        f'<text class="name" x="{_LEFT + _WIDTH / 2}" y="{bottom + 32}">{_label(across.variable.name)}</text>'
     )
     upright = f"translate(12 {_TOP + _HEIGHT / 2}) rotate(-90)"
-    labels.append(f'<text class="name" transform="{upright}">{escape(vertical_name)}</text>')
+    labels.append(f'<text class="name" transform="{upright}">{_label(vertical_name)}</text>')
     box = f'x="{_LEFT}" y="{_TOP}" width="{_WIDTH}" height="{_HEIGHT}"'
     return Markup(
         f'<svg class="plot" viewBox="0 0 {_LEFT + _WIDTH + 14} {bottom + 40}" role="img" '
         'aria-label="Where the claim fails">'
         f'<svg {box}>{"".join(parts)}</svg><rect class="frame" {box}/>{"".join(labels)}</svg>'
     )
+
+
+def _label(names: str) -> Markup:
+    return escape(re.sub(r"\w+", lambda found: GREEK.get(found[0], found[0]), names))
 
 
 def _ticks(low: float, high: float) -> list[tuple[float, str]]:

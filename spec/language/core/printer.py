@@ -19,6 +19,7 @@ from .table import OPERATORS
 from .terms import ONE, TRUE, ZERO, Term, make, num
 
 _MAX_PRINTED_PARTS = 3_000
+NUMBER_MARK = "__"  # as in `i__41`, between the stem of a prover's own variable and its number
 
 Layout = tuple[str, int]  # a text, and how tightly it binds
 Form = Callable[["Printer", Term], Layout]
@@ -29,6 +30,9 @@ class Notation(Protocol):
 
     @property
     def names(self) -> frozenset[str]: ...
+
+    @property
+    def numbers_variables(self) -> bool: ...
 
     def layout(self, out: "Printer", term: Term) -> Layout | None: ...
 
@@ -65,6 +69,8 @@ class Printer:
         self.names = {
             variable: stem if uses[stem] == 1 else variable.name.replace("'", "_") for variable, stem in stems.items()
         }
+        if notation and notation.numbers_variables:
+            self.names |= {x: x.name.replace("'", NUMBER_MARK) for x in root.free if "'" in x.name}
 
     def text(self, term: Term, weakest: int = CONDITIONAL) -> str:
         self.parts_left -= 1

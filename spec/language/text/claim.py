@@ -9,12 +9,16 @@ from typing import Any
 from ..core.limits import deep_recursion
 from ..core.statement import Statement
 from .compiler import Compiled, Compiler
-from .declarations import Declaration, Reporter, Scope, check_lengths, check_names, read_scope
+from .declarations import Declaration, Reporter, Scope, check_lengths, check_meanings, check_names, read_scope
 from .errors import suggest
+from .paper import Paper
 from .positions import Place
+from .scopes import Definition
+from .tokens import normal_name
 
 EXPECTATIONS = ("true", "false", "undefined", "vacuous")
 ACCEPTANCES = ("proved", "bounded", "tested")
+ERRATA = ("result", "slip", "none")
 MAX_STEPS = 100
 
 
@@ -44,6 +48,8 @@ class Origin:
     library: Callable[[], Mapping[str, "Claim"]] = _library
     title: str = ""
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    paper: Paper | None = None
+    meaning: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,6 +75,9 @@ class Claim:
     source: str = ""
     note: str = ""
     tags: Sequence[str] = ()
+    meaning: Mapping[str, str] = field(default_factory=dict)  # what variables and definitions stand for
+    printed: str = ""  # the statement as its paper has it, with LaTeX between dollars
+    erratum: str = ""  # one of `ERRATA`, for a claim that is expected to fail
     timeout: float | None = None  # seconds of processor time, in place of the default
     origin: Origin = field(default=Origin(), repr=False)
     compiled: Compiled = field(init=False, repr=False)
@@ -90,6 +99,20 @@ class Claim:
         return {(*place, "assume", number): text for place, texts in tables for number, text in enumerate(texts)}
 
     @property
+    def paper(self) -> Paper | None:
+        return self.origin.paper
+
+    def meaning_of(self, item: Declaration | Definition) -> str:
+        """What the author says that it stands for. The file's words do not reach a name that shadows the file's."""
+        name = normal_name(item.name)
+        for texts, scope in ((self.meaning, self.compiled.scope), (self.origin.meaning, self.origin.shared)):
+            if (scope.definitions.get(name) or scope.variables.get(name, item)) is item:
+                for key, text in texts.items():
+                    if normal_name(key) == name:
+                        return text
+        return ""
+
+    @property
     def path(self) -> str | None:
         source = self.origin.reporter.source
         return source.path if source else None
@@ -105,7 +128,8 @@ class Claim:
         readers: dict[str, Callable[[Any, Place], object]] = {
             **dict.fromkeys(("assume", "uses", "steps", "tags"), reporter.strings),
             **dict.fromkeys(("vars", "let"), reporter.table),
-            **dict.fromkeys(("title", "source", "note"), reporter.prose),
+            **dict.fromkeys(("title", "source", "note", "printed"), reporter.prose),
+            "meaning": reporter.prose_table,
             "expect": lambda value, at: str(value).lower() if isinstance(value, bool) else reporter.string(value, at),
             "timeout": self._seconds,
         }
@@ -116,10 +140,16 @@ class Claim:
         for key, value, allowed in (
             ("expect", self.expect, EXPECTATIONS),
             ("accept", self.accept, ACCEPTANCES),
+            ("erratum", self.erratum or ERRATA[0], ERRATA),
         ):
             if value not in allowed:
                 hint = suggest(value, allowed, "use one of " + ", ".join(f'"{word}"' for word in allowed))
                 raise reporter.error(f"`{key}` cannot be `{value[:80]}`", (*place, key), hint, value)
+        if self.erratum and self.expect == "true":
+            hint = 'it belongs to the claim with `expect = "false"`, and not to the one that `mends` it'
+            raise reporter.error(
+                "`erratum` is on a claim that is expected to hold", (*place, "erratum"), hint, key=True
+            )
         if self.setting and self.setting not in self.origin.settings:
             hint = suggest(self.setting, self.origin.settings, "start one with a line such as `[setting.NAME]`")
             raise reporter.error(f"unknown setting `{self.setting[:80]}`", (*place, "setting"), hint, self.setting)
@@ -142,6 +172,7 @@ class Claim:
         self._check_setting_is_kept(outer, scope)
         own = {name: found for name, found in scope.definitions.items() if found is not outer.definitions.get(name)}
         check_names(own, scope.variables, reporter)
+        check_meanings(self.meaning, [*scope.variables, *scope.definitions], place, reporter)
         for declaration in scope.variables.values():
             if declaration.place[: len(place) + 1] == (*place, "vars"):
                 check_lengths(declaration, scope.variables, reporter)

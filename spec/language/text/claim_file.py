@@ -1,8 +1,10 @@
 """One claim file: its TOML, its shared declarations and settings, and the tables of its claims."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,17 @@ from ....base.errors import InputError
 from ....base.files import read_text
 from ..core.limits import MAX_FILE_BYTES, deep_recursion
 from .claim import CLAIM_KEYS, Claim, Origin, Setting
-from .declarations import Reporter, Scope, check_lengths, check_names, read_scope
+from .declarations import Reporter, Scope, check_lengths, check_meanings, check_names, read_scope
 from .errors import SpecError, point_at, suggest
+from .paper import Paper
 from .parser import parse
 from .positions import Place, Source
 from .tokens import normal_name
 
 FORMAT = 1
 
-_FILE_KEYS = ("format", "title", "vars", "let", "setting", "claim")
+_FILE_KEYS = ("format", "title", "paper", "vars", "let", "meaning", "setting", "claim")
+_PAPER_KEYS = ("title", "authors", "order")
 _SETTING_KEYS = ("vars", "let", "assume")
 _TOML_POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
 
@@ -37,6 +41,8 @@ class ClaimFile:
         _check_format(document.get("format", FORMAT), reporter)
         _check_keys(document, _FILE_KEYS, (), reporter)
         self._title = reporter.prose(document.get("title", ""), ("title",))
+        self._paper = _paper(document["paper"], path, reporter) if "paper" in document else None
+        self._meaning = reporter.prose_table(document.get("meaning", {}), ("meaning",))
         with deep_recursion():
             self._shared = read_scope(document.get("vars", {}), document.get("let", {}), Scope(), (), reporter)
             self._settings = _settings(document.get("setting", {}), self._shared, reporter)
@@ -48,6 +54,7 @@ class ClaimFile:
         origin = Origin(
             self.reporter, place, self._shared, self.neighbours, self._standard, self._title, self._settings
         )
+        origin = replace(origin, paper=self._paper, meaning=self._meaning)
         self.claims[name] = self.neighbours[name] = Claim(**table, origin=origin)
 
     def _check_shared_names(self) -> None:
@@ -57,6 +64,11 @@ class ClaimFile:
         own = [reporter.table(table.get("vars", {}), (*place, "vars")) for place, table in self.tables.values()]
         declared = (*(scope.variables for scope in scopes), *own)
         anywhere = dict.fromkeys(normal_name(name) for table in declared for name in table)
+        if self._meaning:
+            lets = [reporter.table(table.get("let", {}), (*place, "let")) for place, table in self.tables.values()]
+            keys = (key for table in (*(scope.definitions for scope in scopes), *lets) for key in table)
+            defined = (normal_name(key.partition("(")[0].strip()) for key in keys)
+            check_meanings(self._meaning, [*anywhere, *defined], (), reporter)
         for scope in scopes:
             inherited = {} if scope is shared else shared.definitions
             added = {name: found for name, found in scope.definitions.items() if found is not inherited.get(name)}
@@ -114,6 +126,28 @@ def _check_format(version: object, reporter: Reporter) -> None:
     if version > FORMAT:
         message = f"this file has format {version}, but this version of lemmata reads only format {FORMAT}"
         raise reporter.error(message, ("format",), "upgrade lemmata to read this newer format")
+
+
+def _paper(table: Any, path: Path, reporter: Reporter) -> Paper:
+    """From the file's own `[paper]` table, or from that of the file which `paper` names."""
+    if isinstance(table, str):
+        other = path.parent / table
+        if os.path.isabs(table) or not os.path.isfile(other):
+            hint = "name a file that has a `[paper]` table, from this file's folder; or write that table here"
+            raise reporter.error(f"`paper` names no file beside this one: `{table[:80]}`", ("paper",), hint)
+        source = _read(other)
+        table = _parse_toml(source).get("paper")
+        if not isinstance(table, dict):
+            raise reporter.error(f"{other} has no `[paper]` table", ("paper",), "name the file that has the table")
+        reporter = Reporter(source)
+    if not isinstance(table, dict):
+        raise reporter.error("`paper` must be a table or a path", ("paper",), "start it with `[paper]`", key=True)
+    _check_keys(table, _PAPER_KEYS, ("paper",), reporter)
+    title = reporter.prose(table.get("title", ""), ("paper", "title"))
+    if not title.strip():
+        raise reporter.error("this paper has no `title`", ("paper",), 'add `title = "..."`', key=True)
+    authors, order = (reporter.strings(table.get(key, []), ("paper", key)) for key in ("authors", "order"))
+    return Paper(title, authors, tuple(dict.fromkeys(part for part in order if part.strip())))
 
 
 def _settings(tables: Any, shared: Scope, reporter: Reporter) -> dict[str, Setting]:

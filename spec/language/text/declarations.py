@@ -1,13 +1,13 @@
 """Reading `vars` and `let` tables, of a file or of one claim."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import syntax
 from .elaborate import unknown_name
-from .errors import ExpressionError, Span, SpecError, point_at
+from .errors import ExpressionError, Span, SpecError, point_at, suggest
 from .escapes import swallowed_commands
 from .operations import BUILT_IN, REDEFINABLE
 from .parser import parse, parse_type
@@ -103,6 +103,9 @@ class Reporter:
                 text = text[:start] + command + text[end:]
         return text
 
+    def prose_table(self, value: object, place: Place) -> dict[str, str]:
+        return {key: self.prose(text, (*place, key)) for key, text in self.table(value, place).items()}
+
     def _latex_in(self, text: str, place: Place) -> list[tuple[Span, str]]:
         found = swallowed_commands(text)
         return [(span, command) for span, command in found if not self.source or self.source.is_escaped(place, span[0])]
@@ -183,6 +186,14 @@ def check_names(definitions: Mapping[str, Definition], variables: Mapping[str, o
                     raise ExpressionError(f"`{definition.name}` uses {what}", use.span, hint)
                 if use.name not in BUILT_IN:
                     raise unknown_name(use, [*(definition.parameters or ()), *definitions, *variables])
+
+
+def check_meanings(meanings: Mapping[str, str], known: Collection[str], place: Place, reporter: Reporter) -> None:
+    for name in meanings:
+        if normal_name(name) not in known:
+            hint = suggest(name, known, "give the name of a variable, or of a `let` without its parameters")
+            message = f"`meaning` has the unknown name `{name[:80]}`"
+            raise reporter.error(message, (*place, "meaning", name), hint, name, key=True)
 
 
 def check_lengths(declaration: Declaration, variables: Mapping[str, Declaration], reporter: Reporter) -> None:

@@ -38,6 +38,7 @@ class Loader:
     def __init__(self, standard: Library | None = None) -> None:
         self._standard = standard or library
         self._files: dict[Path, ClaimFile] = {}
+        self._mended: dict[tuple[ClaimFile, str], _Entry] = {}  # by a file, and the text of a `mends` in it
 
     def load(self, path: str | os.PathLike[str]) -> list[Claim]:
         files = [self._open(file) for file in claim_files(Path(path))]
@@ -53,6 +54,8 @@ class Loader:
         for file, name in wanted:
             self._check_mends(file, name)
         self._compile(wanted)
+        for (file, text), (other, name) in self._mended.items():
+            file.neighbours.update({text: other.claims[name]} if name in other.claims else {})
         return [file.claims[name] for file, name in wanted]
 
     def _open(self, path: Path) -> ClaimFile:
@@ -102,6 +105,7 @@ class Loader:
                 raise file.reporter.error(f"`mends` names the unknown claim `{text[:80]}`", place, hint)
             if found[1] == (file, name):
                 raise file.reporter.error("a claim cannot mend itself", place, "name the claim that it corrects")
+            self._mended[file, text] = found[1]
 
     def _find(self, file: ClaimFile, text: str, place: Place) -> tuple[str, _Entry] | None:
         """The `ID` or `FILE:ID` at the start of `text`, and the claim that it names."""

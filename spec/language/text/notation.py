@@ -21,10 +21,11 @@ from ..core.ranges import Ranges
 from ..core.terms import Term, subterms
 from ..core.totality import Totality
 from . import syntax, unparse
-from .scopes import Definition, Elaborated, Parameter
+from .scopes import Definition, Elaborated, Parameter, within
 
 _MAX_PHRASES = 1_000
 _MAX_LENGTH = 1_000  # of one phrase, in characters
+_LEAST_GENERAL_SIZE = 6  # of a `let` that names its body at any entries: `f(x) = 2*x` must not rename every double
 _MAX_TRIES = 60  # of phrases with holes, for one term
 
 Values = dict[Term, Term]
@@ -42,18 +43,26 @@ class Notation:
     phrases: tuple[Phrase, ...] = ()  # the first that fits is used
     names: frozenset[str] = frozenset()  # of the lets, which no other variable may be printed as
     ranges: Ranges | None = None  # if given, a phrase also names its total form, as goals and proofs have it
+    # The sentences of a proof are written one by one. Only a report sees them all, and can name their variables.
+    numbers_variables: bool = False
 
     @classmethod
     def of(cls, elaborated: Iterable[Elaborated], definitions: Mapping[str, Definition]) -> "Notation":
         """For a claim that sees these `definitions`. Of two texts for one term, a `let` or else the shorter wins."""
         short = (item for item in elaborated if _length(item.node) <= _MAX_LENGTH and not _is_leaf(item.term))
         outermost = heapq.nsmallest(_MAX_PHRASES, short, key=lambda item: item.depth)
-        phrases = filter(None, (_phrase(part, definitions) for item in outermost for part in _with_links(item)))
+        terms = {(id(item.node), id(item.scope)): item.term for item in outermost}
+        parts = (part for item in outermost for part in (*_with_links(item), *_at_any_entries(item, terms)))
+        phrases = filter(None, (_phrase(part, definitions) for part in parts))
         ordered = sorted(phrases, key=lambda phrase: (not phrase.is_let, _length(phrase.node)))
         return cls(tuple(ordered), frozenset(definitions))
 
     def for_goals(self, ranges: Ranges) -> "Notation":
-        return replace(self, ranges=ranges)
+        return replace(self, ranges=ranges, numbers_variables=True)
+
+    @cached_property
+    def without_numbers(self) -> "Notation":
+        return replace(self, numbers_variables=False) if self.numbers_variables else self
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
@@ -158,10 +167,42 @@ def _with_links(item: Elaborated) -> Iterator[Elaborated]:
             yield item._replace(node=syntax.Chain((left.span[0], right.span[1]), (left, right), (sign,)), term=link)
 
 
+def _at_any_entries(item: Elaborated, terms: Mapping[tuple[int, int], Term]) -> Iterator[Elaborated]:
+    """For a call such as `f(p[i], q[c[i]])`, the call with a hole for each entry, which also names `f(p[i], q[k])`."""
+    node = item.node
+    if not isinstance(node, syntax.Call) or not isinstance(item.scope.get(node.function.name), Definition):
+        return
+    entries = [terms.get((id(argument), id(item.scope))) for argument in node.arguments]
+    moving = (x for x in entries if x is not None and x.op == "index" and not x.shape and _holes(x))
+    holes = {entry: binders.fresh("x", entry.kind) for entry in moving}
+    # A `let` sees a loop's variable only through its arguments, so each of these entries in it came from one.
+    if (
+        holes
+        and len(holes) == len(entries)
+        and item.term.size >= sum(entry.size for entry in holes) + _LEAST_GENERAL_SIZE
+    ):
+        general = _replaced(item.term, holes)
+        if _holes(general) == set(holes.values()) and not any(x in subterms(*y.args) for x in holes for y in holes):
+            names = {hole.name: hole for hole in holes.values()}
+            call = replace(node, arguments=tuple(syntax.Name(node.span, name) for name in names))
+            yield item._replace(node=call, scope=within(item.scope, names), term=general)
+
+
+def _replaced(term: Term, parts: Values) -> Term:
+    """Unlike `swap`, it simplifies nothing."""
+    done = dict(parts)
+    for part in subterms(term, into_binders=True):
+        if part not in done:
+            done[part] = binders.verbatim(part, tuple(done[arg] for arg in part.args)) if _holes(part) else part
+    return done[term]
+
+
 def _guess(pattern: Term, term: Term, holes: Values) -> bool:
     """Read values for the holes off `term`. It is lenient where simplifying may have changed an index."""
     if _is_hole(pattern):
-        fits = (term.kind, term.shape) == (pattern.kind, pattern.shape) and (term.op == "var" or _is_index(term))
+        fits = (term.kind, term.shape) == (pattern.kind, pattern.shape) and (
+            term.op in ("var", "index") or _is_index(term)
+        )
         return fits and holes.setdefault(pattern, term) is term
     if not _holes(pattern):
         return pattern is term
@@ -186,10 +227,7 @@ def _filled(part: Any, mentions: Mapping[int, printer.Layout]) -> Any:
 
 
 def _loop_names(node: syntax.Node) -> Iterator[str]:
-    if isinstance(node, syntax.Loop):
-        yield node.index.name
-    for child in syntax.children(node):
-        yield from _loop_names(child)
+    return (part.index.name for part in syntax.walk(node) if isinstance(part, syntax.Loop))
 
 
 def _outline(term: Term) -> tuple[str, ...]:

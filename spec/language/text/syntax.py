@@ -127,6 +127,13 @@ def children(node: Node) -> Iterator[Node]:
                 yield child
 
 
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all its parts."""
+    yield node
+    for child in children(node):
+        yield from walk(child)
+
+
 def free_names(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
     """Yield each mention of a name that no enclosing `for` binds, function names included."""
     if isinstance(node, Name):

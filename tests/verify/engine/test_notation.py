@@ -24,6 +24,7 @@ TYPES = {"x": "real", "y": "real", "n": "size", "w": "real[3,2]", "q": "real[n]"
 LETS = {
     "m": "(x + y)/2",
     "two": "2",
+    "signs": "x < 0 or y > 0",
     "G(t)": "two*(w[t] - w[t+1])",
     "bits(u)": "log2(u) + 1",
     "first(a, b)": "a*a",
@@ -54,6 +55,12 @@ def explained(show):
             "`norm(G(s)) <= norm(w[s + 1])` is false at s = 1",
             {"norm(G(s))": "10", "norm(w[s + 1])": "5", "G(s)": "[-6, -8]"},
         ),
+        (
+            "implies(x > 0, y > 0)",
+            "the conclusion fails, since `x > 0` is true, but `y > 0` is false",
+            {"0": "0", "x": "1", "y": "0"},
+        ),
+        ("x > 0 and signs", "`signs` is false, since `x < 0` and `y > 0` are false", {"0": "0", "x": "1", "y": "0"}),
         ("q >= m", "`m <= q[i]` is false at i = 1", {"m": "1/2", "q[i]": "0"}),
         (
             "sum(bits(q[k]) for k in range(n)) > 0",
@@ -84,6 +91,21 @@ def test_the_text_of_each_part_means_that_part(show):
         with made.compiled.notation.in_force():
             text = repr(part)
         assert evaluate(reader.expression(text), point) == evaluate(part, point), text
+
+
+@pytest.mark.parametrize(
+    ("body", "call", "is_named"),
+    [
+        ("u*v/(1 + u**2) + v", "q[i], q[i + 1]", True),
+        ("u*q[v]/(1 + u**2) + v", "q[i], i", False),
+        ("u + v", "q[i], q[i + 1]", False),
+    ],
+)
+def test_a_let_that_is_called_at_entries_names_its_body_at_others(body, call, is_named):
+    made = claim(f"sum(f({call}) for i in range(n - 1)) > 0", let={"f(u, v)": body}, **TYPES)
+    term = Compiler(made, made.compiled.scope).expression("f(w[0, 0], w[1, 1])" if "+" in call else "f(w[0, 0], 1)")
+    with made.compiled.notation.in_force():
+        assert repr(term).startswith("f(w[0, 0], ") == is_named
 
 
 def test_a_shadowed_name_is_not_used_for_what_it_no_longer_means(tmp_path):

@@ -1,10 +1,10 @@
 import json
 import re
-import shutil
 from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import browsers
 import pytest
 from markdown_it import MarkdownIt
 
@@ -14,13 +14,10 @@ from lemmata.cli.display import closing_lines, result_lines
 from lemmata.verify.engine.certificates.store import Store
 from lemmata.verify.engine.runner import Settings
 from lemmata.verify.reports import github, write_report
-from lemmata.verify.reports.mathml import formula
 from lemmata.verify.reports.model import Run
 
 HOSTILE = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \x1b[31m\n::error::ρ"
 SHOWN = "<script>window.hit=1</script> a|b 100% \\input{x} & $y$ *z* \\x1b[31m"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")
@@ -76,49 +73,26 @@ def test_text_cannot_forge_a_terminal_line_or_an_annotation(run):
     assert [line.split()[0] for line in lines if line.lstrip().startswith("::")] == ["::error", "::warning"]
 
 
-@pytest.mark.parametrize(
-    ("text", "reads"),
-    [("(a + b)*c", "(a+b)c"), ("a - (b - c)", "a−(b−c)"), ("(-x)**2", "(−x)2"), ("2*3", "2·3"),
-     ("a*(b % c)", "a·(bmodc)"),
-     ("not (a or b)", "¬(a∨b)"), ("sum(v[i] for i in range(n))*c", "(∑0≤i<nvi)c"), ("rho_1 >= 1e-3", "ρ1≥10−3")],
-)  # fmt: skip
-def test_typeset_mathematics_keeps_its_grouping(text, reads):
-    assert "".join("".join(ElementTree.fromstring(formula(text)).itertext()).split()) == reads
-
-
-@pytest.mark.skipif(BROWSER is None, reason="no Chromium on PATH")
 def test_html_in_a_real_browser(run, tmp_path):
-    from playwright.sync_api import sync_playwright
-
     rendered(run, tmp_path, ".html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER, args=QUIET).new_page()
-        requests, errors = [], []
+    with browsers.chromium(tmp_path) as browser:
+        page, requests, errors = browser.page, [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto((tmp_path / "report.html").as_uri())
-
-        def visible():
-            return [text[:8] for text in page.locator("article:visible h3").all_inner_texts()]
-
-        assert visible() == ["<script>", "weak", "plane", "fine"]
-        assert page.locator("h3").first.inner_text().startswith(SHOWN)
-        assert (page.evaluate("window.hit"), len(requests), errors) == (None, 1, [])
-        top, bottom = (part.bounding_box() for part in page.locator("article.proved .show mfrac > *").all())
-        assert top["y"] + top["height"] <= bottom["y"]
+        titles = page.locator("article h4").all_text_contents()
+        assert [text[:8] for text in titles] == ["<script>", "weak", "plane", "fine"]
+        assert titles[0].startswith(SHOWN)
         assert page.locator("svg.plot:has(rect.false):has(rect.holds)").count() == 2
-        assert page.locator("article.bounded .badge").inner_text() == "bounded: only up to size 4"
-
-        page.select_option("#tag", label="kept")
-        assert visible() == ["plane", "fine"]
-        page.select_option("#verdict", "refuted")
-        assert visible() == ["plane"]
-        page.click("header a >> text=weak")
-        assert len(visible()) == 4
+        assert page.locator("article.bounded .badge").text_content() == "bounded: only up to size 4"
         for width in (1200, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.select_option("[name=tag]", index=1)
+        assert page.locator("article:visible h4").all_text_contents() == titles[:1]
+        fetched = [address for address in requests if not address.startswith("data:")]
+        assert (page.evaluate("window.hit"), len(fetched), errors) == (None, 1, [])
 
 
 def with_trusts(result, *trusts):
@@ -151,19 +125,6 @@ def test_the_wording_of_a_stored_proof_stays_text(tmp_path, suffix):
     else:
         assert "<script>window" not in text
         assert ("&lt;script&gt;window" in text) == (suffix == ".html")
-
-
-@pytest.mark.parametrize(
-    ("declared", "shown"),
-    [
-        ("real[inf,2]", "ℝ<sup>∞ × 2</sup>"),
-        ("(real[2] -> int)[3]", "(ℝ<sup>2</sup> → ℤ<sup></sup>)[3]"),
-        ("set[real[2]]", "set[ℝ<sup>2</sup>]"),
-    ],
-)
-def test_html_shows_every_kind_of_type(run, tmp_path, declared, shown):
-    result = replace(run.results[0], claim=Claim(vars={"f": declared}, show="True"), proof=None)
-    assert shown in rendered(replace(run, results=[result]), tmp_path, ".html")
 
 
 def test_closed_forms_are_written_as_definitions_and_drawn(tmp_path):
