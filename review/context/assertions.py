@@ -104,7 +104,13 @@ class _SectionReader:
         is_premise = following.lead == "⇒" and is_first or chain.lead == ":"
         is_bound = set(written(chain.signs)) <= set("<≤>≥≠") and all(len(side) <= 5 for side in chain.sides)
         is_condition = bool(_CONDITION.search(chain.lead))
-        is_condition |= is_bound and not is_first and not chain.starts_row and chain.lead in ("", ",") and model.occurrence.is_displayed
+        is_condition |= (
+            is_bound
+            and not is_first
+            and not chain.starts_row
+            and chain.lead in ("", ",")
+            and model.occurrence.is_displayed
+        )
         is_conditional = bool(_CONDITION.search(following.lead)) and not _UNCONDITIONAL.search(following.lead)
         is_conditional |= chain.lead == "⇒" and not chain.starts_row
         is_range = is_list and any(written(other.sides[0]) == ("…",) for other in chains[place + 1 : place + 3])

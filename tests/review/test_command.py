@@ -10,7 +10,9 @@ from command import lemmata
 
 from lemmata import load
 
-PAPER = "Let $\\lambda > 0$. Then\n\\[ (a - \\lambda)^2\n = a^2 + 2a\\lambda + \\lambda^2 \\]\n\\[ x = \\odd <script> \\]\n"
+PAPER = (
+    "Let $\\lambda > 0$. Then\n\\[ (a - \\lambda)^2\n = a^2 + 2a\\lambda + \\lambda^2 \\]\n\\[ x = \\odd <script> \\]\n"
+)
 
 
 def test_every_output(tmp_path, write):
@@ -56,6 +58,8 @@ def test_watching_repeats_the_review_when_an_included_file_is_saved(tmp_path, wr
 
 
 def test_check_suggests_the_same_mend(tmp_path, write):
-    write('[[claim]]\nid = "c"\nvars = { a = "real", b = "real" }\nshow = "(a - b)**2 == a**2 + 2*a*b + b**2"', "c.toml")
+    write(
+        '[[claim]]\nid = "c"\nvars = { a = "real", b = "real" }\nshow = "(a - b)**2 == a**2 + 2*a*b + b**2"', "c.toml"
+    )
     done = lemmata("check", "c.toml", cwd=tmp_path)
     assert "hint: with one edit it is proved: `(a - b)**2 == a**2 - 2*a*b + b**2`" in done.stdout

@@ -225,8 +225,8 @@ def _name_variables(steps: Sequence[Step], claim: Claim | None, taken: set[str])
         scope = scopes[step]
         step.shows = names.formula(step.shows, scope)
         step.sentences = [names.sentence(text, scope) for text in step.sentences]
-        for texts in (step.assumptions, step.hypotheses, step.facts, step.variables):
-            texts[:] = [names.formula(text, scope) for text in texts]
+        for formulas in (step.assumptions, step.hypotheses, step.facts, step.variables):
+            formulas[:] = [names.formula(text, scope) for text in formulas]
 
 
 def _main_argument(root: Step) -> Line:

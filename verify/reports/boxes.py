@@ -110,7 +110,7 @@ def _content(box: Box) -> str:
 
 
 def _spliced(box: Box) -> str:
-    """For a place in a row. A row of its own is needed only to make a sign a prefix, or to say how far one stretches."""
+    """For a place in a row. Only a prefix sign, or one that stretches, needs a row of its own."""
     return box.markup if _NEEDS_ROW.match(box.markup) else _content(box)
 
 

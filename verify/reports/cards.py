@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from ...base.prose import listed
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.declarations import Declaration
 from ...spec.language.text.scopes import Definition
@@ -14,7 +15,6 @@ from ...spec.language.text.tokens import normal_name
 from ..outcomes.evidence import Link, Side, Verdict
 from ..outcomes.results import Result
 from ..outcomes.witnesses import let_values
-from ...base.prose import listed
 from . import phrasing
 from .argument import INLINE, Line, Step
 from .mathml import Typesetter

@@ -10,11 +10,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from ...base.prose import listed
 from ...base.terminal import printable
 from ...spec.language.core.limits import deep_recursion
 from ...spec.language.text.claim import Claim
 from ..outcomes.results import Result
-from ...base.prose import listed
 from . import argument, cards, contents, model, phrasing
 from .font import font_face
 from .plot import Plot, failure_plot

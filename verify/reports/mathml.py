@@ -158,8 +158,8 @@ class Typesetter:
             case syntax.Chain():
                 tighter = NOT if level(node) < NOT else level(node) + 1
                 parts = [self._node(node.operands[0], tighter)]
-                for sign, operand in zip(node.operators, node.operands[1:], strict=True):
-                    parts += [infix(_SIGNS.get(sign, sign)), self._node(operand, tighter)]
+                for sign, following in zip(node.operators, node.operands[1:], strict=True):
+                    parts += [infix(_SIGNS.get(sign, sign)), self._node(following, tighter)]
                 return row(*parts)
             case syntax.Conditional():
                 return self._cases(node)

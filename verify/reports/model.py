@@ -10,11 +10,11 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from ...base.prose import listed
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.loader import BUILT_IN_FOLDER
 from ..engine.audit import AuditFinding
 from ..engine.runner import Settings
-from ...base.prose import listed
 from ..gate.comparison import Regression
 from ..outcomes.evidence import UNSETTLED, Link, Side, Verdict
 from ..outcomes.procedures import Procedure

@@ -19,7 +19,9 @@ from .optima import attained_at, domain_parts, within
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     claim = goal.conclusion
-    for extreme in dict.fromkeys(x for x in subterms(claim, *context.session.aims, into_binders=True) if x.op in BOUNDS):
+    for extreme in dict.fromkeys(
+        x for x in subterms(claim, *context.session.aims, into_binders=True) if x.op in BOUNDS
+    ):
         for point, best in _attaining(goal, extreme):
             attained, why = attained_at(goal, extreme, point, best), f"`{extreme}` is attained at `{point}`."
             if claim in domain_parts(extreme) or (claim.op == "eq" and set(claim.args) == {extreme, best}):
