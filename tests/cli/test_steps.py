@@ -72,7 +72,7 @@ def test_json_lists_the_steps_and_follows_the_schema(folder, done):
 def test_every_report_names_the_failing_step_and_what_is_mended(folder, done, suffix):
     text = (folder / f"r.{suffix}").read_text()
     assert "step 2 fails" in text
-    assert "mends printed" in text or '<dd><a href="#claim-1"><code>printed' in text
+    assert "mends printed" in text or 'Mends</span> <a href="#printed"' in text
 
 
 def test_a_cited_file_and_each_step_have_certificates(folder, done):

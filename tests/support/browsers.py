@@ -62,7 +62,9 @@ class Firefox(Browser):
         return {"id": reference}
 
     def open(self, address):
-        self.send("Navigate", {"url": address})
+        # Marionette does not wait for a page whose address has a fragment, unless the last page was another.
+        for url in ("about:blank", address):
+            self.send("Navigate", {"url": url})
 
     def run(self, expression):
         return self.send("ExecuteScript", {"script": f"return {expression}", "args": []})

@@ -200,9 +200,7 @@ def _replaced(term: Term, parts: Values) -> Term:
 def _guess(pattern: Term, term: Term, holes: Values) -> bool:
     """Read values for the holes off `term`. It is lenient where simplifying may have changed an index."""
     if _is_hole(pattern):
-        fits = (term.kind, term.shape) == (pattern.kind, pattern.shape) and (
-            term.op in ("var", "index") or _is_index(term)
-        )
+        fits = (term.kind, term.shape) == (pattern.kind, pattern.shape) and _fits_a_hole(term)
         return fits and holes.setdefault(pattern, term) is term
     if not _holes(pattern):
         return pattern is term
@@ -230,8 +228,12 @@ def _loop_names(node: syntax.Node) -> Iterator[str]:
     return (part.index.name for part in syntax.walk(node) if isinstance(part, syntax.Loop))
 
 
+def _fits_a_hole(term: Term) -> bool:
+    return term.op in ("var", "index") or _is_index(term)
+
+
 def _outline(term: Term) -> tuple[str, ...]:
-    return term.op, *("" if _is_index(arg) else arg.op for arg in term.args)
+    return term.op, *("" if _fits_a_hole(arg) else arg.op for arg in term.args)
 
 
 def _holes(pattern: Term) -> set[Term]:

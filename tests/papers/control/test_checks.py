@@ -1,7 +1,9 @@
 """A bug planted in each part of the solver, or in a claim file, must fail the check that covers it."""
 
 import re
+import shutil
 from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -50,7 +52,7 @@ def test_a_sampled_failure_is_not_called_a_refutation(monkeypatch):
 
 
 def test_a_derivation_catches_a_wrong_formula(monkeypatch, tmp_path):
-    wrong = tmp_path / "loop.claims.toml"
+    wrong = shutil.copytree(BUILT_IN_FOLDER / "control", tmp_path / "control") / "loop.claims.toml"
     wrong.write_text(files.claim_file("loop").read_text("utf-8").replace("Gamma + b*Psi]]", "Gamma + Psi]]"), "utf-8")
     monkeypatch.setattr(derivations, "claim_file", lambda name: wrong)
     assert BY_ID["control-derive-augmented-system"].execute().verdict is Verdict.REFUTED
@@ -59,7 +61,7 @@ def test_a_derivation_catches_a_wrong_formula(monkeypatch, tmp_path):
 def test_errata_come_in_pairs_and_the_manual_lists_everything():
     claims = {claim.id: claim for claim in [*load(BUILT_IN_FOLDER / "control"), *PROCEDURES]}
     manual = (Path(__file__).parents[3] / "docs" / "control-paper.md").read_text("utf-8")
-    listed = set(re.findall(r"`([a-z0-9-]+)`", manual))
+    listed = re.findall(r"`([a-z0-9][a-z0-9*-]+)`", manual)
     for name, claim in claims.items():
         assert name.startswith("control-")
         assert claim.source and claim.title and claim.tags
@@ -67,4 +69,4 @@ def test_errata_come_in_pairs_and_the_manual_lists_everything():
         assert ("mended" in claim.tags) == name.endswith("-mended")
         if name.endswith("-printed"):
             assert name.removesuffix("printed") + "mended" in claims
-        assert re.sub("^control-|-printed$|-mended$", "", name) in listed
+        assert any(fnmatch(re.sub("^control-|-printed$|-mended$", "", name), pattern) for pattern in listed), name

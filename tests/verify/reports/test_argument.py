@@ -60,7 +60,7 @@ def test_a_step_that_uses_a_derived_fact_keeps_the_hypothesis_behind_it():
     derived = Proof(Goal((x > 2,), x > 1), "cut")
     named = Proof(Goal((x > 1,), x**2 > 1), "cut", method="squares")
     case = Proof(Goal((x > 2,), x**2 > 1), "cut", premises=(derived, named))
-    root = Proof(Goal((), eq(x, x) | (x > 0)), "cut", premises=(case,), method="cases")
+    root = Proof(Goal((), x**2 >= 0), "cut", premises=(case,), method="cases")
     found = Result(verdict=Verdict.PROVED, claim=claim("x > 0", x="real"), seconds=0, proof=root)
     (step,) = argument_of(found, root).root.premises
     assert (step.hypotheses, step.facts) == (["x > 2"], ["x > 1"])

@@ -224,13 +224,14 @@ def test_routine_steps_become_elements_when_they_are_opened(browser, address):
 
 
 def test_roots_and_braces_stretch_with_no_font_but_the_page_s_own(browser, address):
-    browser.open(address + "?q=square")
+    browser.open(address)
     browser.run("document.querySelectorAll('math').forEach(x => { x.style.fontFamily = '\"lemmata math\"' })")
     browser.wait_for("[...document.fonts].some(font => font.status === 'loaded')")
 
     def box(selector):
         return browser.run(f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
 
-    assert box("#late .show mfrac > :first-child")["bottom"] <= box("#late .show msqrt > mfrac > :nth-child(2)")["top"]
+    outer = "#late .show msqrt > mrow > mfrac"
+    assert box(f"{outer} > :first-child")["bottom"] <= box(f"{outer} > :last-child")["top"]
     assert box("#late .show msqrt")["height"] > box("#late .show mfrac")["height"]
     assert box("#square .show mo:has(+ mtable)")["height"] >= 0.9 * box("#square .show mtable")["height"]

@@ -102,7 +102,8 @@ def with_trusts(result, *trusts):
 @pytest.mark.parametrize("suffix", [".html", ".md", ".tex", ".xml", "terminal"])
 def test_every_report_says_what_proofs_trust(run, tmp_path, suffix):
     trusting = with_trusts(run.results[0], "method:signs", "method:sums", "solver:z3", "theorem:basel")
-    run = replace(run, results=[with_trusts(run.results[0]), replace(trusting, replayed=True), run.results[1]])
+    trusting = replace(trusting, claim=replace(trusting.claim, id="trusting"), replayed=True)
+    run = replace(run, results=[with_trusts(run.results[0]), trusting, run.results[1]])
     lines = [*(line for result in run.results for line in result_lines(result, 0)), *closing_lines(run)]
     text = "\n".join(lines) if suffix == "terminal" else rendered(run, tmp_path, suffix)
     text = re.sub("&#34;|``|''", '"', text)
