@@ -77,7 +77,8 @@ class _SectionReader:
         self._last_side: list[Token] = []  # of the display before, which one that starts with a sign continues
 
     def read(self, occurrence: Occurrence, descriptions: Sequence[Description]) -> Iterator[Assertion]:
-        stance = stance_after(occurrence.before, is_inline=not occurrence.is_displayed)
+        is_inline, is_in_theorem = not occurrence.is_displayed, occurrence.place.is_statement
+        stance = stance_after(occurrence.before, is_inline=is_inline, is_in_theorem=is_in_theorem)
         tokens = (token for chain in occurrence.chains for side in chain.sides for token in side)
         if (first := next(tokens, None)) is None:
             return

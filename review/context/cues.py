@@ -25,19 +25,22 @@ _CUES = {
 _ANY_CUE = re.compile(
     "|".join(rf"(?P<{stance.name}>(?<!\w)(?:{cue})\b)" for stance, cue in _CUES.items()), re.IGNORECASE
 )
+# These also occur in conclusions, as in "then the model satisfies".
+_WEAK_CUE = re.compile(r"model|hypothesis|requir|satisf|system|constraint|condition|roots|solutions", re.IGNORECASE)
 _QUANTIFIER = re.compile(r"\b(for|every|any|all|each)( \w+){0,2} $", re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(r", (the|its|their) (?!.*\b(defined|where)\b)[^,]*\b(is|are|satisf\w+|be)\b[^,$]{0,25}$")
 _CONSEQUENCE = re.compile(r"\b(so|then|thus|hence|therefore|that)\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(not|never|cannot|false|wrong|contradict\w*)\b|n't", re.IGNORECASE)
 
 
-def stance_after(words: str, *, is_inline: bool = False) -> Stance:
-    """The last cue decides.
+def stance_after(words: str, *, is_inline: bool = False, is_in_theorem: bool = False) -> Stance:
+    """The last cue decides. A weak one does not count in a theorem, whose conclusion must never pass for a hypothesis.
 
     >>> stance_after("Let $ be a matrix with").value, stance_after("If $ is small, then").value
     ('named', 'claimed')
     """
-    cues = [Stance[str(found.lastgroup)] for found in _ANY_CUE.finditer(words)]
+    counted = (found for found in _ANY_CUE.finditer(words) if not (is_in_theorem and _WEAK_CUE.match(found[0])))
+    cues = [Stance[str(found.lastgroup)] for found in counted]
     if _MAIN_CLAUSE.search(words):
         return Stance.CLAIMED
     if is_inline and _QUANTIFIER.search(words):

@@ -70,6 +70,8 @@ def _within(node: Node, symbols: Sequence[str], *, is_term: bool, role: str = ""
         inner = "exponent" if level(node) == POWER and place == 1 else inner
         inner = "limit" if role == "bound" else inner
         for edit in _within(child, symbols, is_term=has_terms or name == "body", role=inner):
+            if name == "domain" and edit.kind == "sign":
+                continue  # which would mend a sum by leaving it without terms
             old = getattr(node, name)
             new = edit.statement if place is None else (*old[:place], edit.statement, *old[place + 1 :])
             changes: dict[str, Any] = {name: new}
