@@ -28,7 +28,10 @@ def offered(library, *, step=-1, unsound=()):
         ("Suppose that $$x^2 + x = 2$$", [True]),
         (r"We solve the system of equations \begin{align} x + y &= 1 \\ 2x - 2y &= 2 \end{align}", [True, True]),
         (r"\begin{theorem} Under this model, the risk is $$r = 2s$$ \end{theorem}", [False]),
-        (r"\begin{theorem} Then the score of a null model is $$r = 2s$$ and also $$s = r/2$$ \end{theorem}", [False] * 2),
+        (
+            r"\begin{theorem} Then the score of a null model is $$r = 2s$$ and also $$s = r/2$$ \end{theorem}",
+            [False] * 2,
+        ),
         (r"\begin{theorem} The risk satisfies $$r = 2s$$ \end{theorem}", [False]),
         (r"\begin{theorem} Suppose that the model satisfies $$r = 2s$$ \end{theorem}", [True]),
     ],

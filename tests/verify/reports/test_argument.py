@@ -6,7 +6,6 @@ import pytest
 from checking import claim
 
 import lemmata
-from lemmata.spec.language.core.algebra import eq
 from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
 from lemmata.spec.language.text.parser import parse

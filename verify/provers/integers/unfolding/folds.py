@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .....spec.language.core.algebra import add, mul
 from .....spec.language.core.binders import Fold
 from .....spec.language.core.printer import to_text
-from .....spec.language.core.terms import ONE, ZERO, Term
+from .....spec.language.core.terms import BINDERS, ONE, ZERO, Term, subterms
 from ....toolkit.bounds import split_offset
 from ....toolkit.folds import put
 from ....toolkit.polynomials import is_whole_power
@@ -100,7 +100,9 @@ def _reversed(whole: Fold, total: Term) -> Moved:
 def reindexed(whole: Fold) -> Moved:
     """The same fold, shifted or reversed if that frees its body of the end of its range."""
     top = split_offset(whole.stop)[0]
-    shifts = [top + k for k in range(-3, 4)] if top is not ZERO and moves_with_range(whole) else []
+    # No shift changes the range of an inner fold, and trying them all is slow where folds nest.
+    is_tied = any(part.op in BINDERS and top in part.args[1:3] for part in subterms(whole.body, into_binders=True))
+    shifts = [top + k for k in range(-3, 4)] if top is not ZERO and moves_with_range(whole) and not is_tied else []
     options = (move(whole, shift) for shift in shifts for move in (shifted, _reversed))
     free = [option for option in options if not any(mentions(option.fold.body, variable) for variable in top.free)]
     return min(free, key=simplicity, default=Moved(whole, kept(whole.close())))
