@@ -215,9 +215,9 @@ class _Investigation:
     def _certified(self, proof: Proof) -> Proof:
         """The proof with no step left to a solver, if that is quickly done, and otherwise as it is."""
         is_plain = proof.goal.operators.isdisjoint(TRANSCENDENTAL | FOLDS) and not self.findings.sizes
+        share = _CERTIFYING_SHARE * self.task.timeout
         spent = _USABLE_SHARE * self.task.timeout - self.deadline.left
-        spent = min(spent, _CERTIFYING_SHARE * self.task.timeout)
-        seconds = spent + (_CERTIFYING_SHARE_IF_PLAIN if is_plain else _CERTIFYING_SHARE) * self.task.timeout
+        seconds = _CERTIFYING_SHARE_IF_PLAIN * self.task.timeout if is_plain else share + min(spent, share)
         deadline = Deadline(min(seconds, self.deadline.left + _GRACE))
         try:
             with suppress(OutOfTime), interrupting(deadline.left + _GRACE):
