@@ -37,7 +37,7 @@ def _is_piecewise(goal: Goal) -> bool:
 
 METHODS = (
     Method("signs", "polynomial.inequalities:by_signs", _is_inequality, order=27, weight=2),
-    Method("bounding a sum", "polynomial.bounds:prove", _has_fractions, order=28, weight=4),
+    Method("bounding a sum", "polynomial.bounds:prove", _has_fractions, order=28, weight=8),
     Method("squares", "polynomial.inequalities:by_certificate", _is_inequality, order=29, weight=3),
     Method("fewer variables", "polynomial.inequalities:by_solver", _is_inequality, order=63, weight=0.8),
     Method("orderings", "polynomial.inequalities:by_subdivision", _is_inequality, order=64, weight=1),
