@@ -1,4 +1,4 @@
-"""What `check` and `lock` share: their common options, and running claims while showing the results."""
+"""What the commands that check claims share: options, and running claims while showing the results."""
 
 import json
 import os
@@ -23,6 +23,16 @@ from .display import closing_lines, result_lines
 DEFAULT_LOCK = Path("lemmata.lock")
 _MAX_ID_WIDTH = 48
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+certificates_option = click.option(
+    "--certificates",
+    type=click.Path(path_type=Path, readable=False),
+    default=DEFAULT_FOLDER,
+    metavar="DIR",
+    help=f"Where proofs and witnesses are stored, for later runs to recheck.  [default: {DEFAULT_FOLDER}]",
+)
+no_cache_option = click.option("--no-cache", is_flag=True, help="Search afresh, and read and write no certificate.")
+
 _COMMON = (
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)),
     click.option(
@@ -33,18 +43,12 @@ _COMMON = (
     ),
     click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Claims at a time.  [default: one per core]"),
     click.option("--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Of the random search."),
-    click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."),
+    json_option,
     click.option(
         "--lock", type=click.Path(path_type=Path), metavar="FILE", help=f"The lock file.  [default: {DEFAULT_LOCK}]"
     ),
-    click.option(
-        "--certificates",
-        type=click.Path(path_type=Path, readable=False),
-        default=DEFAULT_FOLDER,
-        metavar="DIR",
-        help=f"Where proofs and witnesses are stored, for later runs to recheck.  [default: {DEFAULT_FOLDER}]",
-    ),
-    click.option("--no-cache", is_flag=True, help="Search afresh, and read and write no certificate."),
+    certificates_option,
+    no_cache_option,
 )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from ..base.prose import counted
 from ..base.terminal import one_line, styled
 from ..solvers.regret.columns import Number
 from ..solvers.regret.refinement import Compared
@@ -84,7 +85,7 @@ def cell_label(split: CellCosts, cell: int) -> str:
 
 def as_text(result: TableResult, top: int) -> str:
     name, split, _ = result.representations[0]
-    counts = f"{split.rows:,} row{'s' * (split.rows != 1)} in {split.cells:,} cell{'s' * (split.cells != 1)}"
+    counts = f"{counted(split.rows, 'row')} in {counted(split.cells, 'cell')}"
     sections = [f"{styled(one_line(name), 'bold')}: {counts}", _totals(split)]
     if len(split.costliest(top)):
         sections.append(_costliest(split, top))

@@ -18,10 +18,10 @@ from ..review.checking.findings import Review
 from ..review.output import claims, data, lines, page
 from ..review.reviewer import review
 from ..spec.language.core.limits import deep_recursion
-from ..verify.engine.certificates.store import DEFAULT_FOLDER, Store
+from ..verify.engine.certificates.store import Store
 from ..verify.engine.runner import Settings
 from ..verify.reports import github
-from .options import note, refuse_to_write
+from .options import certificates_option, json_option, no_cache_option, note, refuse_to_write
 
 _POLLING_SECONDS = 0.3
 _FILE = click.Path(path_type=Path)
@@ -31,7 +31,7 @@ Output = tuple[Path, Callable[[Review], str]]
 
 @click.command("review")
 @click.argument("paper", type=_FILE)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+@json_option
 @click.option("--all", "every_step", is_flag=True, help="List every step, not only the errors.")
 @click.option("--report", "reports", multiple=True, type=_FILE, metavar="FILE", help="Also write .html or .json.")
 @click.option("--claims", "claim_path", type=_FILE, metavar="FILE", help="Write the steps as a claim file.")
@@ -43,14 +43,8 @@ Output = tuple[Path, Callable[[Review], str]]
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Steps at a time.  [default: one per core]")
 @click.option("--watch", is_flag=True, help="Review again whenever a file of the paper is saved.")
-@click.option(
-    "--certificates",
-    type=click.Path(path_type=Path, readable=False),
-    default=DEFAULT_FOLDER,
-    metavar="DIR",
-    help=f"Where proofs and witnesses are stored, for later runs to recheck.  [default: {DEFAULT_FOLDER}]",
-)
-@click.option("--no-cache", is_flag=True, help="Search afresh, and read and write no certificate.")
+@certificates_option
+@no_cache_option
 def command(
     paper: Path,
     as_json: bool,
@@ -133,8 +127,9 @@ def _watch(paper: Path, run: Callable[[], Review]) -> None:
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
     def stamp(path: Path) -> tuple[int, int] | None:
         try:
-            return path.stat().st_mtime_ns, path.stat().st_size
+            status = path.stat()
         except OSError:
             return None
+        return status.st_mtime_ns, status.st_size
 
     return {path: stamp(path) for path in paths}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ...base.terminal import one_line
+from ...spec.language.text.claim import Claim
 from ..checking.findings import Finding, Review, Status
 
 MARK = "# Written by `lemmata review`"
@@ -17,14 +18,11 @@ def claim_file(review: Review) -> str:
         if finding.claim and finding.status is not Status.GIVEN:
             name = f"{finding.file.rpartition('.')[0].replace(':', '-')}-{finding.line}"
             seen[name] += 1
-            lines += _claim(review, finding, name + f"-{seen[name]}" * (seen[name] > 1))
+            lines += _claim(review, finding, finding.claim, name + f"-{seen[name]}" * (seen[name] > 1))
     return "\n".join(lines) + "\n"
 
 
-def _claim(review: Review, finding: Finding, name: str) -> Iterator[str]:
-    claim = finding.claim
-    if claim is None:
-        return
+def _claim(review: Review, finding: Finding, claim: Claim, name: str) -> Iterator[str]:
     yield ""
     yield from (f"# {one_line(line.strip())}" for line in review.source_of(finding))
     legend = [f"{unknown} stands for {tex}." for unknown, tex in finding.unknowns.items()]

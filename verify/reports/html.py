@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ...base.prose import listed
+from ...base.prose import counted, listed
 from ...base.terminal import printable
 from ...spec.language.core.limits import deep_recursion
 from ...spec.language.text.claim import Claim
@@ -68,16 +68,12 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals.update(model=model, argument=argument, cards=cards, contents=contents, phrasing=phrasing)
-    environment.filters.update(with_latex=with_latex, listed=listed, counted=_counted)
+    environment.filters.update(with_latex=with_latex, listed=listed, counted=counted)
     return environment
 
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _plot(result: Result) -> Plot | None:

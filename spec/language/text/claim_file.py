@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +51,16 @@ class ClaimFile:
     def compile(self, name: str) -> None:
         place, table = self.tables[name]
         origin = Origin(
-            self.reporter, place, self._shared, self.neighbours, self._standard, self._title, self._settings
+            self.reporter,
+            place,
+            self._shared,
+            self.neighbours,
+            self._standard,
+            self._title,
+            self._settings,
+            self._paper,
+            self._meaning,
         )
-        origin = replace(origin, paper=self._paper, meaning=self._meaning)
         self.claims[name] = self.neighbours[name] = Claim(**table, origin=origin)
 
     def _check_shared_names(self) -> None:

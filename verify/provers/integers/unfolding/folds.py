@@ -97,12 +97,16 @@ def _reversed(whole: Fold, total: Term) -> Moved:
     return Moved(moved, Rewrite(whole.close(), moved.close(), lambda: axiom("reversed_range", whole.close(), total)))
 
 
+def _bounds_an_inner_fold(end: Term, whole: Fold) -> bool:
+    """No shift changes the range of an inner fold, and trying them all is slow where folds nest."""
+    return any(part.op in BINDERS and end in part.args[1:3] for part in subterms(whole.body, into_binders=True))
+
+
 def reindexed(whole: Fold) -> Moved:
     """The same fold, shifted or reversed if that frees its body of the end of its range."""
     top = split_offset(whole.stop)[0]
-    # No shift changes the range of an inner fold, and trying them all is slow where folds nest.
-    is_tied = any(part.op in BINDERS and top in part.args[1:3] for part in subterms(whole.body, into_binders=True))
-    shifts = [top + k for k in range(-3, 4)] if top is not ZERO and moves_with_range(whole) and not is_tied else []
+    may_move = top is not ZERO and moves_with_range(whole) and not _bounds_an_inner_fold(top, whole)
+    shifts = [top + k for k in range(-3, 4)] if may_move else []
     options = (move(whole, shift) for shift in shifts for move in (shifted, _reversed))
     free = [option for option in options if not any(mentions(option.fold.body, variable) for variable in top.free)]
     return min(free, key=simplicity, default=Moved(whole, kept(whole.close())))
