@@ -41,7 +41,10 @@ def by_balls(goal: Goal, bits: int, box: tuple[tuple[Term, Term, Term], ...], cu
 
 def rational_bounds(constant: Term) -> tuple[Fraction, Fraction] | None:
     """Close bounds on a number without variables."""
-    ball = enclose(constant, {}, 2 * _ENCLOSURE_BITS)
+    return bounds_of(enclose(constant, {}, 2 * _ENCLOSURE_BITS))
+
+
+def bounds_of(ball: Any) -> tuple[Fraction, Fraction] | None:
     if not (ball.is_finite() and abs(ball) < 2**200):
         return None
     with ctx.workprec(300):

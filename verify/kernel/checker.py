@@ -11,6 +11,7 @@ from .first_order import script_for
 from .goals import Goal
 from .normal_form import NormalForms
 from .proof import Argument, Proof
+from .quadrature import enclosed
 from .seal import SEAL
 from .smtlib import Script
 from .theorem import Theorem
@@ -71,6 +72,9 @@ class Checker:
                 return below | {f"solver:{solver}", *["solver:arb"] * script.has_enclosures}
             case "balls":
                 by_balls(goal, *arguments)
+                return below | {"solver:arb"}
+            case "quadrature":
+                require(enclosed(*arguments).covers(goal), "Arb says something else")
                 return below | {"solver:arb"}
             case "lemma":
                 (name,) = arguments

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from ...spec.language.core.algebra import and_, conjuncts, eq, implies, not_, substitute
+from ...spec.language.core.algebra import add, and_, build, conjuncts, eq, implies, not_, substitute
 from ...spec.language.core.entries import by_entries
 from ...spec.language.core.terms import FALSE, Term
 from .axioms import AXIOMS, WITNESSES
@@ -153,5 +153,24 @@ def positivstellensatz(step: Step, *summands: tuple[Term, Term, tuple[Term, ...]
     require(forms.is_zero(combination(parts), known), "the summands do not cancel")
 
 
+def exponentials(step: Step) -> None:
+    """The two sides have one normal form, once each product and quotient of exponentials is written as one."""
+    claim, forms = step.goal.conclusion, step.forms
+    require(claim.op == "eq", "it is not an equation")
+    require(not merged(forms.margin(claim), forms), "the sides differ")
+
+
+def merged(polynomial: Polynomial, forms: NormalForms) -> Polynomial:
+    parts = []
+    for monomial, value in polynomial.items():
+        atoms = [forms.atoms[atom] for atom in monomial]
+        exponents = {x: x.args[0] for x in atoms if x.op == "exp"}
+        exponents |= {x: -x.args[1].args[0] for x in atoms if x.op == "div" and x.args[1].op == "exp"}
+        power = build("exp", add(*(exponents[x] for x in atoms if x in exponents)))
+        parts.append((value, product(*(forms.number(x) for x in atoms if x not in exponents), forms.number(power))))
+    return combination(parts)
+
+
 _LOGIC = (cut, normal_form, tautology, instance, substitution, unfolding, axiom, witness)
-RULES: dict[str, Callable[..., None]] = {rule.__name__: rule for rule in (*_LOGIC, identity, positivstellensatz)}
+_ARITHMETIC = (identity, exponentials, positivstellensatz)
+RULES: dict[str, Callable[..., None]] = {rule.__name__: rule for rule in (*_LOGIC, *_ARITHMETIC)}

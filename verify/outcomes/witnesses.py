@@ -8,7 +8,9 @@ from typing import Any
 from ...base.prose import listed
 from ...spec.language.core.algebra import swap
 from ...spec.language.core.binders import Fold, open_fold, open_function, replace
+from ...spec.language.core.chance import OUTCOME, is_draw, is_random_variable
 from ...spec.language.core.functions import apply, signature
+from ...spec.language.core.laws import law_of_draw
 from ...spec.language.core.statement import Statement
 from ...spec.language.core.terms import BINDERS, COMPARISONS, RANGED, TRUE, Term, make, num, subterms, var
 from ...spec.language.meaning.evaluate import Evaluator, Point, Settle, Value, evaluate, unsettled
@@ -38,6 +40,8 @@ def witness_json(statement: Statement, point: Point) -> dict[str, Any]:
 
 def closed_form_text(function: Term, variable: Term) -> str:
     """`u -> value` for a function or sequence, and `{u: condition}` for a set, each in the claim language."""
+    if is_random_variable(variable):
+        return _random_text(function)
     *parameters, result = signature(variable)
     is_listed, count = parameters[0].op == "positions", len(parameters)
     names = ["t"] * is_listed + (list(_PARAMETERS) if count <= len(_PARAMETERS) else [f"u{k}" for k in range(count)])
@@ -49,6 +53,17 @@ def closed_form_text(function: Term, variable: Term) -> str:
         is_set = len(given) == 1 and result is make("truths")
         text = f"{{{given[0]}: {text}}}" if is_set else f"{', '.join(given)} -> {text}"
     return f"t -> {text}" if is_listed else text
+
+
+def _random_text(function: Term) -> str:
+    """Its value, and the law of each independent draw in it."""
+    places = [var("t", "int")] * (len(signature(function)) - 2)
+    body = apply(function, *places, OUTCOME)
+    with notation.Notation().in_force():
+        laws = [
+            f"{x} ~ {law_of_draw(x).name}({', '.join(map(repr, x.args[2:]))})" for x in subterms(body) if is_draw(x)
+        ]
+        return "t -> " * len(places) + repr(body) + (f", where {listed(laws)}" if laws else "")
 
 
 def value_json(value: Value) -> Any:

@@ -5,6 +5,7 @@ The engine calls these, each of which stops at its deadline and lets `WitnessFou
 
 from collections.abc import Iterable, Mapping
 from importlib import import_module
+from itertools import islice
 from types import ModuleType
 
 from ...spec.language.core.statement import Statement
@@ -15,21 +16,34 @@ from ..toolkit.budget import Deadline
 from . import by_size, shrinking, stages
 from .points import Ledger
 
+_SPOT_SECONDS = 0.4
+
 
 def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
-    _for(ledger, stages).quick_search(ledger, deadline, seed)
+    if ledger.statement.is_random:
+        _of_chance().search(ledger, deadline, seed, quick_search, 3)
+    else:
+        _for(ledger, stages).quick_search(ledger, deadline, seed)
 
 
 def main_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
-    _for(ledger, stages).main_search(ledger, deadline, seed)
+    if ledger.statement.is_random:
+        _of_chance().search(ledger, deadline, seed + 1, quick_search, 12, by_solver=True)
+    else:
+        _for(ledger, stages).main_search(ledger, deadline, seed)
 
 
 def deep_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
-    _for(ledger, stages).deep_search(ledger, deadline, seed)
+    if ledger.statement.is_random:
+        _of_chance().search(ledger, deadline, seed + 2, main_search, 16, by_solver=True)
+    else:
+        _for(ledger, stages).deep_search(ledger, deadline, seed)
 
 
 def last_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
-    if ledger.statement.has_functions:
+    if ledger.statement.is_random:
+        _of_chance().search(ledger, deadline, seed + 3, main_search, 24, by_solver=True)
+    elif ledger.statement.has_functions:
         _for(ledger, stages).last_search(ledger, deadline, seed)
 
 
@@ -39,11 +53,18 @@ def resume(ledger: Ledger, deadline: Deadline, seed: int) -> None:
 
 
 def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
-    _for(ledger, stages).spot_check(ledger, deadline, seed)
+    if ledger.statement.is_random:
+        _of_chance().search(ledger, deadline.within(_SPOT_SECONDS), seed + 4, spot_check, 4)
+    else:
+        _for(ledger, stages).spot_check(ledger, deadline, seed)
 
 
 def sample_sizes(ledger: Ledger, deadline: Deadline, seed: int, choices: Iterable[Mapping[Term, int]]) -> None:
-    _for(ledger, by_size).sample_sizes(ledger, deadline, seed, choices)
+    if ledger.statement.is_random:
+        for choice in islice(choices, 1):
+            _of_chance().at_choice(ledger, deadline, seed, quick_search, choice)
+    else:
+        _for(ledger, by_size).sample_sizes(ledger, deadline, seed, choices)
 
 
 def offer(ledger: Ledger, point: Point, route: str, deadline: Deadline) -> None:
@@ -61,3 +82,7 @@ def simplest_witness(statement: Statement, witness: Point, outcome: Outcome, dea
 
 def _for(ledger: Ledger, finite: ModuleType) -> ModuleType:
     return import_module(".closed_forms.stages", __name__) if ledger.statement.has_functions else finite
+
+
+def _of_chance() -> ModuleType:
+    return import_module(".random_values.stages", __name__)

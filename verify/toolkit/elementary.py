@@ -147,3 +147,8 @@ def _power_of_factors(exponent: Term, *parts: Term) -> Proof:
     )
     value = hence(eq(whole**exponent, raised), *before, axiom("real_power_of_product", rest, x**k, exponent))
     return hence(and_(sign.goal.conclusion, value.goal.conclusion), sign, value)
+
+
+def by_exponentials(before: Term, after: Term) -> Proof:
+    """That two numbers are equal once their products of exponentials are multiplied out."""
+    return Proof(Goal((), eq(before, after)), "exponentials" if eq(before, after).op == "eq" else "cut")

@@ -47,6 +47,7 @@ class Method:
     weight: float = 1.0  # its share of time, beside the others
     exclusive: bool = False  # it loses nothing, so where it applies no other method need be tried
     takes_functions: bool = False  # otherwise it never sees a function, set, sequence or endless quantifier
+    values: str = ""  # named like `function`, for `Context.worked_out`
 
 
 @dataclass
@@ -116,6 +117,13 @@ class Context:
     def suggest(self, model: Model, route: str = "lemmata") -> None:
         """Offer values that may refute the claim. They are replayed; a real witness ends the search."""
         self.session.on_model(model, route)
+
+    def worked_out(self, term: Term, facts: Sequence[Term] = ()) -> Term:
+        """A plainer form of a total term, which the methods could prove equal to it where the facts hold."""
+        for method in self.session.methods:
+            if method.values and term.has_functions:
+                term = _load(method.values)(term, facts, self)
+        return term
 
     def quickly(self, goal: Goal, seconds: float = 0.5) -> Proof | None:
         """Prove a side condition by z3 alone."""
@@ -197,7 +205,7 @@ class Context:
         inner = Context(self.session, self.deadline.within(left), self.depth + 1)
         is_found = False
         try:
-            proof = function(goal, inner)
+            proof: Proof | None = function(goal, inner)
             if proof is not None:
                 if proof.goal != goal:
                     raise Disagreement(f"`{method.name}` answered a goal that it was not asked")
@@ -222,7 +230,6 @@ class Context:
 
 
 @cache
-def _load(function: str) -> Callable[[Goal, Context], Proof | None]:
+def _load(function: str) -> Any:
     module, _, name = function.partition(":")
-    found: Callable[[Goal, Context], Proof | None] = getattr(import_module(f"..provers.{module}", __package__), name)
-    return found
+    return getattr(import_module(f"..provers.{module}", __package__), name)

@@ -194,3 +194,8 @@ def _sufficient_signs(term: Term, is_strict: bool) -> list[Sequence[Term]]:
         case "exp" | "cosh":
             return [[]]
     return [[]] if term.op == "abs" and not is_strict else []
+
+
+def shown(scope: Scope, claim: Term, share: float = 0.1) -> Proof | None:
+    """A side condition, by any method if a quick look does not settle it."""
+    return scope.holds(claim) or scope.context.prove(scope.goal(claim), share * scope.context.left)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ...spec.language.core.algebra import and_, conjuncts, eq, implies
+from ...spec.language.core.algebra import and_, conjuncts, eq, implies, ite, or_
 from ...spec.language.core.terms import Operand, Term, as_term
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
@@ -66,3 +66,8 @@ def equivalent(known: Term, wanted: Term, *, backwards: bool = False) -> Proof:
     """That one formula gives the other if they are equal, however large they are."""
     p, q = unknown("known", "bool"), unknown("wanted", "bool")
     return instance(follows(Goal((eq(q, p) if backwards else eq(p, q), p), q)), {p: known, q: wanted})
+
+
+def cases_of(term: Term) -> Proof:
+    """What a conditional number is in each case."""
+    return law(lambda c, a, b: and_(implies(c, eq(ite(c, a, b), a)), or_(c, eq(ite(c, a, b), b))), *term.args)

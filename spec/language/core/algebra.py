@@ -13,6 +13,7 @@ from .binders import Fold, map_children, replace, verbatim
 from .table import OPERATORS
 from .terms import BINDERS, FALSE, FOLDS, ONE, TRUE, ZERO, Operand, Term, as_term, make, num
 
+_QUANTIFYING = frozenset({"forall", "exists", "nearby", "eventually", "surely"})
 _REMEMBERED = 1 << 14  # provers build the same small sums and products over and over
 
 
@@ -52,7 +53,7 @@ def build(op: str, *operands: Operand) -> Term:
             variable, body = args[0].args
             rest = substitute(body, {variable: args[1]})
             return build(op, rest, *args[2:]) if args[2:] else rest
-        case "forall" | "exists" | "nearby" if args[0].op == "function" and args[0].args[0] not in args[0].args[1].free:
+        case _ if op in _QUANTIFYING and args[0].op == "function" and args[0].args[0] not in args[0].args[1].free:
             return args[0].args[1]  # no type is empty
     rational = OPERATORS[op].rational
     if rational is not None and all(arg.op == "num" for arg in args):

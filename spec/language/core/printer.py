@@ -119,6 +119,12 @@ class Printer:
         kept = () if members is None else conjuncts(_at(members, variable))
         return self._loop(variable, _at(function, variable), kept if start is None else (make("le", start, variable),))
 
+    def with_variable(self, function: Term) -> str:
+        """`body, x`, as an integral or a limit has them."""
+        variable = parameter(function)
+        with self.naming(variable, body := _at(function, variable)) as name:
+            return f"{self.text(body)}, {name}"
+
     def quantified(self, quantifier: Term) -> str:
         """`body for x in domain`, where the domain is taken out of the body."""
         variable = parameter(quantifier.args[0])
@@ -187,6 +193,8 @@ def short_array(out: Printer, term: Term) -> str | None:
 
 def as_application(out: Printer, term: Term) -> Layout:
     function, *arguments = term.args
+    if signature(function)[-2].op == "outcomes":
+        arguments.pop()
     if signature(function)[0].op == "positions":
         head = f"{out.text(function, ATOM)}[{out.text(arguments.pop(0))}]"
     else:
@@ -219,12 +227,18 @@ def as_gradient(out: Printer, term: Term) -> Layout:
 
 def as_limit(out: Printer, term: Term) -> Layout:
     count = parameter(term.args[0])
+    if count.kind == "real":
+        return f"limit({out.with_variable(term.args[0])}, inf)", ATOM
     body = _at(term.args[0], count)
     body = body.args[1] if body.op == "exactly_if" else body
     if body.op == "sum" and body.args[2] is count and count not in body.args[1].free | body.args[3].free:
         return f"sum({out.over(make('function', body.args[0], body.args[3]), start=body.args[1])})", ATOM
     start = body.args[0].args[0] if body.op == "restricted" and body.args[0].op == "le" else ZERO
     return f"limit({out.over(term.args[0], start=start)})", ATOM
+
+
+def as_approach(out: Printer, term: Term) -> Layout:
+    return f"{as_limit(out, term)[0]} == {out.text(term.args[1], SUM) if term.args[1:] else 'inf'}", COMPARISON
 
 
 def _at(function: Term, variable: Term) -> Term:

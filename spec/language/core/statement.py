@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .binders import Fold
+from .chance import is_random_variable
 from .ranges import Ranges
 from .terms import ONE, Term
 
@@ -56,6 +57,10 @@ class Statement:
     def has_functions(self) -> bool:
         """Whether it has a function, set or sequence, or ranges over infinitely many values."""
         return any(term.has_functions for term in (*(x.term for x in self.variables), *self.premises, self.show))
+
+    @property
+    def is_random(self) -> bool:
+        return any(is_random_variable(variable.term) for variable in self.variables)
 
     @property
     def sizes(self) -> tuple[Term, ...]:

@@ -30,7 +30,10 @@ Equal terms are the same object, so `is` and `==` both compare structure. Each o
 | apply | function, arguments | a set is a function to truth values, and a sequence a function of an integer |
 | forall, exists | function | over the whole type of its parameter |
 | supremum, infimum | function, set | |
-| limit | function of an integer | a series is the limit of its partial sums |
+| limit | function of one number | at infinity; a series is the limit of its partial sums |
+| integral | function, end, end | see `intervals` |
+| expectation, surely, independent, a law | functions of the outcome, then any parameters | see `chance` |
+| conditional | function, outcome, functions | the mean of the first given the others, at that outcome |
 
 Fold, array, diff and function terms bind their first argument: go into them with `binders.open_fold` and its kin.
 """
@@ -49,7 +52,7 @@ TRANSCENDENTAL: set[str] = set()
 FOLDS = frozenset({"sum", "prod", "all", "any", "minimum", "maximum"})
 RANGED = FOLDS | {"array"}  # these run an index over a range
 BINDERS = RANGED | {"diff", "function"}
-TYPES = frozenset({"reals", "integers", "truths", "distributions", "positions"})
+TYPES = frozenset({"reals", "integers", "truths", "distributions", "positions", "outcomes"})
 NUMERIC = ("int", "real")  # kinds
 COMPARISONS = frozenset({"lt", "le", "eq"})
 

@@ -9,11 +9,14 @@ from collections.abc import Callable
 from .algebra import and_, build, clauses, conjuncts, eq, fold, implies, not_, or_, rebuild
 from .binders import Fold, close_function, map_children, open_fold, open_function, verbatim
 from .calculus import expand_diff
+from .chance import open_outcome, surely
 from .entries import entry, lists_entries
-from .functions import apply, exists, forall, parameter
+from .functions import apply, exists, forall, parameter, signature
+from .intervals import eventually
+from .operators.chance import OVER_OUTCOMES
 from .ranges import Ranges
 from .table import OPERATORS
-from .terms import RANGED, TRUE, Term
+from .terms import RANGED, TRUE, Term, make
 
 _GUARDS = ("guard", "exactly_if", "restricted")
 _IN_ORDER = ("all_from", "any_from")
@@ -34,6 +37,9 @@ class Totality:
                 self._totals[term] = self.total((expand_diff(term) if term.op == "diff" else term).args[1])
             elif term.op == "attained":
                 self._totals[term] = self.total(term.args[0])
+            elif term.op == "surely":
+                outcome, body = open_outcome(term.args[0])
+                self._totals[term] = surely(self.total(body), outcome)
             elif term.op in _IN_ORDER:
                 index, body = open_function(term.args[0], "t")
                 inside, holds = self.total(term.args[1]) <= index, self.total(body)
@@ -61,6 +67,9 @@ class Totality:
                 return and_(*self._bounds_defined(opened), self._every(opened, self._inside(opened).true(opened.body)))
             case "forall" | "all_from":
                 return self._throughout(formula, Totality.true)
+            case "surely":
+                outcome, body = open_outcome(formula.args[0])
+                return surely(self.true(body), outcome)
             case "guard" if len(formula.args) == 2:
                 return and_(*map(self.true, formula.args))
         return and_(self.defined(formula), self.total(formula))
@@ -73,6 +82,10 @@ class Totality:
             opened = open_fold(formula)
             each = self._every(opened, self._inside(opened).defined(opened.body))
             return [(conjuncts(and_(*self._bounds_defined(opened), each)), self.total(formula))]
+        if formula.op == "surely":
+            outcome, body = open_outcome(formula.args[0])
+            parts = ((surely(and_(*guards), outcome), surely(x, outcome)) for guards, x in self.obligations(body))
+            return [(conjuncts(guards), part) for guards, part in parts]
         if formula.op in ("forall", "all_from"):
             return [(conjuncts(self._throughout(formula, Totality.defined)), self.total(formula))]
         return [(conjuncts(self.defined(formula)), self.total(formula))]
@@ -118,7 +131,21 @@ class Totality:
             condition = self.total(args[0])
             branches = implies(condition, self.defined(args[1])), or_(condition, self.defined(args[2]))
             return and_(self.defined(args[0]), *branches)
-        return and_(*map(self.defined, args), self._in_domain(verbatim(term, [self.total(arg) for arg in args])))
+        total = verbatim(term, [self.total(arg) for arg in args])
+        parts = (self._defined_in(total, arg) if arg.op == "function" else self.defined(arg) for arg in args)
+        return and_(*parts, self._in_domain(total))
+
+    def _defined_in(self, total: Term, function: Term) -> Term:
+        """That a function is defined wherever the operator that takes it asks for its values."""
+        variable, body = open_function(function)
+        if total.op in OVER_OUTCOMES:
+            return surely(self.defined(body), variable)
+        if total.op == "integral":
+            parts = conjuncts(self.defined(body))
+            return and_(*(make("nearly_everywhere", close_function(variable, x), *total.args[1:]) for x in parts))
+        if total.op in ("limit", "tends_to_infinity") and signature(function)[0].kind == "real":
+            return eventually(variable, self.defined(body))
+        return self.defined(function)
 
     def _in_domain(self, total: Term) -> Term:
         return OPERATORS[total.op].domain(total, self._ranges.nonnegative)

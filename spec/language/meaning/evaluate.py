@@ -11,8 +11,10 @@ from fractions import Fraction
 from ..core.binders import replace
 from ..core.table import OPERATORS, CannotTell, Undefined
 from ..core.table import Value as Value
-from ..core.terms import FALSE, TRUE, Term, as_term, make
+from ..core.terms import COMPARISONS, Term, operators
 from .exact import matrices, reals, spectra
+from .outcomes import NotFinite, over_outcomes
+from .outcomes import value_term as value_term
 
 Point = Mapping[str, Value]
 
@@ -21,19 +23,12 @@ Point = Mapping[str, Value]
 Settle = Callable[[Term], Term]
 
 DEFAULT_STEPS = 400_000
+# Their values may have no closed form, and a comparison of them may yet be proved.
+_OFTEN_NAMELESS = frozenset({"integral", "limit", "expectation", "conditional"})
 
 
 def unsettled(term: Term) -> Term:
     raise CannotTell("it speaks of infinitely many values")
-
-
-def value_term(value: Value) -> Term:
-    """The closed term that has this value."""
-    if isinstance(value, tuple):
-        if not value:
-            raise CannotTell("an empty array has no term")
-        return make("vector", *map(value_term, value))
-    return (TRUE if value else FALSE) if isinstance(value, bool) else as_term(value)
 
 
 def evaluate(term: Term, point: Point, steps: int = DEFAULT_STEPS) -> Value:
@@ -112,6 +107,12 @@ class Evaluator:
     def settled(self, term: Term) -> Value:
         return self.call(self._settle(self.closed(term)), ())
 
+    def over_outcomes(self, term: Term) -> Value:
+        try:
+            return over_outcomes(self, self.closed(term))
+        except NotFinite:
+            return self.settled(term)
+
     def call(self, function: Term, arguments: Sequence[Value]) -> Value:
         """The value of a closed `function` term at these arguments."""
         inner = type(self)({}, self._steps, self._settle)
@@ -128,7 +129,12 @@ class Evaluator:
             self._steps = inner._steps
 
     def _compute(self, term: Term) -> Value:
-        return OPERATORS[term.op].exact(self, term)
+        try:
+            return OPERATORS[term.op].exact(self, term)
+        except CannotTell:
+            if term.op in COMPARISONS and term.has_functions and self._steps > 0 and operators(term) & _OFTEN_NAMELESS:
+                return self.settled(term)
+            raise
 
     def _integer(self, term: Term) -> int:
         return int(reals.floor(self.value(term)))

@@ -14,6 +14,7 @@ from ..core.limits import deep_recursion
 from ..core.ranges import Ranges
 from ..core.statement import Citation, Statement, Variable
 from ..core.terms import ONE, Term, var
+from .chance import almost_surely, standing_for
 from .declarations import Declaration, Scope, check_lengths
 from .elaborate import Elaborator
 from .errors import ExpressionError, suggest
@@ -113,7 +114,7 @@ class Compiler:
 
     def _formula(self, text: str, place: Place) -> Term:
         with self._reporter.reading(text, place):
-            return self._elaborator.operand(parse(text), self._scope.definitions).truth()
+            return almost_surely(self._elaborator.operand(parse(text), self._scope.definitions))
 
     def _citation(self, text: str, number: int) -> tuple[Citation, Claim]:
         place, origin = (*self._place, "uses", number), self._claim.origin
@@ -153,7 +154,7 @@ class Compiler:
             lengths: dict[Term, Term] = {}
             for term in terms:  # arrays come before their sizes
                 if term.name in given:
-                    operands[term] = given[term.name]
+                    operands[term] = standing_for(term, given[term.name])
                 elif term in lengths:
                     operands[term] = Operand(lengths[term], whole)
                 elif term not in unfit and (namesake := self._variable(term.name)) is not None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ..core.binders import Fold, fresh, replace
+from ..core.chance import OUTCOME
 from ..core.functions import signature
 from ..core.ranges import Ranges
 from ..core.sorts import MAX_AXES
@@ -73,6 +74,9 @@ class Comprehensions:
         bounds, value = [as_count(operand) for operand in self._reader.operands(loop.bounds, scope)], index
         start, stop, step = (ZERO, bounds[0], ONE) if len(bounds) == 1 else (*bounds, ONE)[:3]
         if step is not ONE:
+            if OUTCOME in start.free | step.free:
+                hint = "loop from 0, and write the index as `a + step*i`"
+                raise ExpressionError("a `range` with a step cannot have a random start or step", loop.span, hint)
             value = make("add", start, make("mul", step, index))
             steps_back = make("floordiv", make("add", start, make("mul", num(-1), stop)), step)
             start, stop = ZERO, make("mul", num(-1), steps_back)

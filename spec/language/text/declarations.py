@@ -177,7 +177,9 @@ def check_names(definitions: Mapping[str, Definition], variables: Mapping[str, o
     """Find unknown and circular names in definitions, even in those that no claim reaches."""
     for definition in definitions.values():
         with reporter.reading(definition.text, definition.place):
-            for use in syntax.free_names(definition.body, frozenset(definition.parameters or ())):
+            for use in syntax.free_names(
+                definition.body, frozenset(definition.parameters or ()), {*definitions, *variables}
+            ):
                 if use.name in definition.earlier or use.name in variables:
                     continue
                 if use.name in definitions:

@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from ..core.binders import close_function, fresh
+from ..core.chance import OUTCOME
 from ..core.functions import filled, signature
+from ..core.laws import LAWS
 from ..core.limits import MAX_ENTRIES, MAX_EXPANDED_DEPTH, MAX_EXPANDED_SIZE, MAX_EXPANSION_STEPS
 from ..core.precedence import COMPARISON, SUM
 from ..core.ranges import Ranges
 from ..core.sorts import MAX_AXES
 from ..core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, make, num
 from ..core.totality import Totality
-from . import matrices, syntax
+from . import analysis, chance, matrices, syntax
 from .comprehensions import DOMAINS, Comprehensions
 from .derivatives import diff
 from .errors import ExpressionError, Span
@@ -25,6 +27,7 @@ from .loops import (
 from .operations import (
     BUILT_IN,
     FOLD_OPS,
+    OF_CHANCE,
     Operand,
     alike,
     applied,
@@ -160,6 +163,10 @@ class Elaborator:
                 return called(function, arguments, node.span, self.ranges)
             case syntax.Chain() if "in" in node.operators or "not in" in node.operators:
                 return self.comprehensions.membership(node, scope)
+            case syntax.Chain() if "~" in node.operators:
+                return chance.has_law(self, node, scope)
+            case syntax.Chain() if (growth := analysis.infinite_limit(self, node, scope)) is not None:
+                return growth
             case syntax.Chain():
                 return _chain(node.operators, self.operands(node.operands, scope))
             case syntax.Conditional():
@@ -170,6 +177,12 @@ class Elaborator:
                 return self._index(node, scope)
             case syntax.Typed():
                 raise ExpressionError("a type cannot stand here", node.span, "it belongs in the name of a `let`")
+            case syntax.Keyword():
+                raise ExpressionError(
+                    "`given=` cannot stand here", node.span, "it comes last in `E`, `Pr`, `Var` or `Cov`"
+                )
+            case syntax.Side():
+                raise ExpressionError("a side cannot stand here", node.span, 'write `limit(f(x), x, 0, "+")`')
             case syntax.Transpose():
                 operand = self.operand(node.matrix, scope)
                 if len(operand.term.shape) not in (1, 2):
@@ -223,7 +236,9 @@ class Elaborator:
     def _name(self, node: syntax.Name, scope: Scope) -> Term:
         found = self._lookup(node, scope)
         if isinstance(found, Term | Parameter):
-            return found if isinstance(found, Term) else found.value
+            value = found if isinstance(found, Term) else found.value
+            is_random = value.op == "var" and value.kind == "function" and value.args[0].op == "outcomes"
+            return make("apply", value, OUTCOME) if is_random else value
         if found is None and node.name in _CONSTANTS:
             return _CONSTANTS[node.name]
         if found is None and node.name in (ENDLESS, *DOMAINS):
@@ -267,6 +282,14 @@ class Elaborator:
                 raise ExpressionError(f"`{name}` takes a `for`", node.span, f"write `{name}(f(x) for x in C)`")
             case "argmin" | "argmax", _:
                 raise ExpressionError(f"`{name}` stands only after `in`", node.span, f"write `p in {name}(...)`")
+            case "integral", _:
+                return analysis.integral(self, node, scope)
+            case "limit", [_, _, *_]:
+                return analysis.limit(self, node, scope)
+            case _ if name in OF_CHANCE:
+                return chance.called(self, node, scope)
+            case _ if name in LAWS:
+                raise ExpressionError(f"`{name}` stands only after `~`", node.span, f"write `X ~ {name}(...)`")
             case "limit", _:
                 index, value = self.comprehensions.single_loop(node, scope)
                 if index.op != ENDLESS_RANGE or index.keep is not TRUE:

@@ -15,7 +15,9 @@ _SIGNS = {
     "‖": "write `norm(x)`",
     "⌊ ⌋ ⌈ ⌉": "write `floor(x)` or `ceil(x)`",
     "!": "write `not a`, `a != b` or `factorial(n)`",
-    "~ ¬": "write `not`",
+    "¬": "write `not`",
+    '"': 'the only text in a claim is the side of a limit: "+" or "-"',
+    "∫": "write `integral(f(x), x, a, b)`",
     "∀ ∃": "variables are universal as they stand; inside a claim write `all(... for x in real)` or `any(...)`",
     "∑ ∏": "write `sum(x[i] for i in range(n))` or `prod(...)`",
     "∞": "write `inf`, as in `range(1, inf)`",
@@ -45,6 +47,12 @@ _NAMES = {
     "expm1": "write `exp(x) - 1`",
     "pow": "write `a**b`",
     "arcsin arccos arctan": "write `asin`, `acos` or `atan`",
+    "P Prob prob": "declare it in `vars`; a probability is `Pr(X > 0)`",
+    "Expectation expectation": "write `E(X)`",
+    "var variance Variance": "write `Var(X)`",
+    "cov covariance": "write `Cov(X, Y)`",
+    "integrate Integral": "write `integral(f(x), x, a, b)`",
+    "lim": "write `limit(f(x), x, a)`",
     "infinity oo": "write `inf`, as in `range(1, inf)`",
 }
 _WORDS = {

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..core.algebra import build
 from ..core.binders import Fold, close_function, fresh, replace
+from ..core.chance import OUTCOME, is_random_variable
 from ..core.functions import signature
 from ..core.limits import MAX_RANGE_SIZE
 from ..core.ranges import Ranges
@@ -113,19 +114,21 @@ def _at(function: Term, values: Sequence[Term]) -> Term:
 
 def _of_a_sequence(sequence: Operand, indices: Sequence[Operand | Slice], span: Span, ranges: Ranges) -> Term:
     (positions, *parameters, _), (first, *rest) = signature(sequence.term), indices
+    outcome = [OUTCOME] * is_random_variable(sequence.term)
+    parameters = [] if outcome else parameters
     if isinstance(first, Slice):
         if parameters or first.stop is None:
             raise ExpressionError(
                 "only a sequence of values has slices, each with an end", first.span, "write `x[a:b]`"
             )
         loop, place, checks = _sliced(first, None, ranges)
-        whole = reading([], tabulated([loop], make("apply", sequence.term, place)), *_unsure(checks, ranges))
+        whole = reading([], tabulated([loop], make("apply", sequence.term, place, *outcome)), *_unsure(checks, ranges))
         rest = [Slice(None, None, first.span), *rest] if rest else []
     else:
         place, points = first.integer(), [fresh("x", part.kind, part.shape) for part in parameters]
         if any(part.op == "distributions" for part in parameters):
             raise sequence.wrong("functions on a whole space", "declare their argument as `real[n]`")
-        whole = make("apply", sequence.term, place, *points)
+        whole = make("apply", sequence.term, place, *outcome, *points)
         for point in reversed(points):
             whole = close_function(point, whole)
         whole = guarded(_unsure(membership(place, positions), ranges), whole)

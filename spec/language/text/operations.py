@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..core.binders import Fold, fresh
 from ..core.functions import signature
+from ..core.laws import LAWS
 from ..core.limits import MAX_LITERAL_POWER
 from ..core.printer import to_text
 from ..core.ranges import same_length
@@ -22,7 +23,21 @@ _ABBREVIATIONS |= {"symmetric": 1, "block": 1, "ln": 1, "log10": 1}
 _OF_ANY_VALUES = ("closed", "increasing", "lipschitz", "continuous")
 _ENTRYWISE = ("abs", "exp", "log", "sqrt")
 # These take a `for`, or lengths, or stand for a domain, and the elaborator reads them itself.
-_FORMS = ("sup", "inf", "argmin", "argmax", "limit", "ones", "zeros", "real", "int", "bool", "simplex")
+_FORMS: tuple[str, ...] = ("sup", "inf", "argmin", "argmax", "limit", "ones", "zeros", "real", "int", "bool", "simplex")
+OF_CHANCE = (
+    "E",
+    "Pr",
+    "Var",
+    "Cov",
+    "integrable",
+    "independent",
+    "iid",
+    "same_law",
+    "entropy",
+    "mutual_information",
+    "kl",
+)
+_FORMS += ("integral", *OF_CHANCE, *LAWS)
 _ARITY = {
     **{name: len(OPERATORS[op].signature.operands) for name, op in _FUNCTION_OPS.items()},
     **_ABBREVIATIONS,
@@ -116,7 +131,7 @@ def describe(term: Term) -> str:
     if term.kind == "function":
         *parameters, result = signature(term)
         if parameters[0].op == "positions":
-            return "an array of functions" if parameters[1:] else "a sequence"
+            return "an array of functions" if parameters[1:] and parameters[1].op != "outcomes" else "a sequence"
         taken = ", ".join(map(to_text, parameters))
         return f"a set of `{taken}`" if result.op == "truths" else f"a function of type `{taken} -> {result}`"
     if not term.shape:

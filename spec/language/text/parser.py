@@ -20,7 +20,7 @@ from .tokens import Token, number_value, tokenize
 PRECEDENCE = {
     "or": OR,
     "and": AND,
-    **dict.fromkeys(("<", "<=", "==", "!=", ">=", ">", "in", "not in"), COMPARISON),
+    **dict.fromkeys(("<", "<=", "==", "!=", ">=", ">", "in", "not in", "~"), COMPARISON),
     **dict.fromkeys(("+", "-"), SUM),
     **dict.fromkeys(("*", "/", "//", "%", "@"), PRODUCT),
     "**": POWER,
@@ -213,6 +213,10 @@ class _Parser:
             if len(items) == 1 and isinstance(items[0], syntax.Comprehension) and not items[0].is_list:
                 return syntax.Comprehension(self.since(start), items[0].body, items[0].loops, is_list=True)
             return syntax.List(self.since(start), items)
+        if token := self.accept("side"):
+            return syntax.Side(token.span, token.text[1])
+        if self.next.kind == "~":
+            raise self.unexpected("a value", "write `not`; a law is given as `X ~ Normal(0, 1)`")
         raise self.unexpected("a value", "put a number, a name or a bracket here")
 
     def subscript(self) -> Node:
@@ -231,10 +235,18 @@ class _Parser:
         if isinstance(node, syntax.Name) and self.accept(":"):
             declared = self.expression(POWER)
             return syntax.Typed(self.since(node.span[0]), node, declared)
+        if isinstance(node, syntax.Name) and node.name == "given" and self.accept("="):
+            value = self.expression()
+            return syntax.Keyword(self.since(node.span[0]), node.name, value)
         return node
 
     def type(self) -> Node:
         start = self.next.span[0]
+        if self.next.text == "random" and self.tokens[self.position + 1].kind in ("name", "("):
+            self.advance()
+            self.descend()
+            values = self.type()
+            return syntax.Random(self.since(start), values)
         if self.accept("("):
             self.descend()
             node = self.type()

@@ -1,6 +1,6 @@
 """An expression as it was written, before names are resolved. Equality ignores layout and brackets."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 
@@ -44,6 +44,28 @@ class Typed(Node):
 
     name: Name
     type: Node
+
+
+@dataclass(frozen=True)
+class Keyword(Node):
+    """An argument with its name: `given=X`."""
+
+    name: str
+    value: Node
+
+
+@dataclass(frozen=True)
+class Side(Node):
+    """The side from which a limit is taken."""
+
+    sign: str
+
+
+@dataclass(frozen=True)
+class Random(Node):
+    """The type of a random variable."""
+
+    values: Node
 
 
 @dataclass(frozen=True)
@@ -134,19 +156,33 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(child)
 
 
-def free_names(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
-    """Yield each mention of a name that no enclosing `for` binds, function names included."""
+def bound_by(node: Node) -> Name | None:
+    """The variable of an integral or a limit, if the call has one and its name has the built-in meaning."""
+    is_binder = isinstance(node, Call) and node.function.name in ("integral", "limit") and len(node.arguments) > 2
+    variable = node.arguments[1] if isinstance(node, Call) and is_binder else None
+    return variable if isinstance(variable, Name) else None
+
+
+def free_names(node: Node, bound: frozenset[str] = frozenset(), own: Container[str] | None = None) -> Iterator[Name]:
+    """Yield each mention of a name that no enclosing `for` binds, function names included.
+
+    The variable of an integral or a limit is left out only if `own` says which names the claim has taken.
+    """
     if isinstance(node, Name):
         if node.name not in bound:
             yield node
     elif isinstance(node, Comprehension):
         for loop in node.loops:
             for limit in loop.bounds or (loop.domain,):
-                yield from free_names(limit, bound)
+                yield from free_names(limit, bound, own)
             bound |= {loop.index.name}
             for condition in loop.filters:
-                yield from free_names(condition, bound)
-        yield from free_names(node.body, bound)
+                yield from free_names(condition, bound, own)
+        yield from free_names(node.body, bound, own)
+    elif isinstance(node, Call) and own is not None and node.function.name not in own and (x := bound_by(node)):
+        yield from free_names(node.arguments[0], bound | {x.name}, own)
+        for child in (node.function, *node.arguments[2:]):
+            yield from free_names(child, bound, own)
     else:
         for child in children(node):
-            yield from free_names(child, bound)
+            yield from free_names(child, bound, own)

@@ -14,14 +14,15 @@ KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"({_DIGITS}\.(?:{_DIGITS})?|\.{_DIGITS}|{_DIGITS})(?:[eE]([-+−]?{_DIGITS}))?")
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "·": "*", "⋅": "*", "^": "**"}
-_SIGNS |= {"∈": "in", "∉": "not in", "⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "÷": "/", "∗": "*"}
-_SYMBOL = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%@<>()\[\],.=:" + "".join(_SIGNS) + "]")
+_SIGNS |= {"∈": "in", "∉": "not in", "⩽": "<=", "⩾": ">=", "≦": "<=", "≧": ">=", "÷": "/", "∗": "*", "∼": "~"}
+_SYMBOL = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%@<>()\[\],.=:~" + "".join(_SIGNS) + "]")
+_SIDE = re.compile(r"""(["'])[-+]\1""")
 _ARROW = re.compile("->|→")
 _FOREIGN = re.compile(r"<=>|<->|==>|=>|->|=<|<>")
 
 
 class Token(NamedTuple):
-    kind: str  # `number`, `name`, `end`, or the keyword or symbol itself
+    kind: str  # `number`, `name`, `side`, `end`, or the keyword or symbol itself
     text: str
     span: Span
 
@@ -75,6 +76,8 @@ def number_value(token: Token) -> Fraction:
 def _token_at(text: str, start: int) -> Token:
     if found := _NUMBER.match(text, start):
         return Token("number", found.group(), found.span())
+    if found := _SIDE.match(text, start):
+        return Token("side", found.group(), found.span())
     if text[start].isidentifier():
         end = start + 1
         # Unicode allows the middle dot inside a name, but here it multiplies.

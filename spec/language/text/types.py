@@ -1,7 +1,7 @@
 """Types as they are written: in `vars`, for the parameters of a `let`, and as the domain of a `for`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 from ..core.binders import close_function, fresh
@@ -18,7 +18,7 @@ TYPE_NAMES = ("real", "int", "bool", "size", "simplex", "set")
 _OPS = {"real": "reals", "int": "integers", "bool": "truths", "size": "integers", "simplex": "distributions"}
 _HINT = (
     "the types are real, int, bool, size, real[n], real[n,m], simplex[n], real[inf,d], set[real[d]], "
-    "`real[d] -> real` and their kin"
+    "`real[d] -> real`, `random real` and their kin"
 )
 
 
@@ -37,6 +37,7 @@ class Type:
     result: ValueType
     parameters: tuple[ValueType, ...] = ()
     positions: tuple[syntax.Node, ...] | None = None  # their number, or nothing if they have no end
+    is_random: bool = False  # it then takes the outcome, after its position
 
     @property
     def is_size(self) -> bool:
@@ -52,12 +53,18 @@ class Type:
         """The types of its position, its parameters and its values, as terms."""
         places = [] if self.positions is None else [make("positions", *map(length, self.positions))]
         values = (make(_OPS[part.base], *map(length, part.lengths)) for part in (*self.parameters, self.result))
-        return (*places, *values)
+        return (*places, *[make("outcomes")] * self.is_random, *values)
 
 
 def read_type(node: syntax.Node, is_endless: Callable[[syntax.Node], bool]) -> Type:
     """`is_endless` tells the length `inf` from a size of that name."""
     match node:
+        case syntax.Random():
+            values = read_type(node.values, is_endless)
+            if values.parameters or values.is_size or values.is_random:
+                hint = "numbers, truth values, arrays and sequences may be; write a random function as `f(x, Z)`"
+                raise ExpressionError("this type cannot be random", node.values.span, hint)
+            return replace(values, is_random=True)
         case syntax.Arrow():
             parameters = tuple(read_value_type(part, is_endless) for part in node.parameters)
             return Type(read_value_type(node.result, is_endless), parameters)
@@ -114,8 +121,9 @@ def conditions_of(variable: Term, declared: Type) -> tuple[Term, ...]:
     conditions = is_distribution(make("apply", variable, *points))
     if checks:
         conditions = tuple(make("or", make("not", joined("and", checks)), condition) for condition in conditions)
-    for point in reversed(points):
-        conditions = tuple(make("forall", close_function(point, condition)) for condition in conditions)
+    for point, part in reversed(list(zip(points, variable.args, strict=False))):
+        quantifier = "surely" if part.op == "outcomes" else "forall"
+        conditions = tuple(make(quantifier, close_function(point, condition)) for condition in conditions)
     return conditions
 
 

@@ -42,6 +42,8 @@ def type_text(node: syntax.Node) -> str:
     '(real[n+1,2], int -> real)[T]'
     """
     match node:
+        case syntax.Random():
+            return f"random {type_text(node.values)}"
         case syntax.Arrow():
             return f"{', '.join(map(type_text, node.parameters))} -> {type_text(node.result)}"
         case syntax.Index(array=syntax.Arrow()):
@@ -78,6 +80,10 @@ def _text(node: syntax.Node, weakest: int = CONDITIONAL) -> str:
             return f"{_text(node.function)}({_listed(node.arguments)})"
         case syntax.Typed():
             return f"{node.name.name}: {type_text(node.type)}"
+        case syntax.Keyword():
+            return f"{node.name}={_text(node.value)}"
+        case syntax.Side():
+            return f'"{node.sign}"'
         case syntax.Slice():
             return ":".join("" if end is None else _text(end) for end in (node.start, node.stop))
         case syntax.Unary(operator="-", operand=syntax.Chain() as product) if (

@@ -6,7 +6,7 @@ from typing import Annotated
 from ....spec.language.core.algebra import and_, build, eq, implies, not_
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply, exists, forall, inner, norm, parameter, squared_norm, times
-from ....spec.language.core.terms import Term, make
+from ....spec.language.core.terms import ZERO, Term, make
 from ..goals import Goal
 from .schemas import axiom
 
@@ -130,7 +130,19 @@ def has_gradient(f: Term, x: Term, g: Term) -> Term:
 
 
 @_defines
+def eventually(members: Term) -> Term:
+    first, n = parameter(members, "N"), parameter(members, "n")
+    return exists(first, forall(n, implies(first <= n, apply(members, n))))
+
+
+@_defines
 def tends_to(sequence: Term, value: Term) -> Term:
-    first, n = fresh("N", "int"), fresh("n", "int")
-    distance = norm(apply(sequence, n) - value)
-    return _for_each_tolerance(lambda e: exists(first, forall(n, implies(first <= n, distance < e))))
+    n = parameter(sequence, "n")
+    return _for_each_tolerance(lambda e: eventually(close_function(n, norm(apply(sequence, n) - value) < e)))
+
+
+@_defines
+def tends_to_infinity(sequence: Term) -> Term:
+    n = parameter(sequence, "n")
+    is_positive = build("eventually", close_function(n, apply(sequence, n) > 0))
+    return and_(is_positive, make("tends_to", close_function(n, 1 / apply(sequence, n)), ZERO))

@@ -1,5 +1,7 @@
 """Axioms about the elementary functions, and the mean value theorem."""
 
+from fractions import Fraction
+
 from ....spec.language.core.algebra import and_, build, eq, implies, not_, or_, substitute
 from ....spec.language.core.calculus import derivative, regularity
 from ....spec.language.core.terms import MINUS_ONE, PI, Operand, Term
@@ -132,3 +134,18 @@ def gamma_recurrence(x: Number) -> Goal:
     gamma, digamma = (build(op, x) for op in ("gamma", "digamma"))
     steps = eq(build("gamma", x + 1), x * gamma), eq(build("digamma", x + 1), digamma + 1 / x)
     return Goal((x > 0,), and_(*steps))
+
+
+@axiom
+def factorial_by_gamma(n: Integer) -> Goal:
+    return Goal((n >= 0,), eq(build("factorial", n), build("gamma", n + 1)))
+
+
+@axiom
+def gamma_of_a_half() -> Goal:
+    return Goal((), eq(build("gamma", Fraction(1, 2)), build("sqrt", PI)))
+
+
+@axiom
+def arctangent_of_reciprocal(x: Number) -> Goal:
+    return Goal((x > 0,), eq(build("atan", x) + build("atan", 1 / x), PI / 2))

@@ -35,6 +35,9 @@ Function = Annotated[Term, lambda x: x.kind == "function"]
 Quantifier = Annotated[Term, lambda x: x.op in ("forall", "exists")]
 Extreme = Annotated[Term, lambda x: x.op in ("supremum", "infimum")]
 Pairs = Annotated[tuple[tuple[Term, Term], ...], lambda pairs: all(len(pair) == 2 for pair in pairs)]
+Terms = Annotated[tuple[Term, ...], lambda items: all(isinstance(item, Term) for item in items)]
+End = Annotated[Term, lambda x: x.op == "bool" or (x.kind in NUMERIC and not x.shape)]  # of an interval
+Count = Annotated[Term, lambda x: x.op == "num" and x.kind == "int" and 0 <= x.data <= 64]
 
 
 def axiom(schema: Schema) -> Schema:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from ....spec.language.core.algebra import conjuncts, not_
-from ....spec.language.core.functions import apply
+from ....spec.language.core.functions import apply, signature
 from ....spec.language.core.table import CannotTell
 from ....spec.language.core.terms import Term, num
 from ...kernel.goals import Goal
@@ -22,7 +22,11 @@ _LATER = (*range(_START, 12), 30, 31)
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     supposed = conjuncts(not_(goal.conclusion))
-    for approach in (fact for fact in supposed if fact.op == "tends_to" and not fact.free):
+    for approach in (
+        fact
+        for fact in supposed
+        if fact.op == "tends_to" and not fact.free and signature(fact.args[0])[0].kind == "int"
+    ):
         if (gap := _least_step(approach.args[0])) and (proof := _refuted(approach, gap, context)):
             why = f"From some index on, the square of each step is at least `{num(gap)}`, so there is no limit."
             return told(follows(goal, proof), "divergence", why)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ....spec.language.core.functions import apply, signature
 from ....spec.language.core.terms import TRUE, ZERO, Term
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.informed import Informed
-from ...toolkit.instances import at
+from ...toolkit.mostly import by_consequence
 from ...toolkit.scheduler import Context
-from ...toolkit.steps import axiom, follows, for_all
+from ...toolkit.steps import axiom, follows
 from ...toolkit.unknowns import unused
 
 _SHARE = 0.3  # of the time left, for one guess
@@ -34,7 +35,11 @@ class Tail:
 
     def __init__(self, goal: Goal, context: Context) -> None:
         self.goal, self.context, self.index = goal, context, unused(goal.terms, "nmk")
-        self.known = [Limit(follows(goal.showing(fact))) for fact in goal.assumptions if fact.op == "tends_to"]
+        self.known = [
+            Limit(follows(goal.showing(fact)))
+            for fact in goal.assumptions
+            if fact.op == "tends_to" and signature(fact.args[0])[0].kind == "int"
+        ]
 
     def facts(self, start: Term, *focus: Term) -> list[Term]:
         """What the assumptions say at the index."""
@@ -47,13 +52,12 @@ class Tail:
         proof = self.context.prove(helped, _SHARE * self.context.left, without=("limits",))
         return proof and follows(goal, *premises, proof)
 
-    def by_axiom(self, law: Proof, *premises: Proof) -> Proof:
-        """What an axiom gives, from premises for its limits and for what it asks at the index."""
-        needs = [
-            for_all(self.goal.assumptions, self.index, at(need, self.index)[1], *premises)
-            for need in law.goal.assumptions
-            if need.op == "forall"
-        ]
+    def by_axiom(self, law: Proof, *premises: Proof, start: Term = ZERO) -> Proof:
+        """What an axiom gives, from premises for its limits and for what it asks at the index, from `start` on."""
+        is_late, needs = start <= self.index, [axiom("far_enough", self.index, start)]
+        for need in (need for need in law.goal.assumptions if need.op == "eventually"):
+            each = follows(self.goal.assuming(is_late).showing(apply(need.args[0], self.index)), *premises)
+            needs.append(by_consequence("eventually", self.index, each, {is_late: needs[0]}))
         general = (premise for premise in premises if not any(self.index in x.free for x in premise.goal.terms))
         return follows(self.goal.showing(law.goal.conclusion), *general, *needs, law)
 
@@ -61,28 +65,28 @@ class Tail:
         """The premises show that the two sequences agree from `start` on."""
         if terms is known.terms:
             return known
-        law = axiom("squeeze", known.terms, terms, known.terms, known.value, start)
-        return Limit(self.by_axiom(law, known.proof, *premises))
+        law = axiom("squeeze", known.terms, terms, known.terms, known.value)
+        return Limit(self.by_axiom(law, known.proof, *premises, start=start))
 
     def of_expression(self, pattern: Term, parts: Mapping[Term, Limit], start: Term) -> Limit | None:
         """The limit of a pattern whose holes are filled with convergent sequences, if it is continuous there."""
         approaches = tuple((hole, part.terms, part.value) for hole, part in parts.items())
-        law = axiom("limit_of_expression", pattern, approaches, start)
+        law = axiom("limit_of_expression", self.index, pattern, approaches)
         proofs = [part.proof for part in parts.values()]
         for need in (need for need in law.goal.assumptions if need.op != "tends_to"):
-            if need.op == "forall":
-                proof = self.holds(start, at(need, self.index)[1])
+            if need.op == "eventually":
+                proof = self.holds(start, apply(need.args[0], self.index))
             else:
                 proof = self.context.prove(self.goal.showing(need), _SHARE * self.context.left, without=("limits",))
             if proof is None:
                 return None
             proofs.append(proof)
-        return Limit(self.by_axiom(law, *proofs))
+        return Limit(self.by_axiom(law, *proofs, start=start))
 
     def constant(self, value: Term) -> Limit:
-        law = axiom("limit_of_expression", value, (), ZERO)
+        law = axiom("limit_of_expression", self.index, value, ())
         return Limit(self.by_axiom(law))
 
     def in_order(self, low: Limit, high: Limit, start: Term, *premises: Proof) -> Proof:
-        law = axiom("limits_in_order", low.terms, low.value, high.terms, high.value, start)
-        return self.by_axiom(law, low.proof, high.proof, *premises)
+        law = axiom("limits_in_order", low.terms, low.value, high.terms, high.value)
+        return self.by_axiom(law, low.proof, high.proof, *premises, start=start)

@@ -1,8 +1,9 @@
 """Find each limit that a goal mentions, and go on with its value or its bounds."""
 
 from ....spec.language.core.algebra import eq
-from ....spec.language.core.terms import make, subterms
-from ...kernel.axioms.limits import tends_to
+from ....spec.language.core.functions import signature
+from ....spec.language.core.intervals import tends_to
+from ....spec.language.core.terms import Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.scheduler import Context
@@ -14,7 +15,7 @@ from .sequences import Sequences
 def prove(goal: Goal, context: Context) -> Proof | None:
     sequences, claim = Sequences(goal, context), goal.conclusion
     steps: list[Proof] = []
-    for limit in (part for part in subterms(claim) if part.op == "limit"):
+    for limit in (part for part in subterms(claim) if part.op == "limit" and _is_of_a_sequence(part)):
         (terms,) = limit.args
         if (found := sequences.limit_of(terms)) is None:
             context.stuck(f"nothing shows that `{limit}` exists")
@@ -26,7 +27,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         if claim is not exists and found.value.op == "limit":
             steps += sequences.bounds_on(found)
     for fact in goal.assumptions if claim.op != "tends_to" else ():
-        if fact.op == "tends_to" and fact.args[1] not in subterms(claim) and not steps:
+        if fact.op == "tends_to" and _is_of_a_sequence(fact) and fact.args[1] not in subterms(claim) and not steps:
             steps += sequences.bounds_on(Limit(follows(goal.showing(fact))))
     if not steps:
         return None
@@ -35,3 +36,7 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     facts = [step.goal.conclusion for step in steps if step.goal.assumptions == goal.assumptions]
     rest = context.prove(goal.assuming(*facts), without=("limits",))
     return rest and told(follows(goal, *steps, rest), "limits", "Pass to the limit.")
+
+
+def _is_of_a_sequence(term: Term) -> bool:
+    return signature(term.args[0])[0].kind == "int"

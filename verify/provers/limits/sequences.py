@@ -1,19 +1,23 @@
 """The limit of a sequence: from its parts, by squeezing it, or since it is monotone and bounded."""
 
-from ....spec.language.core.algebra import add, and_, build, eq, rebuild, substitute
+from contextlib import suppress
+
+from ....spec.language.core.algebra import build, eq, rebuild, substitute
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply
+from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.table import OPERATORS
 from ....spec.language.core.terms import NUMERIC, ZERO, Term, make, num
-from ...kernel.axioms.limits import tends_to
 from ...kernel.goals import Goal
-from ...kernel.polynomials import Polynomial
 from ...kernel.proof import Proof
 from ...toolkit.instances import places_in
 from ...toolkit.scheduler import Context
+from ...toolkit.scope import Scope
 from ...toolkit.solve_for import isolate
-from ...toolkit.steps import axiom
+from ...toolkit.steps import axiom, follows
+from .asymptotics.far import Stuck
 from .limit import Limit, Tail
+from .real_limits import limit_of
 from .series import Series, Summation
 from .tails import beyond_cases, summed
 
@@ -63,7 +67,7 @@ class Sequences:
     def _computed(self, term: Term) -> Limit | None:
         if term not in self._found:
             self._tail.context.check()
-            found = self._known(term) or self._basic(term) or self._from_parts(term) or self._of_a_quotient(term)
+            found = self._known(term) or self._basic(term) or self._from_parts(term)
             self._found[term] = found and self._tail.alike(self._sequence(term), found, _START)
         return self._found[term]
 
@@ -91,17 +95,10 @@ class Sequences:
             return tail.constant(term)
         if series := self._summation.series_of(self._sequence(term)):
             return self._summation.limit_of(series)
-        if term is 1 / self._index:
-            law = axiom("vanishing_reciprocals")
-            return Limit(tail.by_axiom(law))
-        solved = (
-            isolate(term.args[1], self._index) if term.op == "pow" and self._index not in term.args[0].free else None
-        )
-        if solved and solved[0] == 1 and solved[1].kind == "int":
-            law = axiom("vanishing_powers", term.args[0])
-            if is_small := tail.context.prove(tail.goal.showing(and_(*law.goal.assumptions)), without=("limits",)):
-                moved = axiom("shifted_limit", *law.goal.conclusion.args, -solved[1])
-                return Limit(tail.by_axiom(moved, tail.by_axiom(law, is_small)))
+        with suppress(Stuck):
+            value, proof = limit_of(Scope.of(tail.goal, tail.context), self._sequence(term))
+            if value is not None:
+                return Limit(follows(tail.goal.showing(tends_to(self._sequence(term), value)), proof))
         return None
 
     def _from_parts(self, term: Term) -> Limit | None:
@@ -115,26 +112,6 @@ class Sequences:
             parts[hole] = part
         return self._tail.of_expression(rebuild(term, [holes.get(arg, arg) for arg in term.args]), parts, _START)
 
-    def _of_a_quotient(self, term: Term) -> Limit | None:
-        """Divide above and below by the index, until both converge."""
-        if term.op != "div" or self._index not in term.args[1].free:
-            return None
-        hole, forms = fresh("s"), self._forms
-        above, below = (forms.number(substitute(side, {self._index: 1 / hole})) for side in term.args)
-        degree = max(sum(forms.atoms[atom] is 1 / hole for atom in monomial) for monomial in below)
-        top, bottom = (self._times_power(side, hole, degree) for side in (above, below))
-        reciprocal = self._basic(1 / self._index)
-        found = reciprocal and self._tail.of_expression(top / bottom, {hole: reciprocal}, _START)
-        same = self._tail.holds(_START, eq(term, apply(found.terms, self._index))) if found else None
-        return self._tail.alike(self._sequence(term), found, _START, same) if found and same else None
-
-    def _times_power(self, polynomial: Polynomial, hole: Term, degree: int) -> Term:
-        forms, summands = self._forms, []
-        for monomial, value in polynomial.items():
-            rest = tuple(atom for atom in monomial if forms.atoms[atom] is not 1 / hole)
-            summands.append(forms.term({rest: value}) * hole ** (degree - len(monomial) + len(rest)))
-        return add(*summands)
-
     def _squeezed(self, term: Term) -> Limit | None:
         """The assumptions bound its distance from some number by a sequence that tends to 0."""
         tail = self._tail
@@ -147,12 +124,12 @@ class Sequences:
                     hole = fresh("s")
                     ends = (tail.of_expression(centre + sign * hole, {hole: small}, _START) for sign in (-1, 1))
                     low, high = filter(None, ends)
-                    law = axiom("squeeze", low.terms, self._sequence(term), high.terms, centre, _START)
+                    law = axiom("squeeze", low.terms, self._sequence(term), high.terms, centre)
                     same = (
                         axiom("equal_arguments", x.proof.goal.conclusion, tends_to(x.terms, centre))
                         for x in (low, high)
                     )
-                    return Limit(tail.by_axiom(law, low.proof, high.proof, is_near, *same))
+                    return Limit(tail.by_axiom(law, low.proof, high.proof, is_near, *same, start=_START))
         return None
 
     def _likely_limits(self, term: Term) -> list[Term]:
@@ -168,9 +145,9 @@ class Sequences:
             if rises := tail.holds(_START, sign * term <= sign * later):
                 for bound in bounds:
                     if is_bounded := tail.holds(_START, sign * term <= sign * bound):
-                        law = axiom("monotone_convergence", self._sequence(sign * term), sign * bound, _START)
+                        law = axiom("monotone_convergence", self._sequence(sign * term), sign * bound)
                         rising, hole = (
-                            Limit(tail.by_axiom(law, rises, is_bounded)),
+                            Limit(tail.by_axiom(law, rises, is_bounded, start=_START)),
                             fresh("s"),
                         )
                         return rising if sign == 1 else tail.of_expression(-hole, {hole: rising}, _START)

@@ -112,7 +112,7 @@ class Summation:
             return None
         first, middle, last = (close_function(self._index, term) for term in (low.term, series.term, high.term))
         law = axiom("comparison_test", first, low.limit.value, middle, last, high.limit.value, series.start)
-        proof = self._tail.by_axiom(law, low.limit.proof, high.limit.proof, low.proof, high.proof)
+        proof = self._tail.by_axiom(law, low.limit.proof, high.limit.proof, low.proof, high.proof, start=series.start)
         return Limit(proof)
 
     def _bound(self, series: Series, *, is_lower: bool) -> Bound | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ....spec.language.core.calculus import expand_diff
 from ....spec.language.core.functions import signature
+from ....spec.language.core.intervals import is_finite
 from ....spec.language.core.table import OPERATORS, CannotTell
 from ....spec.language.core.terms import FOLDS, RANGED, Term, make, num, operators, var
 from ....spec.language.meaning.exact.reals import to_float
@@ -28,6 +29,7 @@ _MAX_LOOP = 2_000
 _MAX_SIZE = 6_000
 _MOST_WORK = 30
 _PROPERTY_WORK = 150  # on average, since most of it is remembered
+_INTEGRAL_WORK = 2_000
 _OVER_A_TYPE = ("forall", "exists", "supremum", "infimum")
 _PROBES = (37, 17, 9, 5, 3)  # for one number, by how many such loops are nested
 _CAREFUL_PROBES = (37, 37, 17, 7, 5)
@@ -259,6 +261,12 @@ class Estimator:
 
         return margin
 
+    def _integral(self, function: Function, low: float, high: float, op: str) -> float:
+        self.check()
+        self.work += _INTEGRAL_WORK
+        value = numerics.integral(function, low, high)
+        return value if op == "integral" else SURE
+
     def _analysis(self, term: Term, scope: Scope) -> Code:
         op = term.op
         if op in ("forall", "exists"):
@@ -270,6 +278,14 @@ class Estimator:
         if op in ("all_from", "any_from"):
             offsets = (*range(HORIZON), *((12, 13, 25) if self._is_careful else ()))
             return lambda: _FOLDS[op[:3]](_values(args[0](), [args[1]() + offset for offset in offsets]))
+        if op in ("integral", "converges"):
+            ends = [
+                self.code(end, scope) if is_finite(end) else _constant(math.inf if end.data else -math.inf)
+                for end in term.args[1:]
+            ]
+            return lambda: self._integral(args[0](), ends[0](), ends[1](), op)
+        if op == "tends_to_infinity":
+            return lambda: _holds(numerics.grows(args[0]()))
         if op == "limit":
             reach = 10 ** (2 + 4 * nesting) if operators(term.args[0]).isdisjoint(FOLDS | {"matrix_power"}) else 1
             return lambda: numerics.limit(args[0](), reach)
@@ -341,6 +357,10 @@ _FOLDS: dict[str, Callable[[Any], Any]] = {
     "maximum": max,
     "array": tuple,
 }
+
+
+def _constant(value: float) -> Code:
+    return lambda: value
 
 
 def _holds(condition: bool) -> float:

@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product
 
-from ....spec.language.core.algebra import build
+from ....spec.language.core.algebra import build, conjuncts
 from ....spec.language.core.binders import close_diff, fresh, replace
 from ....spec.language.core.functions import signature
+from ....spec.language.core.laws import LAWS
+from ....spec.language.core.operators.chance import OVER_OUTCOMES
 from ....spec.language.core.ranges import Ranges
 from ....spec.language.core.table import CannotTell, Undefined
-from ....spec.language.core.terms import FALSE, TRUE, ZERO, Term, make, num
+from ....spec.language.core.terms import FALSE, TRUE, ZERO, Term, make, num, subterms
 from ....spec.language.core.totality import Totality
 from ....spec.language.meaning.evaluate import Evaluator, Value, value_term
 from ...toolkit.budget import Deadline
+from ...toolkit.scheduler import Context, Session
 from . import numerics
 from .estimates import Estimator, estimate
 from .numerics import Rough, flat, shape_of, shaped, simple
 
 _LATE_INDEX = 19
+_STATEMENTS = frozenset({*LAWS, "surely", "independent", "independent_parts", "iid", "same_law"})
+_WORKED_OUT = OVER_OUTCOMES | {"integral", "tends_to_infinity"}
 
 
 def exact(value: Rough, error: float = numerics.NOISE) -> Value:
@@ -59,8 +64,8 @@ def deciding_point(quantifier: Term, check: Callable[[], None] = lambda: None) -
 class Guesses:
     """A `Settle` that proves nothing, and so may only choose what to prove."""
 
-    def __init__(self, deadline: Deadline) -> None:
-        self.deadline = deadline
+    def __init__(self, deadline: Deadline, session: Session | None = None) -> None:
+        self.deadline, self._session = deadline, session
         self._known: dict[Term, Term | Exception] = {}
 
     def __call__(self, term: Term) -> Term:
@@ -76,7 +81,28 @@ class Guesses:
     def value(self, term: Term) -> Value:
         return Evaluator({}, settle=self).value(term)
 
+    def _worked_out(self, term: Term, session: Session) -> Term:
+        """From the provers. A statement about chance that they cannot prove is taken for false."""
+        totality, context = Totality(Ranges()), Context(session, self.deadline)
+
+        def value(total: Term) -> Value:
+            return Evaluator({}, settle=self._estimated).value(context.worked_out(total))
+
+        if not all(map(value, conjuncts(totality.defined(term)))):
+            raise Undefined("it seems to have no value")
+        return value_term(value(totality.total(term)))
+
+    def _estimated(self, term: Term) -> Term:
+        if term.op in _STATEMENTS:
+            return FALSE
+        if term.op == "integral" or term.op in OVER_OUTCOMES:
+            raise CannotTell("no closed form was found for a value")
+        return self._by_floats(term)
+
     def _guess(self, term: Term) -> Term:
+        return self._worked_out(term, self._session) if self._session and _has_formulas(term) else self._by_floats(term)
+
+    def _by_floats(self, term: Term) -> Term:
         try:
             rough = estimate(term, is_careful=True, check=self.deadline.check)
         except OverflowError as error:
@@ -119,3 +145,12 @@ class Guesses:
 def _written_out(term: Term) -> Term:
     """With each closed form that is applied put in its place."""
     return Totality(Ranges()).total(term) if term.has_functions else term
+
+
+def _has_formulas(term: Term) -> bool:
+    """Whether its value is better worked out than estimated."""
+    parts = list(subterms(term, into_binders=True))
+    is_smooth = all(part.op != "ite" for part in parts)
+    return any(
+        x.op in _WORKED_OUT or (x.op == "limit" and (is_smooth or x.args[0].args[0].kind == "real")) for x in parts
+    )

@@ -164,6 +164,31 @@ def limit(sequence: Function, reach: int = 1) -> float:
     return float(snapped(estimates[1], min(max(NOISE, 2 * abs(estimates[0] - estimates[1])), 1e-3)))
 
 
+def grows(function: Function) -> bool:
+    """Whether it seems to tend to infinity."""
+    try:
+        early, middle, late = (function(n) for n in (16.0, 256.0, 4096.0))
+    except OverflowError:
+        return bool(function(4.0) > 0)
+    return bool(late - middle > 0.7 * (middle - early) > 0)
+
+
+def integral(function: Function, low: float, high: float) -> float:
+    """By adaptive quadrature, which is taken to fail only where there is no integral."""
+    from scipy.integrate import quad
+
+    def value(x: float) -> float:
+        try:
+            return float(function(x))
+        except (ZeroDivisionError, OverflowError):  # at a single point, or far out beside a smaller factor
+            return 0.0
+
+    found, error, *_ = quad(value, low, high, limit=60, full_output=True, epsabs=1e-11, epsrel=1e-10)
+    if not error < 1e-4 * (1 + abs(found)) or (_[1:] and "divergent" in _[1]):
+        raise ArithmeticError("no integral")
+    return float(found)
+
+
 class Range(NamedTuple):
     low: float
     high: float

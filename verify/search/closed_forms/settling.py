@@ -20,7 +20,7 @@ _HOPELESS = math.inf  # no method wanted more time
 class Settler:
     def __init__(self, session: Session, evaluations: Evaluations) -> None:
         self._session, self._evaluations = session, evaluations
-        self.guesses = Guesses(Deadline(0))
+        self.guesses = Guesses(Deadline(0), session)
         self._tried: dict[Term, float] = {}  # with the seconds that did not suffice
 
     def guessed(self, statement: Statement, point: Point, deadline: Deadline) -> Outcome:

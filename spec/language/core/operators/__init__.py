@@ -7,10 +7,12 @@ from . import (
     arithmetic,
     arrays,
     blocks,
+    chance,
     elementary,
     folds,
     functions,
     gamma,
+    integrals,
     leaves,
     logic,
     partial,
@@ -34,6 +36,8 @@ for _family in (
     blocks,
     functions,
     analysis,
+    integrals,
+    chance,
 ):
     register(*_family.RECORDS)
 

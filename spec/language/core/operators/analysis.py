@@ -36,9 +36,13 @@ def _is_on_the_line(function: Term) -> bool:
     return _is_functional(function) and not signature(function)[0].shape
 
 
+def _takes_a_number(function: Term) -> bool:
+    return signature(function)[0].kind in NUMERIC and not signature(function)[0].shape
+
+
 def _is_sequence(function: Term) -> bool:
-    index = signature(function)[0]
-    return is_real_valued(function) and index.kind == "int" and not index.shape
+    """Whether it takes an integer or a real to a number."""
+    return is_real_valued(function) and _takes_a_number(function)
 
 
 def _of_a_function(fits: Callable[[Term], bool], result: Typing, *operands: Sort) -> Signature:
@@ -78,7 +82,9 @@ RECORDS = (
     _condition("convex_set", _is_region, "function", text=printer.as_call_of("convex")),
     _condition("nearby", _is_region, "function", "numeric"),  # the set holds all points near this one
     _condition("has_gradient", _is_functional, "function", "numeric", "numeric"),  # at a point, and which
-    _condition("tends_to", _is_sequence, "function", "number"),
+    _condition("tends_to", _is_sequence, "function", "number", text=printer.as_approach),
+    _condition("tends_to_infinity", _is_sequence, "function", text=printer.as_approach),
+    _condition("eventually", lambda function: is_set(function) and _takes_a_number(function), "function"),
     on_functions(
         "grad",
         _of_a_function(_is_functional, Typing(always("real"), lambda args: args[1].shape), "function", "numeric"),

@@ -108,6 +108,7 @@ RECORDS = (
     _type("truths", "bool", "bool"),
     _type("distributions", "real", "simplex"),
     _type("positions", "int", "int", is_array=False),  # its argument is their number, if that is finite
+    _type("outcomes", "real", "random", is_array=False),
     structural(
         "function",
         Signature(("any", "term"), None, _binds_a_parameter, Typing(always("function"), no_shape)),

@@ -1,0 +1,83 @@
+"""Which facts about moments to offer for a goal, the cheapest first."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from ....spec.language.core.algebra import implies, rebuild, substitute
+from ....spec.language.core.binders import map_children
+from ....spec.language.core.functions import apply, signature
+from ....spec.language.core.terms import NUMERIC, RANGED, Term, operators
+from ...kernel.proof import Proof
+from ...toolkit.folds import Loop, everywhere
+from ...toolkit.scope import Scope
+from ...toolkit.steps import for_all
+from ...toolkit.unknowns import unused
+from .convexity import Convexity
+from .facts import value
+from .statements import Statements
+
+Generalise = Callable[[Proof], Proof]  # from a proof inside some loops to one about all their indices
+
+
+class Hints:
+    def __init__(self, chance: Statements, scope: Scope, written: Term, claim: Term, facts: Sequence[Term]) -> None:
+        """The claim is what was `written`, with its expectations worked out."""
+        self._chance, self._scope, self._written = chance, scope, written
+        self._bodies: dict[Scope, dict[Term, None]] = defaultdict(dict, {scope: {}})
+        self._ways_out: dict[Scope, Generalise] = {scope: lambda proof: proof}
+        for formula in (claim, *facts):
+            self._collect(scope, formula)
+
+    def by_stages(self) -> Iterator[list[Proof]]:
+        yield []
+        yield self._each(Convexity.ranges) + self._each(Convexity.events)
+        yield list(self._whole_claim(share=0))
+        yield self._each(Convexity.squares)
+        yield self._each(Convexity.tails)
+        yield self._each(Convexity.jensen) + self._each(Convexity.descent)
+        yield list(self._whole_claim(share=0.25))
+
+    def _each(self, rule: Callable[[Convexity, Sequence[Term]], Iterable[Proof]]) -> list[Proof]:
+        found = []
+        for scope, bodies in self._bodies.items():
+            found += map(self._ways_out[scope], rule(Convexity(self._chance, scope), list(bodies)))
+        return found
+
+    def _collect(self, scope: Scope, term: Term) -> None:
+        if not term.has_functions:
+            return
+        if term.op == "expectation":
+            self._bodies[scope][value(term.args[0])] = None
+        elif term.op in RANGED:
+            inner, outward = scope.inside(*term.args[1:3]), self._ways_out[scope]
+            self._ways_out[inner] = lambda proof: outward(everywhere(Loop(inner.index, *term.args[1:3]), proof))
+            self._collect(inner, substitute(term.args[3], {term.args[0]: inner.index}))
+        elif term.op == "function" and signature(term)[0].kind == "int" and len(signature(term)) == 2:
+            n, outward = unused(scope.facts, "nmk"), self._ways_out[scope]
+            inner = scope.assuming(n >= 1)
+            self._ways_out[inner] = lambda x: outward(for_all(scope.facts, n, implies(n >= 1, x.goal.conclusion), x))
+            self._collect(inner, apply(term, n))
+        elif term.op != "function":
+            for arg in term.args:
+                self._collect(scope, arg)
+
+    def _whole_claim(self, share: float) -> Iterator[Proof]:
+        """The claim itself may hold at each outcome, once its expectations are taken away."""
+        claim, rules = self._written, Convexity(self._chance, self._scope)
+        if claim.op in ("le", "eq") and claim.args[0].kind in NUMERIC and not claim.args[0].shape:
+            margin = _without_means(claim.args[1] - claim.args[0])
+            for side in (1, -1)[: 1 + (claim.op == "eq")] if "expectation" in operators(claim) else ():
+                yield from rules.if_true(side * margin, "monotonicity", share=share)
+
+
+def _without_means(term: Term) -> Term:
+    """Of each product, only the first factor that has one loses it."""
+    if term.op == "expectation":
+        return value(term.args[0])
+    if term.op in ("add", "sum", "trace", "scale"):
+        return map_children(term, _without_means, rebuild)
+    if term.op in ("mul", "div", "matmul"):
+        for place, arg in enumerate(term.args[: 1 if term.op == "div" else None]):
+            if (changed := _without_means(arg)) is not arg:
+                return rebuild(term, (*term.args[:place], changed, *term.args[place + 1 :]))
+    return term
