@@ -10,7 +10,7 @@ from itertools import cycle, islice, takewhile
 from ...spec.language.core.algebra import conjuncts, eq
 from ...spec.language.core.binders import restart_fresh_names
 from ...spec.language.core.statement import Citation
-from ...spec.language.core.terms import FALSE, FOLDS, TRANSCENDENTAL, Term
+from ...spec.language.core.terms import FALSE, FOLDS, TRANSCENDENTAL, Term, operators
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome
 from .. import search
@@ -109,6 +109,9 @@ class _Investigation:
         elif findings.proof is not None:
             with suppress(WitnessFound):
                 self._confirm_proof()
+        if self.statement.is_random and Outcome.UNDEFINED in self.ledger.witnesses and not findings.missing_moments:
+            with suppress(WitnessFound):
+                self._grant_integrability()
         with self._limit(3) as deadline:
             findings.derivation = derivatives_by_sympy(self.statement, self.ledger.valid, deadline)
         if findings.contradiction is not None:
@@ -158,6 +161,8 @@ class _Investigation:
                 self._prove(proving * timeout)
             if findings.proof is not None and self.ledger.valid:
                 return
+            if stage is None and self.statement.is_random and findings.proof is None and not findings.timed_out:
+                self._grant_integrability()
         if findings.proof is None:
             self._climb_sizes(min(0.15 * timeout, 0.8 * self.deadline.left))
             self._support_size_limit(0.1 * timeout)
@@ -312,6 +317,23 @@ class _Investigation:
         else:
             why = "The claim is defined and true because each of these holds."
             findings.proof = self._checked(told(follows(whole, *parts), "obligations", why))
+
+    def _grant_integrability(self) -> None:
+        """See which moments the claim needs and does not assume, and whether it would follow from them."""
+        self._methods, missing = METHODS, list[Term]()
+        deadline = self.deadline.within(0.5 * self.task.timeout)
+        for part in self.findings.obligations or obligations(self.statement):
+            is_moment = part.is_guard and "integrable" in operators(part.goal.conclusion)
+            seconds = deadline.left / (4 if is_moment else 1)
+            if not seconds or (not missing and not is_moment and not part.is_guard):
+                break
+            if self._attempt(part.goal.assuming(*missing), seconds) is None:
+                if not is_moment or self._cut_short:
+                    break
+                missing.append(part.goal.conclusion)
+                self.findings.missing_moments = tuple(missing)
+        else:
+            self.findings.follows_with_moments = True
 
     def _climb_sizes(self, seconds: float) -> None:
         findings, deadline = self.findings, self.deadline.within(seconds)

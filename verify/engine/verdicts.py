@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from ...base.prose import listed
 from ...spec.language.core.terms import FOLDS, TRANSCENDENTAL, TRUE, Term, subterms
 from ...spec.language.meaning.evaluate import Point
 from ...spec.language.meaning.replay import Outcome, replay
@@ -39,6 +40,8 @@ class Findings:
     link_witnesses: list[Point] = field(default_factory=list)  # against the links of a chain that hold there
     derivation: tuple[str, ...] = ()
     stuck_at: Obligation | None = None
+    missing_moments: tuple[Term, ...] = ()  # that `show` needs to be defined, and that no proof was found for
+    follows_with_moments: bool = False
     unproved_citations: frozenset[str] = frozenset()
     timed_out: bool = False
     had_little_time: bool = False  # less than a claim gets by default
@@ -154,6 +157,7 @@ def _refutation(findings: Findings) -> Evidence:
         witness=witness_json(statement, point),
         point=point,
         sides=sides,
+        hint=_about_moments(findings) if outcome is Outcome.UNDEFINED else "",
         links=failing_links(statement, [point, *findings.link_witnesses], ledger.settle),
     )
 
@@ -230,6 +234,8 @@ def _inconclusive(findings: Findings) -> Evidence:
 def _hint(findings: Findings) -> str:
     """The one piece of advice that fits best."""
     stuck = findings.stuck_at
+    if findings.missing_moments and findings.proof is None:
+        return _about_moments(findings)
     if findings.unproved_citations:
         return f"prove `{min(findings.unproved_citations)}` first: until then `uses` cannot apply it"
     if findings.timed_out and (findings.had_little_time or stuck is None):
@@ -247,6 +253,18 @@ def _hint(findings: Findings) -> str:
     if varying & TRANSCENDENTAL:
         return "give a polynomial bound for each exp, log or angle function in `steps`"
     return "give the lines of its proof in `steps`"
+
+
+def _about_moments(findings: Findings) -> str:
+    if not (names := [f"`{moment}`" for moment in findings.missing_moments]):
+        return ""
+    verb, pronoun = ("are", "they are") if names[1:] else ("is", "it is")
+    # A point where `show` holds meets them, so the claim would not be vacuous.
+    outlook = "the claim is proved" if findings.ledger.held else "`show` follows"
+    return (
+        f"{listed(names)} {verb} missing from `assume`"
+        + f"; {outlook} once {pronoun} added" * findings.follows_with_moments
+    )
 
 
 def _is_recurrence(fact: Term) -> bool:

@@ -20,7 +20,7 @@ from ...spec.language.text.unparse import level
 from .boxes import LINE, Box, as_html, fenced, fraction, infix, joined, radical, row, script, table, token, under, word
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "and": "∧", "or": "∨", "not": "¬"}
-_SIGNS |= {"in": "∈", "not in": "∉"}
+_SIGNS |= {"in": "∈", "not in": "∉", "~": "∼"}
 _NUMBER_SETS = {"real": "ℝ", "int": "ℤ", "simplex": "Δ", "bool": "{false, true}", "size": "{1, 2, …}"}
 _SPELLINGS = {
     "norm": Spelling("norm", True, "fence", "‖‖"),
@@ -129,6 +129,8 @@ class Typesetter:
                 return CONDITIONAL
             if (spelling := self._spelling(name)) and spelling.form in _LEVELS:
                 return _LEVELS[spelling.form]
+            if syntax.bound_by(node) and name not in self.names:
+                return PRODUCT
             if node.arguments and isinstance(node.arguments[0], syntax.Comprehension):
                 return ATOM if node.arguments[0].is_list else PRODUCT
         if isinstance(node, syntax.Chain) and "%" in node.operators:
@@ -159,7 +161,7 @@ class Typesetter:
                 tighter = NOT if level(node) < NOT else level(node) + 1
                 parts = [self._node(node.operands[0], tighter)]
                 for sign, following in zip(node.operators, node.operands[1:], strict=True):
-                    parts += [infix(_SIGNS.get(sign, sign)), self._node(following, tighter)]
+                    parts += [infix(_SIGNS.get(sign, sign)), self._end(following, tighter)]
                 return row(*parts)
             case syntax.Conditional():
                 return self._cases(node)
@@ -177,6 +179,10 @@ class Typesetter:
                 return row(self._node(node.function), fenced(self._listed(node.arguments)))
             case syntax.Typed():
                 return row(self._node(node.name), infix("∈"), self._domain(node.type))
+            case syntax.Keyword():
+                return row(infix("∣"), self._node(node.value))
+            case syntax.Side():
+                return token("mo", _SIGNS.get(node.sign, node.sign))
             case syntax.Slice():
                 start, stop = ([] if end is None else [self._node(end)] for end in (node.start, node.stop))
                 return row(*start, token("mo", ":"), *stop)
@@ -225,6 +231,8 @@ class Typesetter:
     def _domain(self, node: syntax.Node) -> Box:
         """A type as the usual set of numbers, or else the set that it names."""
         match node:
+            case syntax.Random():
+                return row(self._domain(node.values), word("\xa0(random)"))
             case syntax.Arrow():
                 return row(
                     joined(infix("×"), list(map(self._domain, node.parameters))), infix("→"), self._domain(node.result)
@@ -260,9 +268,28 @@ class Typesetter:
     def _ranges(self, loops: Sequence[syntax.Loop]) -> Box:
         return joined(_COMMA, [part for loop in loops for part in self._range(loop)])
 
+    def _of_analysis(self, name: str, arguments: Sequence[syntax.Node]) -> Box | None:
+        match name, arguments:
+            case "integral", [body, x, low, high]:
+                sign = script("msup", script("msub", token("mo", "∫"), self._end(low)), self._end(high))
+                return row(sign, self._node(body, PRODUCT), _THIN, token("mi", "d"), self._node(x))
+            case "limit", [body, x, end, *sides]:
+                point = script("msup", self._end(end, ATOM), self._node(sides[0])) if sides else self._end(end)
+                return row(under("lim", [row(self._node(x), infix("→"), point)]), self._node(body, PRODUCT))
+            case "E" | "Pr" | "Var" | "Cov", [*values, syntax.Keyword() as given]:
+                return row(self._name(name), fenced(row(self._listed(values), self._node(given))))
+        return None
+
+    def _end(self, node: syntax.Node, weakest: int = CONDITIONAL) -> Box:
+        if isinstance(node, syntax.Unary) and node.operator == "-" and isinstance(node.operand, syntax.Name):
+            return row(token("mo", "−"), self._bound(node.operand, ATOM))
+        return self._bound(node, weakest)
+
     def _call(self, name: str, arguments: Sequence[syntax.Node]) -> Box:
         form, marks = (spelling.form, spelling.marks) if (spelling := self._spelling(name)) else ("call", "")
         built_in = "" if name in self.names else name
+        if built_in in ("integral", "limit", "E", "Pr", "Var", "Cov") and (box := self._of_analysis(name, arguments)):
+            return box
         match form, arguments:
             case "big", [syntax.Comprehension() as fold]:
                 body, loops = fold.body, fold.loops

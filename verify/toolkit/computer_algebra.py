@@ -77,7 +77,7 @@ class Bridge:
             return self.term(next(value for value, case in expression.args if not isinstance(case, sympy.Eq)))
         if expression.func in _REWRITTEN:
             return self.term(_REWRITTEN[expression.func](*expression.args))
-        if expression.is_Pow and expression.exp.is_Rational and expression.exp < 0:
+        if expression.is_Pow and expression.exp.is_rational and expression.exp.could_extract_minus_sign():
             return 1 / self.term(expression.base**-expression.exp)
         if expression.is_Pow and expression.exp == sympy.S.Half:
             return build("sqrt", self.term(expression.base))

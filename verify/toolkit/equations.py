@@ -95,7 +95,9 @@ def rewritten(scope: Scope, term: Term, rule: Rule, done: dict[tuple[Scope, Term
     def visit(scope: Scope, part: Term) -> Equation:
         if (scope, part) not in results:
             scope.context.check()
-            if part.op in BINDERS:
+            if part.kind == "function":
+                inside = unchanged(part)
+            elif part.op in BINDERS:
                 inside = under_binder(scope, part, visit)
             else:
                 inside = congruent(scope, part, [] if part.op == "var" else [visit(scope, arg) for arg in part.args])

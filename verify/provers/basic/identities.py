@@ -101,6 +101,8 @@ def _is_confirmed_by_sympy(found: Combination, forms: NormalForms) -> bool:
     monomials = sum(len(forms.number(side)) for _, equation in parts for side in equation.args)
     if rest.size > _MAX_DERIVED_SIZE or monomials > _MAX_DERIVED_MONOMIALS:
         return False
+    if any(atom.op == "pow" and atom.args[1].op == "num" and atom.args[1].kind == "int" for atom in atoms(rest)):
+        return False  # so high a power would be an unknown of its own there
     from ...toolkit.symbolic import is_identically_zero
 
     verdict = is_identically_zero(swap(rest, {atom: forms.of(atom) for atom in atoms(rest)}))

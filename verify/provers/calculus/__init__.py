@@ -39,7 +39,7 @@ def may_state_optimum(fact: Term) -> bool:
     if fact.op != "forall" or fact.args[0].op != "function":
         return False
     variable, body = fact.args[0].args
-    last = disjuncts(body)[-1]
+    last = (disjuncts(body) or (body,))[-1]
     is_bound = last.op == "le" and sum(variable in side.free for side in last.args) == 1
     return is_bound and variable.kind == "real" and len(variable.shape) <= 2
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....spec.language.core.algebra import substitute, swap
+from ....spec.language.core.algebra import build, conjuncts, substitute, swap
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.calculus import derivative
 from ....spec.language.core.chance import is_indicator
 from ....spec.language.core.functions import apply, inner, squared_norm
-from ....spec.language.core.terms import NUMERIC, RANGED, Term, make, operators, subterms
+from ....spec.language.core.terms import NUMERIC, ONE, RANGED, ZERO, Term, make, operators, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.folds import Loop, everywhere
 from ...toolkit.samples import has_counterexample
+from ...toolkit.scope import Scope
 from ...toolkit.sequents import assumed, hence
 from ...toolkit.steps import axiom, instance, told, with_witness
 from ...toolkit.unknowns import unknown
@@ -61,7 +62,7 @@ class Convexity(Inequalities):
                     hence(margin >= 0, hence(meaning.goal.conclusion.args[1], assumed(supports), meaning), there),
                     "supporting plane",
                 ):
-                    claim = chance.forms.of(fact.goal.conclusion.args[1]) >= 0
+                    claim = fact.goal.conclusion
                     if g not in claim.free:
                         proof = with_witness(
                             scope.goal(claim), "supporting_plane", g, [signed, mean.after], is_convex, fact
@@ -72,6 +73,15 @@ class Convexity(Inequalities):
                             f"A convex function lies above a plane through its value at `{mean.after}`.",
                         )
                 return
+
+    def bounds_on(self, scope: Scope, part: Term) -> tuple[list[Term], list[Term]]:
+        """Fixed numbers that seem to be below it almost surely, and above."""
+        facts = [x for fact in self.chance.sure_facts(scope, part) for x in conjuncts(fact) if x.op in ("le", "lt")]
+        sizes = [x.args[1] for x in facts if x.args[0] is build("abs", part) and W not in x.args[1].free]
+        lows, highs = ([x.args[k] for x in facts if x.args[1 - k] is part and W not in x.args[k].free] for k in (0, 1))
+        if is_indicator(part):
+            return [ZERO], [ONE]
+        return [*lows, *(-x for x in sizes)], [*highs, *sizes]
 
     def _by_a_line(self, shape: Term, u: Term, point: Term) -> Iterator[Proof]:
         """Its tangent at the mean, and its chord between the bounds on the point."""
@@ -178,4 +188,4 @@ class Convexity(Inequalities):
         for fact in (x for x in properties if x.op == "smooth" and x.args[0].args[0].shape == later.shape):
             found = list(Convexity(chance, inside).expanded(fact, later, now, step))
             yield from (everywhere(loop, x) for x in found)
-            yield from self.ranges([apply(fact.args[0], x) for x in (first, last)]) if found else ()
+            yield from self.ranges([apply(fact.args[0], x) for x in (first, last)], steps_back=False) if found else ()

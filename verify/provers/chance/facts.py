@@ -11,7 +11,7 @@ from ....spec.language.core.chance import is_draw
 from ....spec.language.core.functions import apply
 from ....spec.language.core.laws import LAWS
 from ....spec.language.core.sorts import can_stand_for
-from ....spec.language.core.terms import Term, subterms
+from ....spec.language.core.terms import ZERO, Term, subterms
 from ...kernel.dependence import family_of, position
 from ...kernel.errors import Rejected
 from ...kernel.proof import Argument, Proof
@@ -179,3 +179,8 @@ def for_every_part(template: Template, identical: Template) -> Template | None:
             claim = moved.goal.conclusion.args[1]
             return Template((place,), hence(claim, template.proof, identical.proof, same, moved))
     return None
+
+
+def is_guard(fact: Term) -> bool:
+    """Whether it only says that a norm is defined."""
+    return fact.op == "le" and fact.args[0] is ZERO and fact.args[1].op == "matmul" and len(set(fact.args[1].args)) == 1

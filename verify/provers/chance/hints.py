@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from ....spec.language.core.algebra import implies, rebuild, substitute
 from ....spec.language.core.binders import map_children
@@ -12,11 +14,18 @@ from ...toolkit.folds import Loop, everywhere
 from ...toolkit.scope import Scope
 from ...toolkit.steps import for_all
 from ...toolkit.unknowns import unused
-from .convexity import Convexity
+from .concentration import Concentration
 from .facts import value
 from .statements import Statements
 
+_SHARE = 0.2  # of the time left, for the claim at one outcome
+
 Generalise = Callable[[Proof], Proof]  # from a proof inside some loops to one about all their indices
+
+
+class Stage(NamedTuple):
+    facts: list[Proof]
+    is_apt: bool  # such facts are rarely found unless they are what the goal needs
 
 
 class Hints:
@@ -28,19 +37,29 @@ class Hints:
         for formula in (claim, *facts):
             self._collect(scope, formula)
 
-    def by_stages(self) -> Iterator[list[Proof]]:
-        yield []
-        yield self._each(Convexity.ranges) + self._each(Convexity.events)
-        yield list(self._whole_claim(share=0))
-        yield self._each(Convexity.squares)
-        yield self._each(Convexity.tails)
-        yield self._each(Convexity.jensen) + self._each(Convexity.descent)
-        yield list(self._whole_claim(share=0.25))
+    def by_stages(self) -> Iterator[Stage]:
+        """None at first, then the plainest, then those with each other kind, and last all together."""
+        yield Stage([], False)
+        plain, others = self._each(Concentration.ranges) + self._each(Concentration.events), list[Proof]()
+        yield Stage(plain, False)
+        for find, is_apt in (
+            (partial(self._whole_claim, share=0), True),
+            (partial(self._each, Concentration.descent), True),
+            (partial(self._each, Concentration.squares), False),
+            (partial(self._each, Concentration.chernoff), True),
+            (partial(self._each, Concentration.tails), False),
+            (partial(self._each, Concentration.jensen), False),
+            (partial(self._whole_claim, share=_SHARE), True),
+        ):
+            if found := find():
+                others += found
+                yield Stage(plain + found, is_apt)
+        yield Stage(plain + others, False)
 
-    def _each(self, rule: Callable[[Convexity, Sequence[Term]], Iterable[Proof]]) -> list[Proof]:
+    def _each(self, rule: Callable[[Concentration, Sequence[Term]], Iterable[Proof]]) -> list[Proof]:
         found = []
         for scope, bodies in self._bodies.items():
-            found += map(self._ways_out[scope], rule(Convexity(self._chance, scope), list(bodies)))
+            found += map(self._ways_out[scope], rule(Concentration(self._chance, scope), list(bodies)))
         return found
 
     def _collect(self, scope: Scope, term: Term) -> None:
@@ -61,13 +80,14 @@ class Hints:
             for arg in term.args:
                 self._collect(scope, arg)
 
-    def _whole_claim(self, share: float) -> Iterator[Proof]:
+    def _whole_claim(self, share: float) -> list[Proof]:
         """The claim itself may hold at each outcome, once its expectations are taken away."""
-        claim, rules = self._written, Convexity(self._chance, self._scope)
+        claim, rules, found = self._written, Concentration(self._chance, self._scope), list[Proof]()
         if claim.op in ("le", "eq") and claim.args[0].kind in NUMERIC and not claim.args[0].shape:
             margin = _without_means(claim.args[1] - claim.args[0])
             for side in (1, -1)[: 1 + (claim.op == "eq")] if "expectation" in operators(claim) else ():
-                yield from rules.if_true(side * margin, "monotonicity", share=share)
+                found += rules.if_true(side * margin, "monotonicity", share=share)
+        return found
 
 
 def _without_means(term: Term) -> Term:

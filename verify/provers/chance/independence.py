@@ -32,8 +32,13 @@ class Independence(Knowledge):
             family = proof.goal.conclusion
             if family.op == "independent":
                 parts = list(subterms(first, into_binders=True))
-                shows = (any(given([value(x)], W)(part) is not FALSE for part in parts) for x in family.args)
-                chosen = [or_(*(eq(_MEMBER, k) for k, is_read in enumerate(shows) if is_read))]
+                reads = (
+                    any(
+                        (shows := given([value(x)], W)(part)) is not FALSE and by_ranges(scope, shows) for part in parts
+                    )
+                    for x in family.args
+                )
+                chosen = [or_(*(eq(_MEMBER, k) for k, is_read in enumerate(reads) if is_read))]
             else:
                 own, rest = (
                     parts_read(first, family.args[0]),

@@ -51,7 +51,7 @@ class Inequalities:
                 inside, there.assuming(chance.sure(inside.deduce(rule.goal.conclusion))).deduce(ONE < 0, proof)
             )
             steps += [chance.existence(scope, margin), rule, never]
-        claim = mean.after > 0 if is_strict else mean.after >= 0
+        claim = chance.forms.of(mean.after) > 0 if is_strict else chance.forms.of(mean.after) >= 0
         yield told(
             scope.deduce(claim, *steps),
             name,
@@ -74,14 +74,14 @@ class Inequalities:
                 in_turn(scope, back, link, right).proof, name, f"`{eq(*step[:2])}` almost surely, and so in the mean."
             )
 
-    def ranges(self, bodies: Sequence[Term]) -> Iterator[Proof]:
+    def ranges(self, bodies: Sequence[Term], *, steps_back: bool = True) -> Iterator[Proof]:
         """What the almost sure assumptions say, alone and in pairs, and the signs that need no assumption."""
         facts = [
             x
             for fact in self.chance.sure_facts(self.scope, *bodies)
             for x in (fact.args if fact.op == "and" else [fact])
         ]
-        orders = [x for x in facts if x.op in ("le", "lt") and not _is_guard(x)]
+        orders = [x for x in facts if x.op in ("le", "lt")]
         for fact in orders:
             yield from self.averaged(
                 fact.args[1] - fact.args[0], assumed(fact), "monotonicity", is_strict=fact.op == "lt"
@@ -92,7 +92,9 @@ class Inequalities:
             if x.op == "eq" and "conditional" not in {y.op for y in subterms(x)} and x.args[0].kind in NUMERIC
         ):
             for old, new in (fact.args, fact.args[::-1]):
-                for body in (x for x in bodies if is_primitive(old) and old in subterms(x)):
+                for body in (
+                    x for x in bodies if is_primitive(old) and old in subterms(x) and (steps_back or W not in new.free)
+                ):
                     yield from self.equated(replaced(body, [same(old, new, assumed(fact))]), "substitution")
         for body in bodies:
             if is_indicator(body):
@@ -200,14 +202,20 @@ class Inequalities:
 
     def tails(self, bodies: Sequence[Term]) -> Iterator[Proof]:
         """The inequalities of Markov, Chebyshev and Cantelli, and the bound that Paley and Zygmund start from."""
+        for test, mark, size, level in self.thresholds(bodies):
+            yield from self._tail(test, mark, size, level, bodies)
+
+    def thresholds(self, bodies: Sequence[Term]) -> Iterator[tuple[Term, Term, Term, Term]]:
+        """Each comparison in a probability, and its negation, with its indicator, as a random size beyond a level."""
         for event in (body.args[0] for body in bodies if is_indicator(body) and body.args[0].op in ("le", "lt")):
             for test, mark in ((event, indicator(event)), (not_(event), 1 - indicator(event))):
-                parts = by_monomials(test.args[1] - test.args[0], W, self.chance.forms)
-                size = test.args[1] if W not in test.args[0].free else add(*(c * x for c, x in parts if x is not ONE))
-                level = self.chance.forms.of(size - (test.args[1] - test.args[0]))
-                if any(x.op in ("abs", "sqrt") for _, x in parts) and test.args[0].op in ("abs", "sqrt"):
-                    continue
-                yield from self._tail(test, mark, size, level, bodies)
+                margin = test.args[1] - test.args[0]
+                parts = [(c, x) for c, x in by_monomials(margin, W, self.chance.forms) if x is not ONE]
+                size = add(*(c * x for c, x in parts))
+                if len(parts) > 1 or parts[0][1].op not in ("abs", "sqrt"):
+                    yield test, mark, size, self.chance.forms.of(size - margin)
+                elif parts[0][0].op == "num" and parts[0][0].data > 0:
+                    yield test, mark, parts[0][1], self.chance.forms.of((size - margin) / parts[0][0])
 
     def _tail(self, test: Term, mark: Term, size: Term, level: Term, bodies: Sequence[Term]) -> Iterator[Proof]:
         chance, scope, highest = self.chance, self.scope, max(map(_degree, bodies))
@@ -264,10 +272,6 @@ class Inequalities:
 def _discriminant(a: Term, b: Term, c: Term) -> Term:
     values = (a * t**2 - 2 * b * t + c >= 0 for t in (b / a, (c + 1) / (2 * b)))
     return implies(and_(a >= 0, *values), b**2 <= a * c)
-
-
-def _is_guard(fact: Term) -> bool:
-    return fact.args[0] is ZERO and fact.args[1].op == "matmul" and fact.args[1].args[0] is fact.args[1].args[1]
 
 
 def _degree(body: Term) -> int:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
-from ....spec.language.core.algebra import add, build, eq, implies, substitute, swap
+from ....spec.language.core.algebra import add, build, implies, substitute, swap
 from ....spec.language.core.binders import fresh
 from ....spec.language.core.chance import BOUNDED, INTEGRABLE, SQUARE_INTEGRABLE, integrable
 from ....spec.language.core.functions import apply, filled, inner, squared_norm, times
 from ....spec.language.core.laws import LAWS
-from ....spec.language.core.terms import NUMERIC, ZERO, Term, make, num, subterms
+from ....spec.language.core.terms import COMPARISONS, NUMERIC, ONE, ZERO, Term, make, num, subterms
 from ...kernel.axioms.moments import growth
 from ...kernel.dependence import PRODUCTS
 from ...kernel.goals import Goal
@@ -18,7 +19,7 @@ from ...toolkit.folds import Loop, everywhere
 from ...toolkit.induction import Induction
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
-from ...toolkit.sequents import assumed, hence, law
+from ...toolkit.sequents import assumed, equal_holes, hence, law
 from ...toolkit.steps import axiom, instance
 from ...toolkit.unknowns import unknown
 from .facts import (
@@ -36,6 +37,7 @@ from .independence import Independence
 from .linear import Presentation
 
 _ALL_MOMENTS = Fraction(1, 64)  # it stands for every exponent above 0
+_SHARE = 0.05  # of the time left, for a bound
 _LOOPS = ("sum", "array", "minimum", "maximum", "prod")
 
 
@@ -52,7 +54,7 @@ class Integrability(Independence):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._moments: dict[tuple[Scope, Term], Moment | None] = {}
-        self._open: set[tuple[Scope, Term]] = set()
+        self._open: dict[tuple[Scope, Term], Moment | None] = {}  # for one question: a cycle may have cut these short
         self._is_inducting = False
 
     def consequences(self, template: Template) -> Iterator[Template]:
@@ -95,23 +97,27 @@ class Integrability(Independence):
 
     def moment(self, scope: Scope, body: Term) -> Moment | None:
         key = scope, body
-        if key in self._open or key in self._moments:
-            return self._moments.get(key)
+        if key in self._moments or key in self._open:
+            return self._moments.get(key) or self._open.get(key)
         self.context.check()
-        self._open.add(key)
+        is_outermost, self._open[key] = not self._open, None
         try:
-            best = _least([*self._assumed(scope, body), self._from_parts(scope, body)])
-            if is_primitive(body) or not _serves(best):
-                best = _least([best, self._bounded(scope, body)]) if best is None or best.exponent else best
-            ways = self._as_a_summand, self._of_independent_factors, self._of_a_function, self._by_an_equation
-            for way in ways:
-                if not _serves(best) or (is_primitive(body) and best and best.exponent > SQUARE_INTEGRABLE):
-                    best = _least([best, way(scope, body)])
+            best = self._at_first_sight(scope, body)
+            enough = SQUARE_INTEGRABLE if is_primitive(body) or body.op in ("apply", "grad") else INTEGRABLE
+            for way in (self._of_a_function, self._as_a_summand, self._of_independent_factors, self._by_an_equation):
+                if best is None or best.exponent > enough:
+                    self._open[key] = best = _least([best, way(scope, body)])
+            self._open[key] = best
         finally:
-            self._open.discard(key)
-        if (best is not None and best.exponent <= SQUARE_INTEGRABLE) or not self._open:  # no cycle has cut it short
+            self._open = {} if is_outermost else self._open
+        if is_outermost or (best is not None and best.exponent <= SQUARE_INTEGRABLE):
             self._moments[key] = best
         return best
+
+    def _at_first_sight(self, scope: Scope, body: Term) -> Moment | None:
+        best = _least([*self._assumed(scope, body), self._from_parts(scope, body)])
+        may_be_bounded = best is None or best.exponent > (0 if is_primitive(body) else INTEGRABLE)
+        return _least([best, self._bounded(scope, body)]) if may_be_bounded else best
 
     def _found(self, scope: Scope, body: Term, exponent: Fraction, *premises: Proof) -> Moment:
         return Moment(exponent, scope.deduce(has_moment(body, exponent), *premises))
@@ -138,7 +144,8 @@ class Integrability(Independence):
             return concluded(BOUNDED, ())
         if body.op in _LOOPS and not any(W in end.free for end in body.args[1:3]):
             inside = scope.inside(*body.args[1:3])
-            each = self.moment(inside, substitute(body.args[3], {body.args[0]: inside.index}))
+            look = self._at_first_sight if is_primitive(body) else self.moment  # a row is known as a whole
+            each = look(inside, substitute(body.args[3], {body.args[0]: inside.index}))
             return each and concluded(each.exponent, (), everywhere(Loop(inside.index, *body.args[1:3]), each.proof))
         if body.op == "conditional":
             inner_body = self.moment(scope, value(body.args[0]))
@@ -166,44 +173,27 @@ class Integrability(Independence):
 
     def _bounded(self, scope: Scope, body: Term) -> Moment | None:
         """By the sizes of what it is compared with, or of its values at the bounds on its one random part."""
-        if W not in body.free or body.op in PRODUCTS + ("add",):
+        if W not in body.free or body.op in (*PRODUCTS, "add"):
             return None
-        tests = [
-            x
-            for x in subterms(*self.sure_facts(scope, body))
-            if x.op in ("le", "lt", "eq") and x.args[0].kind in NUMERIC
-        ]
-        own, sides = primitives(body), [pair for x in tests for pair in (x.args, x.args[::-1])]
-        near = [
-            (a, b)
-            for a, b in sides
-            if not b.shape and body in subterms(a) and body not in subterms(b) and a.op != "floor"
-        ]
-        limits = [b**2 if body.shape else build("abs", b) for _, b in near] + [
-            build("abs", b) for _, b in near if body.shape
-        ]
-        limits += [
-            build("abs", a - body) for a, _ in near if not body.shape and a.op == "add" and W not in (a - body).free
-        ]
-        limits += [
-            build("abs", x)
-            for a, _ in near
-            if a.op == "abs" and not body.shape and W not in (x := a.args[0] - body).free
-        ]
-        is_quick = bool(limits)
+        tests = [x for x in subterms(*self.sure_facts(scope, body)) if x.op in COMPARISONS]
+        tests = [x for x in tests if x.args[0].kind in NUMERIC and not x.args[0].shape]
+        sides = [(a, b) for x in tests for a, b in (x.args, x.args[::-1]) if x.op != "eq" or W not in b.free]
+        own, limits = primitives(body), list[Term]()
+        for near, far in ((a, b) for a, b in sides if body in subterms(a) and body not in subterms(b)):
+            offset = (near.args[0] if near.op == "abs" else near) - body if not body.shape else ZERO
+            sizes = [far**2, far] if body.shape else [far, offset] if W not in offset.free else [far, ONE]
+            limits += [build("abs", x) for x in sizes if x is not ZERO or len(tests) > 1]
         if not limits and len(own) == 1 and not body.shape and own[0] is not body:
-            ends = [b for a, b in sides if a is own[0] and W not in b.free and not b.shape]
-            limits = [build("abs", swap(body, {own[0]: end})) for end in ends] if len(set(ends)) > 1 else []
+            ends = dict.fromkeys(b for a, b in sides if a is own[0] and W not in b.free)
+            limits = [build("abs", swap(body, {own[0]: end})) for end in ends] if len(ends) > 1 else []
+        sides_of_body = {x.args[0] is body for x in tests if body in x.args or x.op == "eq"}
         if not limits or (
-            len(near) == 1 and near[0][0] is body and (near[0][1] is not body) and not any(x.op == "eq" for x in tests)
+            len(sides_of_body) == 1 and all(body in x.args and x.op != "eq" for x in tests if body in subterms(x))
         ):
             return None
-        return self.dominated(
-            scope,
-            body,
-            add(*dict.fromkeys(limits)),
-            lambda claim: self.at_the_outcome(scope, claim, share=0 if is_quick and not body.shape else 0.1),
-        )
+        share = 0 if is_primitive(body) and not body.shape else _SHARE
+        bound = add(*dict.fromkeys(limits))
+        return self.dominated(scope, body, bound, lambda claim: self.at_the_outcome(scope, claim, share=share))
 
     def _as_a_summand(self, scope: Scope, body: Term) -> Moment | None:
         """It is what is left of an integrable sum once its other parts are taken away."""
@@ -223,7 +213,10 @@ class Integrability(Independence):
 
     def _difference(self, scope: Scope, whole: Term, rest: Term, weight: Fraction) -> Moment | None:
         """Of a multiple of `whole - rest`, by linearity, since writing it out would cancel the rest."""
-        first, second = self.moment(scope, whole), self.moment(scope, self.forms.of(rest))
+        first, second = (
+            _least([*self._assumed(scope, whole)]) or self.moment(scope, whole),
+            self.moment(scope, self.forms.of(rest)),
+        )
         if first is None or second is None:
             return None
         exponent = max(first.exponent, second.exponent)
@@ -302,32 +295,15 @@ class Integrability(Independence):
         if not is_primitive(body):
             return None
         for fact in (x for x in self.sure_facts(scope, body) if x.op == "eq" and body in x.args):
-            other = fact.args[fact.args[0] is body]
-            if not _is_recurrence(body, other) or self._is_inducting:
-                if not _is_recurrence(body, other) or all(self._is_assumed(scope, x, body) for x in primitives(other)):
-                    if known := self.moment(scope, other):
-                        step = axiom(
-                            "congruence",
-                            squared_norm(hole := unknown("point", "real", body.shape)),
-                            ((hole, body),),
-                            ((hole, other),),
-                        )
-                        self._moments[scope, other] = known
-                        found = self.dominated(
-                            scope,
-                            body,
-                            squared_norm(other) if body.shape else other,
-                            lambda claim: hence(claim, assumed(fact), *self._either_way(fact), step),
-                        )  # noqa: B023
-                        if found:
-                            return found
+            other, hole = fact.args[fact.args[0] is body], unknown("point", "real", body.shape)
+            earlier = [x for x in primitives(other) if _is_recurrence(body, x)]
+            if all(any(self._assumed(scope, x)) for x in earlier) and self.moment(scope, other):
+                size = squared_norm(hole) if body.shape else build("abs", hole)
+                same = equal_holes(size, {hole: (fact.args[0], fact.args[1])})
+                bound = squared_norm(other) if body.shape else other
+                if found := self.dominated(scope, body, bound, partial(_hence, assumed(fact), same)):
+                    return found
         return None if self._is_inducting else self._by_induction(scope, body)
-
-    def _either_way(self, fact: Term) -> list[Proof]:
-        return [hence(eq(*fact.args[::-1]), assumed(fact))]
-
-    def _is_assumed(self, scope: Scope, part: Term, body: Term) -> bool:
-        return not _is_recurrence(body, part) or any(self._assumed(scope, part))
 
     def _by_induction(self, scope: Scope, body: Term) -> Moment | None:
         index, read = fresh("t", "int"), dict(places(body))
@@ -360,10 +336,6 @@ class Integrability(Independence):
         return self.integrable(Scope(goal.assumptions, scope.setting), value(function), exponent.data)
 
 
-def _serves(found: Moment | None) -> bool:
-    return found is not None and found.exponent <= INTEGRABLE
-
-
 def _least(found: list[Moment | None] | list[Moment]) -> Moment | None:
     return min(filter(None, found), key=lambda moment: moment.exponent, default=None)
 
@@ -387,3 +359,8 @@ def _root(body: Term) -> tuple[Term, int, int, list[Proof]] | None:
         power = 2 if is_square else int(args[1].data)
         return args[0], power, 1, [law(lambda x: build("abs", x) ** power <= build("abs", x**power), args[0])]
     return None
+
+
+def _hence(*parts: Any) -> Proof:
+    """The claim comes last."""
+    return hence(parts[-1], *parts[:-1])

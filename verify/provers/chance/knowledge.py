@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from ....spec.language.core.algebra import conjuncts, eq, substitute, swap
+from ....spec.language.core.algebra import and_, conjuncts, eq, substitute, swap
 from ....spec.language.core.chance import is_draw
 from ....spec.language.core.laws import LAWS
-from ....spec.language.core.terms import COMPARISONS, Term, make, subterms
+from ....spec.language.core.terms import COMPARISONS, TRUE, Term, make, subterms
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation, chained, equal, unchanged
 from ...toolkit.mostly import by_consequence
 from ...toolkit.scheduler import Context
-from ...toolkit.scope import Scope
+from ...toolkit.scope import Scope, shown
 from ...toolkit.sequents import assumed, equal_holes, hence
 from ...toolkit.steps import axiom
 from ...toolkit.unknowns import unknown
-from .facts import Template, W, applied, for_every_part, instances, random, templates_of, value
-from .naming import Naming
+from .facts import Template, W, applied, attempted, for_every_part, instances, is_guard, random, templates_of, value
+from .naming import Naming, is_numeric
 
 _SHARE = 0.15  # of the time left, for a claim at the generic outcome
 
@@ -49,7 +49,8 @@ class Knowledge:
         for template in self.templates(scope, ops):
             yield from instances(scope, template, *focus)
         for part in (part for part in subterms(*focus) if is_draw(part) and part.op.removeprefix("draw ") in ops):
-            yield from filter(None, [applied(scope, "law_of_a_draw", part)])
+            if (rule := attempted("law_of_a_draw", part)) and (is_valid := shown(scope, and_(*rule.goal.assumptions))):
+                yield scope.deduce(rule.goal.conclusion, is_valid, rule)
 
     def sure(self, proof: Proof) -> Term:
         """The formula at the outcome, from a proof that it holds almost surely."""
@@ -70,7 +71,7 @@ class Knowledge:
         for law in self.facts(scope, LAWS, *focus):
             if inside := applied(scope, "support", law.goal.conclusion, given=[law]):
                 found.append(self.sure(inside))
-        return [fact for fact in dict.fromkeys(found) if W in fact.free]
+        return [fact for fact in dict.fromkeys(found) if W in fact.free and not is_guard(fact)]
 
     def lifted(self, scope: Scope, proof: Proof) -> Proof:
         """That what it shows at the outcome holds almost surely."""
@@ -87,6 +88,8 @@ class Knowledge:
 
     def at_every_outcome(self, scope: Scope, claim: Term, share: float = _SHARE) -> Proof | None:
         """By the other families, with this share of the time left. With none, by z3 alone."""
+        if self.forms.formula(claim) in (TRUE, *map(self.forms.formula, filter(is_numeric, scope.facts))):
+            return scope.deduce(claim)
         naming = Naming(scope.goal(claim), self.forms)
         proof = Scope.of(naming.goal, self.context).holds(naming.goal.conclusion)
         if proof is None and share:

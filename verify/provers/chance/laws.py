@@ -186,6 +186,8 @@ class Laws(Conditioning):
             is_small = LAWS[fact.op].is_discrete and high.op == "num" and high.data <= _MAX_ATOMS
             if is_indicator(body) and not is_small:
                 return self._probability(scope, known, leaf, body.args[0])
+            if LAWS[fact.op].generating and self._power_and_rate(leaf, value(fact.args[0])) and not is_small:
+                return None  # its record says where that is finite
             if rule := attempted("mean_by_weight", fact, close_function(_SUBJECT, body)):
                 needs = [
                     known if need is fact else self.context.prove(scope.goal(need), 0.3 * self.context.left)

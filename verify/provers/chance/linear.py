@@ -35,9 +35,26 @@ class Presentation:
             pattern = add(*(weight * self._product(atoms) for atoms, weight in self._split(forms.number(term))))
         else:
             words = forms.words(term).items()
-            parts = [times(c, self._word(word, mul(*atoms), term)) for word, x in words for atoms, c in self._split(x)]
+            parts = [_scaled(c, self._term(word, atoms, term)) for word, x in words for atoms, c in self._split(x)]
             pattern = make("add", *parts) if parts[1:] else parts[0] if parts else filled(term.shape)
         return Linear(pattern, {hole: part for part, hole in self._holes.items()})
+
+    def _term(self, word: Word, atoms: Sequence[Term], like: Term) -> Term:
+        moving = [place for place, (letter, _) in enumerate(word) if self._moves(letter)]
+        if not moving:
+            return _scaled(self._product(atoms), word_term(word) if word else make("eye", like.shape[0]))
+        form = self._linear_form(atoms[0]) if len(atoms) == 1 and self._is_fine else None
+        if form is None or moving[1:] or len(word[moving[0]][0].shape) > 1:
+            return self._word(word, mul(*atoms))
+        (place,), (vector, is_row) = moving, word[moving[0]]  # `(u @ x)*y` is `outer(y, x) @ u`
+        image = make("matmul", self._word(((vector, False), form[0]), ONE), word_term(form[1:]))
+        return word_term((*word[:place], (image, is_row), *word[place + 1 :]))
+
+    def _linear_form(self, atom: Term) -> Word | None:
+        """The letters of `x @ u`, with the one that moves first."""
+        word = self._letters(atom) if atom.op == "matmul" else ()
+        ways = (way for way in (word, _turned(word)) if way and self._moves(way[0][0]))
+        return next((way for way in ways if not any(self._moves(letter) for letter, _ in way[1:])), None)
 
     def _split(self, polynomial: Polynomial) -> list[tuple[list[Term], Term]]:
         """Each product of moving atoms, with its coefficient."""
@@ -71,18 +88,17 @@ class Presentation:
     def _of_forms(self, forms: Sequence[Term], factor: Term) -> Term | None:
         if forms[0].op == "trace":
             (word,) = self._forms.words(forms[0].args[0])
-            return None if forms[1:] or not word else make("trace", self._word(word, factor, forms[0].args[0]))
+            return None if forms[1:] or not word else make("trace", self._word(word, factor))
         words = list(map(self._letters, forms))
         marks = [[self._moves(letter) for letter, _ in word] for word in words]
         if len(words) == 1 and not (marks[0][0] and marks[0][-1]):
-            return self._word(words[0], factor, forms[0])
+            return self._word(words[0], factor)
         if len(words) == 1 and not any(marks[0][1:-1]):  # `x @ A @ y` is the trace of `A @ outer(y, x)`
-            return make("trace", self._word(words[0][1:] + words[0][:1], factor, forms[0]))
-        if len(words) == 2 and all(sum(own) == 1 and (own[0] or own[-1]) for own in marks):
-            first, second = (
-                word if own[end] else _turned(word) for word, own, end in zip(words, marks, (-1, 0), strict=True)
-            )
-            matrix = self._word((first[-1], second[0]), factor, forms[0])
+            return make("trace", self._word(words[0][1:] + words[0][:1], factor))
+        pair = list(filter(None, map(self._linear_form, forms)))
+        if len(pair) == len(forms) == 2:
+            first, second = _turned(pair[0]), pair[1]
+            matrix = self._word((first[-1], second[0]), factor)
             return make("matmul", make("matmul", word_term(first[:-1]), matrix), word_term(second[1:]))
         return None
 
@@ -90,12 +106,9 @@ class Presentation:
         (left,), (right,) = (self._forms.words(side) for side in form.args)
         return _turned(left) + right
 
-    def _word(self, word: Word, factor: Term, like: Term) -> Term:
+    def _word(self, word: Word, factor: Term) -> Term:
         """With a hole for the stretch from its first moving letter to its last, times the moving factor."""
         moving = [place for place, (letter, _) in enumerate(word) if self._moves(letter)]
-        if not moving:
-            whole = word_term(word) if word else make("eye", like.shape[0])
-            return whole if factor is ONE else times(self._hole(self._forms.of(factor)), whole)
         core = word[moving[0] : moving[-1] + 1]
         is_row = len(word_term(core).shape) == 1 and len(core[0][0].shape) == 1 and not is_column(core[0])
         if len(word_term(core).shape) == 1:
@@ -103,9 +116,13 @@ class Presentation:
         else:
             options = [(word_term(core), False), (word_term(_turned(core)), True)]
             part, is_turned = min(options, key=lambda option: (option[0].op == "transpose", hash(option[0]), option[1]))
-        hole = self._hole(part if factor is ONE else times(factor, part))
+        hole = self._hole(_scaled(factor, part))
         return word_term((*word[: moving[0]], (hole, is_turned), *word[moving[-1] + 1 :]))
 
 
 def _turned(word: Word) -> Word:
     return next(iter(flipped({word: {}})))
+
+
+def _scaled(factor: Term, array: Term) -> Term:
+    return array if factor is ONE else times(factor, array)

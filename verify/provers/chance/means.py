@@ -10,7 +10,7 @@ from ....spec.language.core.terms import ONE, Term, subterms
 from ...kernel.axioms.independence import product_of
 from ...kernel.dependence import position
 from ...kernel.proof import Proof
-from ...toolkit.elementary import by_exponentials, exp
+from ...toolkit.elementary import by_exponentials, exp, log, log_of_factors
 from ...toolkit.equations import Equation, equal, unchanged
 from ...toolkit.folds import Loop, equal_folds, everywhere, only_term
 from ...toolkit.means import by_monomials
@@ -102,9 +102,18 @@ class Means(Integrability):
             is_even = (
                 part.op == "pow" and part.args[1].op == "num" and part.args[1].data > 0 and part.args[1].data % 2 == 0
             )
-            return (is_even and part.args[0].op in ("sqrt", "abs")) or (is_indicator(part) and part.args[0].op == "not")
+            is_logarithm = (
+                part.op == "log" and W in part.free and part.args[0].op in ("exp", "mul", "div", "pow", "sqrt")
+            )
+            return (
+                is_logarithm
+                or (is_even and part.args[0].op in ("sqrt", "abs"))
+                or (is_indicator(part) and part.args[0].op == "not")
+            )
 
         def rule(scope: Scope, part: Term) -> Equation | None:
+            if part.op == "log":
+                return self._logarithm(scope, part)
             (inside,) = part.args[0].args
             if part.op == "ite":
                 return equal(
@@ -123,6 +132,21 @@ class Means(Integrability):
             return sign and equal(scope, part, inside ** (count / 2), sign, root)
 
         return rewritten_where(scope, body, is_wanted, rule)
+
+    def _logarithm(self, scope: Scope, term: Term) -> Equation | None:
+        """Of a product of parts that are positive at every outcome, as a likelihood is."""
+        (argument,), steps = term.args, list[Proof]()
+        factors = _factors(argument)
+        if not any(base.op == "exp" for base, _ in factors):
+            return None
+        rule = log_of_factors(factors)
+        for need in rule.goal.assumptions:
+            if (sign := scope.evident(need) or self.at_every_outcome(scope, need)) is None:
+                return None
+            steps.append(sign)
+        steps += [axiom("log_of_exp", base.args[0]) for base, _ in factors if base.op == "exp"]
+        total = add(*(power * (base.args[0] if base.op == "exp" else log(base)) for base, power in factors))
+        return equal(scope, term, total, *steps, rule)
 
     # Parts that linearity cannot take apart
 
@@ -161,9 +185,9 @@ class Means(Integrability):
         steps = [equal(scope, mean_of(leaf), loop.sum(each.before), proof)]
         if not each.is_trivial:
             steps.append(equal(scope, loop.sum(each.before), loop.sum(each.after), equal_folds("sum", loop, *each)))
-        return in_turn(scope, *steps, self._collapsed(scope, loop, each.after))
+        return in_turn(scope, *steps, self.collapsed(scope, loop, each.after))
 
-    def _collapsed(self, scope: Scope, loop: Loop, body: Term) -> Equation:
+    def collapsed(self, scope: Scope, loop: Loop, body: Term) -> Equation:
         """The sum, with the term at which two indices agree taken out, and with constant terms counted."""
         index, whole = loop.variable, loop.sum(body)
         for case in (x for x in subterms(body) if x.op == "ite" and x.args[0].op == "eq" and index in x.args[0].args):
@@ -179,7 +203,7 @@ class Means(Integrability):
                     eq(body, elsewhere + only), *(x.proof for x in branches), cases_of(only)
                 )
                 single = only_term(loop, there - elsewhere, place)
-                rest, extra = self._collapsed(scope, loop, elsewhere), substitute(there - elsewhere, {index: place})
+                rest, extra = self.collapsed(scope, loop, elsewhere), substitute(there - elsewhere, {index: place})
                 steps = equal_folds("sum", loop, body, elsewhere + only, parts), single, is_inside, rest.proof
                 cases = [cases_of(x) for x in single.goal.conclusion.args if x.op == "ite"]
                 return equal(scope, whole, rest.after + extra, *steps, *cases)
@@ -204,10 +228,10 @@ class Means(Integrability):
         if (step := self.merged(leaf)) is None:
             return None
         is_new = self.forms.of(step.after) is not self.forms.of(leaf)
-        return self.through(scope, step) if is_new else self._of_independent_terms(scope, leaf)
+        return self.through(scope, step) if is_new else self.of_independent_terms(scope, leaf)
 
-    def _of_independent_terms(self, scope: Scope, leaf: Term) -> Equation | None:
-        """The exponential of a sum over the parts of an independent family."""
+    def of_independent_terms(self, scope: Scope, leaf: Term, *, is_plain: bool = False) -> Equation | None:
+        """The exponential of a sum over the parts of an independent family. If `is_plain`, their means stay."""
         parts = by_monomials(leaf.args[0], W, self.forms) if leaf.op == "exp" else []
         if len(parts) != 1 or parts[0][1].op != "sum":
             return None
@@ -224,7 +248,8 @@ class Means(Integrability):
                 if proof := applied(scope, "mean_of_factors", family.goal.conclusion, whole, given=needs):
                     self.learn(scope, leaf, proof)
                     result = proof.goal.conclusion.args[1].args[1]
-                    return in_turn(scope, equal(scope, mean_of(leaf), result, proof), self.normalised(scope, result))
+                    step = equal(scope, mean_of(leaf), result, proof)
+                    return step if is_plain else in_turn(scope, step, self.normalised(scope, result))
         return None
 
     def _of_a_product(self, scope: Scope, leaf: Term) -> Equation | None:
@@ -295,13 +320,16 @@ class Means(Integrability):
         self.learn(scope, leaf, self.existence(scope, body), exists[1])
         return in_turn(scope, equal(scope, mean_of(leaf), *moved), found)
 
+    def tidied(self, scope: Scope, term: Term) -> Equation:
+        return equal(scope, term, self.forms.of(term))
+
     def normalised(self, scope: Scope, term: Term) -> Equation:
         """With each expectation in it worked out."""
         return rewritten_where(scope, term, lambda x: x.op == "expectation", lambda inner, x: self.of_term(inner, x))
 
     def of_term(self, scope: Scope, term: Term) -> Equation | None:
         found = self.mean(scope, value(term.args[0]))
-        return found and in_turn(scope, equal(scope, term, found.before), found)
+        return found and in_turn(scope, equal(scope, term, found.before), found, self.tidied(scope, found.after))
 
 
 def _exponent(factor: Term) -> Term | None:
@@ -310,3 +338,13 @@ def _exponent(factor: Term) -> Term | None:
     if factor.op == "div" and factor.args[0] is ONE:
         return None if (inner := _exponent(factor.args[1])) is None else -inner
     return factor.args[0] if factor.op == "exp" else None
+
+
+def _factors(term: Term, power: int = 1) -> list[tuple[Term, int]]:
+    if term.op == "div" and W in term.free:
+        return _factors(term.args[0], power) + _factors(term.args[1], -power)
+    return (
+        [x for arg in term.args for x in _factors(arg, power)]
+        if term.op == "mul" and W in term.free
+        else [(term, power)]
+    )

@@ -16,7 +16,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
 from ...toolkit.steps import axiom, follows, told
 from ...toolkit.unknowns import unknown
-from .facts import W, is_primitive, random, value
+from .facts import W, applied, is_primitive, random, value
 from .hints import Hints
 from .knowledge import in_turn
 from .naming import Naming, is_numeric
@@ -24,6 +24,7 @@ from .statements import Statements
 
 _NAME = "expectations"
 _QUICK_SECONDS = 0.3
+_SHARE = 0.4  # of the time left, for a goal that seems to need no further fact
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
@@ -31,19 +32,19 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     if claim.op == "and":
         parts = context.prove_all([goal.showing(part) for part in claim.args])
         return None if parts is None else told(follows(goal, *parts), "each part", "Each part is shown on its own.")
-    if operators(claim).isdisjoint(OVER_OUTCOMES) and claim is not FALSE:
+    if operators(claim).isdisjoint({*OVER_OUTCOMES, "converges"}) and claim is not FALSE:
         naming = Naming(
             Goal(tuple(x for x in goal.assumptions if operators(x).isdisjoint(OVER_OUTCOMES)), claim), context.forms
         )
         if proof := context.prove(naming.goal, 0.3 * context.left):
             return follows(goal, proof)
+    plain = introduced(goal)
+    if plain != goal and (proof := context.prove(plain, (1 if claim.op == "or" else 0.6) * context.left)):
+        return restated(goal, proof)
     chance = _chance(goal, context)
     for is_by_entries in _readings(goal):
         if proof := _Argument(chance, goal, is_by_entries).proof():
             return told(proof, _NAME, "Write each expectation in terms of moments.")
-    plain = introduced(goal)
-    if plain != goal and (proof := context.prove(plain)):
-        return restated(goal, proof)
     if claim.op == "not" and claim.args[0].op in OVER_OUTCOMES:
         proof = context.prove(goal.assuming(claim.args[0]).showing(FALSE))
         return proof and told(follows(goal, proof), "contradiction", f"Suppose that `{claim.args[0]}`.")
@@ -107,35 +108,37 @@ class _Argument:
             ):
                 return None
         known = [*map(self._scope.deduce, filter(_has_means, goal.assumptions)), *self._moments_of_laws()]
-        facts = [self._restated(proof) for proof in known]
-        hints, attempts = (
-            Hints(self._chance, self._scope, goal.conclusion, step.after, [x.goal.conclusion for x in facts]),
-            [],
-        )
-        for more in hints.by_stages():
-            facts += [x for x in more if x.goal.conclusion is not TRUE]
-            plain = [x for x in goal.assumptions if not _has_means(x)]
+        return self._with_hints(step, [self._restated(proof) for proof in known])
+
+    def _with_hints(self, step: Equation, known: list[Proof]) -> Proof | None:
+        goal, context, attempts = self._goal, self._context, dict[Goal, tuple[Naming, list[Proof]]]()
+        hints = Hints(self._chance, self._scope, goal.conclusion, step.after, [x.goal.conclusion for x in known])
+        plain = [x for x in goal.assumptions if not _has_means(x)]
+        for more, is_apt in hints.by_stages():
+            facts = [*known, *more]
             naming = Naming(Goal((*plain, *(x.goal.conclusion for x in facts)), step.after), context.forms)
-            if all(naming.goal != other.goal for other, _ in attempts):
-                attempts.append((naming, list(facts)))
-                if proof := self._quickly(naming.goal, is_first=len(attempts) == 1):
+            if naming.goal not in attempts:
+                attempts[naming.goal] = naming, facts
+                if proof := self._quickly(naming, is_first=len(attempts) == 1, is_apt=is_apt):
                     return follows(goal, *facts, naming.restored(proof), step.proof)
-        for number, (naming, facts) in enumerate(attempts):
-            if proof := context.prove(naming.goal, context.left / min(2, len(attempts) - number)):
+        hopeful = [
+            (naming, facts) for naming, facts in attempts.values() if naming.is_constrained or step.after.op == "eq"
+        ]
+        for number, (naming, facts) in enumerate(hopeful):
+            if proof := context.prove(naming.goal, context.left / min(2, len(hopeful) - number)):
                 return follows(goal, *facts, naming.restored(proof), step.proof)
         return None
 
-    def _quickly(self, goal: Goal, *, is_first: bool) -> Proof | None:
+    def _quickly(self, naming: Naming, *, is_first: bool, is_apt: bool) -> Proof | None:
         """Most equations need no further facts, and most inequalities only z3."""
-        context = self._context
-        is_all_there = is_first and (
-            goal.conclusion.op == "eq" or "expectation" not in operators(self._goal.conclusion)
-        )
-        return context.prove(
-            goal,
-            0.4 * context.left if is_all_there else _QUICK_SECONDS,
-            only=() if is_all_there else ("z3", "unknown values"),
-        )
+        context, goal = self._context, naming.goal
+        if is_first and (goal.conclusion.op == "eq" or "expectation" not in operators(self._goal.conclusion)):
+            return context.prove(goal, _SHARE * context.left)
+        if not naming.is_constrained and not is_first:
+            return None
+        if is_apt:
+            return context.prove(goal, _SHARE * context.left)
+        return context.prove(goal, _QUICK_SECONDS, only=("z3", "unknown values"))
 
     def _worked_out(self, formula: Term) -> Equation:
         scope = self._scope
@@ -143,6 +146,8 @@ class _Argument:
         return in_turn(scope, first, self._chance.worked_out(scope, first.after))
 
     def _restated(self, proof: Proof) -> Proof:
+        if not is_numeric(proof.goal.conclusion) or "converges" in operators(proof.goal.conclusion):
+            return self._scope.deduce(conjuncts(proof.goal.conclusion)[0], proof)
         step = self._worked_out(proof.goal.conclusion)
         return self._scope.deduce(step.after, proof, step.proof)
 
@@ -156,7 +161,11 @@ class _Argument:
             ):
                 rule = axiom("normal_moments", fact)
                 yield from (scope.deduce(x, rule) for x in conjuncts(rule.goal.conclusion)[1:])
-            elif not is_primitive(subject):
+            for total in (x for x in subterms(self._goal.conclusion) if x.op in ("integral", "converges")):
+                yield from filter(
+                    None, [applied(scope, "probability_by_density", fact, *total.args[1:])] if not subject.shape else ()
+                )
+            if fact.op != "Normal" and not is_primitive(subject):
                 for order in (1, 2):
                     if found := chance.by_a_law(scope, scope.deduce(fact), order, ZERO):
                         yield scope.deduce(eq(*found[:2]), found.proof)

@@ -7,7 +7,8 @@ from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.terms import FALSE, TRUE, Term, make, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
-from ...toolkit.equations import Equation, Rule, equal
+from ...kernel.written_out import written_out
+from ...toolkit.equations import Equation, Rule, chained, equal, unchanged
 from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
@@ -20,7 +21,7 @@ from .integrals.exceptions import nearly_everywhere_or_not
 from .integrals.order import by_integrands
 from .integrals.values import integrated
 from .real_limits import Limited, eventually_or_not, infinite_or_not, limit_of
-from .summation import Series, is_series
+from .summation import SeriesOfFormulas, is_series
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
@@ -51,10 +52,12 @@ def _evaluated(scope: Scope, term: Term, operators: tuple[str, ...] = OPERATORS)
         try:
             return _RULES[part.op](scope, part)
         except Stuck as error:
-            scope.context.stuck(str(error))
+            scope.context.stuck(error.args[0])
             return None
 
-    return rewritten_where(scope, term, lambda part: part.op in operators, rule)
+    has_rows = any(part.op == "vector" for part in subterms(term, into_binders=True))
+    first = equal(scope, term, written_out(term)[0], axiom("fixed_size", term)) if has_rows else unchanged(term)
+    return chained(scope, first, rewritten_where(scope, first.after, lambda part: part.op in operators, rule))
 
 
 def _decided(scope: Scope, claim: Term, proof: Proof) -> Equation:
@@ -75,7 +78,7 @@ def _limited(scope: Scope, function: Term) -> Limited:
         return limit_of(scope, function)
     known = [x for x in memo.get(function, ()) if set(x.proof.goal.assumptions) <= set(scope.facts)]
     if not known:
-        memo.setdefault(function, []).append(found := Series(scope, function).summed())
+        memo.setdefault(function, []).append(found := SeriesOfFormulas(scope, function).summed())
         return found
     return known[0]  # type: ignore[no-any-return]
 

@@ -1,19 +1,21 @@
 """The limit of a sequence: from its parts, by squeezing it, or since it is monotone and bounded."""
 
 from contextlib import suppress
+from itertools import product
 
-from ....spec.language.core.algebra import build, eq, rebuild, substitute
+from ....spec.language.core.algebra import build, conjuncts, eq, rebuild, substitute
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply
 from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.table import OPERATORS
-from ....spec.language.core.terms import NUMERIC, ZERO, Term, make, num
+from ....spec.language.core.terms import NUMERIC, ZERO, Term, make, num, subterms
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.instances import places_in
+from ...toolkit.library import is_available, lemma
 from ...toolkit.scheduler import Context
-from ...toolkit.scope import Scope
-from ...toolkit.solve_for import isolate
+from ...toolkit.scope import Scope, Setting
+from ...toolkit.solve_for import isolate, linear_in
 from ...toolkit.steps import axiom, follows
 from .asymptotics.far import Stuck
 from .limit import Limit, Tail
@@ -21,6 +23,7 @@ from .real_limits import limit_of
 from .series import Series, Summation
 from .tails import beyond_cases, summed
 
+_CONTRACTION = "contraction"
 _START = num(1)  # late enough for most assumptions and divisors
 
 
@@ -29,6 +32,7 @@ class Sequences:
         self._tail = Tail(goal, context)
         self._index, self._forms, self._summation = self._tail.index, context.forms, Summation(self._tail)
         self._found: dict[Term, Limit | None] = {}
+        self._without_limits = Scope((x for x in goal.assumptions if x.op != "tends_to"), Setting(context))
 
     def limit_of(self, terms: Term) -> Limit | None:
         """Its value in other terms if possible, and else only that it exists."""
@@ -37,7 +41,7 @@ class Sequences:
         own = next((limit for limit in known if limit.terms is terms), None)
         tail.known, self._found = [limit for limit in known if limit is not own], {}
         found = (
-            self._computed(term) or self._eventually(term, series) or (None if series else self._squeezed(term)) or own
+            self._computed(term) or self._eventually(term, series) or (None if series else self._bounded(term)) or own
         )
         tail.known, self._found = known, {}
         found = found or (self._summation.by_comparison(series) if series else self._monotone(term))
@@ -96,7 +100,7 @@ class Sequences:
         if series := self._summation.series_of(self._sequence(term)):
             return self._summation.limit_of(series)
         with suppress(Stuck):
-            value, proof = limit_of(Scope.of(tail.goal, tail.context), self._sequence(term))
+            value, proof = limit_of(self._without_limits, self._sequence(term))
             if value is not None:
                 return Limit(follows(tail.goal.showing(tends_to(self._sequence(term), value)), proof))
         return None
@@ -112,25 +116,63 @@ class Sequences:
             parts[hole] = part
         return self._tail.of_expression(rebuild(term, [holes.get(arg, arg) for arg in term.args]), parts, _START)
 
+    def _bounded(self, term: Term) -> Limit | None:
+        return self._squeezed(term) or self._contracting(term) or self._beside_a_convergent(term)
+
+    def _contracting(self, term: Term) -> Limit | None:
+        """Each step brings it nearer to some number, by a factor that a recurrence suggests."""
+        tail, n = self._tail, self._index
+        later, goal = substitute(term, {n: n + 1}), tail.goal
+        slopes = ([linear_in(x.args[1] - x.args[0], part) for part in (term, later)] for x in self._comparisons(later))
+        factors = [
+            build("abs", self._forms.of(now[0] / then[0]))
+            for now, then in slopes
+            if now and then and ZERO not in (now[0], then[0])
+        ]
+        for factor in (x for x in dict.fromkeys(factors) if n not in x.free and is_available(_CONTRACTION)):
+            for centre in self._likely_limits(term):
+                rule = lemma(_CONTRACTION, {"x": self._sequence(term - centre), "q": factor})
+                proofs = tail.context.prove_all(
+                    [goal.showing(need) for need in rule.goal.assumptions], without=("limits",)
+                )
+                if proofs is not None:
+                    limit = conjuncts(rule.goal.conclusion)[-1].args[0]
+                    approach, hole = tends_to(limit.args[0], 0), fresh("s")
+                    same = axiom("equal_arguments", tends_to(limit.args[0], limit), approach)
+                    small = Limit(follows(goal.showing(approach), *proofs, rule, same))
+                    return tail.of_expression(hole + centre, {hole: small}, _START)
+        return None
+
+    def _beside_a_convergent(self, term: Term) -> Limit | None:
+        """An assumption bounds its size or its square by the terms of other sequences, which are monotone and bounded."""
+        tail, n = self._tail, self._index
+        for fact, size in product(self._comparisons(term), (term**2, build("abs", term), term)):
+            slope, rest = linear_in(fact.args[1] - fact.args[0], size) or (ZERO, term)
+            if slope is ZERO or n in slope.free or term in subterms(rest):
+                continue
+            others = [x for x in subterms(rest) if x.op == "apply" and x.args[1:] == (n,)]
+            tail.known += filter(None, (self._monotone(x) for x in others if self._known(x) is None))
+            self._found = {}
+            radius = build("sqrt", -rest / slope) if size.op == "pow" else -rest / slope
+            if found := self._within(term, ZERO, radius):
+                return found
+        return None
+
+    def _within(self, term: Term, centre: Term, radius: Term) -> Limit | None:
+        tail, small, hole = self._tail, self._computed(radius), fresh("s")
+        if small is None or self._forms.number(small.value):
+            return None
+        if (is_near := tail.holds(_START, build("abs", term - centre) <= radius)) is None:
+            return None
+        low, high = filter(None, (tail.of_expression(centre + sign * hole, {hole: small}, _START) for sign in (-1, 1)))
+        law = axiom("squeeze", low.terms, self._sequence(term), high.terms, centre)
+        same = (axiom("equal_arguments", x.proof.goal.conclusion, tends_to(x.terms, centre)) for x in (low, high))
+        return Limit(tail.by_axiom(law, low.proof, high.proof, is_near, *same, start=_START))
+
     def _squeezed(self, term: Term) -> Limit | None:
         """The assumptions bound its distance from some number by a sequence that tends to 0."""
-        tail = self._tail
-        for radius in (side for fact in self._comparisons(term) for side in fact.args if self._index in side.free):
-            small = self._computed(radius)
-            if small is None or self._forms.number(small.value):
-                continue
-            for centre in self._likely_limits(term):
-                if is_near := tail.holds(_START, build("abs", term - centre) <= radius):
-                    hole = fresh("s")
-                    ends = (tail.of_expression(centre + sign * hole, {hole: small}, _START) for sign in (-1, 1))
-                    low, high = filter(None, ends)
-                    law = axiom("squeeze", low.terms, self._sequence(term), high.terms, centre)
-                    same = (
-                        axiom("equal_arguments", x.proof.goal.conclusion, tends_to(x.terms, centre))
-                        for x in (low, high)
-                    )
-                    return Limit(tail.by_axiom(law, low.proof, high.proof, is_near, *same, start=_START))
-        return None
+        radii = [side for fact in self._comparisons(term) for side in fact.args if self._index in side.free]
+        return next(filter(None, (self._within(term, c, r) for r in radii for c in self._likely_limits(term))), None)
 
     def _likely_limits(self, term: Term) -> list[Term]:
         limit = make("limit", self._sequence(term))

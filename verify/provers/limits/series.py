@@ -3,18 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import add, and_, eq, fold, substitute
+from ....spec.language.core.algebra import add, and_, eq, fold, substitute, swap
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.functions import apply
+from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.terms import COMPARISONS, NUMERIC, ONE, ZERO, Term, subterms
 from ...kernel.axioms.limits import partial_sums
 from ...kernel.polynomials import Polynomial
 from ...kernel.proof import Proof
 from ...toolkit.folds import Loop, equal_folds, sums_in_order, term_at_most_sum
+from ...toolkit.scope import Scope
 from ...toolkit.sequents import conditional
-from ...toolkit.steps import axiom, instance
+from ...toolkit.steps import axiom, follows, instance
 from ...toolkit.unknowns import unused
+from .asymptotics.far import Stuck
 from .limit import Limit, Tail
+from .summation import SeriesOfFormulas
 
 Row = dict[Term, Term]  # a term at the index, as a coefficient for each product of parts that depend on the index
 
@@ -123,7 +127,27 @@ class Summation:
             proof = self._tail.holds(series.start, claim, *hints)
             if proof and (limit := self._by_linearity(Series(series.start, term), others)):
                 return Bound(term, limit, proof)
+        for term in dict.fromkeys(self._formulas_around(series)):
+            proof = self._tail.holds(series.start, term <= series.term if is_lower else series.term <= term)
+            if proof and (limit := self._of_a_formula(Series(series.start, term))):
+                return Bound(term, limit, proof)
         return None
+
+    def _formulas_around(self, series: Series) -> Iterator[Term]:
+        """Its term, with each number that bounds its one unknown part in the place of that part."""
+        parts = [x for x in subterms(series.term) if x.op == "apply" and self._index in x.free]
+        for fact in self._tail.facts(series.start, series.term) if len(parts) == 1 else ():
+            for near, far in (fact.args, fact.args[::-1]) if fact.op in ("le", "lt") else ():
+                if not far.has_functions and (near is parts[0] or (near.op == "abs" and near.args[0] is parts[0])):
+                    yield from (swap(series.term, {parts[0]: x}) for x in ([far] if near is parts[0] else [far, -far]))
+
+    def _of_a_formula(self, series: Series) -> Limit | None:
+        goal, sums = self._tail.goal, self._sums(series)
+        try:
+            value, proof = SeriesOfFormulas(Scope.of(goal, self._tail.context), sums).summed()
+        except Stuck:
+            return None
+        return None if value is None else Limit(follows(goal.showing(tends_to(sums, value)), proof))
 
     def _likely_bounds(self, series: Series, others: dict[Term, Limit], is_lower: bool) -> Iterator[Term]:
         """Combinations of the others: those with which the assumptions compare the term, and then the nearest ones."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ....spec.language.core.algebra import eq, substitute
+from ....spec.language.core.algebra import substitute
 from ....spec.language.core.binders import close_function
 from ....spec.language.core.functions import apply
 from ....spec.language.core.terms import ONE, Term, make
@@ -17,7 +17,7 @@ from ...toolkit.unknowns import unknown, unused
 from .asymptotics.far import Approach, Stuck
 from .asymptotics.special import Expander
 from .asymptotics.terms import Infinite
-from .integrals.interval import required
+from .factorials import identity
 from .real_limits import Limited, limit_of, with_value
 from .series_table import Decomposition, Multiple, known_series
 
@@ -29,7 +29,7 @@ def is_series(function: Term) -> bool:
     return total.op == "sum" and total.args[2] is count and count not in total.args[1].free | total.args[3].free
 
 
-class Series:
+class SeriesOfFormulas:
     def __init__(self, scope: Scope, function: Term) -> None:
         self._scope, self._function = scope, function
         self._expander = Expander(scope, "int", function)
@@ -74,7 +74,7 @@ class Series:
                 axiom("shifted_range", loop.verbatim("sum", term), shift),
                 conditional(axiom("split_range", parts[hole].term, start + shift)),
             ]
-        same = required(scope.assuming(start <= k), eq(self._term, other))
+        same = identity(scope.assuming(start <= k), self._term, other)
         steps += [
             equal_folds("sum", loop, self._term, other, same),
             conditional(axiom("split_range", self._total, start)),
@@ -109,7 +109,8 @@ class Series:
                 for claim in (-bound <= term, term <= bound):
                     expander.deepening(lambda: far.require(claim))  # noqa: B023
                 low, high = (
-                    Series(self._scope, partial_sums(close_function(k, side * rise), self._start)) for side in (-1, 1)
+                    SeriesOfFormulas(self._scope, partial_sums(close_function(k, side * rise), self._start))
+                    for side in (-1, 1)
                 )
                 ends = [
                     x._by_decomposition(Decomposition(self._start, substitute(side * primitive, {k: x._k}), ()))

@@ -11,7 +11,7 @@ from ....spec.language.core.laws import LAWS
 from ....spec.language.core.operators.chance import OVER_OUTCOMES
 from ....spec.language.core.ranges import Ranges
 from ....spec.language.core.table import CannotTell, Undefined
-from ....spec.language.core.terms import FALSE, TRUE, ZERO, Term, make, num, subterms
+from ....spec.language.core.terms import FALSE, TRANSCENDENTAL, TRUE, ZERO, Term, make, num, subterms
 from ....spec.language.core.totality import Totality
 from ....spec.language.meaning.evaluate import Evaluator, Value, value_term
 from ...toolkit.budget import Deadline
@@ -22,6 +22,7 @@ from .numerics import Rough, flat, shape_of, shaped, simple
 
 _LATE_INDEX = 19
 _STATEMENTS = frozenset({*LAWS, "surely", "independent", "independent_parts", "iid", "same_law"})
+_SLOW = TRANSCENDENTAL | {"div", "sqrt", "pow", "factorial", "binomial"}
 _WORKED_OUT = OVER_OUTCOMES | {"integral", "tends_to_infinity"}
 
 
@@ -148,9 +149,9 @@ def _written_out(term: Term) -> Term:
 
 
 def _has_formulas(term: Term) -> bool:
-    """Whether its value is better worked out than estimated."""
+    """Whether its value is better worked out than estimated, as that of a geometric or piecewise sequence is not."""
     parts = list(subterms(term, into_binders=True))
-    is_smooth = all(part.op != "ite" for part in parts)
+    is_slow = any(x.op in _SLOW and x.args[x.op == "div"].free and x.args[x.op == "div"].op != "pow" for x in parts)
     return any(
-        x.op in _WORKED_OUT or (x.op == "limit" and (is_smooth or x.args[0].args[0].kind == "real")) for x in parts
+        x.op in _WORKED_OUT or (x.op == "limit" and (is_slow or x.args[0].args[0].kind == "real")) for x in parts
     )

@@ -10,12 +10,14 @@ from ....spec.language.core.laws import LAWS
 from ....spec.language.core.operators.chance import OVER_OUTCOMES
 from ....spec.language.core.statement import Statement, Variable
 from ....spec.language.core.table import CannotTell
-from ....spec.language.core.terms import ONE, TRUE, ZERO, Term, make, num, operators, subterms, var
+from ....spec.language.core.terms import ONE, ZERO, Term, make, num, operators, subterms, var
 from ....spec.language.meaning.evaluate import Evaluator, Point
-from ...kernel.statements import assumed, truth
+from ...kernel.statements import truth
 from ...kernel.written_out import written_out
 from ...toolkit.scheduler import Context
 from .structure import Part, Reduction, Structure, part_of
+
+_BY_CONSTRUCTION = (*LAWS, "iid", "independent_parts", "independent")
 
 
 class Draws:
@@ -116,16 +118,16 @@ class Draws:
         """What the provers cannot work out is left out."""
         statement = self._structure.statement
         plain = tuple(x for x in statement.variables if x.term not in self._forms)
-        facts = [substitute(x, self._forms) for x in assumed(statement)]
-        known = [part for fact in facts for part in conjuncts(fact) if _has_no_chance(part)]
-        for fact in (
-            x for x in facts if not _has_no_chance(x) and x.op not in (*LAWS, "iid", "independent_parts", "independent")
-        ):
+        *facts, claim = written_out(*(substitute(x, self._forms) for x in truth(statement).terms))
+        facts = [part for fact in facts for part in conjuncts(fact)]
+        known = list(filter(_has_no_chance, facts))
+        for fact in (x for x in facts if x.op not in _BY_CONSTRUCTION and not _has_no_chance(x)):
             known += filter(_has_no_chance, conjuncts(context.worked_out(fact, known)))
-        parts = (context.worked_out(x, known) for x in conjuncts(substitute(truth(statement).conclusion, self._forms)))
-        show = and_(*filter(_has_no_chance, parts)) if self._tail is None else TRUE
-        added = tuple(Variable(x.name, x.kind, x) for x in self._constants)
-        return Reduction(Statement((*plain, *added), tuple(known), show), self._original)
+        parts = [context.worked_out(x, known) if self._tail is None else x for x in conjuncts(claim)]
+        show, added = and_(*filter(_has_no_chance, parts)), (Variable(x.name, x.kind, x) for x in self._constants)
+        return Reduction(
+            Statement((*plain, *added), tuple(known), show), self._original, not all(map(_has_no_chance, parts))
+        )
 
     def _original(self, point: Point) -> Point:
         names = [x.term.name for x in self._structure.statement.variables if x.term not in self._forms]

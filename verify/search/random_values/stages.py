@@ -30,7 +30,7 @@ _LARGEST_SIZE = 3
 _MAX_SIZE_CHOICES = 6
 _TAILS = (Fraction(1), Fraction(1, 2), Fraction(1, 4))
 _PROOF_SECONDS = 2.0
-_POINTS_BY_PROOF = 4
+_POINTS_BY_PROOF = 12
 
 
 @dataclass
@@ -105,12 +105,9 @@ def _hand_over(outer: Ledger, form: _Form, deadline: Deadline) -> None:
         "settler", Settler(outer.session, outer.evaluations)
     )
     needs_proofs = form.route == LAWS or inner.statement.has_functions
-    most = (
-        _POINTS_BY_PROOF * (inner.statement.show is TRUE) + (not outer.valid)
-        if needs_proofs
-        else max(3, ENOUGH_POINTS // 4)
-    )
-    fresh = (x for x in inner.valid if id(x) not in form.offered)
+    most = _POINTS_BY_PROOF * reduction.is_partial + (not outer.valid) if needs_proofs else ENOUGH_POINTS // 4
+    # The plainest point has the easiest proofs, and the last ones are the likeliest to be in general position.
+    fresh = (x for x in (*inner.valid[: not outer.valid], *inner.valid[::-1]) if id(x) not in form.offered)
     witnesses, inner.witnesses = [_simplest(inner, x, y, deadline) for x, y in inner.witnesses.items()], {}
     for point in (*witnesses, *islice(fresh, most)):
         deadline.check()

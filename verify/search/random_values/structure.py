@@ -21,6 +21,7 @@ class Reduction(NamedTuple):
 
     statement: Statement
     original: Callable[[Point], Point]
+    is_partial: bool = False  # a part of `show` is left out, so that any valid point may be a witness
 
 
 class Part(NamedTuple):

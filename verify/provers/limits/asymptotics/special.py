@@ -137,9 +137,10 @@ def _gamma(expander: Expander, term: Term) -> Expansion | None:
         return expander.rewritten(term, later / t, axiom("gamma_recurrence", t), rule)
     main = (2 * t - 1) * log(t) / 2 - t + log(2 * PI) / 2
     rest = expander.vanishes(expander.far.approach(log(term) - main, ZERO, expander.growth(t)))
-    whole = expander.algebra.combined("mul", [expander.of(exp(main)), expander.of(exp(rest))])
+    whole = expander.algebra.combined("add", [expander.of(main), expander.vanishing[rest]])
+    expander.vanishing[log(term)] = expander.algebra.alike(log(term), whole)
     steps = hence(term > 0, assumed(t > 0), facts_of(term)), axiom("exp_of_log", term)
-    return expander.algebra.alike(term, whole, *steps, by_exponentials(exp(log(term)), whole.term))
+    return expander.rewritten(term, exp(log(term)), *steps)
 
 
 def _factorial(expander: Expander, term: Term) -> Expansion:

@@ -55,13 +55,16 @@ class ElementaryExpander:
 
     def deepening(self, attempt: Callable[[], _Result]) -> _Result:
         """With longer and longer expansions. Raises `Stuck`."""
+        before: tuple[object, ...] = ()
         for length in _LENGTHS[_LENGTHS.index(self.algebra.length) :]:
             if length != self.algebra.length:
                 self.algebra.length, self._done = length, {x: y for x, y in self._done.items() if y.error is None}
             try:
                 return attempt()
-            except TooShort:
-                continue
+            except TooShort as short:
+                if length > _LENGTHS[2] and short.args == before:  # a part is known no better, however long the rest
+                    break
+                before = short.args
         raise Stuck("too many terms of an expansion cancel")
 
     def limit(self, term: Term) -> Approach | Infinite:
@@ -76,7 +79,7 @@ class ElementaryExpander:
 
     def leading(self, known: Expansion) -> tuple[Scale, Term]:
         if not known.parts:
-            raise (Stuck if known.error is None else TooShort)(f"`{known.term}` has no leading term")
+            raise (Stuck if known.error is None else TooShort)(f"`{known.term}` has no leading term", known.error)
         return next(iter(known.parts.items()))
 
     def _beside(self, known: Expansion, scale: Scale) -> Approach:
@@ -214,11 +217,11 @@ class ElementaryExpander:
     def _by_taylor(self, term: Term, function: Callable[[Term], Term], argument: Term) -> Expansion:
         """Where the function is continuous and not analytic, it has only its limit."""
         z, far, point = unknown("place"), self.far, self.centre(argument)
-        step, order = argument - point, self.algebra.length
+        step = argument - point
         if self.of(step).size is None:
             same = hence(eq(argument, point), self.of(step).proof)
             return self.rewritten(term, function(point), same, alike(function, argument, point))
-        small = self.limit(step)
+        small, order = self.limit(step), self._useful_order(self.of(step))
         assert isinstance(small, Approach)
         if not shown(far.scope, substitute(and_(*regularity(function(z), [z], smooth=True)), {z: point})):
             found = far.of_expression(function(point + z), {z: small})
@@ -237,13 +240,29 @@ class ElementaryExpander:
         )
         return self.rewritten(term, polynomial + step**order * remainder, facts)
 
+    def _useful_order(self, step: Expansion) -> int:
+        """Higher powers of the step are lost in its own error."""
+        order, size = 1, step.size
+        assert size is not None and step.size is not None
+        while order < self.algebra.length and (step.error is None or self.scales.compare(size, step.error) > 0):
+            order, size = order + 1, self.scales.times(size, step.size)
+        return order
+
     def _relative(self, term: Term) -> tuple[Scale, Term, Term]:
         """Its leading scale and coefficient, and what multiplies them, which tends to 1."""
         scale, coefficient = self.leading(self.of(term))
         return scale, coefficient, term * self.scales.inverse(scale).term
 
     def _reciprocal(self, term: Term) -> Expansion:
-        scale, coefficient, unit = self._relative(divisor := term.args[1])
+        divisor = term.args[1]
+        if divisor.op == "mul" and any(part.op == "pow" and part.args[1].free for part in divisor.args):
+            return self.rewritten(term, mul(*(1 / factor for factor in divisor.args)))
+        if divisor.op == "pow" and self.x not in divisor.args[0].free and divisor.args[1].kind == "int":
+            (base, count), other = divisor.args, (1 / divisor.args[0]) ** divisor.args[1]
+            is_one = alike(lambda b: b**count, base * (1 / base), ONE), axiom("power_of_product", base, 1 / base, count)
+            rule = law(lambda a, b: implies(eq(a * b, 1), eq(1 / a, b)), divisor, other, as_reals=True)
+            return self.rewritten(term, other, *is_one, rule)
+        scale, coefficient, unit = self._relative(divisor)
         self.far.require(ne(coefficient, 0))
         if scale is self.scales.one:
             return self._by_taylor(term, lambda z: 1 / z, divisor)
@@ -271,7 +290,7 @@ class ElementaryExpander:
         large = {scales.base_of(x): c for x, c in known.parts.items() if scales.compare(x, scales.one) > 0}
         if known.error is not None and scales.compare(known.error, scales.one) > 0:
             if not large or self.algebra.length < _LENGTHS[2] or scales.sign(self.leading(known)[1]) > 0:
-                raise TooShort(f"too little is known of `{argument}`")
+                raise TooShort(f"too little is known of `{argument}`", known.error)
             return self._negligible(term, known)
         if not large:
             return self._by_taylor(term, exp, argument)

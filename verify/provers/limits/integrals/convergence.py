@@ -1,21 +1,20 @@
 """That an integral exists: its integrand is continuous, and at each end no larger than a power that has one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
+from .....spec.language.core.algebra import substitute
 from .....spec.language.core.functions import apply
 from .....spec.language.core.intervals import FAR_RIGHT, approaching, converges, inside, is_finite
 from .....spec.language.core.terms import ONE, ZERO, Term, make
 from ....kernel.errors import Rejected
 from ....kernel.proof import Proof
 from ....kernel.quadrature import enclosed
-from ....toolkit.scope import Scope
 from ....toolkit.steps import axiom, told
 from ..asymptotics.far import Stuck
 from ..asymptotics.special import Expander
-from .interval import Integrated, Interval, required
-
-Integrate = Callable[[Scope, Term], Integrated]
+from .antiderivatives import from_antiderivative
+from .interval import Interval, required
 
 
 def by_quadrature(term: Term) -> Proof | None:
@@ -27,7 +26,7 @@ def by_quadrature(term: Term) -> Proof | None:
     return told(proof, "quadrature", f"Ball arithmetic encloses `{term}`.", route="arb")
 
 
-def convergence(interval: Interval, integrate: Integrate) -> Proof:
+def convergence(interval: Interval) -> Proof:
     """Raises `Stuck`."""
     scope, term, (low, high) = interval.scope, interval.term, interval.term.args[1:]
     if proof := scope.evident(converges(term)):
@@ -47,15 +46,13 @@ def convergence(interval: Interval, integrate: Integrate) -> Proof:
         else ZERO
     )
     halves = [Interval(scope, make("integral", term.args[0], *ends)) for ends in ((low, middle), (middle, high))]
-    proofs = [
-        _by_comparison(half, end, side, integrate) for half, end, side in zip(halves, (low, high), (1, -1), strict=True)
-    ]
+    proofs = [_by_comparison(half, end, side) for half, end, side in zip(halves, (low, high), (1, -1), strict=True)]
     steps = required(scope, inside(middle, low, high)), axiom("split_interval", term, middle)
     why = "The integrand is continuous, and near each end it is no larger than a power whose integral exists."
     return told(scope.deduce(converges(term), *proofs, *steps), "comparison", why)
 
 
-def _by_comparison(half: Interval, end: Term, side: int, integrate: Integrate) -> Proof:
+def _by_comparison(half: Interval, end: Term, side: int) -> Proof:
     """Only this end may be improper."""
     distance = (
         side * (half.x - end) if is_finite(end) else 1 + (half.x - half.low if end is FAR_RIGHT else half.high - half.x)
@@ -63,7 +60,10 @@ def _by_comparison(half: Interval, end: Term, side: int, integrate: Integrate) -
     for power in _powers(half, end, side):
         with suppress(Stuck):
             bound = distance**-power
-            value, exists = integrate(half.scope, half.of(bound))
+            outward = side if is_finite(end) else -side
+            primitive = outward * distance ** (1 - power) / (1 - power)
+            other = Interval(half.scope, half.of(bound))
+            value, exists = from_antiderivative(other, substitute(primitive, {half.x: other.x}))
             if value is not None:
                 return half.by_axiom(axiom("limit_comparison", half.term, half.function(bound)), exists)
     raise Stuck(f"nothing shows that `{half.term}` exists")

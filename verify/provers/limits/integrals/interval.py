@@ -9,6 +9,7 @@ from .....spec.language.core.functions import apply
 from .....spec.language.core.intervals import between, converges, inside, integral, precedes
 from .....spec.language.core.terms import Term
 from ....kernel.proof import Proof
+from ....toolkit.samples import has_counterexample
 from ....toolkit.scope import Scope, shown
 from ....toolkit.steps import axiom, for_all
 from ....toolkit.unknowns import unknown, unused
@@ -90,6 +91,10 @@ def required(scope: Scope, claim: Term) -> Proof:
     forms = scope.context.forms
     if is_identity and not forms.margin(claim):
         return scope.deduce(claim)
+    if proof := scope.evident(claim):
+        return proof
+    if not claim.has_functions and has_counterexample([x for x in scope.facts if not x.has_functions], claim):
+        raise Stuck(f"`{claim}` seems to fail")
     proof = scope.context.prove(scope.goal(claim), _SHARE * scope.context.left) if is_identity else shown(scope, claim)
     if proof is None:
         raise Stuck(f"nothing shows that `{claim}`")

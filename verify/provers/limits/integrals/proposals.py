@@ -27,7 +27,7 @@ class Euler(NamedTuple):
 class Proposals:
     def __init__(self, interval: Interval) -> None:
         self._interval, self._bridge = interval, Bridge(interval.scope)
-        self._u = self._bridge.symbol(interval.x, positive=True)
+        self._u = self._bridge.symbol(interval.x)
         self._f = self._bridge.expression(interval.body)
         self._low, self._high = (
             self._bridge.expression(x) if is_finite(x) else None for x in (interval.low, interval.high)
@@ -37,23 +37,17 @@ class Proposals:
         return proposed(self._interval.scope, (name, self._f, self._low, self._high), work, _SECONDS)
 
     def antiderivatives(self) -> Iterator[Term]:
-        f, u, x, low = self._f, self._u, sympy.Symbol("x", real=True), self._low
-        is_positive = self._interval.inner.holds(self._interval.x > 0)
-        plain = partial(sympy.integrate, f if is_positive else f.subs(u, x), u if is_positive else x, conds="none")
-        ways = {"direct": lambda: plain(meijerg=False).subs(x, u), "by hand": lambda: plain(manual=True).subs(x, u)}
-        if low is not None and low != 0:
-            ways["shifted"] = lambda: sympy.integrate(f.subs(u, low + u), u, conds="none").subs(u, u - low)
+        """sympy is at its best with a positive variable, which may be the distance from an end."""
+        f, u, low, high, inner = self._f, self._u, self._low, self._high, self._interval.inner
         if f.has(sympy.sinh, sympy.cosh):
-            ways = {
-                "exponentials": lambda: sympy.integrate(
-                    sympy.powsimp(sympy.expand(f.rewrite(sympy.exp))), u, conds="none"
-                ),
-                **ways,
-            }
+            f = sympy.powsimp(sympy.expand(f.rewrite(sympy.exp)))
+        origins = [(0, side) for side in (1, -1) if inner.holds(side * self._interval.x > 0)] or [(0, 0)]
+        origins += [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None and end != 0]
         seen = set()
-        for name, work in ways.items():
+        for (origin, side), is_manual in ((origins[0], False), (origins[0], True), *((x, False) for x in origins[1:])):
+            found = self._ask((origin, side, is_manual), partial(_antiderivative, f, u, origin, side, is_manual))
             with suppress(NoTerm):
-                if (found := self._ask(name, work)) is not None and found not in seen:
+                if found is not None and found not in seen:
                     seen.add(found)
                     yield rewrite(self._bridge.term(found), self._with_a_positive_argument)
 
@@ -78,6 +72,13 @@ class Proposals:
                 yield self._bridge.term(found[0]), self._bridge.term(found[1])
 
 
+def _antiderivative(f: Any, u: Any, origin: Any, side: int, is_manual: bool) -> Any:
+    """In the distance from the origin toward this side, or with no side in any real."""
+    t = sympy.Dummy("t", **{"positive" if side else "real": True})
+    side, options = side or 1, {"manual": True} if is_manual else {"meijerg": False}
+    return sympy.integrate(side * f.subs(u, origin + side * t), t, conds="none", **options).subs(t, side * (u - origin))
+
+
 def _binomials(f: Any, u: Any) -> list[tuple[Any, Any]]:
     """Each c and q for which a sum in it is a multiple of `u**q + c`."""
     found = []
@@ -90,9 +91,10 @@ def _binomials(f: Any, u: Any) -> list[tuple[Any, Any]]:
 
 
 def _euler(f: Any, u: Any, low: Any, high: Any) -> list[tuple[Any, ...]]:
-    f = f.subs(u, low + u)
+    x, u = u, sympy.Dummy("u", positive=True)
+    f = f.subs(x, low + u)
     if high is None and f.has(sympy.exp):
-        exponent = sympy.expand(sum(x.args[0] for x in f.atoms(sympy.exp))).as_independent(u, as_Add=True)[1]
+        exponent = sympy.expand(sum(power.args[0] for power in f.atoms(sympy.exp))).as_independent(u, as_Add=True)[1]
         rate, power = (-exponent).as_coeff_exponent(u)
         points = [(u / rate) ** (1 / power)] if power != 0 and not rate.has(u) else []
     elif high is None:
@@ -102,29 +104,44 @@ def _euler(f: Any, u: Any, low: Any, high: Any) -> list[tuple[Any, ...]]:
     found = []
     for point in points:
         g = sympy.powdenest(f.subs(u, point) * point.diff(u), force=True)
-        slope = sympy.cancel(sympy.simplify(g.diff(u) / g))
+        slope = _relative_slope(g, u)
         a = sympy.cancel(u * slope).subs(u, 0) + 1
         if high is None and f.has(sympy.exp):
             parameters, kernel, there = [a], u ** (a - 1) * sympy.exp(-u), sympy.S.One
         else:
             b = sympy.cancel((u - 1) * slope).subs(u, 1) + 1
             parameters, kernel, there = [a, b], u ** (a - 1) * (1 - u) ** (b - 1), sympy.S.Half
-        if all(x.is_finite is not False for x in parameters) and sympy.simplify(slope - kernel.diff(u) / kernel) == 0:
-            found.append((low + point, sympy.simplify((g / kernel).subs(u, there)), *map(sympy.expand, parameters)))
+        if (
+            all(p.is_finite is not False for p in parameters)
+            and sympy.simplify(slope - _relative_slope(kernel, u)) == 0
+        ):
+            found.append(
+                (
+                    (low + point).xreplace({u: x}),
+                    sympy.simplify((g / kernel).subs(u, there)),
+                    *map(sympy.expand, parameters),
+                )
+            )
     return found
 
 
+def _relative_slope(f: Any, u: Any) -> Any:
+    return sympy.cancel(sympy.together(sympy.expand_log(sympy.log(f), force=True).diff(u)))
+
+
 def _symmetries(f: Any, u: Any, low: Any, high: Any) -> list[tuple[Any, Any]]:
+    x, u = u, sympy.Dummy("u", **{"positive" if low is not None and low.is_nonnegative else "real": True})
+    f = f.subs(x, u)
     if low is not None and high is not None:
         maps = [low + high - u, *([high * (high - u) / (high + u)] if low == 0 else [])]
     else:
         maps = [c ** (2 / q) / u for c, q in _binomials(f, u)] if low == 0 else []
     found = []
     for image in maps:
-        both = (f - f.subs(u, image) * image.diff(u)).replace(sympy.log, lambda x: sympy.log(sympy.factor(x)))
+        both = (f - f.subs(u, image) * image.diff(u)).replace(sympy.log, lambda y: sympy.log(sympy.factor(y)))
         both = sympy.simplify(sympy.factor(sympy.expand_log(both, force=True)))
         if _hardness(both, u) < _hardness(f, u):
-            found.append((image, both))
+            found.append((image.xreplace({u: x}), both.xreplace({u: x})))
     return found
 
 

@@ -9,7 +9,6 @@ from .....spec.language.core.functions import apply
 from .....spec.language.core.intervals import FAR_LEFT, FAR_RIGHT, inside, is_finite, precedes
 from .....spec.language.core.table import OPERATORS
 from .....spec.language.core.terms import COMPARISONS, NUMERIC, ONE, ZERO, Term, make, subterms
-from ....kernel.axioms.integrals import near_ends
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, equal
 from ....toolkit.means import by_monomials
@@ -19,7 +18,7 @@ from ....toolkit.sequents import cases_of
 from ....toolkit.solve_for import solutions
 from ....toolkit.steps import axiom, told
 from ..asymptotics.far import Stuck
-from ..real_limits import limit_of
+from .antiderivatives import from_antiderivative
 from .convergence import convergence
 from .interval import Integrated, Interval
 
@@ -156,29 +155,13 @@ def _antiderivatives(interval: Interval) -> Iterator[Term]:
     yield from Proposals(interval).antiderivatives()
 
 
-def from_antiderivative(interval: Interval, guess: Term) -> Integrated:
-    scope, function, (low, high) = interval.scope, interval.function(guess), interval.term.args[1:]
-    why = f"`{guess}` has the derivative `{interval.body}` between the ends."
-    if is_finite(low) and is_finite(high):
-        with suppress(Stuck):
-            rule = axiom("continuous_antiderivative", interval.term, function)
-            proof = told(interval.by_axiom(rule), "antiderivative", why)
-            return interval.found(apply(function, high) - apply(function, low), proof)
-    if interval.order is None:
-        raise Stuck("the order of the ends is not known")
-    ends = [limit_of(scope, near) for near in near_ends(function, low, high)]
-    proof = told(interval.by_axiom(axiom("antiderivative", interval.term, function)), "antiderivative", why)
-    (first, _), (last, _) = ends
-    return interval.found(None if first is None or last is None else last - first, *(x.proof for x in ends), proof)
-
-
 def _of_a_gradient(interval: Interval) -> Integrated | None:
     body = interval.body
     if body.op != "grad" or body.args[1] is not interval.x or interval.x in body.args[0].free:
         return None
     if not (is_finite(interval.low) and is_finite(interval.high)):
         return None
-    exists = convergence(interval, integrated)
+    exists = convergence(interval)
     proof = interval.by_axiom(axiom("fundamental_theorem", interval.term, body.args[0]))
     return interval.found(apply(body.args[0], interval.high) - apply(body.args[0], interval.low), exists, proof)
 
@@ -247,7 +230,7 @@ def _by_symmetry(interval: Interval) -> Integrated | None:
     for image, both in Proposals(interval).symmetries() if interval.order and not interval.body.has_functions else ():
         value, proof = integrated(interval.scope, interval.of(both), may_split=False)
         if value is not None and not value.has_functions:
-            exists = convergence(interval, integrated)
+            exists = convergence(interval)
             changed, steps = _turned(interval, image, interval.low, interval.high)
             other = substitute(changed.body, {changed.x: interval.x})
             twice = Interval(interval.scope, interval.of(interval.body - other))
@@ -260,4 +243,4 @@ def _by_symmetry(interval: Interval) -> Integrated | None:
 
 
 def _unnamed(interval: Interval) -> Integrated:
-    return interval.found(interval.term, convergence(interval, integrated))
+    return interval.found(interval.term, convergence(interval))
