@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 from ...spec.language.core.algebra import conjuncts, ne
 from ...spec.language.core.balls import decide
@@ -199,3 +199,21 @@ def _sufficient_signs(term: Term, is_strict: bool) -> list[Sequence[Term]]:
 def shown(scope: Scope, claim: Term, share: float = 0.1) -> Proof | None:
     """A side condition, by any method if a quick look does not settle it."""
     return scope.holds(claim) or scope.context.prove(scope.goal(claim), share * scope.context.left)
+
+
+class _WithProof(Protocol):
+    @property
+    def proof(self) -> Proof: ...
+
+
+_Found = TypeVar("_Found", bound=_WithProof)
+
+
+def remembered(scope: Scope, topic: str, subject: Term, find: Callable[[], _Found]) -> _Found:
+    """What was found of the subject before, if its proof assumes only the scope's facts."""
+    known: list[_Found] = scope.context.memo(topic).setdefault(subject, [])
+    for found in known:
+        if set(found.proof.goal.assumptions) <= set(scope.facts):
+            return found
+    known.append(found := find())
+    return found

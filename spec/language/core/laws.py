@@ -5,7 +5,7 @@ Each formula is a total term, and holds where the parameters are valid.
 
 from collections.abc import Callable
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .algebra import add, and_, build, eq, fold, implies, is_integer, ite
 from .binders import fresh
@@ -124,12 +124,13 @@ _GAMMA = Law(
     entropy=lambda a, r: a - _log(r) + _log(_gamma(a)) + (1 - a) * _digamma(a),
     divergence=_gamma_divergence,
 )
+_Value = TypeVar("_Value")
 
 
 def _a_gamma_law(name: str, parameter: str, as_gamma: Callable[[Term], tuple[Term, Term]]) -> Law:
-    def with_one(field: Callable[..., Term] | Callable[..., Conditional] | None) -> Callable[..., Term]:
+    def with_one(field: Callable[..., _Value] | None) -> Callable[..., _Value]:
         assert field is not None
-        return lambda *arguments: field(*arguments[:-1], *as_gamma(arguments[-1]))  # type: ignore[return-value]
+        return lambda *arguments: field(*arguments[:-1], *as_gamma(arguments[-1]))
 
     return _GAMMA._replace(
         name=name,
@@ -137,7 +138,10 @@ def _a_gamma_law(name: str, parameter: str, as_gamma: Callable[[Term], tuple[Ter
         is_valid=lambda x: x > 0,
         ends=lambda x: (ZERO, FAR_RIGHT),
         divergence=lambda x, y: _gamma_divergence(*as_gamma(x), *as_gamma(y)),
-        **{field: with_one(getattr(_GAMMA, field)) for field in ("weight", "generating", "moment", "entropy")},  # type: ignore[arg-type]
+        weight=with_one(_GAMMA.weight),
+        generating=with_one(_GAMMA.generating),
+        moment=with_one(_GAMMA.moment),
+        entropy=with_one(_GAMMA.entropy),
     )
 
 

@@ -69,7 +69,8 @@ def affine_images(term: Jointly, functions: Terms) -> Goal:
 @axiom
 def uncorrelated_normals(term: Pair) -> Goal:
     outcome = fresh("ω")
-    spread = covariance(*(apply(function, outcome) for function in term.args), outcome)  # type: ignore[call-arg]
+    first, second = (apply(function, outcome) for function in term.args)
+    spread = covariance(first, second, outcome)
     return Goal((term, eq(spread, filled(spread.shape))), make("independent", *term.args))
 
 

@@ -37,7 +37,7 @@ class Concentration(Convexity):
         for body in (x for x in bodies if x.op == "exp"):
             if found := self._cumulant(self.scope, body.args[0]):
                 yield found.proof
-        for test, mark, size, level in self.thresholds(bodies):
+        for _, mark, size, level in self.thresholds(bodies):
             if size.op != "abs":
                 yield from self._tail_bound(mark, [(size, level)])
             else:

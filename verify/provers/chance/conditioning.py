@@ -102,14 +102,14 @@ class Conditioning(Means):
             else None
         )
         after = substitute(pattern, {hole: given_the_same(term, part) for hole, part in parts.items()})
-        return proof and self.surely_equal(given_the_same(term, body), after, proof)
+        return self.surely_equal(given_the_same(term, body), after, proof) if proof else None
 
     def of_one_part(self, scope: Scope, term: Term) -> Equation | None:
         body = value(term.args[0])
-        if body.op == "conditional" and (exists := self.integrable(scope, value(body.args[0]))):
-            if proof := applied(scope, "tower", body, term, given=[exists]):
-                after = given_the_same(term, value(body.args[0]))
-                return in_turn(scope, self.surely_equal(term, after, proof), self.value_given(scope, after))
+        exists = self.integrable(scope, value(body.args[0])) if body.op == "conditional" else None
+        if exists and (proof := applied(scope, "tower", body, term, given=[exists])):
+            after = given_the_same(term, value(body.args[0]))
+            return in_turn(scope, self.surely_equal(term, after, proof), self.value_given(scope, after))
         for family, chosen in self.splits(scope, body, list(map(value, term.args[2:]))):
             if proof := applied(
                 scope, "independent_conditioning", family.goal.conclusion, chosen, term, given=[family]
@@ -119,7 +119,7 @@ class Conditioning(Means):
         return None
 
     def _by_the_tower(self, scope: Scope, leaf: Term) -> Equation | None:
-        """A conditional expectation has the mean of its body. Beside known factors, a body gives way to one that is in use."""
+        """A conditional expectation has the mean of its body. Beside known factors, one in use replaces a body."""
         if leaf.op == "conditional":
             found = self.mean(scope, body := value(leaf.args[0]))
             proof = found and self._tower(scope, leaf)

@@ -121,8 +121,8 @@ def instances(scope: Scope, template: Template, *focus: Term) -> Iterator[Proof]
         options.append([x for x in dict.fromkeys(found) if can_stand_for(x, variable)])
     for values in islice(product(*options), _MAX_INSTANCES):
         proof = instance(template.proof, dict(zip(template.variables, values, strict=True)))
-        if W not in frozenset().union(*(x.free for x in proof.goal.assumptions)) and (proof := scope.apply(proof)):
-            yield proof
+        if W not in frozenset().union(*(x.free for x in proof.goal.assumptions)) and (met := scope.apply(proof)):
+            yield met
 
 
 def _namesakes(variable: Term, template: Template, focus: Collection[Term]) -> list[Term]:

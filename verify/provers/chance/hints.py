@@ -57,7 +57,7 @@ class Hints:
         yield Stage(plain + others, False)
 
     def _each(self, rule: Callable[[Concentration, Sequence[Term]], Iterable[Proof]]) -> list[Proof]:
-        found = []
+        found: list[Proof] = []
         for scope, bodies in self._bodies.items():
             found += map(self._ways_out[scope], rule(Concentration(self._chance, scope), list(bodies)))
         return found

@@ -73,11 +73,10 @@ class Independence(Knowledge):
         """For a term about the law of one part of an `iid` array: the same about its first part, and why they agree."""
         for template in self.templates(scope, ("iid",)):
             family, read = template.fact, parts_read(value(term.args[0]), template.fact.args[0])
-            if not template.variables and len(read) == 1 and read[0] is not ZERO and read[0].free <= term.free:
-                if same := applied(
-                    scope, "identical_parts", family, term.args[0], read[0], ZERO, given=[template.proof]
-                ):
-                    moved = same.goal.conclusion.args[1].args[1]
-                    proof = applied(scope, "decided_by_law", term, moved, given=[same])
-                    return proof and (make(term.op, moved, *term.args[1:]), proof)
+            if template.variables or len(read) != 1 or read[0] is ZERO or not read[0].free <= term.free:
+                continue
+            if same := applied(scope, "identical_parts", family, term.args[0], read[0], ZERO, given=[template.proof]):
+                moved = same.goal.conclusion.args[1].args[1]
+                proof = applied(scope, "decided_by_law", term, moved, given=[same])
+                return (make(term.op, moved, *term.args[1:]), proof) if proof else None
         return None

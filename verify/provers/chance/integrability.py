@@ -138,7 +138,7 @@ class Integrability(Independence):
     def _from_parts(self, scope: Scope, body: Term) -> Moment | None:
         def concluded(exponent: Fraction, own: tuple[Fraction, ...], *premises: Proof) -> Moment | None:
             rule = attempted("integrable_parts", has_moment(body, exponent), tuple(map(num, own)))
-            return rule and self._found(scope, body, exponent, *premises, rule)
+            return self._found(scope, body, exponent, *premises, rule) if rule else None
 
         if W not in body.free:
             return concluded(BOUNDED, ())
@@ -169,7 +169,7 @@ class Integrability(Independence):
         exponent = known.exponent / (2 if body.shape else 1)
         rule = axiom("dominated", has_moment(body, exponent), 1, has_moment(bound, known.exponent), 1)
         below = prove((squared_norm(body) if body.shape else build("abs", body)) <= build("abs", bound))
-        return below and self._found(scope, body, exponent, known.proof, self.lifted(scope, below), rule)
+        return self._found(scope, body, exponent, known.proof, self.lifted(scope, below), rule) if below else None
 
     def _bounded(self, scope: Scope, body: Term) -> Moment | None:
         """By the sizes of what it is compared with, or of its values at the bounds on its one random part."""
@@ -256,7 +256,7 @@ class Integrability(Independence):
         return None
 
     def _of_a_function(self, scope: Scope, body: Term) -> Moment | None:
-        """A Lipschitz function and the gradient of a smooth one grow at most linearly, and a smooth one like a square."""
+        """A Lipschitz function and a smooth one's gradient grow at most linearly, and a smooth one like a square."""
         if body.op not in ("apply", "grad") or len(body.args) != 2 or W in body.args[0].free or body.args[1] is W:
             return None
         function, point = body.args

@@ -60,7 +60,7 @@ class Knowledge:
         return formula
 
     def sure_facts(self, scope: Scope, *focus: Term) -> list[Term]:
-        """What holds almost surely of the random variables in the terms, and of the points at which functions are taken."""
+        """What holds almost surely of the random variables in the terms, and of their functions' arguments."""
         found, mentioned = [], {x for term in focus for x in term.free if x.kind == "function"}
         for template in self.templates(scope, ("surely", *COMPARISONS)):
             if template.fact.op == "surely" or any(x.kind == "real" for x in template.variables):
@@ -97,7 +97,7 @@ class Knowledge:
         return proof and naming.restored(proof)
 
     def equal_means(self, scope: Scope, template: Term, step: Equation) -> Equation:
-        """From an equation at the outcome, one between means of this kind. Its proof also says that both exist or neither."""
+        """From an equation at the outcome, one between means of this kind. The proof says that both or neither exist."""
         before, after = (make(template.op, random(side), *template.args[1:]) for side in step[:2])
         if step.is_trivial:
             return unchanged(before)
@@ -133,8 +133,9 @@ def replaced(term: Term, changes: Iterable[Equation]) -> Equation:
 
 
 def filled(pattern: Term, steps: Mapping[Term, Equation], term: Term | None = None) -> Equation:
-    """A pattern with the first side of an equation in each hole, or `term` if that is the same, and then with the second."""
-    before, after = (substitute(pattern, {hole: step[side] for hole, step in steps.items()}) for side in (0, 1))  # type: ignore[misc]
+    """From the pattern with each equation's first side in its hole, or from `term` if equal, to the second sides."""
+    before = substitute(pattern, {hole: step.before for hole, step in steps.items()})
+    after = substitute(pattern, {hole: step.after for hole, step in steps.items()})
     if all(step.is_trivial for step in steps.values()):
         return unchanged(before if term is None else term)
     rule = equal_holes(pattern, {hole: step[:2] for hole, step in steps.items()})

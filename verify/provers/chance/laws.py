@@ -65,8 +65,9 @@ class Laws(Conditioning):
             return None
         whole, *rest = sources.values()
         for other in rest:  # one at a time, each independent of all before it
-            if (whole := self._joined(scope, whole, other, sources)) is None:
+            if (joined := self._joined(scope, whole, other, sources)) is None:
                 return None
+            whole = joined
         return applied(scope, "affine_images", whole.goal.conclusion, tuple(map(random, subjects)), given=[whole])
 
     def _joined(self, scope: Scope, whole: Proof, other: Proof, sources: dict[Term, Proof]) -> Proof | None:
@@ -125,8 +126,8 @@ class Laws(Conditioning):
                 return first if leaf is x else None
             square, hole = outer(mean_of(x), mean_of(x)), unknown("spread", "real", v.shape)
             second = equal(scope, covariance(x, x, W), v, known, rule)
-            step = filled(hole + square, {hole: second})
-            return in_turn(scope, equal(scope, mean_of(leaf), step.before), step, replaced(step.after, [first]))
+            moved = filled(hole + square, {hole: second})
+            return in_turn(scope, equal(scope, mean_of(leaf), moved.before), moved, replaced(moved.after, [first]))
         if (found := self._power_and_rate(leaf, x)) is None:
             return None
         step = self.by_a_law(scope, known, *found)
@@ -206,7 +207,7 @@ class Laws(Conditioning):
         return None
 
     def _probability(self, scope: Scope, known: Proof, leaf: Term, event: Term) -> Equation | None:
-        """The event is made of the intervals between its thresholds or, for a discrete law, of points or their absence."""
+        """The event is made of intervals between its thresholds or, for a discrete law, of points or their absence."""
         fact = known.goal.conclusion
         law, x = LAWS[fact.op], value(fact.args[0])
         low, high = law.ends(*fact.args[1:])
@@ -227,7 +228,7 @@ class Laws(Conditioning):
             )
             cells = [(eq(x, point), applied(scope, "point_mass", fact, point, given=[known])) for point in points]
         else:
-            order = cmp_to_key(lambda a, b: -1 if scope.holds(a <= b) else 1)
+            order = cmp_to_key(lambda a, b: -1 if scope.holds(precedes(a, b, strictly=False)) else 1)
             ends = [
                 low,
                 *sorted(

@@ -74,9 +74,8 @@ class Presentation:
         if total is not None and self._is_fine:
             others, index = list(atoms), fresh("i", "int")
             others.remove(total)
-            return self._hole(
-                fold("sum", index, *total.args[1:3], mul(substitute(total.args[3], {total.args[0]: index}), *others))
-            )
+            own, start, stop, body, _ = total.args
+            return self._hole(fold("sum", index, start, stop, mul(substitute(body, {own: index}), *others)))
         forms = [atom for atom in atoms if atom.op in ("matmul", "trace")]
         factor = self._power_product([atom for atom in atoms if atom not in forms])
         found = self._of_forms(forms, factor) if forms and self._is_fine else None

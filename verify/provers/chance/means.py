@@ -129,7 +129,7 @@ class Means(Integrability):
                 else scope.holds(inside >= 0) or self.at_every_outcome(scope, inside >= 0)
             )
             root = law(lambda x: implies(x >= 0, eq(build("sqrt", x) ** count, x ** (count / 2))), inside)
-            return sign and equal(scope, part, inside ** (count / 2), sign, root)
+            return equal(scope, part, inside ** (count / 2), sign, root) if sign else None
 
         return rewritten_where(scope, body, is_wanted, rule)
 
@@ -286,7 +286,7 @@ class Means(Integrability):
         return None
 
     def _by_cases_of_indices(self, scope: Scope, leaf: Term) -> Equation | None:
-        """Two parts of one family are the same part, or else may be independent, or one known when the other is drawn."""
+        """Two parts of a family are the same part, or may be independent, or one known when the other is drawn."""
         found = (position(part, W) for part in subterms(leaf, into_binders=True))
         read = list(dict.fromkeys(x[1] for x in found if x and x[1].free <= leaf.free))
         if len(read) != 2 or leaf.shape or not self.relates_parts(scope):

@@ -180,7 +180,7 @@ class _Argument:
             body, hole = value(term.args[0].args[0]), unknown("leaf", "real", term.args[0].shape)
             exists = self._chance.integrable(inner, body)
             rule = axiom("linearity", term.args[0], make("index", hole, *term.args[1:]), ((hole, random(body)),))
-            return exists and equal(inner, term, rule.goal.conclusion.args[1].args[0], exists, rule)
+            return equal(inner, term, rule.goal.conclusion.args[1].args[0], exists, rule) if exists else None
 
         plain = rewritten_where(scope, formula, lambda x: x.op == "expectation", self._simplified)
         first = unfolded(plain.after)

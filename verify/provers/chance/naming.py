@@ -80,7 +80,8 @@ class Naming:
             return formula
         return rewrite(formula, lambda part: self._forms.of(part) if part.op == "add" and part.shape else None)
 
-    def _look(self, term: Term, ranges: Ranges) -> None:
+    def _look(self, term: Term, ranges: Ranges) -> Term:
+        """Note where the named terms in it are read, and return it as it is."""
         if self._is_named(term):
             general, arguments = self._with_parameters(term)
             self._reads[general].append((arguments, ranges))
@@ -88,7 +89,8 @@ class Naming:
             each = open_fold(term)
             self._look(each.body, ranges.with_index(each.index, each.start, each.stop))
         elif term.has_functions:
-            map_children(term, lambda part: (self._look(part, ranges), part)[1])  # type: ignore[func-returns-value]
+            map_children(term, lambda part: self._look(part, ranges))
+        return term
 
     def _named(self, term: Term) -> Term:
         if not term.has_functions and W not in term.free:

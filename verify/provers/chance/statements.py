@@ -34,7 +34,7 @@ class Statements(Laws):
         if term.op.removeprefix("finite ") in INFORMATION:
             return self._information(scope, term)
         proof = scope.evident(term) or self._proof(scope, term)
-        return proof and equal(scope, term, TRUE if proof.goal.conclusion is term else FALSE, proof)
+        return equal(scope, term, TRUE if proof.goal.conclusion is term else FALSE, proof) if proof else None
 
     def _proof(self, scope: Scope, claim: Term) -> Proof | None:
         """Of the claim or of its negation."""

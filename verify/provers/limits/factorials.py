@@ -51,7 +51,7 @@ def _lowered(scope: Scope, term: Term, atoms: list[Term]) -> Equation | None:
         return None
     if term.op == "pow":
         known = scope.apply(axiom("power_of_sum", term.args[0], lower, steps))
-        return known and equal(scope, term, known.goal.conclusion.args[1], known)
+        return equal(scope, term, known.goal.conclusion.args[1], known) if known else None
     laws = [scope.apply(axiom("next_factorial", lower + k)) for k in range(steps)]
     value = build("mul", build("factorial", lower), *(lower + k + 1 for k in range(steps)))
     return equal(scope, term, value, *filter(None, laws)) if all(laws) else None

@@ -11,7 +11,7 @@ from ...kernel.written_out import written_out
 from ...toolkit.equations import Equation, Rule, chained, equal, unchanged
 from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
-from ...toolkit.scope import Scope, Setting
+from ...toolkit.scope import Scope, Setting, remembered
 from ...toolkit.sequents import equivalent
 from ...toolkit.steps import axiom, follows, told
 from . import CLOSED_FORMS, OPERATORS
@@ -73,14 +73,9 @@ def _integral(scope: Scope, term: Term) -> Equation | None:
 
 
 def _limited(scope: Scope, function: Term) -> Limited:
-    memo = scope.context.memo("series")
     if not is_series(function):
         return limit_of(scope, function)
-    known = [x for x in memo.get(function, ()) if set(x.proof.goal.assumptions) <= set(scope.facts)]
-    if not known:
-        memo.setdefault(function, []).append(found := SeriesOfFormulas(scope, function).summed())
-        return found
-    return known[0]  # type: ignore[no-any-return]
+    return remembered(scope, "series", function, lambda: SeriesOfFormulas(scope, function).summed())
 
 
 def _limit(scope: Scope, term: Term) -> Equation | None:

@@ -7,7 +7,7 @@ from ....spec.language.core.functions import apply, signature
 from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.terms import Term, make
 from ...kernel.proof import Proof
-from ...toolkit.scope import Scope, shown
+from ...toolkit.scope import Scope, remembered, shown
 from ...toolkit.steps import axiom, told
 from .asymptotics.far import Stuck
 from .asymptotics.special import Expander
@@ -36,20 +36,17 @@ def expander_for(scope: Scope, function: Term) -> tuple[Expander, Term]:
 
 def limit_of(scope: Scope, function: Term) -> Limited:
     """Raises `Stuck`."""
-    memo = scope.context.memo("limits of formulas")
-    for known in memo.get(function, ()):
-        if set(known.proof.goal.assumptions) <= set(scope.facts):
-            return known  # type: ignore[no-any-return]
+    return remembered(scope, "limits of formulas", function, lambda: _by_expansion(scope, function))
+
+
+def _by_expansion(scope: Scope, function: Term) -> Limited:
     expander, term = expander_for(scope, function)
     found = expander.deepening(lambda: expander.limit(term))
     if isinstance(found, Infinite):
         proof = expander.far.has_no_limit(term, found.proof, make("limit", function), found.sign)
-        result = Limited(None, told(proof, "asymptotics", f"`{term}` grows without bound in size."))
-    else:
-        why = f"For large `{expander.x}`, the expansion of `{term}` is `{found.value}` and terms that vanish."
-        result = with_value(scope, function, found.value, told(found.proof, "asymptotics", why))
-    memo.setdefault(function, []).append(result)
-    return result
+        return Limited(None, told(proof, "asymptotics", f"`{term}` grows without bound in size."))
+    why = f"For large `{expander.x}`, the expansion of `{term}` is `{found.value}` and terms that vanish."
+    return with_value(scope, function, found.value, told(found.proof, "asymptotics", why))
 
 
 def settled_limit(scope: Scope, claim: Term) -> Proof:

@@ -144,7 +144,7 @@ class Sequences:
         return None
 
     def _beside_a_convergent(self, term: Term) -> Limit | None:
-        """An assumption bounds its size or its square by the terms of other sequences, which are monotone and bounded."""
+        """An assumption bounds its size or its square by the terms of monotone and bounded sequences."""
         tail, n = self._tail, self._index
         for fact, size in product(self._comparisons(term), (term**2, build("abs", term), term)):
             slope, rest = linear_in(fact.args[1] - fact.args[0], size) or (ZERO, term)

@@ -131,7 +131,7 @@ class Algebra:
         return self._promised(Expansion(term, simplified, error, operands[0].proof), premises, derive)
 
     def _beside(self, operands: Sequence[Expansion], parts: Sequence[tuple[Scale, Term]], error: Scale) -> Approach:
-        """The parts that are left out, over the error: a polynomial in the operands' rests and in scales that vanish."""
+        """The parts left out, over the error: a polynomial in the operands' rests and in scales that vanish."""
         rests = {unknown(f"rest {k}"): self.rest(x) for k, x in enumerate(operands) if x.error is not None}
         ratios = [self.scales.times(scale, error, -1) for scale, _ in parts]
         holes = {x: unknown(f"small {k}") for k, x in enumerate(dict.fromkeys(ratios)) if x is not self.scales.one}

@@ -56,7 +56,9 @@ class Far:
         return self.scope.deduce(whole.goal.conclusion, *fixed, whole)
 
     def learn(self, proof: Proof) -> None:
-        self.known[proof.goal.conclusion] = self.eventually(proof)
+        """The first proof of a fact stays: a later one may rest on a deferred proof that uses the fact."""
+        if proof.goal.conclusion not in self.known:
+            self.known[proof.goal.conclusion] = self.eventually(proof)
 
     def by_axiom(self, rule: Proof, *premises: Proof) -> Proof:
         """What it gives, from premises for the limits that it asks for."""

@@ -13,7 +13,7 @@ from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, equal
 from ....toolkit.means import by_monomials
 from ....toolkit.rewriting import rewritten_where
-from ....toolkit.scope import Scope
+from ....toolkit.scope import Scope, remembered
 from ....toolkit.sequents import cases_of
 from ....toolkit.solve_for import solutions
 from ....toolkit.steps import axiom, told
@@ -28,10 +28,10 @@ _MAX_POINTS = 6
 
 def integrated(scope: Scope, term: Term, *, may_split: bool = True) -> Integrated:
     """Its value is the term itself if it is only known to exist. Raises `Stuck`."""
-    memo = scope.context.memo("integrals")
-    for known in memo.get(term, ()):
-        if set(known.proof.goal.assumptions) <= set(scope.facts):
-            return known  # type: ignore[no-any-return]
+    return remembered(scope, "integrals", term, lambda: _in_some_way(scope, term, may_split))
+
+
+def _in_some_way(scope: Scope, term: Term, may_split: bool) -> Integrated:
     interval, reason = Interval(scope, term), f"nothing shows that `{term}` exists"
     ways: list[Callable[[Interval], Integrated | None]] = [_turned_round, _in_pieces, _without_cases]
     if interval.body.has_functions:
@@ -43,7 +43,6 @@ def integrated(scope: Scope, term: Term, *, may_split: bool = True) -> Integrate
     for way in ways:
         with suppress(Stuck):
             if found := way(interval):
-                memo.setdefault(term, []).append(found)
                 return found
     raise Stuck(reason)
 
