@@ -30,7 +30,8 @@ from lemmata.verify.engine.runner import Checkable, Settings, available_cores, c
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from mutants import attack, mutants  # noqa: E402
-from random_claims import disagreements, disagreements_on_functions  # noqa: E402
+from random_analysis import disagreements_on_analysis  # noqa: E402
+from random_claims import disagreements, disagreements_on_chance, disagreements_on_functions  # noqa: E402
 
 BUSY_PROCESSES = 6
 # It ends by itself if this script is killed outright.
@@ -39,7 +40,8 @@ SPIN = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(100_00
 
 def one_random_claim(job, report):
     seed, timeout = job
-    return disagreements_on_functions(seed, 10 * timeout) if seed % 8 == 7 else disagreements(seed, timeout)
+    slower = {5: disagreements_on_analysis, 6: disagreements_on_chance, 7: disagreements_on_functions}
+    return slower[seed % 8](seed, 10 * timeout) if seed % 8 in slower else disagreements(seed, timeout)
 
 
 def one_mutant(job, report):

@@ -14,7 +14,8 @@ from lemmata.verify.toolkit.budget import Deadline, OutOfTime, interrupting
 from lemmata.verify.toolkit.scheduler import Session
 
 NUDGES = ("({} + 1)", "({} + 1/100)", "({} - 1/100)")
-SWAPS = {"convex(": "continuous(", "strongly_convex(": "smooth(", "smooth(": "lipschitz(", "argmin(": "argmax("}
+SWAPS = {"iid(": "independent(", "independent(": "same_law(", "Normal(": "Laplace("}
+SWAPS |= {"convex(": "continuous(", "strongly_convex(": "smooth(", "smooth(": "lipschitz(", "argmin(": "argmax("}
 
 
 def _edits(text, signs):

@@ -1,9 +1,11 @@
 """Random claims, many of them almost true, and the checks that every route must pass on them."""
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
+from four_outcomes import FourOutcomes, some_tables
 from small_worlds import SmallWorld
 
 from lemmata import Claim, Verdict
@@ -50,6 +52,7 @@ GRAMMAR = {
     "M": "{M1} + {M2}; {M1} - {M2}; {M1} @ {M2}; {M1}.T; inv({M1}); {R1}*{M1}; {M1}.T @ {M1}; outer(v, w); diag(v)",
     "V": "{V1} + {V2}; {V1} - {V2}; {R1}*{V1}; P @ {V1}; {V1} @ P; abs({V1}); exp({V1}); sqrt({V1})",
     "U": "{U1} + {U2}; {U1} - {U2}; {U1}**2; abs({U1}); max({U1}, 0); f({U1}); 1/{U1}",
+    "Q": "{Q1} + {Q2}; {Q1} - {Q2}; {Q1}*{Q2}; {Q1}**2; abs({Q1}); max({Q1}, 0); x*{Q1}",
     "E": "{E1} + {E2}; {E1} - {E2}; {E1}*{E2}; {E1}**2; abs({E1}); 1/{E1}; exp({E1}); log({E1}); max({E1}, 0)",
 }
 LEAVES = {
@@ -59,6 +62,7 @@ LEAVES = {
     "M": "A; A; B; eye(n)",
     "V": "v; v; w; w; ones(n); X[0]; X[n]; X[1:, 0]; P[0]; R[0, 1]; R[:, 0, 0]; Y[0, :, 0, 1]; Y[1, 0, 0, n:]",
     "U": "u; u; f(u); f(u); g(u); x; 1",
+    "Q": "p; p; p; q; q; r; z[0]; z[1]",
     "E": "v[i]; v[i]; v[i]; w[i]; w[i]; i; x; 1; v[i + 1]; v[0]",
 }
 # For each family: its further real expressions, assumptions, and laws that hold only under conditions.
@@ -137,7 +141,18 @@ ON_FUNCTIONS = (
     "lipschitz(f, 2); closed(C); all(s[t] ~ 0 for t in range(inf)); limit(s[t] for t in range(inf)) ~ 0; "
     "sum(s[t] for t in range(inf)) ~ s[0]; grad(f, x) == 0",
 )
-FUNCTION_TYPES = {"f": "real -> real", "g": "real -> real", "C": "set[real]", "s": "real[inf]"}
+# With p, q, r: random numbers, z: a random vector of two entries, and Q a random expression.
+ON_CHANCE = (
+    "E({Q1}); E({Q1}); Var({Q1}); Cov({Q1}, {Q2}); Pr({Q1} > {Q2}); Pr({Q1} >= 1); E({Q1}, given={Q2} > 0)",
+    "{Q1} ~ 0; {Q1} ~ {Q2}; E({Q1}) ~ 0; independent(p, q); independent(p, q); independent(p, q, r); iid(z); "
+    "independent(p, r) and independent(q, r); independent(z); same_law(p, q); E(p, given=q) == {Q1}; x > 0",
+    "{T1}; E({Q1}*{Q2}) ~ E({Q1})*E({Q2}); Var({Q1} + {Q2}) ~ Var({Q1}) + Var({Q2}); E({Q1}) ~ E({Q2}); "
+    "E({Q1})/x ~ Pr({Q1} >= x); E({Q1}**2) ~ E({Q1})**2; E({Q1}, given={Q2}) ~ E({Q1}); {Q1} ~ E({Q1}); "
+    "E({Q1}*{Q2}, given={Q3}) == {Q2}*E({Q1}, given={Q3}); E(E({Q1}, given={Q2})*{Q3}) == E({Q1}*{Q3}); "
+    "independent({Q1}, {Q2}); Var({Q1}) ~ Var(E({Q1}, given={Q2})); Pr({Q1} > 0) + Pr({Q2} > 0) ~ Pr({Q1} + {Q2} > 0)",
+)
+FUNCTION_TYPES = {**dict.fromkeys("pqr", "random real"), "z": "random real[2]"}
+FUNCTION_TYPES |= {"f": "real -> real", "g": "real -> real", "C": "set[real]", "s": "real[inf]"}
 VALUES = [Fraction(text) for text in ("0", "0", "1", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "1/3", "7/4", "-5", "9")]
 POINTS = 24
 _UNIVERSAL = ("forall", "all_from", "convex", "concave", "strongly_convex", "lipschitz", "increasing", "convex_set")
@@ -151,7 +166,7 @@ def random_claim(seed, family=None):
 
     def fill(choices, depth):
         text = random.choice(choices.split("; ")).replace("~", random.choice([">=", ">=", ">", "=="]))
-        for hole in (letter + digit for letter in "RITMEVU" for digit in "123"):
+        for hole in (letter + digit for letter in "RITMEVUQ" for digit in "123"):
             if f"{{{hole}}}" in text:
                 rules = LEAVES if depth == 0 or random.random() < 0.45 else grammar
                 text = text.replace(f"{{{hole}}}", f"({fill(rules[hole[0]], max(0, depth - 1))})")
@@ -240,6 +255,33 @@ def disagreements_on_functions(seed, timeout):
         if _is_contradicted(proved.term, proved.value, timeout / 8):
             found.append(f"`{proved.term}` is proved to be {proved.value}, and is not")
     return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
+
+
+def disagreements_on_chance(seed, timeout):
+    """The same for a claim about bounded random variables, against some tables of four outcomes."""
+    claim, random = random_claim(seed, ON_CHANCE), Random(seed)
+    bounds = [f"norm({name}) <= 9" if name == "z" else f"-9 <= {name} <= 9" for name in claim.vars if name in "pqrz"]
+    statement = replace(claim, assume=[*bounds, *claim.assume]).statement
+    evidence = investigate(Task(statement, timeout, seed))
+    found = [*filter(None, [evidence.internal_error]), *evidence.faults]
+    if evidence.point is not None:
+        found += false_proofs(statement, timeout / 4)
+    for _ in range(4 * POINTS) if evidence.verdict in (Verdict.PROVED, Verdict.VACUOUS) else ():
+        number = random.choice(VALUES)
+        point = {"x": random.choice(VALUES), "y": number, "k": Fraction(int(number)), "m": Fraction(1), "b": number > 0}
+        tables = some_tables({x.term for x in statement.variables if x.term.kind == "function"}, random)
+        world = FourOutcomes(point | {variable.name: table for variable, table in tables.items()})
+        if _holds(world, *statement.premises) and (
+            evidence.verdict is Verdict.VACUOUS or not _holds(world, statement.show)
+        ):
+            found.append(f"{evidence.verdict}, yet it fails at {point} and {tables}")
+    return [f"{claim.id}: {claim.assume} => {claim.show}: {text}" for text in found], evidence.verdict
+
+
+def _holds(world, *formulas):
+    with suppress(Undefined):
+        return all(map(world.value, formulas))
+    return False
 
 
 def _is_contradicted(term, value, seconds):

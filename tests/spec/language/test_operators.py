@@ -19,9 +19,11 @@ from lemmata.spec.language.core.binders import close_diff, fresh, replace
 from lemmata.spec.language.core.calculus import derivative, regularity
 from lemmata.spec.language.core.operators import (
     analysis,
+    chance,
     domain,
     facts_about,
     functions,
+    integrals,
     is_increasing,
     is_periodic,
     partial,
@@ -43,7 +45,9 @@ EDGES = [Fraction(k, 2) for k in (0, 2, -2, 1, -1, 4, -4, 8)]
 NUMERIC = [op for op, record in OPERATORS.items() if record.floats]
 OF_ONE_NUMBER = [op for op in NUMERIC if OPERATORS[op].signature.operands == ("number",)]
 # These have no derivative, ball or float value. `test_functions.py` holds their meaning to their conditions.
-ON_FUNCTIONS = {record.name for family in (analysis, functions, partial) for record in family.RECORDS}
+ON_FUNCTIONS = {
+    record.name for family in (analysis, chance, functions, integrals, partial) for record in family.RECORDS
+}
 _STRUCTURAL = """
 x < y; x <= y; x == y; not x < y; x < 0 and y < 0; x < 0 or y < 0; (x < y) == True; x if x < y else y*x; pi*x
 [x, y*x][k]; [[x, 1], [y, x]][k, 1]; (x*[x, y])[0]; [x, y] @ [y, x]; outer([x, 1], [y, x])[0, 1]; [[x, y]].T[1, 0]

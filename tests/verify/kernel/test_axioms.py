@@ -11,13 +11,15 @@ from lemmata.spec.language.core.algebra import and_, build
 from lemmata.spec.language.core.binders import Fold, open_fold
 from lemmata.spec.language.core.sorts import is_well_formed
 from lemmata.spec.language.core.terms import BINDERS, FUNCTIONS, TRUE, ZERO, make, num, subterms, var
-from lemmata.verify.kernel.axioms import AXIOMS, WITNESSES, analysis, calculus, convexity, functions, limits
+from lemmata.verify.kernel import axioms
+from lemmata.verify.kernel.axioms import AXIOMS, WITNESSES
 from lemmata.verify.kernel.axioms.schemas import Pairs, stated
 from lemmata.verify.kernel.axioms.spectra import gap
 from lemmata.verify.kernel.errors import Rejected
 
-# `test_function_axioms.py` has these, since the evaluator cannot range over a whole type.
-ON_FUNCTIONS = {*vars(functions), *vars(analysis), *vars(calculus), *vars(convexity), *vars(limits)}
+# Each has a test file of its own, since the evaluator cannot range over a whole type.
+ELSEWHERE = "functions analysis calculus convexity limits integrals means moments independence laws normal"
+ON_FUNCTIONS = {name for module in ELSEWHERE.split() for name in vars(getattr(axioms, module))}
 INSTANCES = 60
 POINTS = 4
 FOLDS = {"sum": "R", "prod": "R", "all": "T", "any": "T", "minimum": "R", "maximum": "R", "array": "R"}

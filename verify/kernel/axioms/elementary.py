@@ -1,7 +1,5 @@
 """Axioms about the elementary functions, and the mean value theorem."""
 
-from fractions import Fraction
-
 from ....spec.language.core.algebra import and_, build, eq, implies, not_, or_, substitute
 from ....spec.language.core.calculus import derivative, regularity
 from ....spec.language.core.terms import MINUS_ONE, PI, Operand, Term
@@ -139,11 +137,6 @@ def gamma_recurrence(x: Number) -> Goal:
 @axiom
 def factorial_by_gamma(n: Integer) -> Goal:
     return Goal((n >= 0,), eq(build("factorial", n), build("gamma", n + 1)))
-
-
-@axiom
-def gamma_of_a_half() -> Goal:
-    return Goal((), eq(build("gamma", Fraction(1, 2)), build("sqrt", PI)))
 
 
 @axiom

@@ -149,15 +149,6 @@ def limit_comparison(term: Integral, bound: RealFunction) -> Goal:
 
 
 @axiom
-def dominated_integrand(term: Integral, bound: RealFunction) -> Goal:
-    function, low, high = term.args
-    is_tame = _on(
-        between, term, lambda x: and_(_is_continuous(function, x), build("abs", apply(function, x)) <= apply(bound, x))
-    )
-    return Goal((is_tame, make("converges", bound, low, high)), converges(term))
-
-
-@axiom
 def euler_gamma(a: Number) -> Goal:
     x = fresh("x")
     term = integral(x, x ** (a - 1) * build("exp", -x), ZERO, FAR_RIGHT)

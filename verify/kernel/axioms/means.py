@@ -4,9 +4,10 @@ from typing import Annotated
 
 from ....spec.language.core.algebra import and_, build, eq, fold, implies, substitute
 from ....spec.language.core.binders import close_function, fresh, open_fold, verbatim
-from ....spec.language.core.chance import integrable, surely
+from ....spec.language.core.chance import integrable
 from ....spec.language.core.functions import apply, filled, forall
 from ....spec.language.core.intervals import between, converges, precedes
+from ....spec.language.core.operators.chance import OVER_OUTCOMES
 from ....spec.language.core.terms import Term
 from ..dependence import determined, given, is_affine
 from ..errors import require
@@ -153,8 +154,25 @@ def _kind_of_points(term: Term) -> str:
 
 
 @axiom
-def countably_many(term: Mostly) -> Goal:
-    """Countably many null events have a null union."""
-    require(term.op == "surely", "it is not about chance")
+def almost_equal(formula: Anything, variable: Function, other: Function) -> Goal:
+    """What is said of a random variable only through chance holds of any that equals it almost surely."""
+    require_fit({variable: other})
+    require(_is_read_by_chance(formula, variable, frozenset()), "the value at one outcome counts")
     outcome = fresh("ω")
-    return Goal((), eq(term, surely(apply(term.args[0], outcome), outcome)))
+    are_equal = build("surely", close_function(outcome, eq(apply(variable, outcome), apply(other, outcome))))
+    return Goal((are_equal,), eq(formula, substitute(formula, {variable: other})))
+
+
+def _is_read_by_chance(term: Term, variable: Term, outcomes: frozenset[Term]) -> bool:
+    if variable not in term.free or term is variable:
+        return term is not variable
+    if term.op == "apply" and term.args[0] is variable:
+        return len(term.args) == 2 and term.args[1] in outcomes
+    if term.op not in OVER_OUTCOMES:
+        return all(_is_read_by_chance(arg, variable, outcomes) for arg in term.args)
+    return all(
+        _is_read_by_chance(arg.args[1], variable, outcomes | {arg.args[0]})
+        if arg.op == "function"
+        else arg is variable or _is_read_by_chance(arg, variable, outcomes)
+        for arg in term.args
+    )

@@ -5,13 +5,13 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from ....spec.language.core.algebra import conjuncts, disjuncts, not_
+from ....spec.language.core.algebra import conjuncts, disjuncts, eq, not_, swap
 from ....spec.language.core.binders import close_function, fresh
 from ....spec.language.core.chance import is_draw
 from ....spec.language.core.functions import apply
 from ....spec.language.core.laws import LAWS
 from ....spec.language.core.sorts import can_stand_for
-from ....spec.language.core.terms import ZERO, Term, subterms
+from ....spec.language.core.terms import ZERO, Term, make, subterms
 from ...kernel.dependence import family_of, position
 from ...kernel.errors import Rejected
 from ...kernel.proof import Argument, Proof
@@ -179,6 +179,32 @@ def for_every_part(template: Template, identical: Template) -> Template | None:
             claim = moved.goal.conclusion.args[1]
             return Template((place,), hence(claim, template.proof, identical.proof, same, moved))
     return None
+
+
+class Moved(NamedTuple):
+    term: Term
+    proof: Proof
+
+
+def of_the_other(alike: Template, term: Term, side: int) -> Moved | None:
+    """For a term about the law of one side of a `same_law`: the same about the other, and why they agree."""
+    own = value(alike.fact.args[side])
+    hole = unknown("subject", "bool" if own.kind == "bool" else "real", own.shape)
+    if W not in own.free or W in (pattern := swap(value(term.args[0]), {own: hole})).free:
+        return None
+    same = attempted("functions_of_one_law", alike.fact, close_function(hole, pattern))
+    if same is None or hole not in pattern.free:
+        return None
+    first, second = (make(term.op, function, *term.args[1:]) for function in same.goal.conclusion.args)
+    moved, rule = first if side else second, axiom("decided_by_law", first, second.args[0])
+    return Moved(moved, hence(eq(term, moved), alike.proof, same, rule))
+
+
+def for_the_other(template: Template, alike: Template) -> Iterator[Template]:
+    """What is said of the law of one side of a `same_law` holds of the other."""
+    if not template.variables + alike.variables and template.fact.op in ("integrable", "surely", *LAWS):
+        for found in filter(None, (of_the_other(alike, template.fact, side) for side in (0, 1))):
+            yield Template((), hence(found.term, template.proof, found.proof))
 
 
 def is_guard(fact: Term) -> bool:

@@ -9,7 +9,7 @@ from ...kernel.dependence import determined, given
 from ...kernel.proof import Proof
 from ...toolkit.scope import Scope
 from ...toolkit.unknowns import unknown
-from .facts import W, applied, by_ranges, parts_read, random, value
+from .facts import W, applied, by_ranges, of_the_other, parts_read, random, value
 from .knowledge import Knowledge
 
 FAMILIES = ("independent", "independent_parts", "iid")
@@ -70,7 +70,10 @@ class Independence(Knowledge):
         return condition is not FALSE and by_ranges(scope, condition) is not None
 
     def at_the_first_part(self, scope: Scope, term: Term) -> tuple[Term, Proof] | None:
-        """For a term about the law of one part of an `iid` array: the same about its first part, and why they agree."""
+        """For a term about the law of one of several values with one law: the same about the first, and why."""
+        for template in (x for x in self.templates(scope, ("same_law",)) if not x.variables):
+            if found := of_the_other(template, term, 1):
+                return found.term, scope.deduce(eq(term, found.term), found.proof)
         for template in self.templates(scope, ("iid",)):
             family, read = template.fact, parts_read(value(term.args[0]), template.fact.args[0])
             if template.variables or len(read) != 1 or read[0] is ZERO or not read[0].free <= term.free:

@@ -14,7 +14,19 @@ from ...toolkit.scope import Scope, shown
 from ...toolkit.sequents import assumed, equal_holes, hence
 from ...toolkit.steps import axiom
 from ...toolkit.unknowns import unknown
-from .facts import Template, W, applied, attempted, for_every_part, instances, is_guard, random, templates_of, value
+from .facts import (
+    Template,
+    W,
+    applied,
+    attempted,
+    for_every_part,
+    for_the_other,
+    instances,
+    is_guard,
+    random,
+    templates_of,
+    value,
+)
 from .naming import Naming, is_numeric
 
 _SHARE = 0.15  # of the time left, for a claim at the generic outcome
@@ -37,6 +49,8 @@ class Knowledge:
             found = [template for fact in scope.facts for template in self._templates[fact]]
             identical = [template for template in found if template.fact.op == "iid"]
             found += filter(None, [for_every_part(template, other) for template in found for other in identical])
+            alike = [template for template in found if template.fact.op == "same_law"]
+            found += [x for template in found for other in alike for x in for_the_other(template, other)]
             self._by_scope[scope] = found + [x for template in found for x in self.consequences(template)]
         return [template for template in self._by_scope[scope] if template.fact.op in ops]
 
@@ -97,7 +111,7 @@ class Knowledge:
         return proof and naming.restored(proof)
 
     def equal_means(self, scope: Scope, template: Term, step: Equation) -> Equation:
-        """From an equation at the outcome, one between means of this kind. The proof says that both or neither exist."""
+        """From an equation at the outcome, one between such means. It also proves that both or neither exist."""
         before, after = (make(template.op, random(side), *template.args[1:]) for side in step[:2])
         if step.is_trivial:
             return unchanged(before)

@@ -228,7 +228,11 @@ class Laws(Conditioning):
             )
             cells = [(eq(x, point), applied(scope, "point_mass", fact, point, given=[known])) for point in points]
         else:
-            order = cmp_to_key(lambda a, b: -1 if scope.holds(precedes(a, b, strictly=False)) else 1)
+
+            @cmp_to_key
+            def order(a: Term, b: Term) -> int:
+                return -1 if scope.holds(a <= b) else 1
+
             ends = [
                 low,
                 *sorted(

@@ -108,13 +108,13 @@ class Means(Integrability):
             return (
                 is_logarithm
                 or (is_even and part.args[0].op in ("sqrt", "abs"))
-                or (is_indicator(part) and part.args[0].op == "not")
+                or (is_indicator(part) and self.forms.of(part.args[0]).op == "not")
             )
 
         def rule(scope: Scope, part: Term) -> Equation | None:
             if part.op == "log":
                 return self._logarithm(scope, part)
-            (inside,) = part.args[0].args
+            (inside,) = (self.forms.of(part.args[0]) if part.op == "ite" else part.args[0]).args
             if part.op == "ite":
                 return equal(
                     scope, part, 1 - indicator(inside), law(lambda c: eq(indicator(not_(c)), 1 - indicator(c)), inside)

@@ -16,6 +16,7 @@ from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
 from ...toolkit.steps import axiom, follows, told
 from ...toolkit.unknowns import unknown
+from .definitions import without_a_defined_variable
 from .facts import W, applied, is_primitive, random, value
 from .hints import Hints
 from .knowledge import in_turn
@@ -41,6 +42,8 @@ def prove(goal: Goal, context: Context) -> Proof | None:
     plain = introduced(goal)
     if plain != goal and (proof := context.prove(plain, (1 if claim.op == "or" else 0.6) * context.left)):
         return restated(goal, proof)
+    if (defined := without_a_defined_variable(goal)) and (proof := context.prove(defined.goal, 0.7 * context.left)):
+        return defined.restored(proof)
     chance = _chance(goal, context)
     for is_by_entries in _readings(goal):
         if proof := _Argument(chance, goal, is_by_entries).proof():

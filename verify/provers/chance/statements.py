@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from ....spec.language.core.algebra import conjuncts, disjuncts, not_, or_, swap
-from ....spec.language.core.functions import apply
+from ....spec.language.core.algebra import build, conjuncts, disjuncts, not_, or_, swap
+from ....spec.language.core.functions import apply, squared_norm
 from ....spec.language.core.laws import LAWS
 from ....spec.language.core.operators.chance import INFORMATION, OVER_OUTCOMES
-from ....spec.language.core.terms import FALSE, NUMERIC, TRUE, Term, make, num, subterms
+from ....spec.language.core.terms import FALSE, NUMERIC, TRUE, Term, make, num, operators, subterms
 from ...kernel.proof import Proof
 from ...toolkit.equations import Equation, equal
 from ...toolkit.rewriting import rewritten_where
@@ -17,6 +17,7 @@ from .facts import applied, attempted, primitives, random, value
 from .knowledge import in_turn
 from .laws import Laws
 from .means import mean_of
+from .naming import is_numeric
 
 _SHARE = 0.4  # of the time left, for the one claim that a statement comes down to
 
@@ -82,12 +83,31 @@ class Statements(Laws):
         step = self.simplified(scope, formula)
         there = scope.assuming(*step.proof.goal.assumptions)
         signs = self._signs_of_conditionals(scope, step.after)
-        if proof := self.at_the_outcome(there, step.after, *signs, share=_SHARE):
+        proof = self.at_the_outcome(there, step.after, *signs, share=_SHARE)
+        if proof is None and (vanishing := self._vanishing(scope, step.after)):
+            proof = self.at_the_outcome(there, step.after, *vanishing, share=_SHARE)
+        if proof:
             whole = scope.assuming(*proof.goal.assumptions).deduce(formula, step.proof, proof)
             return told(
                 self.lifted(scope, whole), "almost surely", "It holds at each outcome where the assumptions do."
             )
         return None
+
+    def _vanishing(self, scope: Scope, formula: Term) -> list[Term]:
+        """What is not negative and has the mean 0 is 0: an assumption's margin, or the gap between the two sides."""
+        gaps = [x.args[1] - x.args[0] for x in self.sure_facts(scope, formula) if x.op == "le"]
+        if formula.op == "eq" and formula.args[0].kind in NUMERIC:
+            gap = formula.args[0] - formula.args[1]
+            gaps += [squared_norm(gap), *([] if gap.shape else [build("abs", gap), build("abs", -gap)])]
+        has_means = any(is_numeric(x) and "expectation" in operators(x) for x in scope.facts)
+        for gap in gaps if has_means else ():
+            rule = axiom("vanishing_mean", mean_of(gap))
+            exists = self.integrable(scope, gap)
+            sign = exists and self.at_the_outcome(scope, gap >= 0)
+            small = sign and self.context.prove(scope.goal(mean_of(gap) <= 0), _SHARE * self.context.left / 2)
+            if exists and sign and small:
+                return [self.sure(scope.deduce(rule.goal.conclusion, exists, self.lifted(scope, sign), small, rule))]
+        return []
 
     def _signs_of_conditionals(self, scope: Scope, formula: Term) -> list[Term]:
         """What keeping order says: of each conditional expectation, of its variance, and of the claim's own margin."""

@@ -7,12 +7,13 @@ from ....spec.language.core.algebra import conjuncts, substitute
 from ....spec.language.core.binders import close_function
 from ....spec.language.core.functions import apply
 from ....spec.language.core.intervals import tends_to
-from ....spec.language.core.terms import Term
+from ....spec.language.core.terms import FALSE, Term
 from ...kernel.proof import Proof
 from ...toolkit.library import lemma
 from ...toolkit.sequents import conditional, hence
 from ...toolkit.steps import axiom
 from ...toolkit.unknowns import unknown
+from .asymptotics.far import Stuck
 
 TABLE: tuple[str, ...] = (
     "exp-series",
@@ -54,6 +55,8 @@ class Decomposition(NamedTuple):
 def known_series(name: str, parameter: Term) -> Known:
     general = lemma(name)
     proof = lemma(name, {_PARAMETER: parameter} if general.goal.variables else {})
+    if proof.goal.conclusion.op not in ("and", "eq") or FALSE in proof.goal.assumptions:
+        raise Stuck(f"`{name}` does not hold at `{parameter}`")
     total, value = conjuncts(proof.goal.conclusion)[-1].args
     index, start, _, body, _ = apply(total.args[0], unknown("count", "int")).args
     k = unknown("place", "int")
