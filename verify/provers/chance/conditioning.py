@@ -128,7 +128,9 @@ class Conditioning(Means):
             self.learn(scope, leaf, proof)
             return in_turn(scope, equal(scope, mean_of(leaf), mean_of(body), proof), found)
         valued = [side for side, _, _ in self._equations(scope, leaf)]
-        for term in dict.fromkeys([*valued, *self.mentioned]):
+        in_use = [step.after for (where, _), step in self._values.items() if where is scope]
+        met = [x for x in subterms(*in_use) if x.op == "conditional" and x.args[1] is W]
+        for term in dict.fromkeys([*valued, *self.mentioned, *met]):
             pattern, parts = linear = self._with_known_factors(scope, leaf, term)
             is_its_body = [self.forms.of(part) for part in parts.values()] == [self.forms.of(value(term.args[0]))]
             if is_its_body and (term in valued or pattern not in parts):

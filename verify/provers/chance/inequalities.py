@@ -17,7 +17,7 @@ from ...toolkit.scope import Scope
 from ...toolkit.sequents import assumed, hence, law
 from ...toolkit.steps import axiom, instance, told, with_witness
 from ...toolkit.unknowns import unknown
-from .facts import W, is_primitive, random
+from .facts import W, is_primitive, random, value
 from .knowledge import in_turn, replaced, same
 from .means import mean_of
 from .statements import Statements
@@ -128,6 +128,8 @@ class Inequalities:
         centred = {x: x - mean.after for x in basis if (mean := self.chance.mean(self.scope, x))}
         for x in centred.values():
             yield from self._square(x, "variance")
+        for x in (x for x in basis if x.op == "conditional"):
+            yield from self._square(value(x.args[0]) - x, "conditional variance")
         for a, b in (pair for pair in combinations(centred, 2) if pair[0].shape == pair[1].shape):
             yield from self.cauchy_schwarz(a, b)
             yield from self.cauchy_schwarz(centred[a], centred[b])

@@ -16,16 +16,21 @@ from ...toolkit.sequents import equivalent
 from ...toolkit.steps import axiom, follows, told
 from . import CLOSED_FORMS, OPERATORS
 from .asymptotics.far import Stuck
-from .integrals.convergence import by_quadrature
+from .integrals.convergence import by_continuity, by_quadrature
 from .integrals.exceptions import nearly_everywhere_or_not
+from .integrals.interval import Interval
 from .integrals.order import by_integrands
 from .integrals.values import integrated
 from .real_limits import Limited, eventually_or_not, infinite_or_not, limit_of
 from .summation import SeriesOfFormulas, is_series
 
+_SHARE = 0.2  # of the time left, for a claim about enclosed integrals
+
 
 def prove(goal: Goal, context: Context) -> Proof | None:
     scope = Scope.of(goal, context)
+    if proof := _by_enclosures(goal, context):
+        return proof
     step = _evaluated(scope, goal.conclusion)
     claim, facts = (
         step.after,
@@ -41,6 +46,15 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
     back = [] if step.is_trivial else [step.proof, equivalent(claim, goal.conclusion, backwards=True)]
     return told(follows(goal, *steps, rest, *back), CLOSED_FORMS, "Each integral, limit and series is worked out.")
+
+
+def _by_enclosures(goal: Goal, context: Context) -> Proof | None:
+    """An inequality between numbers seldom needs a closed form, and looking for one is slow."""
+    integrals = [x for x in subterms(goal.conclusion) if x.op == "integral" and not x.free]
+    steps = list(filter(None, map(by_quadrature, integrals))) if goal.conclusion.op in ("lt", "le") else []
+    informed = goal.assuming(*(step.goal.conclusion for step in steps))
+    rest = context.prove(informed, _SHARE * context.left, without=(CLOSED_FORMS,)) if steps else None
+    return rest and told(follows(goal, *steps, rest), CLOSED_FORMS, "Each integral is enclosed.")
 
 
 def value_of(term: Term, facts: Sequence[Term], context: Context) -> Term:
@@ -66,7 +80,10 @@ def _decided(scope: Scope, claim: Term, proof: Proof) -> Equation:
 
 
 def _integral(scope: Scope, term: Term) -> Equation | None:
-    value, proof = integrated(scope, make("integral", *term.args))
+    whole = make("integral", *term.args)
+    if term.op == "converges" and not term.free and (exists := by_continuity(Interval(scope, whole))):
+        return _decided(scope, term, exists)
+    value, proof = integrated(scope, whole)
     if term.op == "converges":
         return _decided(scope, term, proof)
     return None if value is None else equal(scope, term, value, proof)

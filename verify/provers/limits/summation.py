@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ....spec.language.core.algebra import substitute
+from ....spec.language.core.algebra import ne, substitute
 from ....spec.language.core.binders import close_function
 from ....spec.language.core.functions import apply
-from ....spec.language.core.terms import ONE, Term, make
+from ....spec.language.core.intervals import tends_to
+from ....spec.language.core.terms import ONE, ZERO, Term, make
 from ...kernel.axioms.limits import partial_sums
 from ...kernel.proof import Proof
 from ...toolkit.folds import Loop, equal_folds, first_term
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import assumed, conditional
-from ...toolkit.steps import axiom, told
+from ...toolkit.steps import axiom, follows, told
 from ...toolkit.unknowns import unknown, unused
 from .asymptotics.far import Approach, Stuck
 from .asymptotics.special import Expander
@@ -47,8 +48,9 @@ class SeriesOfFormulas:
             for found in decompositions(self._scope, self._k, self._start, self._term):
                 with suppress(Stuck):
                     return self._by_decomposition(found)
-        with suppress(Stuck):
-            return self._by_comparison()
+        for test in (self._by_comparison, self._by_the_term_test):
+            with suppress(Stuck):
+                return test()
         return limit_of(self._scope, self._function)
 
     def _telescoped(self, start: Term, primitive: Term) -> list[Proof]:
@@ -122,6 +124,26 @@ class SeriesOfFormulas:
                 proof = told(far.by_axiom(rule, *(end.proof for end in ends)), "comparison", why)
                 return Limited(make("limit", self._function), proof)
         raise Stuck("no power of the index bounds its terms")
+
+    def _by_the_term_test(self) -> Limited:
+        """Were the partial sums to converge, their rises would tend to 0."""
+        n, limit = self._n, make("limit", self._function)
+        supposed, terms = tends_to(self._function, limit), close_function(self._k, self._term)
+        value, actual = limit_of(self._scope, terms)
+        is_not_zero = [] if value is None else [self._far.require(ne(value, 0))]
+        far = Expander(self._scope.assuming(supposed), "int", self._function).far
+        later, now = unknown("later"), unknown("now")
+        after = substitute(self._total, {n: n + 1})
+        shifted = far.by_axiom(axiom("shifted_limit", self._function, limit, 1), assumed(supposed))
+        rises = far.of_expression(
+            later - now, {later: Approach(after, limit, shifted), now: Approach(self._total, limit, assumed(supposed))}
+        )
+        last = assumed(self._start <= n), conditional(axiom("last_term", after))
+        small = far.approach(apply(terms, n), ZERO, far.alike(apply(terms, n), rises, *last).proof).proof
+        unique = axiom("unique_limit", tends_to(terms, 0))
+        same = axiom("equal_arguments", tends_to(terms, 0), tends_to(terms, make("limit", terms)))
+        proof = follows(self._scope.goal(make("not", supposed)), small, actual, *is_not_zero, unique, same)
+        return Limited(None, told(proof, "term test", f"Its terms, `{self._term}`, do not tend to 0."))
 
     def _powers(self, term: Term) -> Iterator[Term]:
         yield ONE / 2

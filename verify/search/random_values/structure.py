@@ -58,6 +58,7 @@ class Structure:
         self.groups: list[frozenset[Term]] = []  # variables that are independent of those in the other groups
         self.split: dict[Term, bool] = {}  # arrays with independent parts, and whether those have one law
         self.laws: dict[Part, Term] = {}
+        self.twins: dict[Term, Term] = {}  # variables that have the law of another
         for fact in self.facts:
             self._read(fact)
 
@@ -67,6 +68,8 @@ class Structure:
             self.split[parts[0].variable] = self.split.get(parts[0].variable, False) or fact.op == "iid"
         elif fact.op in LAWS and parts[0]:
             self.laws.setdefault(parts[0], fact)
+        elif fact.op == "same_law" and parts[0] and parts[1] and parts[0].place is parts[1].place is None:
+            self.twins[parts[1].variable] = self.twins.get(parts[0].variable, parts[0].variable)
         elif fact.op == "independent":
             sets = [frozenset(filter(is_random_variable, x.free)) for x in fact.args]
             if len(set(sets)) == 1 and len(sets[0]) == 1 and all(x and x.place is not None for x in parts):

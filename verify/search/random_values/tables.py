@@ -58,6 +58,10 @@ class Tables:
         others = [x for x in structure.variables if x not in self._parts]
         sources += [others[0].name] if others and not sources else []
         self._parts |= {x: [(x.name, tuple(range(len(sources))))] for x in others}
+        for twin, first in structure.twins.items():
+            (table, read), own = self._parts[first][0], self._parts[twin][0][1]
+            if structure.split.keys().isdisjoint((twin, first)) and twin.args == first.args:
+                self._parts[twin] = [(table, own if len(own) == len(read) else read)]
 
     def reduction(self) -> Reduction:
         statement, first = self._structure.statement, self._outcomes[0]
@@ -80,6 +84,8 @@ class Tables:
 
     def _cell(self, variable: Term, table: str, row: Sequence[int]) -> Term:
         *places, _, result = variable.args
+        if variable in self._structure.twins and not self._odds:  # equally likely rows, in another order
+            row = [(value + 1) % self._count for value in row]
         is_part = variable in self._structure.split and not places
         return self._unknown(f"{table} at {list(row)}", *places, make(result.op, *result.shape[is_part:]))
 

@@ -26,30 +26,32 @@ def by_quadrature(term: Term) -> Proof | None:
     return told(proof, "quadrature", f"Ball arithmetic encloses `{term}`.", route="arb")
 
 
+def by_continuity(interval: Interval) -> Proof | None:
+    if is_finite(interval.low) and is_finite(interval.high):
+        with suppress(Stuck):
+            return interval.by_axiom(axiom("continuous_integrand", interval.term))
+    return None
+
+
 def convergence(interval: Interval) -> Proof:
     """Raises `Stuck`."""
     scope, term, (low, high) = interval.scope, interval.term, interval.term.args[1:]
-    if proof := scope.evident(converges(term)):
+    if proof := scope.evident(converges(term)) or by_continuity(interval):
         return proof
-    if is_finite(low) and is_finite(high):
-        with suppress(Stuck):
-            return interval.by_axiom(axiom("continuous_integrand", term))
     if interval.order is None or interval.body.has_functions:
         raise Stuck(f"nothing shows that `{term}` exists")
-    middle = (
-        (low + high) / 2
-        if is_finite(low) and is_finite(high)
-        else low + 1
-        if is_finite(low)
-        else high - 1
-        if is_finite(high)
-        else ZERO
-    )
+    middle = _middle(low, high)
     halves = [Interval(scope, make("integral", term.args[0], *ends)) for ends in ((low, middle), (middle, high))]
     proofs = [_by_comparison(half, end, side) for half, end, side in zip(halves, (low, high), (1, -1), strict=True)]
     steps = required(scope, inside(middle, low, high)), axiom("split_interval", term, middle)
     why = "The integrand is continuous, and near each end it is no larger than a power whose integral exists."
     return told(scope.deduce(converges(term), *proofs, *steps), "comparison", why)
+
+
+def _middle(low: Term, high: Term) -> Term:
+    if is_finite(low):
+        return (low + high) / 2 if is_finite(high) else low + 1
+    return high - 1 if is_finite(high) else ZERO
 
 
 def _by_comparison(half: Interval, end: Term, side: int) -> Proof:
