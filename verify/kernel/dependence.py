@@ -65,6 +65,7 @@ def family_of(value: Term, outcome: Term) -> Term:
 
 def given(values: Sequence[Term], outcome: Term) -> Known:
     """What these values at the outcome show: themselves and, for a slice, row or entry, the entries that it has."""
+    values = [part for value in values for part in _listed(value)]
     spans = [span for value in values if (span := _span(value, outcome))]
 
     def known(term: Term) -> Term:
@@ -74,6 +75,11 @@ def given(values: Sequence[Term], outcome: Term) -> Known:
         return or_(*(has(found[1]) for family, has in spans if family is found[0])) if found else FALSE
 
     return known
+
+
+def _listed(value: Term) -> list[Term]:
+    """A vector that is written out shows each of its entries."""
+    return [value, *(part for entry in value.args if value.op == "vector" for part in _listed(entry))]
 
 
 def _span(value: Term, outcome: Term) -> tuple[Term, Callable[[Term], Term]] | None:

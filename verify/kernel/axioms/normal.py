@@ -74,30 +74,32 @@ def uncorrelated_normals(term: Pair) -> Goal:
     return Goal((term, eq(spread, filled(spread.shape))), make("independent", *term.args))
 
 
-def _regression(x: Term, y: Term, outcome: Term) -> tuple[Term, Term, Term]:
-    """The variance of y, and the mean and variance of x given y."""
+def _regression(x: Term, other: Term, y: Term, outcome: Term) -> tuple[Term, Term, Term]:
+    """The variance of y, and given y the mean of x and its covariance with another value."""
     variance, shared = covariance(y, y, outcome), covariance(x, y, outcome)
     times: Callable[[Term, Term], Term] = (lambda a, b: make("matmul", a, b)) if y.shape else outer
     gain = times(shared, make("inv", variance) if y.shape else ONE / variance)
     mean = expectation(x, outcome) + times(gain, y - expectation(y, outcome))
-    return variance, mean, covariance(x, x, outcome) - times(gain, covariance(y, x, outcome))
+    return variance, mean, covariance(x, other, outcome) - times(gain, covariance(y, other, outcome))
 
 
 @axiom
-def normal_conditioning(term: Conditional) -> Goal:
-    """Its first two moments, given one number or vector."""
-    (function, outcome, seen), averaging = term.args, Averaging(term)
-    variance, mean, rest = _regression(apply(function, outcome), apply(seen, outcome), outcome)
-    square = averaging.of(outer(averaging.body, averaging.body))
-    claims = (averaging.said(eq(*sides)) for sides in ((term, mean), (square, rest + outer(mean, mean))))
-    return Goal((_jointly(function, seen), ne(_size(variance), 0)), and_(*claims))
+def normal_conditioning(term: Conditional, other: Function) -> Goal:
+    """Given one number or vector: its mean, and that of its product with another value of its shape."""
+    (function, outcome, seen), averaging = term.args, Averaging(term, other)
+    x, z, y = (apply(part, outcome) for part in (function, other, seen))
+    require(len(x.shape) == len(z.shape), "the shapes differ")
+    (variance, mean, rest), (_, other_mean, _) = _regression(x, z, y, outcome), _regression(z, z, y, outcome)
+    product = averaging.of(outer(averaging.body, apply(other, averaging.x)))
+    claims = (averaging.said(eq(*sides)) for sides in ((term, mean), (product, rest + outer(mean, other_mean))))
+    return Goal((_jointly(function, other, seen), ne(_size(variance), 0)), and_(*claims))
 
 
 @axiom
 def normal_information(term: Pair) -> Goal:
     outcome = fresh("ω")
     x, y = (apply(function, outcome) for function in term.args)
-    variance, _, rest = _regression(x, y, outcome)
+    variance, _, rest = _regression(x, x, y, outcome)
     value = build("log", _size(covariance(x, x, outcome)) / _size(rest)) / 2
     orders = (term.args, term.args[::-1])
     claims = (and_(make("finite mutual_information", *z), eq(make("mutual_information", *z), value)) for z in orders)

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from ....spec.language.core.algebra import implies, rebuild, substitute
 from ....spec.language.core.binders import map_children
 from ....spec.language.core.functions import apply, signature
-from ....spec.language.core.terms import NUMERIC, RANGED, Term, operators
+from ....spec.language.core.terms import NUMERIC, RANGED, Term, make, operators
 from ...kernel.proof import Proof
 from ...toolkit.folds import Loop, everywhere
 from ...toolkit.scope import Scope
 from ...toolkit.steps import for_all
 from ...toolkit.unknowns import unused
 from .concentration import Concentration
-from .facts import value
+from .facts import random, value
 from .statements import Statements
 
 _SHARE = 0.2  # of the time left, for the claim at one outcome
@@ -44,6 +44,7 @@ class Hints:
         yield Stage(plain, False)
         for find, is_apt in (
             (partial(self._whole_claim, share=0), True),
+            (self._given_the_same, True),
             (partial(self._each, Concentration.descent), True),
             (partial(self._each, Concentration.squares), False),
             (partial(self._each, Concentration.chernoff), True),
@@ -82,12 +83,24 @@ class Hints:
 
     def _whole_claim(self, share: float) -> list[Proof]:
         """The claim itself may hold at each outcome, once its expectations are taken away."""
-        claim, rules, found = self._written, Concentration(self._chance, self._scope), list[Proof]()
-        if claim.op in ("le", "eq") and claim.args[0].kind in NUMERIC and not claim.args[0].shape:
-            margin = _without_means(claim.args[1] - claim.args[0])
-            for side in (1, -1)[: 1 + (claim.op == "eq")] if "expectation" in operators(claim) else ():
-                found += rules.if_true(side * margin, "monotonicity", share=share)
-        return found
+        rules = Concentration(self._chance, self._scope)
+        return [x for margin in self._margins() for x in rules.if_true(margin, "monotonicity", share=share)]
+
+    def _given_the_same(self) -> list[Proof]:
+        """Or it may, once it is conditioned on what a conditional expectation in it is given."""
+        chance, scope, rules = self._chance, self._scope, Concentration(self._chance, self._scope)
+        conditions = dict.fromkeys(term.args[1:] for term in chance.mentioned)
+        whole = (make("conditional", random(x), *given) for x in self._margins() for given in conditions)
+        margins = [chance.value_given(scope, term).after for term in whole]
+        return [proof for margin in margins for proof in rules.if_true(margin, "conditioning")]
+
+    def _margins(self) -> list[Term]:
+        claim = self._written
+        is_comparison = claim.op in ("le", "eq") and claim.args[0].kind in NUMERIC and not claim.args[0].shape
+        if not is_comparison or "expectation" not in operators(claim):
+            return []
+        margin = _without_means(claim.args[1] - claim.args[0])
+        return [margin, -margin][: 1 + (claim.op == "eq")]
 
 
 def _without_means(term: Term) -> Term:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from ....spec.language.core.algebra import add, conjuncts, disjuncts, eq, not_, substitute, swap
 from ....spec.language.core.binders import close_function
 from ....spec.language.core.chance import covariance, indicator, is_indicator, outer
+from ....spec.language.core.entries import by_entries
 from ....spec.language.core.intervals import inside, precedes
 from ....spec.language.core.laws import LAWS
 from ....spec.language.core.terms import COMPARISONS, NUMERIC, ONE, ZERO, Term, make, num, subterms
@@ -20,7 +21,7 @@ from ...toolkit.scope import Scope, shown
 from ...toolkit.solve_for import solutions
 from ...toolkit.steps import axiom
 from ...toolkit.unknowns import unknown
-from .conditioning import Conditioning
+from .conditioning import Conditioning, given_the_same
 from .facts import W, applied, attempted, primitives, random, value
 from .knowledge import filled, in_turn, replaced, same
 from .means import LeafRule, mean_of
@@ -32,8 +33,7 @@ _MAX_ATOMS = 24
 
 class Laws(Conditioning):
     def leaf_rules(self) -> list[LeafRule]:
-        tower, of_a_sum, of_exponentials, *others = super().leaf_rules()
-        return [tower, of_a_sum, of_exponentials, self._by_a_record, *others, self._by_its_weight]
+        return [self._by_a_record, self._of_entries, *super().leaf_rules(), self._by_its_weight]
 
     def stated_law(self, scope: Scope, subject: Term) -> Proof | None:
         form = self.forms.of(subject)
@@ -136,6 +136,26 @@ class Laws(Conditioning):
         return step and in_turn(
             scope, equal(scope, mean_of(leaf), step.after, step.proof), cancelled(scope, step.after)
         )
+
+    def _of_entries(self, scope: Scope, leaf: Term) -> Equation | None:
+        """An entry of a normal vector, or the product of two."""
+        is_square = leaf.op == "pow" and leaf.args[1] is num(2)
+        entries = leaf.args[:1] * 2 if is_square else leaf.args if leaf.op == "mul" else (leaf,)
+        if len(entries) > 2 or any(x.op != "index" or x.shape or W in x.args[1].free for x in entries):
+            return None
+        vector, places = entries[0].args[0], [x.args[1] for x in entries]
+        if any(x.args[0] is not vector for x in entries) or self.stated_law(scope, vector) is None:
+            return None
+        whole = outer(vector, vector) if places[1:] else vector
+        hole = unknown("leaf", "real", whole.shape)
+        if (found := self.mean(scope, whole)) is None:
+            return None
+        step, entry = filled(make("index", hole, *places), {hole: found}), make("index", whole, *places)
+        rule = axiom("linearity", mean_of(leaf), make("index", hole, *places), ((hole, random(whole)),))
+        inward = scope.deduce(rule.goal.conclusion, self.existence(scope, whole), rule)
+        link = self.equal_means(scope, mean_of(leaf), equal(scope, leaf, entry, axiom("entries", entry)))
+        plain = equal(scope, step.after, by_entries(step.after), axiom("entries", step.after))
+        return in_turn(scope, link, equal(scope, mean_of(entry), step.before, inward), step, plain)
 
     def by_a_law(self, scope: Scope, known: Proof, order: int, rate: Term) -> Equation | None:
         """The mean of `x**order*exp(rate*x)`. Unless the rate is 0, the proof also shows that it exists."""
@@ -292,20 +312,17 @@ class Laws(Conditioning):
 
     def _normal_given(self, scope: Scope, term: Term) -> Equation | None:
         body = value(term.args[0])
-        is_square = (body.op == "outer" and body.args[0] is body.args[1]) or (
-            body.op == "pow" and body.args[1] is num(2)
-        )
-        x = body.args[0] if is_square else body
+        factors = body.args if body.op in ("outer", "mul") else body.args[:1] * 2 if body.op == "pow" else ()
+        is_product = len(factors) == 2 and (body.op != "pow" or body.args[1] is num(2))
+        x, other = factors if is_product else (body, body)
         if len(term.args) != 3 or term.args[2].args[1].kind not in NUMERIC or len(x.shape) > 1:
             return None
-        if (is_normal := self.jointly_normal(scope, [x, value(term.args[2])])) is None:
+        if (is_normal := self.jointly_normal(scope, [x, other, value(term.args[2])])) is None:
             return None
-        proof = self.with_moments(
-            scope, axiom("normal_conditioning", make("conditional", random(x), *term.args[1:])), is_normal
-        )
-        if proof is None:
+        rule = axiom("normal_conditioning", given_the_same(term, x), random(other))
+        if (proof := self.with_moments(scope, rule, is_normal)) is None:
             return None
-        result = value(proof.goal.conclusion.args[is_square].args[0]).args[1]
+        result = value(proof.goal.conclusion.args[is_product].args[0]).args[1]
         return in_turn(scope, self.surely_equal(term, result, proof), self.normalised(scope, result))
 
     def with_moments(self, scope: Scope, rule: Proof, *premises: Proof) -> Proof | None:

@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from ....spec.language.core.algebra import add, build, eq, implies, ite, mul, not_, substitute, swap
+from ....spec.language.core.algebra import add, build, eq, fold, implies, ite, mul, not_, substitute, swap
+from ....spec.language.core.binders import fresh
 from ....spec.language.core.chance import INTEGRABLE, expectation, indicator, is_indicator
 from ....spec.language.core.functions import squared_norm
 from ....spec.language.core.terms import ONE, Term, subterms
 from ...kernel.axioms.independence import product_of
 from ...kernel.dependence import position
+from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import by_exponentials, exp, log, log_of_factors
 from ...toolkit.equations import Equation, equal, unchanged
-from ...toolkit.folds import Loop, equal_folds, everywhere, only_term
+from ...toolkit.folds import Loop, equal_folds, everywhere, only_term, zero_factor
 from ...toolkit.means import by_monomials
 from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
-from ...toolkit.sequents import assumed, cases_of, law
-from ...toolkit.steps import axiom
+from ...toolkit.sequents import assumed, cases_of, conditional, law
+from ...toolkit.steps import axiom, with_witness
 from .facts import W, applied, primitives, random, value
 from .independence import FAMILIES
 from .integrability import Integrability, has_moment
@@ -255,6 +257,8 @@ class Means(Integrability):
     def _of_a_product(self, scope: Scope, leaf: Term) -> Equation | None:
         if is_indicator(leaf) and leaf.args[0].op in ("and", "or"):
             return self._of_independent_events(scope, leaf)
+        if leaf.op == "prod" or (is_indicator(leaf) and leaf.args[0].op == "all"):
+            return self._of_independent_factors_in_a_range(scope, leaf)
         for first, second in self.factors(leaf):
             if W in first.free and W in second.free and (apart := self.apart(scope, first, second)):
                 means = [self.mean(scope, factor) for factor in (first, second)]
@@ -270,12 +274,34 @@ class Means(Integrability):
                     )
         return None
 
+    def _of_independent_factors_in_a_range(self, scope: Scope, leaf: Term) -> Equation | None:
+        """That all of some events happen is the product of their indicators."""
+        whole = leaf if leaf.op == "prod" else leaf.args[0]
+        families = [x for x in self.families(scope, leaf) if x.goal.conclusion.op == "independent_parts"]
+        if not families or any(W in end.free for end in whole.args[1:3]):
+            return None
+        inside = scope.inside(*whole.args[1:3])
+        loop, body = Loop(inside.index, *whole.args[1:3]), substitute(whole.args[3], {whole.args[0]: inside.index})
+        factor = body if leaf is whole else indicator(body)
+        product = loop.verbatim("prod", factor)
+        if (each := self.mean(inside, factor)) is None:
+            return None
+        for family in families:
+            needs = [family, everywhere(loop, self.existence(inside, factor))]
+            if proof := applied(scope, "mean_of_factors", family.goal.conclusion, mean_of(product), given=needs):
+                link = self.equal_means(scope, mean_of(leaf), _as_product(scope, leaf, product))
+                self.learn(scope, leaf, proof, link.proof)
+                after = fold("prod", *loop, each.after)
+                steps = [] if each.is_trivial else [equal_folds("prod", loop, *each)]
+                return equal(scope, mean_of(leaf), after, link.proof, proof, *steps)
+        return None
+
     def _of_independent_events(self, scope: Scope, leaf: Term) -> Equation | None:
         event = leaf.args[0]
         for part in primitives(event):
             groups = [[x for x in event.args if (part in primitives(x)) == side] for side in (True, False)]
             first, second = (build(event.op, *group) for group in groups)
-            if all(groups) and self.apart(scope, indicator(first), indicator(second)):
+            if all(groups) and (W not in second.free or self.apart(scope, indicator(first), indicator(second))):
 
                 def joined(a: Term, b: Term) -> Term:
                     both = indicator(a) * indicator(b)
@@ -330,6 +356,18 @@ class Means(Integrability):
     def of_term(self, scope: Scope, term: Term) -> Equation | None:
         found = self.mean(scope, value(term.args[0]))
         return found and in_turn(scope, equal(scope, term, found.before), found, self.tidied(scope, found.after))
+
+
+def _as_product(scope: Scope, leaf: Term, product: Term) -> Equation:
+    """For a product, or the indicator of an `all` whose indicators are the factors."""
+    if leaf.op == "prod":
+        return equal(scope, leaf, product)
+    event, place = leaf.args[0], fresh("k", "int")
+    inside = Scope([event], scope.setting).inside(*event.args[1:3])
+    loop, factor = Loop(inside.index, *event.args[1:3]), substitute(product.args[3], {product.args[0]: inside.index})
+    is_one = inside.deduce(eq(factor, 1), conditional(axiom("at_index", event, inside.index)))
+    steps = conditional(equal_folds("prod", loop, factor, ONE, is_one)), conditional(zero_factor(product, place))
+    return same(leaf, product, with_witness(Goal((), eq(leaf, product)), "deciding_index", place, [event], *steps))
 
 
 def _exponent(factor: Term) -> Term | None:
