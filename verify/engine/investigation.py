@@ -38,6 +38,7 @@ from .verdicts import EXACT_REPLAY, MIN_TESTED_POINTS, Findings, disagreement, j
 Stage = Callable[[Ledger, Deadline, int], None]
 
 _USABLE_SHARE = 0.95  # of the timeout
+_LONG_SHARE = 0.55  # of the timeout
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
@@ -146,10 +147,13 @@ class _Investigation:
             (search.main_search, 0.1, 0.3),
             (search.deep_search, 0.15, 1.0),
         ):
+            # Each attempt starts afresh, so a long argument needs one long attempt more than it needs two.
+            is_long = stage is search.main_search and self.statement.has_functions and findings.timed_out
             if stage is not None and findings.proof is None:
                 self._search(stage, searching * timeout)
                 self._search(search.resume, 0.2 * timeout)
-                self._climb_sizes(0.07 * timeout)
+                if not is_long:
+                    self._climb_sizes(0.07 * timeout)
                 if stage is search.deep_search:  # the last proof attempt may take all the time that is left
                     self._support_size_limit(0.04 * timeout)
                 self._report(judge(replace(findings, timed_out=True)))
@@ -158,7 +162,7 @@ class _Investigation:
             if findings.contradiction is not None:
                 return
             if findings.proof is None:
-                self._prove(proving * timeout)
+                self._prove((_LONG_SHARE if is_long else proving) * timeout)
             if findings.proof is not None and self.ledger.valid:
                 return
             if stage is None and self.statement.is_random and findings.proof is None and not findings.timed_out:

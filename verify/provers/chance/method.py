@@ -125,7 +125,7 @@ class _Argument:
                 if proof := self._quickly(naming, is_first=len(attempts) == 1, is_apt=is_apt):
                     return follows(goal, *facts, naming.restored(proof), step.proof)
         hopeful = [
-            (naming, facts) for naming, facts in attempts.values() if naming.is_constrained or step.after.op == "eq"
+            (naming, facts) for naming, facts in attempts.values() if naming.is_constrained or _is_equation(step.after)
         ]
         for number, (naming, facts) in enumerate(hopeful):
             if proof := context.prove(naming.goal, context.left / min(2, len(hopeful) - number)):
@@ -135,7 +135,7 @@ class _Argument:
     def _quickly(self, naming: Naming, *, is_first: bool, is_apt: bool) -> Proof | None:
         """Most equations need no further facts, and most inequalities only z3."""
         context, goal = self._context, naming.goal
-        if is_first and (goal.conclusion.op == "eq" or "expectation" not in operators(self._goal.conclusion)):
+        if is_first and (_is_equation(goal.conclusion) or "expectation" not in operators(self._goal.conclusion)):
             return context.prove(goal, _SHARE * context.left)
         if not naming.is_constrained and not is_first:
             return None
@@ -199,3 +199,7 @@ class _Argument:
 
 def _has_means(fact: Term) -> bool:
     return is_numeric(fact) and not operators(fact).isdisjoint(OVER_OUTCOMES)
+
+
+def _is_equation(formula: Term) -> bool:
+    return _is_equation(formula.args[3]) if formula.op == "all" else formula.op == "eq"

@@ -7,7 +7,9 @@ TYPES = {
     **dict.fromkeys("XYZ", "random real"),
     **dict.fromkeys("VW", "random real[n]"),
     **dict.fromkeys("ab", "real"),
-    **{"n": "size", "A": "real[n,n]", "f": "real -> real"},
+    "n": "size",
+    "A": "real[n,n]",
+    "f": "real -> real",
 }
 # A claim, what it assumes, and what stands for the last assumption in a claim that is false.
 CASES = [
