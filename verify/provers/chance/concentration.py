@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from ....spec.language.core.algebra import and_, conjuncts, eq, implies, or_, substitute
 from ....spec.language.core.binders import fresh
-from ....spec.language.core.terms import ONE, ZERO, Term
+from ....spec.language.core.terms import ONE, ZERO, Term, subterms
 from ...kernel.polynomials import by_powers
 from ...kernel.proof import Proof
 from ...toolkit.cancelling import cancelled
 from ...toolkit.elementary import alike, by_exponentials, exp, facts_of, log
+from ...toolkit.equations import Equation
 from ...toolkit.folds import Loop, sums_in_order
 from ...toolkit.library import is_available, lemma
 from ...toolkit.means import by_monomials
@@ -78,7 +79,7 @@ class Concentration(Convexity):
             whole = chance.mean(scope, exp(rate * size - rate * level))
             if mean is None or whole is None:
                 return
-            exponent = cancelled(scope, bound - rate * level)
+            exponent = self._as_in_the_claim(cancelled(scope, bound - rate * level))
             scaled = law(lambda c, a, b: implies(and_(c > 0, a <= b), c * a <= c * b), outside, mean.after, exp(bound))
             links = (
                 by_exponentials(whole.after, outside * mean.after),
@@ -89,6 +90,16 @@ class Concentration(Convexity):
         for fact in self.averaged(margin, hence(margin >= 0, *steps), "Chernoff's bound"):
             yield fact
             yield from totals
+
+    def _as_in_the_claim(self, exponent: Equation) -> Equation:
+        """Where the claim has an equal exponent, its wording spares the other methods from showing them equal."""
+        forms, aims = self.chance.forms, self.chance.context.session.aims
+        for written in (x.args[0] for x in subterms(*aims) if x.op == "exp"):
+            if forms.of(written) is forms.of(exponent.after):
+                return Equation(
+                    exponent.before, written, self.scope.deduce(eq(exponent.before, written), exponent.proof)
+                )
+        return exponent
 
     def _cumulant(self, scope: Scope, exponent: Term) -> Cumulant | None:
         parts = [(c, x) for c, x in by_monomials(exponent, W, self.chance.forms)]

@@ -1,10 +1,12 @@
 """Put its value for each integral, limit and series of a formula, and go on with the rest."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ....spec.language.core.algebra import conjuncts, eq, not_
 from ....spec.language.core.intervals import tends_to
 from ....spec.language.core.terms import FALSE, TRUE, Term, make, subterms
+from ...kernel.errors import Rejected
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...kernel.written_out import written_out
@@ -69,8 +71,10 @@ def _evaluated(scope: Scope, term: Term, operators: tuple[str, ...] = OPERATORS)
             scope.context.stuck(error.args[0])
             return None
 
-    has_rows = any(part.op == "vector" for part in subterms(term, into_binders=True))
-    first = equal(scope, term, written_out(term)[0], axiom("fixed_size", term)) if has_rows else unchanged(term)
+    first = unchanged(term)
+    if any(part.op == "vector" for part in subterms(term, into_binders=True)):
+        with suppress(Rejected):  # some operators take only whole arrays
+            first = equal(scope, term, written_out(term)[0], axiom("fixed_size", term))
     return chained(scope, first, rewritten_where(scope, first.after, lambda part: part.op in operators, rule))
 
 

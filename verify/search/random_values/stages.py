@@ -20,13 +20,14 @@ from ..points import Ledger, WitnessFound
 from ..shrinking import simplest_witness
 from ..state import ENOUGH_POINTS
 from .draws import Draws
-from .structure import Reduction, Structure, at_sizes
+from .structure import Reduction, Structure, at_sizes, with_equal_entries
 from .tables import Tables
 
 Stage = Callable[[Ledger, Deadline, int], None]
 
 TABLES, LAWS = "tables of outcomes", "named laws"
 _LARGEST_SIZE = 3
+_LONG = 6  # of arrays whose entries are all alike
 _MAX_SIZE_CHOICES = 6
 _TAILS = (Fraction(1), Fraction(1, 2), Fraction(1, 4))
 _PROOF_SECONDS = 2.0
@@ -151,6 +152,9 @@ def _all_forms(ledger: Ledger) -> Iterator[_Form]:
         key=lambda x: (prod(x), max(x, default=0)),
     )
     structures = ((choice, Structure(at_sizes(statement, dict(zip(sizes, choice, strict=True))))) for choice in choices)
+    long = dict.fromkeys(sizes, _LONG)
+    if sizes and not (dependent := Structure(at_sizes(statement, long))).split and not dependent.laws:
+        yield _Form(0.7, TABLES, long, lambda context: with_equal_entries(Tables(dependent, 2).reduction()))
     needs_moments = "integrable" in operators(truth(statement).conclusion)
     for rank, (choice, structure) in enumerate(
         islice((x for x in structures if FALSE not in x[1].facts), _MAX_SIZE_CHOICES)

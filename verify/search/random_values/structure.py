@@ -8,7 +8,7 @@ from ....spec.language.core.binders import replace
 from ....spec.language.core.chance import OUTCOME, at_outcome, is_indicator, is_random_variable
 from ....spec.language.core.laws import LAWS
 from ....spec.language.core.statement import Statement, Variable
-from ....spec.language.core.terms import Term, num
+from ....spec.language.core.terms import Term, make, num, var
 from ....spec.language.meaning.evaluate import Point
 from ...kernel.dependence import position
 from ...kernel.statements import assumed
@@ -96,6 +96,25 @@ def at_sizes(statement: Statement, sizes: Mapping[Term, int]) -> Statement:
     )
     premises = tuple(_put(x, values) for x in (*statement.lengths, *statement.assumptions))
     return Statement(variables, premises, _put(statement.show, values))
+
+
+def with_equal_entries(reduction: Reduction) -> Reduction:
+    """Each vector of reals repeats one number, so that a random one depends on itself as strongly as it can."""
+    statement = reduction.statement
+    vectors = {
+        x.term: var(f"each of {x.name}")
+        for x in statement.variables
+        if x.term.kind == "real" and len(x.term.shape) == 1 and not x.conditions
+    }
+    lengths = {x: int(x.shape[0].data) for x in vectors}
+    values = {x: make("vector", *[entry] * lengths[x]) for x, entry in vectors.items()}
+    variables = (Variable(x.name, "real", vectors[x.term]) if x.term in vectors else x for x in statement.variables)
+    *premises, show = (replace(x, values) for x in (*statement.assumptions, statement.show))
+
+    def original(point: Point) -> Point:
+        return reduction.original({**point, **{x.name: (point[y.name],) * lengths[x] for x, y in vectors.items()}})
+
+    return Reduction(Statement(tuple(variables), tuple(premises), show), original)
 
 
 def _put(term: Term, values: Mapping[Term, Term]) -> Term:
