@@ -11,10 +11,11 @@ from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
 from ..context.facts import Library
-from ..formulas.tree import Application, Comparison, Number, Symbol
+from ..formulas.tree import Application, Comparison, Derivative, Integral, Limit, Moment, Number, Symbol, walk
 from .engine import Engine
 from .trial import Trial
 
+_WORKED_OUT = Derivative, Integral, Limit, Moment
 _MAX_CONTEXTS = 2  # in which a slip is looked for
 
 
@@ -51,14 +52,28 @@ def _is_in_doubt(step: Assertion, trial: Trial) -> bool:
     is_demoted = any(
         not rank and step.vocabulary.likely.get(key) for key, rank in step.ranks.items() if key in step.keys
     )
-    return bool(trial.reading.unknowns or trial.reading.doubts or step.is_doubtful or is_demoted or not step.is_usable)
+    reading = trial.reading
+    has_unknowns = reading.unknowns and (step.occurrence.is_complete or not _has_only_bystanders(step, trial))
+    return bool(
+        has_unknowns or reading.doubts or reading.conventions or step.is_doubtful or is_demoted or not step.is_usable
+    )
+
+
+def _has_only_bystanders(step: Assertion, trial: Trial) -> bool:
+    """Whether each unknown, such as `p(x)`, stands on both sides and has no inside, so that it is as free as a symbol."""
+    if not isinstance(step.tree, Comparison) or any(isinstance(x, _WORKED_OUT) for x in walk(step.tree)):
+        return False
+    return all(set(trial.reading.unknowns) <= names for names in _symbols(parse(trial.reading.claim.show)))
 
 
 def _lacks_context(step: Assertion, library: Library) -> bool:
     """Whether the author points to something that could not be read."""
     recent = library.assertions[max(0, step.number - 20) : step.number]
     in_sentence = (x for x in recent if x.occurrence.sentence == step.occurrence.sentence and not x.is_step)
-    if any(other.tree is None for other in (*library.cited_by(step), *in_sentence)):
+    pointers = [*library.cited_by(step), *in_sentence]
+    if not step.is_first_link:  # what the sentence cites leads to the first line of a chain
+        pointers = [other for other in pointers if not set(other.labels).isdisjoint(step.own_citations)]
+    if any(other.tree is None for other in pointers):
         return True
     return isinstance(step.tree, Comparison) and all(
         isinstance(x, Symbol | Number) for x in (step.tree.left, step.tree.right)
@@ -113,7 +128,7 @@ def _slip_in(trial: Trial, engine: Engine) -> Slip | None:
         if terms in known or frozenset((term, -count) for term, count in terms) in known:
             return False  # two formulas that differ in one place are often two cases
         # A symbol that stands on one side only has most likely been substituted for another.
-        return edit.kind != "symbol" or _symbols(edit.statement) == _symbols(statement)
+        return edit.kind != "symbol" or not trial.reading.unknowns and _symbols(edit.statement) == _symbols(statement)
 
     return engine.find_slip(trial.reading.claim, None, is_wanted)
 

@@ -24,10 +24,13 @@ class Premise:
     file: str = ""  # none, for what both sides need to be defined
     line: int = 0
     is_unproved: bool = False  # the text claims it, and it is neither given nor shown to hold
+    is_convention: bool = False  # the text does not say it
 
     @property
     def origin(self) -> str:
-        return f"{self.file}:{self.line}{', not proved' * self.is_unproved}" if self.file else "to be defined"
+        if self.file:
+            return f"{self.file}:{self.line}{', not proved' * self.is_unproved}"
+        return "by convention" if self.is_convention else "to be defined"
 
 
 @dataclass(frozen=True, kw_only=True)

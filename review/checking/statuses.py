@@ -1,8 +1,9 @@
 """The status of one step, from the engine's verdicts and from the step's place in the text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 
 from ...spec.language.text.parser import parse
 from ...spec.language.text.unparse import to_text
@@ -16,7 +17,7 @@ from ..formulas.tree import Ambiguous, Application, Comparison, Node, Quantity, 
 from .engine import Engine
 from .errors import Error, seek_error
 from .findings import Finding, Status
-from .proving import Search, seek_proof
+from .proving import seek_proof
 from .trial import Trial, trial_of
 
 
@@ -40,18 +41,30 @@ class StepJudge:
             return replace(self._blank, status=status, reason=f"{'not used, since ' * step.is_given}{problem}")
         if step.is_given:
             return self._as_read(bare, Status.GIVEN, "the text puts it forward")
-        search = seek_proof(self._surroundings.contexts(), pose, self._engine)
-        if search.proved:
-            return self._proved(*search.proved)
+        searches = {pose: seek_proof(self._surroundings.contexts(), pose, self._engine)}
+        if proved := searches[pose].proved:
+            return self._proved(*proved)
         if found := self._by_integrands(step.tree):
             return found
-        if search.failed and (step.occurrence.is_complete or not self._introduces_a_name()):
-            whole = pose(
-                self._surroundings.everything(lambda other: self._is_established(other) and not other.is_given)
-            )
-            if error := seek_error(step, search.failed, whole, self._library, self._engine):
-                return self._error(error)
-        return self._unsettled(bare, search)
+        if closely := self._close_reading(step.tree, bare):
+            searches[closely] = seek_proof(self._surroundings.contexts(), closely, self._engine)
+            if proved := searches[closely].proved:
+                return self._proved(*proved)
+        for reader, search in searches.items():
+            if search.failed and (step.occurrence.is_complete or not self._introduces_a_name()):
+                whole = reader(self._surroundings.everything(lambda x: self._is_established(x) and not x.is_given))
+                if error := seek_error(step, search.failed, whole, self._library, self._engine):
+                    return self._error(error)
+        return self._unsettled(bare, [pair for search in searches.values() for pair in search.unsettled])
+
+    def _close_reading(self, statement: Node, bare: Trial) -> Callable[[Context], Trial] | None:
+        """With integrals, moments and usual abbreviations written out, if it has any. Most steps do without."""
+        pose = cache(partial(trial_of, self._step, statement, library=self._library, is_close=True))
+        try:
+            reading = pose(Context()).reading
+        except Unreadable:
+            return None
+        return pose if reading.conventions or reading.claim.show != bare.reading.claim.show else None
 
     def _is_established(self, other: Assertion) -> bool:
         return all(self._status_of(link) in (Status.HOLDS, Status.GIVEN) for link in other.links or (other,))
@@ -73,15 +86,15 @@ class StepJudge:
     def _by_integrands(self, statement: Node) -> Finding | None:
         if (opened := under_the_sign(statement, self._step.vocabulary)) is None:
             return None
-        pointwise, variable = opened
+        pointwise, variables = opened
         surroundings = Surroundings(replace(self._step, tree=pointwise), self._library, self._is_sound)
-        contexts = (_at_every_point(context, variable) for context in surroundings.contexts())
+        contexts = (_at_every_point(context, variables) for context in surroundings.contexts())
         try:
             search = seek_proof(contexts, partial(trial_of, self._step, pointwise, library=self._library), self._engine)
         except Unreadable:
             return None
         how = "the integrands are equal at every point, and the integrals are taken to exist"
-        if not variable:
+        if not variables:
             how = "it holds at every outcome, if the expectations exist and factors outside them are not random"
         return self._proved(*search.proved, how) if search.proved else None
 
@@ -100,19 +113,16 @@ class StepJudge:
         suggestion = to_text(after[-1]) if is_on_right else mended
         return replace(finding, reason=f"{edit.kind}: {edit}", suggestion=suggestion, mended=mended)
 
-    def _unsettled(self, bare: Trial, search: Search) -> Finding:
-        step, missing = self._step, bare.reading.missing
+    def _unsettled(self, bare: Trial, unsettled: Sequence[tuple[Trial, Result]]) -> Finding:
+        step = self._step
         if earlier := self._surroundings.earlier_version():
             is_given = all(self._status_of(link) is Status.GIVEN for link in earlier.links or (earlier,))
-            if is_given or not missing:
-                reason = f"it repeats {earlier.at.file}:{earlier.at.line}"
-                return self._as_read(bare, Status.GIVEN if is_given else Status.OPEN, reason)
+            reason = f"it repeats {earlier.at.file}:{earlier.at.line}"
+            return self._as_read(bare, Status.GIVEN if is_given else Status.OPEN, reason)
         if self._introduces_a_name():
             return self._as_read(bare, Status.GIVEN, "it is the first formula for its left side")
-        if missing:
-            return replace(self._blank, status=Status.UNREAD, reason=f"the claim language has no `{missing[0]}`")
-        if search.unsettled:
-            trial, result = search.unsettled[0]
+        if unsettled:
+            trial, result = unsettled[0]
             how = "tested" if result.verdict in (Verdict.TESTED, Verdict.BOUNDED) else "neither proved nor refuted"
             return self._with_premises(trial, Status.OPEN, f"{how}: {result.reason}")
         reason = "it is what the theorem claims, and needs" if step.is_conclusion else "it needs"
@@ -130,11 +140,11 @@ class StepJudge:
         return is_name and not self._surroundings.has_earlier_value(self._library.definitions[step].key)
 
 
-def _at_every_point(context: Context, variable: Symbol | None) -> Context:
+def _at_every_point(context: Context, variables: Collection[Symbol]) -> Context:
     """What is said of a variable of integration elsewhere need not hold throughout, unless it defines a function."""
-    for other in context.members if variable else ():
+    for other, variable in product(context.members, variables):
         left = other.tree.left if isinstance(other.tree, Comparison) and other in context.definitions else None
-        is_general = variable and isinstance(left, Quantity) and mentions(left, variable.letter)
-        if variable and other.tree and mentions(other.tree, variable.letter) and not is_general:
+        is_general = isinstance(left, Quantity) and mentions(left, variable.letter)
+        if other.tree and mentions(other.tree, variable.letter) and not is_general:
             context = context.without(other)
     return context

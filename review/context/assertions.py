@@ -40,12 +40,16 @@ class Assertion:
     is_usable: bool = True
     is_doubtful: bool = False
     labels: Sequence[str] = ()
-    citations: Sequence[str] = ()
+    own_citations: Sequence[str] = ()  # at its sign or in its row
     links: tuple["Assertion", ...] = ()  # if it joins the ends of a chain
 
     @cached_property
     def keys(self) -> frozenset[Node]:
         return frozenset(keys_of(self.tree, self.vocabulary) if self.tree else ())
+
+    @property
+    def citations(self) -> list[str]:
+        return [*self.own_citations, *self.occurrence.citations]
 
     @property
     def is_conclusion(self) -> bool:
@@ -131,7 +135,7 @@ class _SectionReader:
                 links = []
                 continue
             link = replace(model, at=sign, is_first_link=number == 0 and not is_continued)
-            link.citations = [*chain.citations.get(number, ()), *occurrence.citations]
+            link.own_citations = chain.citations.get(number, ())
             self._compare(link, sign.text, sides[number], sides[number + 1])
             if is_list and number == len(chain.signs) - 1:
                 link.tree, link.problem = None, Unreadable("a list of values is not read")

@@ -16,7 +16,7 @@ _CUES = {
     Stance.CLAIMED: r"then|thus|hence|whence|therefore|so|such that|obtain\w*|gets?|ha(?:ve|s)|gives?|giving|yield\w*"
     r"|becomes?|follows|impl(?:y|ies)|shows?|rewrit\w+|reads?|finds?|see|leads?|holds|reduces?|simplifies|results?"
     r"|means|since|because|arrives?|conclude|deduce|derive\w*|prove",
-    Stance.NAMED: r"where|with|writ(?:e|ing)|put|set|using|fix|take",
+    Stance.NAMED: r"where|with|writ(?:e|ing)|put|(?<!a )(?<!the )(?<!this )(?<!data )set|using|fix|take",
     Stance.SUPPOSED: r"let|assum\w+|suppos\w+|consider|^\W*given|defin(?:e[sd]?|ing|ition)|denot\w+|model|introduc\w+"
     r"|hypothesis|requir\w+|subject to|satisf\w+",
     Stance.SOLVED: r"system of|solve|constraints?|conditions?|roots|solutions",
@@ -28,7 +28,9 @@ _ANY_CUE = re.compile(
 # These also occur in conclusions, as in "then the model satisfies".
 _WEAK_CUE = re.compile(r"model|hypothesis|requir|satisf|system|constraint|condition|roots|solutions", re.IGNORECASE)
 _QUANTIFIER = re.compile(r"\b(for|every|any|all|each)( \w+){0,2} $", re.IGNORECASE)
-_MAIN_CLAUSE = re.compile(r", (the|its|their) (?!.*\b(defined|where)\b)[^,]*\b(is|are|satisf\w+|be)\b[^,$]{0,25}$")
+_MAIN_CLAUSE = re.compile(
+    r"(,|¤|\d\))\s+(the|its|their) (?!.*\b(defined|where)\b)[^,¤]*\b(is|are|satisf\w+|be)\b[^,$]{0,25}$"
+)
 _CONSEQUENCE = re.compile(r"\b(so|then|thus|hence|therefore|that)\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(not|never|cannot|false|wrong|contradict\w*)\b|n't", re.IGNORECASE)
 
@@ -47,7 +49,15 @@ def stance_after(words: str, *, is_inline: bool = False, is_in_theorem: bool = F
         return Stance.SUPPOSED if cues[-1:] == [Stance.SUPPOSED] else Stance.CASE
     if is_inline and cues[-2:] == [Stance.SUPPOSED, Stance.CLAIMED] and words.rstrip().endswith("such that"):
         return Stance.SUPPOSED
+    if is_in_theorem and not is_inline and _is_in_passing(words, cues):
+        return Stance.CLAIMED
     return cues[-1] if cues else Stance.CLAIMED
+
+
+def _is_in_passing(words: str, cues: list[Stance]) -> bool:
+    """As "with" is in "the variance scales with a constant:", where nothing came before that it could add to."""
+    ends_with_cue = any(not words[found.end() :].strip(" :,\n") for found in _ANY_CUE.finditer(words))
+    return cues[-1:] == [Stance.NAMED] and Stance.SUPPOSED not in cues and "¤" not in words and not ends_with_cue
 
 
 def is_consequence(words: str) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..formulas.cursor import Cursor, bare, split
+from ..formulas.densities import law_named
 from ..formulas.layout import Chain, written
 from ..formulas.parser import parse
 from ..formulas.tidy import content
@@ -28,12 +29,14 @@ _PROPERTIES = {
 }
 _SIGNS = {r"positive(?![ -]+(semi|def))": ">", r"non-?negative(?![ -]+def)": "≥"}
 # For each law, the range of each parameter.
-_LAWS = {
-    r"gam(ma)?|bet(a)?": ("positive", "positive"),
-    r"exp(onential)?|poi(ss(on)?)?": ("positive",),
-    r"bern(oulli)?": ("probability",),
-    r"bin(om(ial)?)?": ("count", "probability"),
-    r"n(ormal)?": ("", "variance"),
+_RANGES = {
+    "Gamma": ("positive", "positive"),
+    "Beta": ("positive", "positive"),
+    "Exponential": ("positive",),
+    "Poisson": ("positive",),
+    "Bernoulli": ("probability",),
+    "Binomial": ("count", "probability"),
+    "Normal": ("", "variance"),
 }
 
 
@@ -159,9 +162,9 @@ def _parameters(texts: Written, known: Vocabulary) -> Iterator[Description]:
     cursor = Cursor(texts)
     name = "".join(cursor.group()) if cursor.accept(r"\mathcal") else content(cursor.peek(), "mathrm") or cursor.peek()
     cursor.position += cursor.position == 0
-    ranges = next((ranges for law, ranges in _LAWS.items() if re.fullmatch(law, name.lower())), ())
-    parameters = [parse(part, known) for part in split(cursor.group(), (",",))] if ranges else []
-    for meaning, node in zip(ranges, parameters, strict=False) if len(ranges) == len(parameters) else ():
+    parts = split(cursor.group(), (",",))
+    for meaning, part in zip(_RANGES.get(law_named(name, len(parts)) or "", ()), parts, strict=False):
+        node = parse(part, known)
         if meaning == "variance" and isinstance(node, Power) and node.exponent == Number("2"):
             meaning, node = "positive", node.base  # a standard deviation
         if isinstance(node, Symbol):

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
+from ..formulas.densities import MATRIX_NORMAL
 from ..formulas.layout import written
 from ..formulas.operations import MINUS_ONE
 from ..formulas.parser import parse
@@ -13,6 +15,8 @@ from ..formulas.tree import (
     Comparison,
     Fold,
     Gradient,
+    Integral,
+    Moment,
     Node,
     Number,
     Power,
@@ -28,6 +32,7 @@ from ..formulas.vocabulary import HOLE, MATRIX, SCALAR, Vocabulary, subscript_it
 from .descriptions import Description, by_signs, by_words, symbol_of
 from .outline import Occurrence
 
+_TWO_PI = Product((Number("2"), Symbol("π")))
 _ORDERS = ("<", "≤", ">", "≥")
 
 
@@ -55,6 +60,7 @@ def learn(section: Sequence[Occurrence], earlier: Vocabulary) -> tuple[Vocabular
         for place, occurrence in enumerate(section)
     ]
     _note_descriptions([found for group in descriptions for found in group], known)
+    _note_dimensions(sides, known)
     known.integers |= known.sizes
     comparisons = list(_comparisons(section, known))
     _note_dependence(comparisons, known)
@@ -114,6 +120,10 @@ def _note_uses(side: Node, known: Vocabulary) -> None:
                 known.families |= {key} if key.subscript else set()
             case Fold(limits=(_, last)):
                 known.sizes |= _counts(last, known)
+            case Integral():
+                known.differentials.add(node.variable)
+            case Moment(arguments=(Symbol() as symbol,)):
+                known.random.add(known.key(symbol))
             case Call(name="binomial" | "factorial"):
                 known.integers |= {symbol for part in node.arguments for symbol in _counts(part, known)}
             case Call(name="zeros" | "ones"):
@@ -128,6 +138,25 @@ def _note_uses(side: Node, known: Vocabulary) -> None:
                 known.likely.setdefault(known.key(capital), MATRIX)
         if isinstance(node, Symbol) and node.letter == "I" and len(node.subscript) == 1 and node.subscript[0].islower():
             known.likely.setdefault(node, MATRIX)
+
+
+def _note_dimensions(sides: Sequence[Node], known: Vocabulary) -> None:
+    """Beside a normal density, the exponent of `2π` has the lengths of its value, unless the text gives them."""
+    for side, following in pairwise(sides):
+        is_normal = isinstance(side, Call) and side.name in ("density Normal", f"density {MATRIX_NORMAL}")
+        exponents = {x.exponent for x in walk(following) if isinstance(x, Power) and x.base == _TWO_PI}
+        if (
+            isinstance(side, Call)
+            and is_normal
+            and len(exponents) == 1
+            and isinstance(point := side.arguments[0], Symbol)
+        ):
+            (exponent,) = exponents
+            lengths = exponent.factors if isinstance(exponent, Product) else (exponent,)
+            sizes = {length for length in lengths if isinstance(length, Symbol)}
+            if len(sizes) == len(lengths) == len(side.arguments) - 2:
+                known.lengths.setdefault(known.key(point), lengths)
+                known.sizes |= sizes
 
 
 def _capitals(node: Node) -> list[Symbol]:

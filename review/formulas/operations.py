@@ -6,29 +6,35 @@ from typing import TYPE_CHECKING
 
 from ...spec.language.core.precedence import ATOM, COMPARISON
 from ..source.tokens import words
-from .tree import Ambiguous, Call, Matrix, Node, Number, Power, Sum, Symbol, Unreadable, walk
-from .values import Mismatch, Value, call, later, multiplied, raised, scalar, transposed
-from .vocabulary import MATRIX, SCALAR, VECTOR
+from .densities import density
+from .tree import (
+    Ambiguous,
+    Call,
+    Matrix,
+    Node,
+    Number,
+    Power,
+    Product,
+    Quantity,
+    Quotient,
+    Sum,
+    Symbol,
+    Unreadable,
+    children,
+    walk,
+)
+from .values import Mismatch, Value, call, fitted, later, multiplied, raised, scalar, transposed
+from .vocabulary import DENSITIES, MATRIX, SCALAR, VECTOR
 
 if TYPE_CHECKING:
     from .translator import Translator
 
 MINUS_ONE = Sum(("-",), (Number("1"),))
+DIFFERENTIAL = "`d` or `δ` before a symbol may be a differential"
 
 _DOMAINS = {"log": "> 0", "sqrt": ">= 0", "gamma": "> 0"}
 _OF_NUMBERS = words("exp log sqrt gamma sin cos tan asin acos atan sinh cosh tanh erf sign floor ceil min max")
 _OF_FUNCTIONS = ("convex", "concave", "smooth", "strongly_convex", "lipschitz", "differentiable")
-
-
-def integer(writer: Translator, node: Node) -> Value:
-    """An index or a count. Its symbols are thereby integers."""
-    value = scalar(writer.value(node))
-    for symbol in walk(node):
-        if isinstance(symbol, Symbol) and (
-            variable := writer.variables.get(symbol) or writer.variables.get(writer.vocabulary.key(symbol))
-        ):
-            variable.kind = "int" if variable.kind == "real" and symbol not in writer.bound else variable.kind
-    return value
 
 
 def power(writer: Translator, node: Power) -> Value:
@@ -50,11 +56,15 @@ def power(writer: Translator, node: Power) -> Value:
 
 def matrix(writer: Translator, node: Matrix) -> Value:
     entries = [writer.value(entry) for entry in node.entries]
-    if any(entry.rank for entry in entries):
-        raise Unreadable("a matrix of blocks is not read")
     texts, height = [entry.text for entry in entries], len(entries) // node.width
     if len(entries) == 1:
         return entries[0]
+    if 1 in (node.width, height) and all(x.rank == VECTOR and x.is_row == (height > 1) for x in entries):
+        fitted(entries, writer.lengths)
+        stacked = Value(f"[{', '.join(texts)}]", ATOM, (str(len(texts)), *entries[0].shape))
+        return stacked if height > 1 else transposed(stacked)
+    if any(entry.rank for entry in entries):
+        raise Mismatch("a matrix of blocks is read only as columns side by side, or as rows")
     if 1 in (node.width, height):
         return Value(f"[{', '.join(texts)}]", ATOM, (str(len(texts)),), is_row=height == 1)
     rows = (f"[{', '.join(texts[start : start + node.width])}]" for start in range(0, len(texts), node.width))
@@ -65,18 +75,25 @@ def called(writer: Translator, node: Call) -> Value:
     name = node.name
     if name == "inf":
         raise Unreadable("`∞` is read only as a limit")
+    if name.startswith("density "):
+        return density(writer, name.removeprefix("density "), node)
     if name in ("zeros", "ones"):
         return _constant_array(writer, node)
     if name in _OF_FUNCTIONS:
         return _property(writer, node)
     if name in ("factorial", "binomial"):
-        counts = [integer(writer, argument) for argument in node.arguments]
+        counts = [writer.integer(argument) for argument in node.arguments]
         writer.require(counts[0], ">= 0")
         return call(name, *counts)
     if name == "transpose or power":
         return _transpose_or_power(writer, node)
+    doubts = dict(writer.doubts)
     values = [writer.value(argument) for argument in node.arguments]
     if name in _OF_NUMBERS:
+        if DIFFERENTIAL not in doubts:  # none stands inside such a function
+            writer.doubts.pop(DIFFERENTIAL, None)
+        for factor in _densities_in(node.arguments[0]) if name == "log" else ():
+            writer.require(writer.value(factor), "> 0")
         if name in _DOMAINS:
             writer.require(values[0], _DOMAINS[name])
         return call(name, *map(scalar, values))
@@ -85,6 +102,13 @@ def called(writer: Translator, node: Call) -> Value:
             raise Mismatch("an inner product is read only between vectors")
         return multiplied([transposed(values[0]), values[1]], writer.lengths)
     return _of_an_array(writer, name, values[0])
+
+
+def _densities_in(node: Node) -> list[Node]:
+    """Among its factors and divisors."""
+    if isinstance(node, Product | Quotient):
+        return [found for child in children(node) for found in _densities_in(child)]
+    return [node] if type(node) is Quantity and node.written[0] in DENSITIES else []
 
 
 def _of_an_array(writer: Translator, name: str, value: Value) -> Value:

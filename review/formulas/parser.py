@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..source.tokens import words
 from .cursor import Cursor, bare, is_one_group, normalised, outside, split
+from .densities import law_named
 from .layout import CLOSING, RELATIONS
 from .tidy import ROW, content
 from .tree import (
@@ -32,8 +33,10 @@ from .tree import (
     Written,
     mentions,
     spelling,
+    substituted,
+    walk,
 )
-from .vocabulary import Vocabulary
+from .vocabulary import DENSITIES, Vocabulary
 
 MAX_TOKENS = 2500
 MAX_DEPTH = 30
@@ -47,7 +50,6 @@ _ELEMENTARY |= {"ln": "log", "tr": "trace", "Tr": "trace", "trace": "trace", "sg
 _ELEMENTARY |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _MOMENTS = {"E": "E", "Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
 _BINDERS = ("min", "max", "sup", "inf", "lim", "arg", "argmin", "argmax")
-_DENSITIES = ("p", "q", "P", "Q", "π")  # `p(x)` and `p(y)` are by custom different functions
 _BRACKETS = ("(", "[", r"\{")
 _DIFFERENTIALS = ("d", r"\mathrm{d}", "∂")
 _TIMES = ("·", "×")
@@ -141,9 +143,20 @@ class _Parser(Cursor):
                 raise Ambiguous("a prime after a bracket may be a transpose or a derivative")
             else:
                 lower, upper = self.scripts()
-                node = Quantity(self.since(start)) if lower else self._raised(node, upper)
+                node = self._subscripted(node, start, lower, upper) if lower else self._raised(node, upper)
         self._depth -= 1
         return node
+
+    def _subscripted(self, base: Node, start: int, lower: Written, upper: Written) -> Node:
+        """A bracket with limits is the rise of an antiderivative, and an angle bracket with a subscript is a mean."""
+        variables = [symbol for symbol in self._vocabulary.differentials if symbol in walk(base)]
+        if upper and self.texts[start] == "[" and len(variables) == 1 and "∞" not in (*lower, *upper):
+            ends = (substituted(base, variables[0], self._inner(end)) for end in (upper, lower))
+            return self._or_quantity(start, lambda _: Sum(("+", "-"), tuple(ends)))
+        if not upper and self.texts[start] == "⟨" and isinstance(base, Quantity):
+            inside = Cursor(self.texts[start:]).group()
+            return self._or_quantity(start, lambda written: Moment(written, "E", (self._inner(inside),), lower))
+        return Quantity(self.since(start))
 
     def _raised(self, base: Node, upper: Written) -> Node:
         if upper in _TRANSPOSES or (upper == ("T",) and Symbol("T") not in self._vocabulary.alone):
@@ -351,7 +364,7 @@ class _Parser(Cursor):
         else:
             argument = self._unbracketed(name)
         node: Node = Call(name, (argument,))
-        if lower and name == "log":
+        if lower and name == "log" and lower != ("e",):
             node = Quotient(node, Call(name, (self._inner(lower),)))
         if (lower and name != "log") or (upper and not "".join(upper).isdecimal()):
             return Quantity(self.since(start))
@@ -416,6 +429,8 @@ class _Parser(Cursor):
         if self.peek() in _BRACKETS and upper not in (*_TRANSPOSES, ("T",)):
             resumed, inside = self.position, self.group()
             if (is_certain := self._is_applied(symbol, bare(inside), resumed, bool(upper))) is not None:
+                if upper == ("-", "1") and is_certain:  # an inverse function or a reciprocal: a function either way
+                    symbol, upper = replace(symbol, marks=(*symbol.marks, "inverse")), ()
                 return self._application(symbol, inside, start, is_certain, is_plain=not upper)
             self.position = resumed
         node: Node = symbol
@@ -448,7 +463,10 @@ class _Parser(Cursor):
             raise Ambiguous(f"`{symbol.letter}` before a bracket may be a function or a factor")
         if symbol == Symbol("Γ") and is_plain and "," not in outside(inside):
             return Call("gamma", (self._inner(inside),))
-        is_operator = len(symbol.letter) > 1 or symbol.letter in (*_DENSITIES, "1") or {"cal", "bb"} & set(symbol.marks)
+        if is_plain and (density := self._density(symbol, inside, start)):
+            return density
+        is_of_a_law = len(symbol.letter) > 1 and any(text.isupper() for text in inside)  # as `mode(X)` is
+        is_operator = is_of_a_law or symbol.letter in (*DENSITIES, "1", "Pr") or {"cal", "bb"} & set(symbol.marks)
         if (
             (is_operator and symbol not in self._vocabulary.functions)
             or not is_plain
@@ -459,6 +477,14 @@ class _Parser(Cursor):
         return self._or_quantity(
             start, lambda written: Application(written, symbol, tuple(map(self._inner, arguments)), is_certain)
         )
+
+    def _density(self, symbol: Symbol, inside: Written, start: int) -> Node | None:
+        point, *rest = split(bare(inside), (";", "|", r"\mid"))
+        parameters = split(rest[0], (",",)) if len(rest) == 1 else []
+        is_law = not symbol.subscript and (len(symbol.letter) > 1 or symbol.letter == "N")
+        if not is_law or (law := law_named(symbol.letter, len(parameters))) is None:
+            return None
+        return self._or_quantity(start, lambda _: Call(f"density {law}", tuple(map(self._inner, (point, *parameters)))))
 
     def _moment(self, symbol: Symbol, start: int) -> Node:
         if self.peek() in _BRACKETS:
@@ -471,12 +497,12 @@ class _Parser(Cursor):
             inside = self.texts[first : self.position]
             if self._starts_factor():
                 raise Ambiguous("it is not clear how far an expectation reaches")
-        if symbol.subscript or has_punctuation([text for text in outside(inside) if text != ","]):
+        if has_punctuation([text for text in outside(inside) if text != ","]):
             return Quantity(self.since(start))
         name = _MOMENTS[symbol.letter]
-        written = normalised((name, "(", *inside, ")"))
+        written = self.since(start) if symbol.subscript else normalised((name, "(", *inside, ")"))
         try:
-            return Moment(written, name, tuple(map(self._inner, split(inside, (",",)))))
+            return Moment(written, name, tuple(map(self._inner, split(inside, (",",)))), symbol.subscript)
         except Unreadable:
             return Quantity(written)
 

@@ -7,12 +7,9 @@ counterexample, so a reading with an unknown is never an `error`.
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from ...spec.language.core.precedence import ATOM
-from ...spec.language.text.claim import Claim
-from ...spec.language.text.errors import SpecError
 from .tree import (
     INFINITY,
     Application,
@@ -31,27 +28,10 @@ from .tree import (
     walk,
 )
 from .values import Binder, Mismatch, Value, call, scalar
-from .vocabulary import VECTOR, Vocabulary
+from .vocabulary import HOLE, VECTOR, Vocabulary
 
 if TYPE_CHECKING:
     from .translator import Translator
-
-_SAMPLES = {
-    "integral": "integral(x, x, 0, 1) > 0",
-    "limit": "limit(x, x, 0) == 0",
-    "E": "E(X) == 0",
-    "Var": "Var(X) == 0",
-    "Cov": "Cov(X, X) == 0",
-}
-
-
-@cache
-def language_has(construct: str) -> bool:
-    try:
-        Claim(vars={"X": "random real"} if "X" in _SAMPLES[construct] else {}, show=_SAMPLES[construct])
-    except SpecError:
-        return False
-    return True
 
 
 def parameters_of(node: Quantity, vocabulary: Vocabulary) -> list[Symbol]:
@@ -63,13 +43,14 @@ def is_function(node: Node, vocabulary: Vocabulary) -> bool:
     """Whether it is a function at the values of its arguments. `h(X)` of a random `X` may depend on the law of `X`."""
     if not isinstance(node, Application | Gradient) or not vocabulary.indices.isdisjoint(node.function.subscript):
         return False
-    return not any(mentions(node, symbol.letter) for symbol in vocabulary.random if symbol.letter.isupper())
+    arguments = node.arguments if isinstance(node, Application) else (node.point,)
+    return not any(
+        mentions(x, symbol.letter) for x in arguments for symbol in vocabulary.random if symbol.letter.isupper()
+    )
 
 
 def definable(node: Quantity, vocabulary: Vocabulary) -> bool:
-    """Whether it always stands as an unknown, for which an equation can then give a value."""
-    if isinstance(node, Moment | Integral):
-        return not language_has(node.name if isinstance(node, Moment) else "integral")
+    """Whether it can stand as an unknown, for which an equation then gives a value."""
     return not isinstance(node, Derivative | Limit) and not is_function(node, vocabulary)
 
 
@@ -79,16 +60,33 @@ def translated(writer: Translator, node: Quantity) -> Value:
     if isinstance(node, Application) and is_applied:
         if not node.is_certain:
             writer.doubts[f"`{node.function.letter}` before a bracket may be a factor"] = None
+        _define_as_derivative(writer, node.function)
         exact = writer.applied(node.function, [_argument(writer, part) for part in node.arguments])
     elif isinstance(node, Gradient) and is_applied:
         exact = _gradient(writer, node)
     elif isinstance(node, Derivative):
         exact = _derivative(writer, node)
-    elif isinstance(node, Integral | Limit):
-        exact = _integral_or_limit(writer, node)
-    elif isinstance(node, Moment):
-        exact = _moment(writer, node)
+    elif writer.is_close and Quantity(node.written) not in writer.abbreviations:
+        exact = _moment(writer, node) if isinstance(node, Moment) else _integral_or_limit(writer, node)
     return exact or _unknown(writer, node)
+
+
+def unprimed(function: Symbol) -> Symbol | None:
+    return replace(function, marks=function.marks[:-1]) if function.marks[-1:] == ("prime",) else None
+
+
+def _define_as_derivative(writer: Translator, function: Symbol) -> None:
+    """`f'` is the derivative of a defined `f`, unless it is defined itself."""
+    if (base := unprimed(function)) is None or function in writer.abbreviations or function in writer.variables:
+        return
+    _define_as_derivative(writer, base)
+    known = writer.abbreviations.get(base)
+    if known and [x.rank for x in (known.body, *known.parameters)] == [0, 0]:
+        writer.doubts["a prime may be part of a name"] = None
+        head = f"{writer.names.of(function)}({known.parameters[0].text})"
+        writer.abbreviations[function] = replace(
+            known, head=head, body=call("diff", Value(known.head), *known.parameters)
+        )
 
 
 def _argument(writer: Translator, node: Node) -> Value:
@@ -119,11 +117,20 @@ def _gradient(writer: Translator, node: Gradient) -> Value:
     return call("grad", Value(name), point, shape=point.shape)
 
 
+def _is_defined_function(writer: Translator, node: Node) -> bool:
+    return (
+        isinstance(node, Application) and is_function(node, writer.vocabulary) and node.function in writer.abbreviations
+    )
+
+
 def _derivative(writer: Translator, node: Derivative) -> Value | None:
     """Exact only where all dependence on the variable is in plain sight."""
     known, parts = writer.vocabulary, list(walk(node.body))
     keys = {known.key(part) for part in parts if isinstance(part, Symbol)}
-    is_hidden = any(isinstance(part, Quantity) and not isinstance(part, Derivative) for part in parts)
+    is_hidden = any(
+        isinstance(part, Quantity) and not isinstance(part, Derivative) and not _is_defined_function(writer, part)
+        for part in parts
+    )
     is_plain = node.variable not in writer.bound and not known.split(node.variable)[1]
     if is_hidden or not is_plain or node.variable not in keys or node.variable in writer.abbreviations:
         return None
@@ -133,12 +140,15 @@ def _derivative(writer: Translator, node: Derivative) -> Value | None:
     return None if body.rank else call("diff", body, variable, shape=variable.shape)
 
 
-def _integral_or_limit(writer: Translator, node: Integral | Limit) -> Value | None:
-    name, ends = ("integral", node.limits) if isinstance(node, Integral) else ("limit", (node.point,))
-    if not language_has(name):
-        writer.missing[name] = None
+def _integral_or_limit(writer: Translator, node: Quantity) -> Value | None:
+    """Exact only if the variable is in plain sight: a symbol that is defined through it would pass for a constant."""
+    if not isinstance(node, Integral | Limit):
         return None
-    if not ends or node.variable in writer.vocabulary.integers or writer.ranks.get(node.variable):
+    name, ends = ("integral", node.limits) if isinstance(node, Integral) else ("limit", (node.point,))
+    known, keys = writer.vocabulary, [writer.vocabulary.key(x) for x in walk(node.body) if isinstance(x, Symbol)]
+    is_hidden = any(node.variable in known.depends.get(key, ()) for key in keys)
+    is_hidden |= name == "limit" and any(type(part) is Quantity for part in walk(node.body))
+    if not ends or is_hidden or node.variable in known.integers or writer.ranks.get(node.variable):
         return None
     variable = Value(writer.names.of(node.variable))
     with writer.binding({node.variable: Binder(variable)}):
@@ -152,23 +162,33 @@ def _end(writer: Translator, node: Node) -> Value:
 
 
 def _moment(writer: Translator, node: Moment) -> Value | None:
-    """Exact only if it is known of each symbol whether it is random, since a wrong guess would prove too much."""
-    if not language_has(node.name):
-        writer.missing[node.name] = None
-        return None
+    """All in it is taken to be random that is not known to be fixed, since the other guess would prove too much."""
     known = writer.vocabulary
-    keys = {known.key(part) for part in walk(node) if isinstance(part, Symbol) and part not in writer.bound}
-    if keys.isdisjoint(known.random) or len(node.arguments) > (2 if node.name == "Cov" else 1):
+    if node.law or len(node.arguments) > (2 if node.name == "Cov" else 1):
         return None
     values = [writer.value(argument) for argument in node.arguments]
-    for key in (keys - known.integers - known.constants) & writer.variables.keys():
-        writer.variables[key].is_random = True
+    inside = writer.variables_in(" ".join(value.text for value in values))
+    is_random = {key: (known.key(key) if isinstance(key, Symbol) else key) in known.random for key in inside}
+    if any(
+        x.kind == "size" and is_random[key] or x.parameters and not _is_fixed(key, known) for key, x in inside.items()
+    ):
+        return None
+    for key, variable in inside.items():
+        if is_random[key] or not (key in known.constants or variable.kind == "size" or variable.parameters):
+            variable.is_random = True
+            if not is_random[key]:
+                writer.doubts[f"`{variable.name}` may not be random"] = None
     if node.name == "E":
         return _existing(writer, replace(values[0], text=f"E({values[0].text})", level=ATOM))
     if any(value.rank > VECTOR or value.is_row for value in values):
         raise Mismatch("a covariance is read only of numbers and vectors")
     name = "Cov" if len(values) == 2 else "Var"
     return _existing(writer, call(name, *values, shape=(*values[0].shape, *values[-1].shape)))
+
+
+def _is_fixed(function: Node, known: Vocabulary) -> bool:
+    """A family with several indices, or a quantity that changes with an index, is held as a function too."""
+    return isinstance(function, Symbol) and HOLE not in function.subscript and function not in known.random
 
 
 def _existing(writer: Translator, value: Value) -> Value:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from .quantities import is_function
+from .quantities import is_function, unprimed
 from .translator import Translator
 from .tree import Application, Derivative, Gradient, Integral, Moment, Node, Quantity, Symbol, Unreadable, children
 from .values import Mismatch
@@ -20,6 +20,9 @@ def keys_of(node: Node, vocabulary: Vocabulary, *, looking_inside: bool = False)
     is_open = not isinstance(node, Quantity) or is_function(node, vocabulary)
     if isinstance(node, Quantity) and not is_open:
         yield Quantity(node.written)
+    function = node.function if isinstance(node, Application) and is_open else None
+    while function := function and unprimed(function):
+        yield function
     if is_open or looking_inside or isinstance(node, Derivative):
         for child in children(node):
             yield from keys_of(child, vocabulary, looking_inside=looking_inside)

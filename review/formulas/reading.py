@@ -8,7 +8,7 @@ from ...spec.language.text.claim import Claim
 from ...spec.language.text.errors import SpecError
 from .indexing import Definition, indexing_of
 from .translator import Translator, Variable
-from .tree import Fold, Node, Unreadable, mentions, walk
+from .tree import Fold, Node, Number, Quotient, Symbol, Unreadable, mentions, walk
 from .values import Value, later
 from .vocabulary import MATRIX, Vocabulary
 
@@ -22,7 +22,7 @@ class Reading:
     conditions: tuple[str, ...]  # that make both sides defined
     forced: tuple[str, ...]  # equations between stated lengths, without which the shapes do not fit
     unknowns: Mapping[str, str]
-    missing: tuple[str, ...]
+    conventions: tuple[str, ...]  # definitions that the text does not give, and that are usual
     doubts: tuple[str, ...]
     customs: tuple[str, ...]  # what an author might take for granted: positive numbers, and symmetric matrices
 
@@ -33,9 +33,14 @@ def read(
     ranks: Mapping[Node, int],
     definitions: Sequence[Definition] = (),
     facts: Sequence[Node] = (),
+    *,
+    is_close: bool = False,
 ) -> Reading:
     """Each definition may use those before it. A fact with a free index holds wherever the statement sums over it."""
-    writer = Translator(vocabulary, ranks, indexing_of([statement, *facts], definitions, vocabulary))
+    means = _sample_means([statement, *facts, *(x.body for x in definitions)], vocabulary, ranks) if is_close else []
+    stated, definitions = definitions, [*means, *definitions]
+    indexing = indexing_of([statement, *facts], definitions, vocabulary)
+    writer = Translator(vocabulary, ranks, indexing, is_close=is_close)
     for definition in definitions:
         writer.define(definition)
     show = writer.statement(statement)
@@ -69,17 +74,34 @@ def read(
         )
     except SpecError as error:
         raise Unreadable(f"the claim language refuses the reading: {str(error).splitlines()[0]}") from None
-    premises = (*(f"{re.sub(r': real[^]]*]', '', head)} == {body}" for head, body in let.items()), *filled(assumed))
+    equations = (f"{re.sub(r': real[^]]*]', '', head)} == {body}" for head, body in let.items())
+    written = dict(zip(writer.abbreviations, equations, strict=True))
+    own = [x.key if x.key in written else x.left for x in stated]
+    premises = (*(written[key] for key in own), *filled(assumed))
     return Reading(
         claim,
         premises,
         tuple(conditions),
         tuple(forced),
         writer.unknowns,
-        tuple(writer.missing),
+        tuple(written[key] for key in writer.abbreviations if key not in own),
         tuple(writer.doubts),
         tuple(_customs(writer)),
     )
+
+
+def _sample_means(nodes: Sequence[Node], known: Vocabulary, ranks: Mapping[Node, int]) -> list[Definition]:
+    """A bar over the letter of a family that is summed from 1 to `n` is its mean, if the text never says otherwise."""
+    parts = [part for node in nodes for part in walk(node)]
+    folds = {(x.index, x.limits) for x in parts if isinstance(x, Fold) and x.limits[:1] == (Number("1"),)}
+    if len(folds) != 1:
+        return []
+    ((index, limits),), found = folds, []
+    for mean in dict.fromkeys(x for x in parts if isinstance(x, Symbol) and x.marks == ("bar",) and not x.subscript):
+        member = Symbol(mean.letter, (), (index,))
+        if member in parts and mean not in known.depends and not ranks.get(mean):
+            found.append(Definition(mean, (), Quotient(Fold("sum", index, limits, (), member), limits[1]), mean))
+    return found
 
 
 def _folds_for(fact: Node, folds: Mapping[str, Fold]) -> list[Fold]:

@@ -27,6 +27,7 @@ from .tree import (
     Unreadable,
     mentions,
     spelling,
+    walk,
 )
 from .values import Binder, Lengths, Mismatch, Value, added, divided, fitted, later, multiplied, scalar, transposed
 from .vocabulary import HOLE, MATRIX, VECTOR, Vocabulary
@@ -57,15 +58,23 @@ class Abbreviation:
 
 
 class Translator:
-    def __init__(self, vocabulary: Vocabulary, ranks: Mapping[Node, int], indexing: Indexing = _NO_INDEXING) -> None:
-        self.vocabulary, self.ranks, self.indexing = vocabulary, ranks, indexing
+    """Unless `is_close`, an integral, limit or moment stands as an unknown, and so does the letter `e`."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        ranks: Mapping[Node, int],
+        indexing: Indexing = _NO_INDEXING,
+        *,
+        is_close: bool = False,
+    ) -> None:
+        self.vocabulary, self.ranks, self.indexing, self.is_close = vocabulary, ranks, indexing, is_close
         self.names, self.lengths = Names(), Lengths()
         self.variables: dict[Node, Variable] = {}
         self.abbreviations: dict[Node, Abbreviation] = {}
         self.bound: dict[Symbol, Binder] = {}
         self.conditions: dict[str, None] = {}  # that make everything defined
         self.unknowns: dict[str, str] = {}  # quantities that stand as one unknown, with their TeX
-        self.missing: dict[str, None] = {}  # constructs that the claim language lacks
         self.doubts: dict[str, None] = {}  # why a counterexample might be one to the reading alone
 
     def statement(self, node: Node) -> str:
@@ -193,6 +202,23 @@ class Translator:
         text = self.names.of(key) + f"({', '.join(argument.text for argument in arguments)})" * bool(arguments)
         return Value(text, ATOM, known.body.shape if known else self.variables[key].shape)
 
+    def integer(self, node: Node) -> Value:
+        """An index or a count. Its symbols are thereby integers."""
+        value = scalar(self.value(node))
+        for symbol in (part for part in walk(node) if isinstance(part, Symbol) and part not in self.bound):
+            variable = self.variables.get(symbol) or self.variables.get(self.vocabulary.key(symbol))
+            if variable and variable.kind == "real":
+                variable.kind = "int"
+        return value
+
+    def variables_in(self, text: str) -> dict[Node, Variable]:
+        """Also those that it reaches through abbreviations."""
+        found = {key: variable for key, variable in self.variables.items() if _word(variable.name).search(text)}
+        for key, abbreviation in self.abbreviations.items():
+            if _word(self.names.of(key)).search(text):
+                found |= self.variables_in(abbreviation.body.text)
+        return found
+
     def is_integer(self, node: Node) -> bool:
         match node:
             case Number():
@@ -218,6 +244,8 @@ class Translator:
             return Value(f"eye({later(length)})", ATOM, (length, length))
         if node.is_plain and node.letter in "ije" and node not in known.integers | known.declared.keys():
             self.doubts[f"`{node.letter}` may be a constant of mathematics"] = None
+            if self.is_close and node.letter == "e" and node not in self.abbreviations and not self.ranks.get(node):
+                return Value("exp(1)")
         if "prime" in node.marks or "dagger" in node.marks:
             self.doubts["a prime or dagger may be an operation"] = None
         key, written = known.split(node)
@@ -236,7 +264,7 @@ class Translator:
     def _index(self, node: Node) -> Value:
         if isinstance(node, Symbol) and node in self.bound:
             return self.bound[node].value
-        return operations.integer(self, node)
+        return self.integer(node)
 
     def _entry(self, array: Value, indices: list[Value]) -> Value:
         """The paper counts from 1."""
@@ -278,7 +306,7 @@ class Translator:
 
     def _product(self, node: Product) -> Value:
         if any(factor in (Symbol("d"), Symbol("δ")) and not self.is_integer(factor) for factor in node.factors[:-1]):
-            self.doubts["`d` or `δ` before a symbol may be a differential"] = None
+            self.doubts[operations.DIFFERENTIAL] = None
         factors = [self.value(factor) for factor in node.factors]
         if node.is_dotted and all(factor.rank == VECTOR and not factor.is_row for factor in factors):
             factors[0] = transposed(factors[0])
@@ -289,8 +317,8 @@ class Translator:
         index = Value(self.names.of(Symbol(fold.index)))
         if fold.limits:
             first, last = fold.limits
-            stop = "inf" if last == INFINITY else f"{operations.integer(self, last).text} + 1"
-            binder = Binder(index, f" for {index.text} in range({operations.integer(self, first).text}, {stop})")
+            stop = "inf" if last == INFINITY else f"{self.integer(last).text} + 1"
+            binder = Binder(index, f" for {index.text} in range({self.integer(first).text}, {stop})")
         else:
             binder = Binder(index, self._over_a_set(fold, index), is_label=True)
         with self.binding({Symbol(fold.index): binder}):

@@ -1,7 +1,8 @@
 """A formula as it was written, before it is known which symbols are numbers, vectors or matrices."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 Written = tuple[str, ...]  # tidy tokens
 
@@ -140,6 +141,7 @@ class Limit(Quantity):
 class Moment(Quantity):
     name: str  # `E`, `Var` or `Cov`
     arguments: tuple[Node, ...]
+    law: Written = ()  # in its subscript
 
 
 INFINITY = Call("inf", ())
@@ -167,6 +169,20 @@ def mentions(node: Node, letter: str) -> bool:
     if isinstance(node, Quantity):
         return letter in node.written
     return any(mentions(child, letter) for child in children(node))
+
+
+def substituted(node: Node, symbol: Symbol, value: Node) -> Node:
+    if node == symbol or not mentions(node, symbol.letter):
+        return value if node == symbol else node
+    if isinstance(node, Symbol | Quantity | Fold):
+        raise Unreadable(f"`{symbol.letter}` cannot be replaced here")
+
+    def changed(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(changed, part))
+        return substituted(part, symbol, value) if isinstance(part, Node) else part
+
+    return replace(node, **{item.name: changed(getattr(node, item.name)) for item in fields(node)})
 
 
 def spelling(written: Written) -> str:

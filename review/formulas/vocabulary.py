@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from .tree import Node, Symbol, Written
 
 HOLE = "#"  # in the subscript of a family, for an index
+DENSITIES = ("p", "q", "P", "Q", "π")  # `p(x)` and `p(y)` are by custom different functions
 SCALAR, VECTOR, MATRIX = 0, 1, 2  # ranks
 
 Ranks = dict[Node, int]
@@ -16,6 +17,7 @@ class Vocabulary:
     applied: set[Symbol] = field(default_factory=set)  # seen before a bracket that a product would not need
     functions: set[Symbol] = field(default_factory=set)  # said to be one
     indices: set[str] = field(default_factory=set)  # letters that a sum or product runs over
+    differentials: set[Symbol] = field(default_factory=set)  # that an integral runs over
     families: set[Symbol] = field(default_factory=set)  # such as `x_#`
     integers: set[Symbol] = field(default_factory=set)
     sizes: set[Symbol] = field(default_factory=set)

@@ -33,7 +33,34 @@ class Edit:
 def edits_of(statement: Node, symbols: Sequence[str]) -> list[Edit]:
     """Those of later parts come first, since a conclusion is more often wrong than its starting point."""
     found = sorted(_within(statement, symbols, is_term=False), key=lambda edit: KINDS.index(edit.kind))
+    found += _repeated(statement, found)
     return list({edit.statement: edit for edit in reversed(found)}.values())[::-1]
+
+
+def _repeated(statement: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """A slip that was copied: one edit, wherever the same part stands in the last side."""
+    if not isinstance(statement, Chain) or not sides_of(statement):
+        return
+    *others, last = statement.operands
+    for edit in list(edits):
+        is_in_last = isinstance(edit.statement, Chain) and list(edit.statement.operands[:-1]) == others
+        if is_in_last and edit.kind in ("exponent", "index") and not isinstance(edit.before, syntax.Name):
+            everywhere = replace(statement, operands=(*others, _replaced(last, edit.before, edit.after)))
+            yield from [replace(edit, statement=everywhere)] * (everywhere != edit.statement)
+
+
+def _replaced(node: Node, before: Node, after: Node) -> Node:
+    if node == before:
+        return after
+    for name, place, child in list(_children(node)):
+        node = _with_child(node, name, place, _replaced(child, before, after))
+    return node
+
+
+def _with_child(node: Node, name: str, place: int | None, child: Node) -> Node:
+    old = getattr(node, name)
+    changes: dict[str, Any] = {name: child if place is None else (*old[:place], child, *old[place + 1 :])}
+    return replace(node, **changes)
 
 
 def sides_of(statement: Node) -> tuple[Node, ...]:
@@ -72,10 +99,7 @@ def _within(node: Node, symbols: Sequence[str], *, is_term: bool, role: str = ""
         for edit in _within(child, symbols, is_term=has_terms or name == "body", role=inner):
             if name == "domain" and edit.kind == "sign":
                 continue  # which would mend a sum by leaving it without terms
-            old = getattr(node, name)
-            new = edit.statement if place is None else (*old[:place], edit.statement, *old[place + 1 :])
-            changes: dict[str, Any] = {name: new}
-            whole = replace(node, **changes)
+            whole = _with_child(node, name, place, edit.statement)
             is_bare = edit.before is child and isinstance(child, syntax.Number | syntax.Name) and not has_terms
             is_bare &= not isinstance(node, syntax.Comprehension)
             yield Edit(edit.kind, node, whole, whole) if is_bare else replace(edit, statement=whole)

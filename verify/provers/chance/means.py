@@ -1,6 +1,6 @@
 """An expectation in terms of moments: by linearity, independence, conditioning and the named laws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from ....spec.language.core.algebra import add, build, eq, fold, implies, ite, mul, not_, substitute, swap
@@ -9,7 +9,7 @@ from ....spec.language.core.chance import INTEGRABLE, expectation, indicator, is
 from ....spec.language.core.functions import squared_norm
 from ....spec.language.core.terms import ONE, Term, subterms
 from ...kernel.axioms.independence import product_of
-from ...kernel.dependence import position
+from ...kernel.dependence import is_affine, position
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.elementary import by_exponentials, exp, log, log_of_factors
@@ -21,11 +21,12 @@ from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.sequents import assumed, cases_of, conditional, law
 from ...toolkit.steps import axiom, with_witness
+from ...toolkit.unknowns import unknown
 from .facts import W, applied, primitives, random, value
 from .independence import FAMILIES
 from .integrability import Integrability, has_moment
 from .knowledge import filled, in_turn, replaced, same
-from .linear import Presentation
+from .linear import Linear, Presentation
 
 LeafRule = Callable[[Scope, Term], Equation | None]
 
@@ -67,8 +68,7 @@ class Means(Integrability):
         step = self.simplified(scope, body)
         if not step.is_trivial and (found := self.through(scope, step)):
             return found
-        for is_fine in (True, False):
-            pattern, parts = Presentation(self.forms, lambda atom: W in atom.free, is_fine=is_fine).of(body)
+        for pattern, parts in self._presentations(scope, body):
             means = {}
             for hole, part in parts.items():
                 if (found := self._of_a_leaf(scope, part)) is None:
@@ -82,6 +82,16 @@ class Means(Integrability):
                 last = filled(pattern, means)
                 return in_turn(scope, equal(scope, mean_of(body), last.before, proof), last)
         return unchanged(mean_of(body)) if Integrability.integrable(self, scope, body) else None
+
+    def _presentations(self, scope: Scope, body: Term) -> Iterator[Linear]:
+        """The finest first. In the last, what is assumed to be integrable stays whole, since its parts may not be."""
+        for is_fine in (True, False):
+            yield Presentation(self.forms, lambda atom: W in atom.free, is_fine=is_fine).of(body)
+        wholes = {value(x.goal.conclusion.args[0]) for x in self.facts(scope, ("integrable",), body)}
+        inner = [x for x in subterms(body) if x in wholes and x is not body and W in x.free]
+        holes = {x: unknown(f"whole {k}", "real", x.shape) for k, x in enumerate(inner)}
+        if holes and W not in (pattern := swap(body, holes)).free and is_affine(pattern, holes.values()):
+            yield Linear(pattern, {hole: x for x, hole in holes.items() if hole in pattern.free})
 
     def existence(self, scope: Scope, body: Term) -> Proof:
         """For a term whose mean has been found."""

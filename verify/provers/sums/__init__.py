@@ -10,10 +10,18 @@ _FOLDS = _SUMS | {"all", "any", "minimum", "maximum", "array", "index"}
 _WITHOUT_ENTRIES = frozenset({"det", "inv", "psd", "pd"})
 
 
+def _is_about_entries(formula: Term) -> bool:
+    """Beside a sum, the determinant or inverse of a variable may be any number or matrix."""
+    if operators(formula).isdisjoint(_WITHOUT_ENTRIES):
+        return True
+    wholes = [part for part in subterms(formula, into_binders=True) if part.op in _WITHOUT_ENTRIES]
+    return "sum" in operators(formula) and all(x.op in ("det", "inv") and x.args[0].op == "var" for x in wholes)
+
+
 def is_compound(formula: Term, *, alone: bool) -> bool:
     """Whether a conclusion, or one of its alternatives, is best taken apart first."""
     if formula.op == "eq" and formula.args[0].shape:
-        return operators(formula).isdisjoint(_WITHOUT_ENTRIES)
+        return _is_about_entries(formula)
     if formula.op in ("eq", "ite", "and"):
         return formula.height > 0 and formula.args[0].kind == "bool" and not (alone and formula.op == "and")
     return formula.op == "all" or (formula.op == "not" and formula.args[0].op == "any")
@@ -28,7 +36,7 @@ def _has_entries(goal: Goal) -> bool:
     return (
         not goal.operators.isdisjoint(_FOLDS)
         and goal.conclusion.op != "and"
-        and operators(goal.conclusion).isdisjoint(_WITHOUT_ENTRIES)
+        and _is_about_entries(goal.conclusion)
         and not _is_compound(goal)
     )
 
