@@ -12,8 +12,8 @@ from ...verify.engine.slips.finder import Slip, find_slip
 from ...verify.outcomes.results import Result
 from .specimens import specimen_of
 
-DEFAULT_SECONDS = 4.0  # of processor time, for each claim
-_SCREENING_SHARE = 0.1
+DEFAULT_SECONDS = 8.0  # of processor time, for each claim
+_SCREENING_SHARE = 0.05
 
 
 class Engine:

@@ -29,8 +29,9 @@ _ANY_CUE = re.compile(
 _WEAK_CUE = re.compile(r"model|hypothesis|requir|satisf|system|constraint|condition|roots|solutions", re.IGNORECASE)
 _QUANTIFIER = re.compile(r"\b(for|every|any|all|each)( \w+){0,2} $", re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(
-    r"(,|¤|\d\))\s+(the|its|their) (?!.*\b(defined|where)\b)[^,¤]*\b(is|are|satisf\w+|be)\b[^,$]{0,25}$"
+    r"(,|¤|\d\))\s+(the|its|their) (?!.*\b(defined|where)\b)[^,¤]*\b(is|are|satisf\w+|be)\b[^,$¤]{0,25}$", re.DOTALL
 )
+_ITEM = re.compile(r"\s\(?(?:\d|[a-e]|i{1,3}|iv|v)\)\s")  # each item of a conclusion starts afresh
 _CONSEQUENCE = re.compile(r"\b(so|then|thus|hence|therefore|that)\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(not|never|cannot|false|wrong|contradict\w*)\b|n't", re.IGNORECASE)
 
@@ -41,6 +42,7 @@ def stance_after(words: str, *, is_inline: bool = False, is_in_theorem: bool = F
     >>> stance_after("Let $ be a matrix with").value, stance_after("If $ is small, then").value
     ('named', 'claimed')
     """
+    words = _ITEM.split(words)[-1] if is_in_theorem and is_consequence(words) else words
     counted = (found for found in _ANY_CUE.finditer(words) if not (is_in_theorem and _WEAK_CUE.match(found[0])))
     cues = [Stance[str(found.lastgroup)] for found in counted]
     if _MAIN_CLAUSE.search(words):
@@ -56,8 +58,10 @@ def stance_after(words: str, *, is_inline: bool = False, is_in_theorem: bool = F
 
 def _is_in_passing(words: str, cues: list[Stance]) -> bool:
     """As "with" is in "the variance scales with a constant:", where nothing came before that it could add to."""
-    ends_with_cue = any(not words[found.end() :].strip(" :,\n") for found in _ANY_CUE.finditer(words))
-    return cues[-1:] == [Stance.NAMED] and Stance.SUPPOSED not in cues and "¤" not in words and not ends_with_cue
+    if cues[-1:] != [Stance.NAMED] or Stance.SUPPOSED in cues or "¤" in words:
+        return False
+    *_, last = _ANY_CUE.finditer(words)
+    return bool(words[: last.start()].strip() and words[last.end() :].strip(" :,\n"))
 
 
 def is_consequence(words: str) -> bool:

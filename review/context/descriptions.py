@@ -132,7 +132,8 @@ def _described(symbol: Symbol, phrase: str, modifier: list[Chain], known: Vocabu
             facts.append(Call(name, (symbol, parts[0])))
     rank = MATRIX if rank is None and says(r"(semi-?)?definite") else rank
     nouns = {"integer": r"integers?", "function": r"functions?|maps?", "constant": r"constants?|fixed|deterministic"}
-    kinds = {kind for kind, pattern in nouns.items() if names(pattern)} | ({"random"} if says("random") else set())
+    kinds = {kind for kind, pattern in nouns.items() if names(pattern)}
+    kinds |= {kind for kind in ("random", "constant") if says(kind)}
     return Description(symbol, rank, tuple(parts) if len(parts) == rank else (), frozenset(kinds), tuple(facts))
 
 

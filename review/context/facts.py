@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..formulas.indexing import Definition
 from ..formulas.quantities import definable, is_function, parameters_of
 from ..formulas.ranks import keys_of
-from ..formulas.tree import Application, Comparison, Node, Quantity, Symbol, mentions
+from ..formulas.tree import Application, Comparison, Node, Number, Quantity, Symbol, mentions
 from ..formulas.vocabulary import HOLE
 from .assertions import Assertion
 
@@ -166,6 +166,11 @@ class Surroundings:
         yield self._completed(whole, [])
         first = self._unfolded(step.keys, [], given_first=True)
         yield self._completed(first, [])
+        for other in self._leading_here():
+            yield self._completed(self._unfolded(other.keys ^ step.keys, cited), [other])
+            yield self._completed([], [other])
+        if linking := self._linking(near):
+            yield self._completed(near, linking)
         related = self._related(near)
         for other in related:
             yield self._completed([], [other])
@@ -254,6 +259,31 @@ class Surroundings:
                 side.update(latest.keys.difference(parameters))
                 side.remove(key)
         return self._unfolded(self._step.keys, preferring, only=opened)
+
+    def _leading_here(self) -> list[Assertion]:
+        """The equation just before a new line, and the latest that share a side with it."""
+        step = self._step
+        if not isinstance(step.tree, Comparison) or not step.is_first_link:
+            return []
+        recent = reversed(self._library.assertions[max(0, step.number - _LOOK_BACK) : step.number])
+        equations = self._usable(other for other in recent if other.is_equation and other.occurrence.is_displayed)
+        sides = {side for side in (step.tree.left, step.tree.right) if not isinstance(side, Number)}
+        sharing = [x for x in equations if isinstance(x.tree, Comparison) and sides & {x.tree.left, x.tree.right}]
+        return list(dict.fromkeys([*sharing[:2], *(x for x in equations[:1] if x.keys & step.keys)]))
+
+    def _linking(self, definitions: Sequence[Assertion]) -> list[Assertion]:
+        """For each symbol that stands on one side only and is not defined, the latest short equation with it."""
+        tree, known = self._step.tree, self._step.vocabulary
+        if not isinstance(tree, Comparison):
+            return []
+        left, right = (set(keys_of(side, known)) for side in (tree.left, tree.right))
+        seen = self._step.keys.union(*(other.keys for other in definitions))
+        defined = {self._key(other) for other in definitions}
+        found = []
+        for key in _in_order(((left ^ right) | (seen - self._step.keys)) - defined)[:_MAX_RELATED]:
+            others = (x for x in self._library.mentioning(key, self._step) if x.is_equation and len(x.keys - seen) <= 1)
+            found += self._usable(x for x in others if x not in definitions)[:1]
+        return list(dict.fromkeys(found))
 
     def _related(self, definitions: Sequence[Assertion]) -> list[Assertion]:
         """The latest equations and derived inequalities that speak of nothing new."""

@@ -93,6 +93,7 @@ def _note_brackets(node: Node, known: Vocabulary) -> None:
     elif isinstance(node, Application | Gradient):
         if isinstance(node, Gradient) or node.is_certain:
             known.applied.add(node.function)
+            known.arguments.setdefault(node.function, set()).add(node.written)
     elif type(node) is Quantity and node.written[1:2] == ("(",) and len(node.written) == 4:
         known.applied.add(Symbol(node.written[0]))
     for child in children(node):

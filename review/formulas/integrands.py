@@ -60,6 +60,8 @@ class _Opener:
                 return self._weighted(body, ("d", "P", *node.law), factors)
             case Sum():
                 return replace(node, terms=tuple(self.opened(term, path, factors) for term in node.terms))
+            case Call(name="trace" | "transpose", arguments=(inside,)):
+                return replace(node, arguments=(self.opened(inside, path, factors),))
             case Quotient():
                 return replace(node, top=self.opened(node.top, path, (*factors, node.bottom)))
             case Product() if len(places := [k for k, x in enumerate(node.factors) if _has_mean(x)]) == 1:

@@ -465,8 +465,13 @@ class _Parser(Cursor):
             return Call("gamma", (self._inner(inside),))
         if is_plain and (density := self._density(symbol, inside, start)):
             return density
-        is_of_a_law = len(symbol.letter) > 1 and any(text.isupper() for text in inside)  # as `mode(X)` is
-        is_operator = is_of_a_law or symbol.letter in (*DENSITIES, "1", "Pr") or {"cal", "bb"} & set(symbol.marks)
+        # A word may stand for a feature of a law, as in `mode(X)`, or be a mere label, as in `BIC(m)`.
+        is_label = any(text.isupper() for text in inside) or len(self._vocabulary.arguments.get(symbol, ())) == 1
+        is_operator = (
+            (len(symbol.letter) > 1 and is_label)
+            or symbol.letter in (*DENSITIES, "1", "Pr")
+            or {"cal", "bb"} & set(symbol.marks)
+        )
         if (
             (is_operator and symbol not in self._vocabulary.functions)
             or not is_plain

@@ -15,6 +15,7 @@ Ranks = dict[Node, int]
 class Vocabulary:
     alone: set[Symbol] = field(default_factory=set)  # seen as a value, with no bracket after it
     applied: set[Symbol] = field(default_factory=set)  # seen before a bracket that a product would not need
+    arguments: dict[Symbol, set[Written]] = field(default_factory=dict)  # each way in which a name is applied
     functions: set[Symbol] = field(default_factory=set)  # said to be one
     indices: set[str] = field(default_factory=set)  # letters that a sum or product runs over
     differentials: set[Symbol] = field(default_factory=set)  # that an integral runs over
