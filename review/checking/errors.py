@@ -60,7 +60,7 @@ def _is_in_doubt(step: Assertion, trial: Trial) -> bool:
 
 
 def _has_only_bystanders(step: Assertion, trial: Trial) -> bool:
-    """Whether each unknown, such as `p(x)`, stands on both sides and has no inside, so that it is as free as a symbol."""
+    """Whether each unknown, such as `p(x)`, is on both sides and has no inside, and so is as free as a symbol."""
     if not isinstance(step.tree, Comparison) or any(isinstance(x, _WORKED_OUT) for x in walk(step.tree)):
         return False
     return all(set(trial.reading.unknowns) <= names for names in _symbols(parse(trial.reading.claim.show)))

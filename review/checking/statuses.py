@@ -17,8 +17,10 @@ from ..formulas.tree import Ambiguous, Application, Comparison, Node, Quantity, 
 from .engine import Engine
 from .errors import Error, seek_error
 from .findings import Finding, Status
-from .proving import seek_proof
+from .proving import Search, seek_proof
 from .trial import Trial, trial_of
+
+Pose = Callable[[Context], Trial]
 
 
 class StepJudge:
@@ -41,13 +43,14 @@ class StepJudge:
             return replace(self._blank, status=status, reason=f"{'not used, since ' * step.is_given}{problem}")
         if step.is_given:
             return self._as_read(bare, Status.GIVEN, "the text puts it forward")
-        searches = {pose: seek_proof(self._surroundings.contexts(), pose, self._engine)}
+        searches: dict[Pose, Search] = {pose: seek_proof(self._surroundings.contexts(), pose, self._engine)}
         if proved := searches[pose].proved:
             return self._proved(*proved)
         if found := self._by_integrands(step.tree):
             return found
         if closely := self._close_reading(step.tree, bare):
-            searches[closely] = seek_proof(self._surroundings.contexts(), closely, self._engine)
+            surroundings = Surroundings(replace(step, is_close=True), self._library, self._is_sound)
+            searches[closely] = seek_proof(surroundings.contexts(), closely, self._engine)
             if proved := searches[closely].proved:
                 return self._proved(*proved)
         for reader, search in searches.items():
@@ -57,7 +60,7 @@ class StepJudge:
                     return self._error(error)
         return self._unsettled(bare, [pair for search in searches.values() for pair in search.unsettled])
 
-    def _close_reading(self, statement: Node, bare: Trial) -> Callable[[Context], Trial] | None:
+    def _close_reading(self, statement: Node, bare: Trial) -> Pose | None:
         """With integrals, moments and usual abbreviations written out, if it has any. Most steps do without."""
         pose = cache(partial(trial_of, self._step, statement, library=self._library, is_close=True))
         try:

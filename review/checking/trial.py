@@ -21,7 +21,13 @@ class Trial:
         pairs = zip(self.context.members, self.reading.premises, strict=True)
         stated = (Premise(text, other.at.file, other.at.line, not is_established(other)) for other, text in pairs)
         usual = (Premise(text, is_convention=True) for text in self.reading.conventions)
-        return (*stated, *usual, *map(Premise, (*self.reading.forced, *self.reading.conditions)))
+        return (*stated, *usual, *map(Premise, map(_in_words, (*self.reading.forced, *self.reading.conditions))))
+
+
+def _in_words(condition: str) -> str:
+    """A claim says that something exists by equating it with itself."""
+    half, _, rest = condition.partition(" == ")
+    return f"{half} exists" if half == rest else condition
 
 
 def trial_of(step: Assertion, statement: Node, context: Context, library: Library, is_close: bool = False) -> Trial:

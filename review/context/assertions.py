@@ -39,13 +39,14 @@ class Assertion:
     is_afterthought: bool = False  # as after "where": it also serves the display before
     is_usable: bool = True
     is_doubtful: bool = False
+    is_close: bool = False  # it is read with the insides of its integrals and moments
     labels: Sequence[str] = ()
     own_citations: Sequence[str] = ()  # at its sign or in its row
     links: tuple["Assertion", ...] = ()  # if it joins the ends of a chain
 
     @cached_property
     def keys(self) -> frozenset[Node]:
-        return frozenset(keys_of(self.tree, self.vocabulary) if self.tree else ())
+        return frozenset(keys_of(self.tree, self.vocabulary, looking_inside=self.is_close) if self.tree else ())
 
     @property
     def citations(self) -> list[str]:
@@ -120,7 +121,7 @@ class _SectionReader:
         is_conditional |= chain.lead == "⇒" and not chain.starts_row
         is_range = is_list and any(written(other.sides[0]) == ("…",) for other in chains[place + 1 : place + 3])
         if re.search("[a-z]", chain.lead) and (own := stance_after(chain.lead)) is not Stance.CLAIMED:
-            stance, is_first = own, True
+            stance, is_first, model = own, True, replace(model, is_afterthought=own is Stance.NAMED)
         model = replace(model, labels=chain.labels, is_doubtful=chain.is_doubtful, is_step=occurrence.is_displayed)
         model.is_passing |= is_premise or is_condition or is_conditional
         model.is_usable &= not is_list

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..formulas.cursor import Cursor, bare, split
-from ..formulas.densities import law_named
+from ..formulas.laws import law_named
 from ..formulas.layout import Chain, written
 from ..formulas.parser import parse
 from ..formulas.tidy import content
@@ -37,6 +37,7 @@ _RANGES = {
     "Bernoulli": ("probability",),
     "Binomial": ("count", "probability"),
     "Normal": ("", "variance"),
+    "Uniform": ("", ""),
 }
 
 
@@ -85,9 +86,10 @@ def by_signs(chains: Sequence[Chain], known: Vocabulary) -> Iterator[Description
                 yield from (
                     found for symbol in subjects(chains, place, known) for found in _member(symbol, right, known)
                 )
-            elif sign == "∼":
-                yield from (Description(x, kinds=frozenset({"random"})) for x in subjects(chains, place, known))
-                yield from _parameters(right, known)
+            elif chain.signs[-1].text == "∼" and set(written(chain.signs[:-1])) <= {"="}:
+                symbols = subjects(chains, place, known)
+                yield from (Description(x, kinds=frozenset({"random"})) for x in symbols)
+                yield from _of_a_law(symbols, written(chain.sides[-1]), known)
             elif sign == "→" and chain.lead == ":" and place:
                 for function in subjects(chains, place - 1, known):
                     rank = next((found.rank for found in _member(function, right, known)), None)
@@ -159,13 +161,16 @@ def _member(symbol: Symbol, texts: Written, known: Vocabulary) -> Iterator[Descr
     yield Description(symbol, len(parts), lengths, frozenset({"integer"} if letter != "R" and not parts else ()), facts)
 
 
-def _parameters(texts: Written, known: Vocabulary) -> Iterator[Description]:
+def _of_a_law(symbols: Sequence[Symbol], texts: Written, known: Vocabulary) -> Iterator[Description]:
     cursor = Cursor(texts)
     name = "".join(cursor.group()) if cursor.accept(r"\mathcal") else content(cursor.peek(), "mathrm") or cursor.peek()
     cursor.position += cursor.position == 0
     parts = split(cursor.group(), (",",))
-    for meaning, part in zip(_RANGES.get(law_named(name, len(parts)) or "", ()), parts, strict=False):
-        node = parse(part, known)
+    if (law := law_named(name, len(parts))) not in _RANGES or cursor.peek():
+        return
+    parameters = [parse(part, known) for part in parts]
+    yield from (Description(symbol, facts=(Call(f"law {law}", (symbol, *parameters)),)) for symbol in symbols)
+    for meaning, node in zip(_RANGES[law], parameters, strict=True):
         if meaning == "variance" and isinstance(node, Power) and node.exponent == Number("2"):
             meaning, node = "positive", node.base  # a standard deviation
         if isinstance(node, Symbol):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..formulas.indexing import Definition
+from ..formulas.laws import is_law
 from ..formulas.quantities import definable, is_function, parameters_of
 from ..formulas.ranks import keys_of
 from ..formulas.tree import Application, Comparison, Node, Number, Quantity, Symbol, mentions
@@ -154,6 +155,8 @@ class Surroundings:
 
     def _contexts(self) -> Iterator[Context]:
         yield self._completed([], [])
+        if laws := self._laws():
+            yield self._completed([], laws)
         step, cited = self._step, self._usable(self._cited)
         covered = {link for other in cited for link in other.links}  # only the ends of a cited chain count
         longest = {other.links[0]: other for other in cited if other.links}
@@ -260,6 +263,14 @@ class Surroundings:
                 side.remove(key)
         return self._unfolded(self._step.keys, preferring, only=opened)
 
+    def _laws(self) -> list[Assertion]:
+        """The latest that is stated for each random variable."""
+        found = []
+        for key in _in_order(self._step.keys) if self._step.is_close else ():
+            laws = (x for x in self._library.mentioning(key, self._step) if is_law(x.tree))
+            found += self._usable(x for x in laws if x.tree and next(keys_of(x.tree, x.vocabulary)) == key)[:1]
+        return found
+
     def _leading_here(self) -> list[Assertion]:
         """The equation just before a new line, and the latest that share a side with it."""
         step = self._step
@@ -290,6 +301,7 @@ class Surroundings:
         keys = self._step.keys.union(*(other.keys for other in definitions))
         others = {other for key in keys for other in self._library.mentioning(key, self._step) if other.keys <= keys}
         others = {other for other in others if (other.is_equation or not other.is_given) and other not in definitions}
+        others = {other for other in others if not is_law(other.tree)}
         latest = sorted(others, key=lambda other: -other.number)[: 3 * _MAX_RELATED]
         return list({other.tree: other for other in self._usable(latest)}.values())[:_MAX_RELATED]
 
@@ -320,7 +332,13 @@ class Surroundings:
 
 def _is_condition(assertion: Assertion) -> bool:
     is_stated = assertion.is_given or not assertion.occurrence.is_displayed
-    return is_stated and not assertion.is_equation and not assertion.links and len(assertion.keys) <= 3
+    return (
+        is_stated
+        and not assertion.is_equation
+        and not assertion.links
+        and len(assertion.keys) <= 3
+        and not is_law(assertion.tree)
+    )
 
 
 def _in_order(keys: Iterable[Node]) -> list[Node]:

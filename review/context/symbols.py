@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from ..formulas.densities import MATRIX_NORMAL
+from ..formulas.laws import MATRIX_NORMAL
 from ..formulas.layout import written
 from ..formulas.operations import MINUS_ONE
 from ..formulas.parser import parse

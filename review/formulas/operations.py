@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...spec.language.core.precedence import ATOM, COMPARISON
 from ..source.tokens import words
-from .densities import density
+from .laws import density, has_law, is_law
 from .tree import (
     Ambiguous,
     Call,
@@ -75,8 +75,8 @@ def called(writer: Translator, node: Call) -> Value:
     name = node.name
     if name == "inf":
         raise Unreadable("`∞` is read only as a limit")
-    if name.startswith("density "):
-        return density(writer, name.removeprefix("density "), node)
+    if name.startswith(("density ", "law ")):
+        return (has_law if is_law(node) else density)(writer, name.split()[1], node)
     if name in ("zeros", "ones"):
         return _constant_array(writer, node)
     if name in _OF_FUNCTIONS:

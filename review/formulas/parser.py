@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..source.tokens import words
 from .cursor import Cursor, bare, is_one_group, normalised, outside, split
-from .densities import law_named
+from .laws import law_named
 from .layout import CLOSING, RELATIONS
 from .tidy import ROW, content
 from .tree import (
@@ -486,7 +486,7 @@ class _Parser(Cursor):
     def _density(self, symbol: Symbol, inside: Written, start: int) -> Node | None:
         point, *rest = split(bare(inside), (";", "|", r"\mid"))
         parameters = split(rest[0], (",",)) if len(rest) == 1 else []
-        is_law = not symbol.subscript and (len(symbol.letter) > 1 or symbol.letter == "N")
+        is_law = not symbol.subscript and (len(symbol.letter) > 1 or symbol.letter == "N" or "cal" in symbol.marks)
         if not is_law or (law := law_named(symbol.letter, len(parameters))) is None:
             return None
         return self._or_quantity(start, lambda _: Call(f"density {law}", tuple(map(self._inner, (point, *parameters)))))

@@ -212,8 +212,9 @@ class Translator:
         return value
 
     def variables_in(self, text: str) -> dict[Node, Variable]:
-        """Also those that it reaches through abbreviations."""
-        found = {key: variable for key, variable in self.variables.items() if _word(variable.name).search(text)}
+        """Also those that it reaches through abbreviations, but no index."""
+        indices = set(map(Symbol, self.vocabulary.indices)) - self.vocabulary.random
+        found = {key: x for key, x in self.variables.items() if key not in indices and _word(x.name).search(text)}
         for key, abbreviation in self.abbreviations.items():
             if _word(self.names.of(key)).search(text):
                 found |= self.variables_in(abbreviation.body.text)
@@ -319,6 +320,8 @@ class Translator:
             first, last = fold.limits
             stop = "inf" if last == INFINITY else f"{self.integer(last).text} + 1"
             binder = Binder(index, f" for {index.text} in range({self.integer(first).text}, {stop})")
+            if first == Number("1") and isinstance(last, Symbol) and last.subscript:  # a count, such as `n_i`
+                self.require(self.value(last), ">= 0")
         else:
             binder = Binder(index, self._over_a_set(fold, index), is_label=True)
         with self.binding({Symbol(fold.index): binder}):

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from small_papers import reading_of, shown, steps_in
 
 from lemmata.base.errors import InputError
-from lemmata.review.formulas import quantities
 from lemmata.review.formulas.translator import Translator
 from lemmata.review.source.tokens import words
 
@@ -92,11 +91,10 @@ def test_an_unknown_changes_with_the_index_that_it_mentions(read):
     assert reading == "sum(p_y_i_given_m[i - 1] for i in range(1, n + 1)) == n*p_y_given_m"
 
 
-def test_moments_and_integrals_are_spelled_out_once_the_language_has_them(write, monkeypatch):
-    monkeypatch.setattr(quantities, "language_has", lambda construct: True)
+def test_a_close_reading_spells_out_moments_and_integrals(write):
     text = r"Let $X \sim \mathrm{Exp}(\lambda)$. Then $$\mathrm{E}[aX/\lambda] = \int_0^\infty a e^{-t} \, dt$$"
     (step,) = steps_in(write(text))
-    writer = Translator(step.vocabulary, step.ranks)
+    writer = Translator(step.vocabulary, step.ranks, is_close=True)
     assert writer.statement(step.tree) == "E(a*X/λ) == integral(a*exp(-t), t, 0, inf)"
     assert {variable.name for variable in writer.variables.values() if variable.is_random} == {"X", "a"}
 

@@ -37,6 +37,8 @@ def test_an_open_premise_is_marked(last):
         ("(a - b)^2 = a^2 + 2ab + b^2", "a**2 - 2*a*b + b**2"),
         (r"\sum_{i=1}^n (x_i + 1) = \sum_{i=1}^n x_i + 2n", "sum(x[i - 1] for i in range(1, n + 1)) + n"),
         (r"a^2 + b^2 \le 2ab", "a**2 + b**2 >= 2*a*b"),
+        (r"(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1", "p_x_given_y**2 - 2*p_x_given_y + 1"),
+        (r"\frac{a + b}{c} = \frac{a}{c^2} + \frac{b}{c^2}", "a/c + b/c"),
     ],
 )
 def test_a_slip_is_an_error(last, tex, suggestion):
@@ -54,7 +56,8 @@ def test_a_slip_is_an_error(last, tex, suggestion):
         r"So $$\sqrt{s^2} + 2s = 3s$$",  # true for positive numbers
         r"So $$(a + ib)(a - ib) = a^2 + b^2$$",
         r"So $$x^T (A + A^T) y = 2 x^T A y$$",  # true if `A` is symmetric
-        r"So $$(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1$$",  # an unknown quantity makes no error
+        r"So $$(p(x|y) - p(y))^2 = p(x|y)^2 - 2 p(x|y) p(x) + p(y)^2$$",  # two unknown quantities may be equal
+        r"So $$\mathrm{Gam}(x; 1, b) = b e^{bx}$$",  # a law's parameters may be meant otherwise
         r"Let $$y = 2(x + 1).$$ In the next example, we have $$y = 2x - 2.$$",
         r"Let $A \in \mathbb{R}^{n \times m}$. Then $$\mathrm{tr}(A + A) = 2 \mathrm{tr}(A)$$",  # only if `n` is `m`
     ],
@@ -84,3 +87,53 @@ def test_a_function_of_a_hidden_variable_is_not_a_definition(last):
 )
 def test_integrands_are_compared_only_where_that_is_sound(last, tex, holds):
     assert (last(f"Let $X$ be a random variable. Then $${tex}$$").status == "holds") == holds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$\mathrm{Poiss}(k; 2a) = \frac{(2a)^k}{k!} e^{-2a}$$",
+        r"So $$\int_0^b x \, dx = \left[ \frac{x^2}{2} \right]_0^b = \frac{b^2}{2}$$",
+        r"Let $$f(t) = t^3.$$ Then $$f''(1) = 6$$",
+        r"So $$\sum_{i=1}^n (x_i - \bar{x}) = 0$$",
+        r"So $$\mathrm{Var}(X) = \mathrm{E}(X^2) - \mathrm{E}(X)^2$$",
+        r"Let $X \sim \mathrm{Exp}(b)$. Then $$b \, \mathrm{E}(X) = 1$$",
+        r"So $$\langle \log (p(x) q(x)) \rangle_q = \langle \log p(x) \rangle_q + \langle \log q(x) \rangle_q$$",
+        r"We get $$\log z = a + c - c.$$ So $$\log z = a$$",
+    ],
+)
+def test_usual_notation_is_understood(last, text):
+    assert last(text).status == "holds"
+
+
+def test_a_convention_is_listed(last):
+    step = last(r"So $$\sum_{i=1}^n (x_i - \bar{x}) = 0$$")
+    assert [x.text.split(" ==")[0] for x in step.given if x.origin == "by convention"] == ["x_bar"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $Z$ be random and $$Z = U + V.$$ Then $$\mathrm{E}(Z^2) - \mathrm{E}(Z)^2 = 0$$",
+        r"Let $$y = x^2.$$ Then $$2 \int_0^1 y \, dx = 2y$$",
+        r"Let $$\bar{x} = 5.$$ Then $$\sum_{i=1}^n (x_i - \bar{x}) = 0$$",
+        r"So $$\int_A \int_B f(x, y) \, dy \, dx = \int_B \int_A f(x, y) \, dx \, dy$$",
+        r"So $$\langle x \rangle_p = \langle x \rangle_q$$",
+    ],
+)
+def test_a_close_reading_proves_no_more_than_is_true(last, text):
+    assert last(text).status != "holds"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The weight scales with a constant:",
+        "The weight of a set is this:",
+        "Given a model $$y = b,$$ the weights are given by",
+        "Then, 1) the mean is $$m = b$$ where $$b = 1$$ 2) and more precisely:",
+    ],
+)
+def test_a_conclusion_is_not_given_to_its_proof(last, words):
+    statement = rf"\begin{{theorem}} {words} $$w = 3c.$$ \end{{theorem}}"
+    assert last(rf"{statement} \begin{{proof}} So $$w - c = 2c.$$ \end{{proof}}").status == "open"

@@ -1,4 +1,4 @@
-"""The density or mass of a named law, written as in `N(x; μ, σ²)`."""
+"""Named laws, as in `X ∼ N(μ, σ²)`, and their densities or masses, as in `N(x; μ, σ²)`."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from ...spec.language.core.algebra import and_, conjuncts
 from ...spec.language.core.intervals import inside
 from ...spec.language.core.laws import LAWS
-from ...spec.language.core.precedence import ATOM, SUM
+from ...spec.language.core.precedence import ATOM, COMPARISON, SUM
 from ...spec.language.core.printer import to_text
 from ...spec.language.core.terms import var
-from .tree import Call
-from .values import Mismatch, Value, added, call, later, scalar
+from .tree import Call, Node
+from .values import Mismatch, Value, added, call, fitted, later, scalar
 from .vocabulary import MATRIX, VECTOR
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ _SPELLINGS = {
     "Poisson": r"poi(ss(on)?)?",
     "Bernoulli": r"bern(oulli)?",
     "Binomial": r"bin(om(ial)?)?",
+    "Uniform": r"u(nif(orm)?)?",
     MATRIX_NORMAL: r"mn",
 }
 
@@ -35,6 +36,10 @@ def law_named(word: str, count: int) -> str | None:
     """The law that is so abbreviated, if it takes this many parameters."""
     name = next((name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, word.lower())), None)
     return name if name and count == (len(LAWS[name].parameters) if name in LAWS else 3) else None
+
+
+def is_law(node: Node | None) -> bool:
+    return isinstance(node, Call) and node.name.startswith("law ")
 
 
 def density(writer: Translator, name: str, node: Call) -> Value:
@@ -59,13 +64,32 @@ def density(writer: Translator, name: str, node: Call) -> Value:
     return Value(filled(to_text(law.weight(x, *parameters))), SUM)
 
 
-def _of_a_normal_array(writer: Translator, point: Value, mean: Value, *spreads: Value) -> Value:
-    """With one covariance matrix for each axis."""
+def has_law(writer: Translator, name: str, node: Call) -> Value:
+    writer.doubts[f"the parameters of the law `{name}` may be meant otherwise"] = None
+    value, *parameters = map(writer.value, node.arguments)
+    if value.rank and name == "Normal":
+        _fit_normal(writer, value, *parameters)
+    elif any(x.rank for x in (value, *parameters)):
+        raise Mismatch("the parameters of a law do not fit its values")
+    if writer.is_close:
+        for variable in writer.variables_in(value.text).values():
+            variable.is_random = variable.kind != "size" and not variable.parameters
+    return Value(f"{value.text} ~ {call(name, *parameters).text}", COMPARISON)
+
+
+def _fit_normal(writer: Translator, point: Value, mean: Value, *spreads: Value) -> None:
+    """There is one covariance matrix for each axis."""
     if point.rank != len(spreads) or point.is_row or any(spread.rank != MATRIX for spread in spreads):
         raise Mismatch("the parameters of a normal law do not fit its values")
+    fitted([point, mean], writer.lengths)
     for length, spread in zip(point.shape, spreads, strict=True):
         writer.lengths.need_square(spread)
         writer.lengths.unite(length, spread.shape[0])
+
+
+def _of_a_normal_array(writer: Translator, point: Value, mean: Value, *spreads: Value) -> Value:
+    _fit_normal(writer, point, mean, *spreads)
+    for spread in spreads:
         writer.require(call("pd", spread), "")
     gap, (first, *others) = added("+-", [point, mean], writer.lengths).at(ATOM), (x.text for x in spreads)
     rows, *columns = map(later, point.shape)
