@@ -67,7 +67,7 @@ if __name__ == "__main__":
     paragraphs = (part for paper in papers for part in paper.read_text(encoding="utf-8").split("\n\n") if "$" in part)
     for number, seed in enumerate(paragraphs if papers else claim_seeds()):
         (seeds / str(number)).write_text(seed, encoding="utf-8")
-    (scratch / "words").write_text("".join(f'"{word}"\n' for word in WORDS))
+    (scratch / "words").write_text("".join(f'"{word}"\n' for word in WORDS if word.isascii()))
     options = [f"-dict={scratch / 'words'}", f"-artifact_prefix={scratch}/", "-timeout=10", "-max_len=600"]
     flags = [argument for argument in sys.argv[1:] if argument.startswith("-")]
     atheris.Setup([sys.argv[0], *flags, *options, str(seeds)], one_paper if papers else one_input)

@@ -72,8 +72,7 @@ def has_law(writer: Translator, name: str, node: Call) -> Value:
     elif any(x.rank for x in (value, *parameters)):
         raise Mismatch("the parameters of a law do not fit its values")
     if writer.is_close:
-        for variable in writer.variables_in(value.text).values():
-            variable.is_random = variable.kind != "size" and not variable.parameters
+        writer.make_random(writer.variables_in(value.text))
     return Value(f"{value.text} ~ {call(name, *parameters).text}", COMPARISON)
 
 

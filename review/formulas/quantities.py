@@ -162,22 +162,17 @@ def _end(writer: Translator, node: Node) -> Value:
 
 
 def _moment(writer: Translator, node: Moment) -> Value | None:
-    """All in it is taken to be random that is not known to be fixed, since the other guess would prove too much."""
     known = writer.vocabulary
     if node.law or len(node.arguments) > (2 if node.name == "Cov" else 1):
         return None
     values = [writer.value(argument) for argument in node.arguments]
     inside = writer.variables_in(" ".join(value.text for value in values))
-    is_random = {key: (known.key(key) if isinstance(key, Symbol) else key) in known.random for key in inside}
     if any(
-        x.kind == "size" and is_random[key] or x.parameters and not _is_fixed(key, known) for key, x in inside.items()
+        x.kind == "size" and key in known.random or x.parameters and not _is_fixed(key, known)
+        for key, x in inside.items()
     ):
         return None
-    for key, variable in inside.items():
-        if is_random[key] or not (key in known.constants or variable.kind == "size" or variable.parameters):
-            variable.is_random = True
-            if not is_random[key]:
-                writer.doubts[f"`{variable.name}` may not be random"] = None
+    writer.make_random(inside)
     if node.name == "E":
         return _existing(writer, replace(values[0], text=f"E({values[0].text})", level=ATOM))
     if any(value.rank > VECTOR or value.is_row for value in values):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.errors import SpecError
 from .indexing import Definition, indexing_of
+from .laws import is_law
 from .translator import Translator, Variable
 from .tree import Fold, Node, Number, Quotient, Symbol, Unreadable, mentions, walk
 from .values import Value, later
@@ -49,6 +50,10 @@ def read(
         if isinstance(part, Fold):
             folds.setdefault(part.index, part)
     assumed = [writer.for_all(fact, _folds_for(fact, folds)) for fact in facts]
+    linked = [writer.variables_in(text) for fact, text in zip(facts, assumed, strict=True) if not is_law(fact)]
+    for variables in linked * len(linked):  # a fact that ties a random variable to a fixed one would fix it
+        if any(variable.is_random for variable in variables.values()):
+            writer.make_random(variables)
     let = {found.head: found.body.text for found in writer.abbreviations.values()}
     forced = [f"{first} == {second}" for first, second in writer.lengths.forced]
     conditions = [condition for condition in writer.conditions if condition not in assumed]

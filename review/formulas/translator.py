@@ -220,6 +220,16 @@ class Translator:
                 found |= self.variables_in(abbreviation.body.text)
         return found
 
+    def make_random(self, variables: Mapping[Node, Variable]) -> None:
+        """All that are not known to be fixed, since the other guess would prove too much."""
+        known = self.vocabulary
+        for key, variable in variables.items():
+            is_declared = (known.key(key) if isinstance(key, Symbol) else key) in known.random
+            if (is_declared or key not in known.constants) and variable.kind != "size" and not variable.parameters:
+                variable.is_random = True
+                if not is_declared:
+                    self.doubts[f"`{variable.name}` may not be random"] = None
+
     def is_integer(self, node: Node) -> bool:
         match node:
             case Number():

@@ -38,7 +38,7 @@ def test_an_open_premise_is_marked(last):
         (r"\sum_{i=1}^n (x_i + 1) = \sum_{i=1}^n x_i + 2n", "sum(x[i - 1] for i in range(1, n + 1)) + n"),
         (r"a^2 + b^2 \le 2ab", "a**2 + b**2 >= 2*a*b"),
         (r"(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1", "p_x_given_y**2 - 2*p_x_given_y + 1"),
-        (r"\frac{a + b}{c} = \frac{a}{c^2} + \frac{b}{c^2}", "a/c + b/c"),
+        (r"\frac{a}{c} + \frac{b}{c} + c = \frac{a + 1}{c^2} + \frac{b - 1}{c^2} + c", "(a + 1)/c + (b - 1)/c + c"),
     ],
 )
 def test_a_slip_is_an_error(last, tex, suggestion):
