@@ -215,5 +215,7 @@ def remembered(scope: Scope, topic: str, subject: Term, find: Callable[[], _Foun
     for found in known:
         if set(found.proof.goal.assumptions) <= set(scope.facts):
             return found
-    known.append(found := find())
+    found, context = find(), scope.context
+    context.session.routine.completed(found.proof, context.deadline)  # a deferred step needs this attempt's time
+    known.append(found)
     return found

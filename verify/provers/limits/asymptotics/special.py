@@ -6,7 +6,6 @@ from .....spec.language.core.algebra import and_, build, eq, implies, linear_par
 from .....spec.language.core.terms import MINUS_ONE, ONE, PI, ZERO, Term, num
 from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, by_exponentials, exp, facts_of, log, sqrt
-from ....toolkit.scope import shown
 from ....toolkit.sequents import assumed, cases_of, conditional, equal_holes, hence, law
 from ....toolkit.steps import axiom
 from ....toolkit.unknowns import unknown
@@ -165,11 +164,11 @@ def _binomial(expander: Expander, term: Term) -> Expansion:
 def _whole_power(expander: Expander, term: Term) -> Expansion | None:
     """Of a constant that may not be positive: it vanishes beside that of a number between its size and 1."""
     (base, count), far, algebra = term.args, expander.far, expander.algebra
-    if expander.x in base.free or count.kind != "int" or shown(far.scope, base > 0):
+    if expander.x in base.free or count.kind != "int" or far.scope.holds(base > 0):
         return None
     if base is MINUS_ONE:
         return _bounded(expander, term, axiom("half_turns", count))
-    if shown(far.scope, base < 0):
+    if far.scope.holds(base < 0):
         steps = hence(ne(base, 0), assumed(base < 0)), axiom("power_of_product", MINUS_ONE, -base, count)
         return expander.rewritten(term, MINUS_ONE**count * (-base) ** count, *steps)
     larger, grows = (1 + build("abs", base)) / 2, expander.limit(count)
