@@ -92,3 +92,9 @@ def alone_in(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def refuse_to_replace(path: Path, mark: bytes, kind: str) -> None:
+    """An output such as `paper.tex` may name a manuscript. What lemmata wrote before has the mark."""
+    if path.is_file() and (content := path.read_bytes()).strip() and mark not in content:
+        raise InputError(f"{path} exists and is not {kind}\n  = hint: choose another name, or delete it first")

@@ -5,6 +5,8 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -44,25 +46,35 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _without_tracebacks(ctx):  # `--help` prints here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        _prepare_process()
+        with _without_tracebacks(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _without_tracebacks(ctx: click.Context) -> Iterator[None]:
+    _prepare_process()
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except InputError as error:
+            yield
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        click.echo(f"error: {printable(str(error))}", err=True)
+        ctx.exit(BAD_INPUT)
+    except OSError as error:  # left to click, this would exit with 1, which means that a claim is false
+        sys.stdout = io.StringIO()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not isinstance(error, BrokenPipeError):
             click.echo(f"error: {printable(str(error))}", err=True)
-            ctx.exit(BAD_INPUT)
-        except OSError as error:  # left to click, this would exit with 1, which means that a claim is false
-            sys.stdout = io.StringIO()
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            if not isinstance(error, BrokenPipeError):
-                click.echo(f"error: {printable(str(error))}", err=True)
-            ctx.exit(BROKEN_PIPE if isinstance(error, BrokenPipeError) else BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-            ctx.exit(INTERRUPTED)
+        ctx.exit(BROKEN_PIPE if isinstance(error, BrokenPipeError) else BAD_INPUT)
+    except KeyboardInterrupt:
+        click.echo("interrupted", err=True)
+        ctx.exit(INTERRUPTED)
 
 
 def _prepare_process() -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from ..base.errors import InputError
-from ..base.files import write_atomically
+from ..base.files import refuse_to_replace, write_atomically
 from ..base.terminal import printable, progress
 from ..review.checking.engine import DEFAULT_SECONDS, Engine
 from ..review.checking.findings import Review
@@ -91,10 +91,7 @@ def _outputs(paper: Path, reports: Sequence[Path], claim_path: Path | None) -> l
     wanted += [(claim_path, claims.claim_file, claims.MARK)] if claim_path else []
     for path, _, mark in wanted:
         refuse_to_write(path, [paper])
-        if path.is_file() and (content := path.read_bytes()).strip() and mark.encode() not in content:
-            raise InputError(
-                f"{path} exists and is not from a review\n  = hint: choose another name, or delete it first"
-            )
+        refuse_to_replace(path, mark.encode(), "from a review")
     return [(path, render) for path, render, _ in wanted]
 
 

@@ -6,6 +6,10 @@ writes nothing; `catalogue` finds it by name and `results` presents what it retu
 
 from __future__ import annotations
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -59,17 +63,30 @@ def run_trials(
     chosen by the caller with `joblib.parallel_config`.
     """
     from joblib import Parallel, delayed
-    from joblib.parallel import get_active_backend
+    from joblib.parallel import LokyBackend, get_active_backend
 
     calls = [delayed(trial)(task) for task in tasks]
     backend, _ = get_active_backend()
     streams = backend.supports_return_generator
+    options = {"initializer": _follow, "initargs": (os.getpid(),)} if isinstance(backend, LokyBackend) else {}
     results = []
     with progress(description, len(calls)) as advance:
-        for result in Parallel(n_jobs=settings.jobs, return_as="generator" if streams else "list")(calls):
+        for result in Parallel(n_jobs=settings.jobs, return_as="generator" if streams else "list", **options)(calls):
             results.append(result)
             advance()
     return results
+
+
+def _follow(parent: int) -> None:
+    """In a worker: leave Ctrl-C to the parent, and end when it does, however it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def new_figure(width: float, height: float) -> Figure:

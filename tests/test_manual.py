@@ -30,7 +30,7 @@ def test_the_tutorial(tmp_path):
             printed = (done.stdout + done.stderr).splitlines()
             assert [line for line in shown if not any(real.startswith(line) for real in printed)] == [], printed
             statuses.append(done.returncode)
-    assert statuses == [1, 0, 0, 0, 0, 1]
+    assert statuses == [1, 0, 0, 0, 0, 1, 3, 0]
     assert "<math" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -152,3 +152,18 @@ def test_exported_obligations_replay_in_another_solver(tmp_path):
     assert answers.pop("bad.1.smt2") == "sat"
     assert list(answers.values()) == ["unsat"] * 3
     assert "cvc5" in done.stdout
+
+
+def test_what_python_prints_as_it_starts_does_not_stop_a_worker(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('hello', flush=True)")
+    (tmp_path / "a.toml").write_text('[[claim]]\nid = "long"\nvars = { x = "real[100000]" }\nshow = "x[0]**2 >= 0"')
+    command = [sys.executable, "-m", "lemmata", "check", "a.toml", "--no-cache"]
+    done = subprocess.run(command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path)}, capture_output=True)
+    assert (done.returncode, b"proved" in done.stdout) == (0, True)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a full disk")
+def test_help_on_a_full_disk_is_an_error_line():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([sys.executable, "-m", "lemmata", "--help"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n"), done.stderr[:6]) == (2, 1, b"error:")

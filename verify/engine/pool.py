@@ -15,6 +15,7 @@ from typing import Any
 from ..toolkit.budget import backstop
 
 GRACE_SECONDS = 0.5
+READY = b"the worker is ready\n"
 CRASHED = "its worker crashed or ran out of memory"
 OUT_OF_TIME = "it ran out of time"
 _START_SECONDS = 10  # of work
@@ -55,7 +56,9 @@ class _Worker:
         value, start, timer = None, time.monotonic(), self._kill_after(backstop(_START_SECONDS))
         try:
             if not self.is_ready:
-                self.is_ready = pickle.load(answers)[0] == "ready"
+                self.is_ready = READY in answers  # whatever Python printed as it started is passed over
+            if not self.is_ready:
+                raise EOFError
             timer.cancel()
             start, timer = time.monotonic(), self._kill_after(min(wall_seconds + GRACE_SECONDS, backstop(seconds)))
             jobs.write(pickle.dumps((function, argument, seconds, wall_seconds)))
@@ -66,7 +69,7 @@ class _Worker:
                 return Reply(answer[1], time.monotonic() - start)
             failure = answer[1]
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            failure = CRASHED if self.is_ready else "its worker could not start"
+            failure = CRASHED if self.is_ready else "its worker could not start; set LEMMATA_DEBUG=1 to see why"
         finally:
             timer.cancel()
         timed_out = self.is_killed

@@ -14,6 +14,7 @@ from typing import Any
 from ...spec.language.core.limits import RECURSION_LIMIT
 from ..toolkit.budget import die_after, wall_clock_limit
 from .independence import forget, stop_charging_for_imports
+from .pool import READY
 
 MEMORY_LIMIT = 4 * 2**30
 _GRACE_SECONDS = 1.0  # of work beyond the budget
@@ -40,7 +41,8 @@ def serve() -> None:
         answers.flush()
 
     with suppress(EOFError, BrokenPipeError):
-        send("ready", None)
+        answers.write(b"\n" + READY)
+        answers.flush()
         while True:
             forget()
             _run(send, *pickle.load(sys.stdin.buffer))

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ...base.errors import InputError
-from ...base.files import write_atomically
+from ...base.files import refuse_to_replace, write_atomically
 from ...spec.language.core.limits import deep_recursion
 from .model import Run
 
@@ -20,10 +20,8 @@ def kind_of(path: Path) -> str:
 
 
 def refuse_to_replace_a_document(path: Path) -> None:
-    """A name such as `paper.tex` may be a manuscript's."""
-    mark = _MARKS.get(kind_of(path))
-    if mark and path.is_file() and (content := path.read_bytes()).strip() and mark not in content:
-        raise InputError(f"{path} exists and is not a report\n  = hint: choose another name, or delete it first")
+    if mark := _MARKS.get(kind_of(path)):
+        refuse_to_replace(path, mark, "a report")
 
 
 def write_report(run: Run, path: Path) -> None:

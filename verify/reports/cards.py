@@ -19,6 +19,7 @@ from . import phrasing
 from .argument import INLINE, Line, Step
 from .mathml import Typesetter
 
+_MAX_FOLDED = 100  # a longer formula among the routine steps stays text, which takes an eighth of the space
 _MAX_IN_PROOF = 240  # characters. A longer formula is no easier to read typeset, and takes eight times the bytes
 _WHOLE = re.compile(r"(\w+)(\(.*\))?")
 
@@ -95,8 +96,8 @@ class Card:
             ]
         return self.set.prose(" ".join(dict.fromkeys(map(phrasing.sentence, texts))), _MAX_IN_PROOF)
 
-    def in_proof(self, text: str) -> Markup:
-        return self.set.formula(phrasing.balanced(text), _MAX_IN_PROOF)
+    def in_proof(self, text: str, is_folded: bool = False) -> Markup:
+        return self.set.formula(phrasing.balanced(text), _MAX_FOLDED if is_folded else _MAX_IN_PROOF)
 
     def facts(self, step: Step) -> list[str]:
         """What was derived for a step. A fact that an earlier step shows is given by its number."""

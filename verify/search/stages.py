@@ -11,7 +11,7 @@ from importlib import import_module
 from itertools import count, cycle, islice
 from random import Random
 
-from ...spec.language.meaning.evaluate import Point
+from ...spec.language.meaning.evaluate import Point, Value
 from ...spec.language.meaning.replay import Outcome
 from ..toolkit.budget import Deadline, OutOfTime
 from .elimination import try_exact_points
@@ -19,8 +19,10 @@ from .exact_search import count_up, magnify, neighbour, solve_for_failure
 from .hypothesis_runner import choice_strategy, smallest_failure
 from .numbers import EDGY, MODERATE, PLAIN, WILD, Style
 from .points import Ledger
+from .sampler import lengths_at
 from .state import ENOUGH_POINTS, SearchState
 
+_LONG = 100  # of an axis
 _QUICK_WORK = 900  # points times the size of the statement
 _QUICK_REPAIRS = 4
 _MAX_MISSES = 10  # in a row
@@ -35,6 +37,8 @@ def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
     arrays = any(term.shape for term in sampler.domains.free)
     work = sum(term.size for term in (statement.show, *statement.premises)) * (3 if arrays else 1)
     state.offer(sampler, sampler.attempt(lambda low, high: min(max(low, 0), high), PLAIN, 1, effort=2), "sampling")
+    if any(length.op == "num" and length.data > _LONG for x in statement.variables for length in x.term.shape):
+        _offer_constant_arrays(ledger)
     misses = 0
     for number in range(min(max(_QUICK_WORK // work, 5), 20) if sampler.domains.free else 0):
         deadline.check()
@@ -43,6 +47,19 @@ def quick_search(ledger: Ledger, deadline: Deadline, seed: int) -> None:
         misses += not state.offer(sampler, point, "sampling", _QUICK_STEPS).is_valid
         if misses >= (3 if arrays else 2) or (ledger.valid and sampler.repairs + misses >= _QUICK_REPAIRS):
             return
+
+
+def _offer_constant_arrays(ledger: Ledger) -> None:
+    """An array that is too long to draw can still be filled with one number."""
+    terms = [variable.term for variable in ledger.statement.variables]
+    sizes = {size.name: Fraction(1) for size in ledger.statement.sizes}
+    for number in (0, 1):
+        point: dict[str, Value] = {}
+        for term in terms:
+            point[term.name] = bool(number) if term.kind == "bool" else Fraction(number)
+            for length in reversed(lengths_at(term, sizes)):
+                point[term.name] = (point[term.name],) * length
+        ledger.offer(point | sizes, "sampling")
 
 
 def spot_check(ledger: Ledger, deadline: Deadline, seed: int) -> None:
