@@ -108,3 +108,26 @@ def test_threads_share_the_recursion_limit():
 def test_counting_from_one_names_the_index(assume):
     reason = decide("sum(x[i]**2 for i in range(1, n + 1)) >= 0", *assume, n="size", x="real[n]").reason
     assert "indices start at 0" in reason
+
+
+@pytest.mark.parametrize(
+    ("show", "cause"),
+    [
+        ("X ~ Gaussian(0, 1)", "expected a law"),
+        ("X ~ Normal(0)", "takes 2"),
+        ("X ~ Normal(Y, 1)", "are not random"),
+        ("0 < X ~ Normal(0, 1)", "cannot be chained"),
+        ("E(X > 0) == 1", "`Pr(...)`"),
+        ("iid(X)", "same_law"),
+        ("E(X, Y) == 0", "1 argument"),
+        ("Pr(all(any(X*u < v for v in real) for u in real)) == 1", "may not be measurable"),
+        ("integral(u, 2*u, 0, 1) == 0", "name of a variable"),
+        ('limit(1/u, u, inf, "+") == 0', "side of a finite point"),
+        ("E(X) == inf", "a limit or a series"),
+    ],
+)
+def test_broken_chance_and_analysis_get_a_caret_and_a_cause(show, cause):
+    with pytest.raises(SpecError) as caught:
+        claim(show, X="random real", Y="random real")
+    assert cause in str(caught.value)
+    assert "^" in str(caught.value)

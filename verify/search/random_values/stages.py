@@ -79,6 +79,7 @@ def _try(
                 return
         statement = form.reduction.statement
         form.ledger = inner = form.ledger or Ledger(statement, outer.session if statement.has_functions else None)
+        inner.stops_at = outer.stops_at
         inner.evaluations = inner.evaluations and outer.evaluations
         with suppress(WitnessFound):
             with suppress(OutOfTime):
