@@ -116,6 +116,9 @@ def stated(claim):
     for name, text in claim.let.items():
         names[name] = translated(parsed(text), names)
     conditions = [translated(parsed(text), names) for text in texts if " ~ " not in text]
+    for law in (parsed(law) for _, law in laws if law.split("(")[0] not in ("Uniform", "Bernoulli")):
+        positive = law.args[law.func.id in ("Normal", "Laplace") :]  # sympy's formulas take these for granted
+        conditions += [translated(parameter, names) > 0 for parameter in positive]
     if any(map(stats.random_symbols, conditions)):
         raise NotImplementedError
     return links(parsed(claim.show), names), reduce(sympy.And, conditions, sympy.true)

@@ -1,5 +1,7 @@
 """Axioms about the elementary functions, and the mean value theorem."""
 
+from fractions import Fraction
+
 from ....spec.language.core.algebra import and_, build, eq, implies, not_, or_, substitute
 from ....spec.language.core.calculus import derivative, regularity
 from ....spec.language.core.terms import MINUS_ONE, PI, Operand, Term
@@ -142,3 +144,8 @@ def factorial_by_gamma(n: Integer) -> Goal:
 @axiom
 def arctangent_of_reciprocal(x: Number) -> Goal:
     return Goal((x > 0,), eq(build("atan", x) + build("atan", 1 / x), PI / 2))
+
+
+@axiom
+def gamma_of_a_half() -> Goal:
+    return Goal((), eq(build("gamma", Fraction(1, 2)), build("sqrt", PI)))

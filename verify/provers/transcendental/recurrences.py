@@ -16,6 +16,9 @@ _MAX_STEPS = 8
 def prove(goal: Goal, context: Context) -> Proof | None:
     values = [part for part in subterms(*goal.terms) if part.op in ("gamma", "digamma")]
     scope, laws = Scope.of(goal, context), dict[Term, Proof]()
+    if any(x.op == "gamma" and x.args[0].op == "num" and x.args[0].data.denominator == 2 for x in values):
+        half = axiom("gamma_of_a_half")
+        values, laws = list(dict.fromkeys([*values, half.goal.conclusion.args[0]])), {half.goal.conclusion: half}
     for low, high in permutations(values, 2):
         gap = context.forms.of(high.args[0] - low.args[0])
         if low.op == high.op and gap.op == "num" and gap.kind == "int" and 0 < gap.data <= _MAX_STEPS:

@@ -18,6 +18,7 @@ CASES = [
         "integral(x**(a - 1)*exp(-x), x, 0, inf) == gamma(a); a > 0",
         "integral(x**(a - 1)*exp(-x), x, 0, inf) == gamma(a); -1 < a < 0",
     ),
+    ("integral(sqrt(x)*exp(-x), x, 0, inf) == sqrt(pi)/2", "integral(exp(-x)/x, x, 0, inf) == sqrt(pi)"),
     ("integral(exp(-x**2), x, 0, 1) < 3/4", "integral(exp(-x**2), x, 0, 1) < 74/100"),
     ("integral(f(x)**2, x, a, b) >= 0; continuous(f); a < b", "integral(f(x)**2, x, a, b) >= 0; continuous(f)"),
     (

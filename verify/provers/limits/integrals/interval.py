@@ -93,7 +93,8 @@ def required(scope: Scope, claim: Term) -> Proof:
         return scope.deduce(claim)
     if proof := scope.evident(claim):
         return proof
-    if not claim.has_functions and has_counterexample([x for x in scope.facts if not x.has_functions], claim):
+    is_testable = not claim.has_functions and claim.op != "not"  # in floats, a tiny number passes for 0
+    if is_testable and has_counterexample([x for x in scope.facts if not x.has_functions], claim):
         raise Stuck(f"`{claim}` seems to fail")
     proof = scope.context.prove(scope.goal(claim), _SHARE * scope.context.left) if is_identity else shown(scope, claim)
     if proof is None:
