@@ -120,9 +120,14 @@ def instances(scope: Scope, template: Template, *focus: Term) -> Iterator[Proof]
         found = matches(patterns_for(variable, places(template.fact)), seen) or _namesakes(variable, template, focus)
         options.append([x for x in dict.fromkeys(found) if can_stand_for(x, variable)])
     for values in islice(product(*options), _MAX_INSTANCES):
-        proof = instance(template.proof, dict(zip(template.variables, values, strict=True)))
+        proof = _instance(template, values)
         if W not in frozenset().union(*(x.free for x in proof.goal.assumptions)) and (met := scope.apply(proof)):
             yield met
+
+
+@lru_cache(maxsize=4096)
+def _instance(template: Template, values: tuple[Term, ...]) -> Proof:
+    return instance(template.proof, dict(zip(template.variables, values, strict=True)))
 
 
 def _namesakes(variable: Term, template: Template, focus: Collection[Term]) -> list[Term]:

@@ -37,6 +37,7 @@ from .independence import Independence
 from .linear import Presentation
 
 _ALL_MOMENTS = Fraction(1, 64)  # it stands for every exponent above 0
+_BY_INDUCTION = BOUNDED, Fraction(1, 4), SQUARE_INTEGRABLE, INTEGRABLE
 _SHARE = 0.05  # of the time left, for a bound
 _LOOPS = ("sum", "array", "minimum", "maximum", "prod")
 
@@ -316,7 +317,8 @@ class Integrability(Independence):
                 continue
             (slot,), (variable,) = own, template.variables
             general = substitute(formula.args[0], {variable: index - (own[slot] - variable)})
-            for exponent in (BOUNDED, Fraction(1, 4), SQUARE_INTEGRABLE, INTEGRABLE):
+            best = self.context.memo("moments of recurrences")  # a higher one failed when this one was found
+            for exponent in (x for x in _BY_INDUCTION if x >= best.get(template.fact, BOUNDED)):
                 induction = Induction(scope.facts, index, has_moment(general, exponent), ZERO, read[slot])
                 self._is_inducting = True
                 try:
@@ -328,6 +330,7 @@ class Integrability(Independence):
                         axiom("at_index", induction.conclusion, read[slot])
                     )
                 ):
+                    best[template.fact] = exponent
                     return self._found(scope, body, exponent, proof, last)
         return None
 

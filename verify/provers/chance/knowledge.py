@@ -37,7 +37,7 @@ class Knowledge:
 
     def __init__(self, context: Context) -> None:
         self.context, self.forms = context, context.forms
-        self._templates: dict[Term, list[Template]] = {}
+        self._templates: dict[Term, list[Template]] = context.memo("templates")
         self._by_scope: dict[Scope, list[Template]] = {}
         self._sure: dict[Term, list[Proof]] = {}
 
