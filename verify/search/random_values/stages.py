@@ -12,6 +12,7 @@ from ....spec.language.core.table import CannotTell, Undefined
 from ....spec.language.core.terms import FALSE, TRUE, Term, operators
 from ....spec.language.meaning.evaluate import Point
 from ....spec.language.meaning.replay import Outcome
+from ...kernel.errors import Rejected
 from ...kernel.statements import truth
 from ...toolkit.budget import Deadline, OutOfTime
 from ...toolkit.scheduler import Context, Session
@@ -74,7 +75,7 @@ def _try(
         if form.reduction is None:
             try:
                 form.reduction = form.build(Context(outer.session, own))
-            except CannotTell:
+            except (CannotTell, Rejected):  # a draw whose parameter is an array cannot be written out
                 form.is_hopeless = True
                 return
         statement = form.reduction.statement
