@@ -97,7 +97,7 @@ class Scalars:
     def restored(self, facts: Facts, conclusion: Term, proof: Proof) -> Proof:
         """The conclusion, from a proof of `goal(facts, conclusion)`."""
         values = {x: self._meanings[x] for x in proof.goal.variables if x in self._meanings}
-        given = [hence(substitute(self.hidden(fact), values), why()) for fact, why in facts.items()]
+        given = [hence(substitute(self.hidden(fact), self._meanings), why()) for fact, why in facts.items()]
         if FALSE in proof.goal.assumptions:  # one fact denies another
             return hence(conclusion, *given)
         return hence(conclusion, *given, instance(proof, values))
