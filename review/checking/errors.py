@@ -1,17 +1,33 @@
 """When a refuted step is an error, and not merely short of context. Every doubt here is for the author."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ...spec.language.text import syntax
 from ...spec.language.text.parser import parse
+from ...spec.language.text.unparse import to_text
 from ...verify.engine.slips.edits import Edit, difference, sides_of
 from ...verify.engine.slips.finder import Slip
 from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
 from ..context.facts import Library
-from ..formulas.tree import Application, Comparison, Derivative, Integral, Limit, Moment, Number, Symbol, walk
+from ..formulas.integrands import is_weight
+from ..formulas.laws import OTHER_PARAMETERS
+from ..formulas.reading import Reading
+from ..formulas.tree import (
+    Application,
+    Comparison,
+    Derivative,
+    Integral,
+    Limit,
+    Moment,
+    Node,
+    Number,
+    Symbol,
+    mentions,
+    walk,
+)
 from .engine import Engine
 from .trial import Trial
 
@@ -27,36 +43,63 @@ class Error:
 
 
 def seek_error(
-    step: Assertion, failed: Sequence[Trial], whole: Trial, library: Library, engine: Engine
+    step: Assertion,
+    failed: Sequence[Trial],
+    whole: Trial,
+    library: Library,
+    engine: Engine,
+    integrated: Collection[Symbol] | None = None,
 ) -> Error | None:
-    """`failed` are the trials with a counterexample, smallest first. `whole` has all that a witness must meet."""
-    is_complete = step.occurrence.is_complete
-    if _is_in_doubt(step, whole) or whole.is_partial or (not is_complete and _lacks_context(step, library)):
+    """`failed` are the trials with a counterexample, smallest first. `whole` has all that a witness must meet.
+
+    With `integrated`, the step is about integrands in those variables, and may differ where the integrals do not.
+    """
+    is_complete = step.occurrence.is_complete and integrated is None
+    strays = _strays(step, library)
+    if whole.is_partial or (not is_complete and _lacks_context(step, library)):
+        return None
+    if _is_in_doubt(step, whole, strays) or (integrated is not None and not integrated):
         return None
     claim = whole.reading.claim
     if not is_complete:
         claim = replace(claim, assume=[*whole.reading.customs, *claim.assume])
-    if not is_complete and engine.screen(claim) == "passes":
+    if not is_complete and not claim.statement.has_functions and engine.screen(claim) == "passes":
         return None
-    trials = [trial for trial in failed if not _is_in_doubt(step, trial) and _is_at_hand(step, trial, library)]
+    trials = [x for x in failed if not _is_in_doubt(step, x, strays) and _is_at_hand(step, x, library)]
     distinct = {_equations(trial): trial for trial in reversed(trials) if _may_be_near(trial)}
-    slips = (_slip_in(trial, engine) for trial in list(distinct.values())[::-1][:_MAX_CONTEXTS])
+    nearest = list(distinct.values())[::-1][:_MAX_CONTEXTS]
+    slips = (engine.find_slip(x.reading.claim, None, _Wanted(step, x.reading, strays, integrated)) for x in nearest)
     slip = next(filter(None, slips), None)
-    if slip is None and not is_complete:
+    if slip is None and (not is_complete or whole.reading.doubts):
         return None
     refutation = engine.check(claim)
     return Error(whole, refutation, slip) if refutation.verdict is Verdict.REFUTED else None
 
 
-def _is_in_doubt(step: Assertion, trial: Trial) -> bool:
+def _strays(step: Assertion, library: Library) -> set[Node]:
+    """Symbols that no context could explain: the text has them nowhere else, or with another shape in this display."""
+    near = library.assertions[max(0, step.number - 20) : step.number + 20]
+    beside = [other for other in near if other.occurrence is step.occurrence and other.is_step]
+    return {
+        key
+        for key in step.keys
+        if isinstance(key, Symbol)
+        and (
+            key.is_plain
+            and step.vocabulary.mentions[key.letter] == 1
+            or any(key in other.keys and other.ranks.get(key) != step.ranks.get(key) for other in beside)
+        )
+    }
+
+
+def _is_in_doubt(step: Assertion, trial: Trial, strays: Collection[Node]) -> bool:
     is_demoted = any(
         not rank and step.vocabulary.likely.get(key) for key, rank in step.ranks.items() if key in step.keys
     )
     reading = trial.reading
     has_unknowns = reading.unknowns and (step.occurrence.is_complete or not _has_only_bystanders(step, trial))
-    return bool(
-        has_unknowns or reading.doubts or reading.conventions or step.is_doubtful or is_demoted or not step.is_usable
-    )
+    doubts = [doubt for doubt in reading.doubts if not (strays and doubt == OTHER_PARAMETERS)]
+    return bool(has_unknowns or doubts or reading.conventions or step.is_doubtful or is_demoted or not step.is_usable)
 
 
 def _has_only_bystanders(step: Assertion, trial: Trial) -> bool:
@@ -112,26 +155,62 @@ def _may_be_near(trial: Trial) -> bool:
     comparison = statement.show
     if comparison.op != "eq" or any(other.is_equation for other in trial.context.facts):
         return True
-    left, right = (side.free.difference(statement.sizes) for side in comparison.args)
+    left, right = ({x for x in side.free if x.kind != "int"} for side in comparison.args)
     return len(left ^ right) <= 2 and not any(side.op == "var" for side in comparison.args)
 
 
-def _slip_in(trial: Trial, engine: Engine) -> Slip | None:
-    statement = parse(trial.reading.claim.show)
-    is_equation = isinstance(statement, syntax.Chain) and statement.operators == ("==",)
-    known = {difference(parse(text)) for text in trial.reading.premises}
+class _Wanted:
+    """Which edits would show a slip, and not a fact that went unsaid."""
 
-    def is_wanted(edit: Edit) -> bool:
-        if not is_equation and edit.kind != "direction":
+    def __init__(
+        self, step: Assertion, reading: Reading, strays: Collection[Node], integrated: Collection[Symbol] | None
+    ) -> None:
+        self._reading, self._statement = reading, parse(reading.claim.show)
+        self._known = {difference(parse(text)) for text in reading.premises}
+        self._strays = {name for name, key in reading.keys.items() if key in strays}
+        self._varying = integrated and {
+            name
+            for name, key in reading.keys.items()
+            for x in integrated
+            if mentions(key, x.letter) or (isinstance(key, Symbol) and x in step.vocabulary.depends.get(key, ()))
+        } | set(reading.claim.let)
+
+    def __call__(self, edit: Edit) -> bool:
+        statement = self._statement
+        if not (isinstance(statement, syntax.Chain) and statement.operators == ("==",)) and edit.kind != "direction":
             return False  # some edit weakens almost any bound until it holds
         terms = difference(edit.statement)
-        if terms in known or frozenset((term, -count) for term, count in terms) in known:
+        if terms in self._known or frozenset((term, -count) for term, count in terms) in self._known:
             return False  # two formulas that differ in one place are often two cases
-        # A symbol that stands on one side only has most likely been substituted for another.
-        return edit.kind != "symbol" or not trial.reading.unknowns and _symbols(edit.statement) == _symbols(statement)
+        if self._varying and not self._rescales(edit, self._varying):
+            return False
+        before, after = _symbols(statement), _symbols(edit.statement)
+        if edit.kind == "symbol" and self._strays & set.union(*before) - set.union(*after):
+            return True
+        # Any other symbol that stands on one side only has most likely been substituted for another.
+        return not self._reading.doubts and (edit.kind != "symbol" or not self._reading.unknowns and before == after)
 
-    return engine.find_slip(trial.reading.claim, None, is_wanted)
+    def _rescales(self, edit: Edit, varying: Collection[str]) -> bool:
+        """Whether it changes only a constant factor of an integrand of one sign, and so changes the integral too."""
+        before, after = (
+            [factor for side in sides_of(x) for factor in _factors(side) if _names(factor).intersection(varying)]
+            for x in (self._statement, edit.statement)
+        )
+        weights = [name for name, key in self._reading.keys.items() if is_weight(key)]
+        texts = list(map(to_text, before))
+        is_positive = (isinstance(x, syntax.Call) and x.function.name == "exp" or to_text(x) in weights for x in before)
+        return all(is_positive) and texts == list(map(to_text, after))
+
+
+def _factors(node: syntax.Node) -> list[syntax.Node]:
+    if isinstance(node, syntax.Chain) and set(node.operators) <= {"*", "/"}:
+        return [factor for operand in node.operands for factor in _factors(operand)]
+    return [node]
+
+
+def _names(node: syntax.Node) -> set[str]:
+    return {name.name for name in syntax.free_names(node)}
 
 
 def _symbols(statement: syntax.Node) -> list[set[str]]:
-    return [{name.name for name in syntax.free_names(side)} for side in sides_of(statement)]
+    return list(map(_names, sides_of(statement)))

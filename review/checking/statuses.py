@@ -1,9 +1,8 @@
 """The status of one step, from the engine's verdicts and from the step's place in the text."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import product
 
 from ...spec.language.text.parser import parse
 from ...spec.language.text.unparse import to_text
@@ -12,12 +11,13 @@ from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
 from ..context.facts import Context, Library, Surroundings
-from ..formulas.integrands import under_the_sign
-from ..formulas.tree import Ambiguous, Application, Comparison, Node, Quantity, Symbol, Unreadable, mentions
+from ..formulas.tree import Ambiguous, Application, Comparison, Quantity, Symbol, Unreadable
+from ..formulas.vocabulary import Ranks
 from .engine import Engine
 from .errors import Error, seek_error
-from .findings import Finding, Status
+from .findings import Finding, Premise, Status
 from .proving import Search, seek_proof
+from .reductions import Reduction, reductions_of
 from .trial import Trial, trial_of
 
 Pose = Callable[[Context], Trial]
@@ -46,23 +46,25 @@ class StepJudge:
         searches: dict[Pose, Search] = {pose: seek_proof(self._surroundings.contexts(), pose, self._engine)}
         if proved := searches[pose].proved:
             return self._proved(*proved)
-        if found := self._by_integrands(step.tree):
+        reductions = list(reductions_of(step, self._surroundings.leading_here()))
+        if found := next(filter(None, map(self._by_reduction, reductions)), None):
             return found
-        if closely := self._close_reading(step.tree, bare):
+        if closely := self._close_reading(step, bare):
             surroundings = Surroundings(replace(step, is_close=True), self._library, self._is_sound)
             searches[closely] = seek_proof(surroundings.contexts(), closely, self._engine)
             if proved := searches[closely].proved:
                 return self._proved(*proved)
         for reader, search in searches.items():
             if search.failed and (step.occurrence.is_complete or not self._introduces_a_name()):
-                whole = reader(self._surroundings.everything(lambda x: self._is_established(x) and not x.is_given))
+                whole = reader(self._everything(self._surroundings))
                 if error := seek_error(step, search.failed, whole, self._library, self._engine):
                     return self._error(error)
         return self._unsettled(bare, [pair for search in searches.values() for pair in search.unsettled])
 
-    def _close_reading(self, statement: Node, bare: Trial) -> Pose | None:
+    def _close_reading(self, step: Assertion, bare: Trial) -> Pose | None:
         """With integrals, moments and usual abbreviations written out, if it has any. Most steps do without."""
-        pose = cache(partial(trial_of, self._step, statement, library=self._library, is_close=True))
+        assert step.tree is not None
+        pose = cache(partial(trial_of, step, step.tree, library=self._library, is_close=True))
         try:
             reading = pose(Context()).reading
         except Unreadable:
@@ -86,20 +88,37 @@ class StepJudge:
             return self._with_premises(trial, Status.OPEN, "proved as read, but its rows might be joined otherwise")
         return replace(self._with_premises(trial, Status.HOLDS, how), trusts=result.trusts)
 
-    def _by_integrands(self, statement: Node) -> Finding | None:
-        if (opened := under_the_sign(statement, self._step.vocabulary)) is None:
-            return None
-        pointwise, variables = opened
-        surroundings = Surroundings(replace(self._step, tree=pointwise), self._library, self._is_sound)
-        contexts = (_at_every_point(context, variables) for context in surroundings.contexts())
+    def _by_reduction(self, reduction: Reduction) -> Finding | None:
+        step = replace(self._step, tree=reduction.statement, ranks=self._ranks_with(reduction.earlier))
+        surroundings = Surroundings(step, self._library, self._is_sound)
+        pose = cache(partial(trial_of, step, reduction.statement, library=self._library))
         try:
-            search = seek_proof(contexts, partial(trial_of, self._step, pointwise, library=self._library), self._engine)
+            closely = self._close_reading(step, pose(Context()))
         except Unreadable:
             return None
-        how = "the integrands are equal at every point, and the integrals are taken to exist"
-        if not variables:
-            how = "it holds at every outcome, if the expectations exist and factors outside them are not random"
-        return self._proved(*search.proved, how) if search.proved else None
+        searches = []
+        for reader in (pose, closely) if closely and closely(Context()).reading.conventions else (pose,):
+            searches.append(seek_proof(map(reduction.narrowed, surroundings.contexts()), reader, self._engine))
+            if proved := searches[-1].proved:
+                return self._through(reduction.earlier, self._proved(*proved, reduction.how))
+        if reduction.earlier or not searches[0].failed:
+            return None
+        whole = pose(reduction.narrowed(self._everything(surroundings)))
+        error = seek_error(step, searches[0].failed, whole, self._library, self._engine, reduction.variables)
+        return self._error(error) if error else None
+
+    def _ranks_with(self, earlier: Assertion | None) -> Ranks:
+        return (earlier.ranks if earlier else {}) | self._step.ranks
+
+    def _through(self, earlier: Assertion | None, finding: Finding) -> Finding:
+        if earlier is None or earlier.tree is None:
+            return finding
+        text = trial_of(earlier, earlier.tree, Context(), self._library).reading.claim.show
+        premise = Premise(text, earlier.at.file, earlier.at.line, not self._is_established(earlier))
+        return replace(finding, given=(premise, *finding.given))
+
+    def _everything(self, surroundings: Surroundings) -> Context:
+        return surroundings.everything(lambda other: self._is_established(other) and not other.is_given)
 
     def _is_sound(self, other: Assertion) -> bool:
         return self._status_of(other) is not Status.ERROR
@@ -141,13 +160,3 @@ class StepJudge:
         left = step.tree.left if isinstance(step.tree, Comparison) else None
         is_name = type(left) in (Symbol, Quantity, Application)
         return is_name and not self._surroundings.has_earlier_value(self._library.definitions[step].key)
-
-
-def _at_every_point(context: Context, variables: Collection[Symbol]) -> Context:
-    """What is said of a variable of integration elsewhere need not hold throughout, unless it defines a function."""
-    for other, variable in product(context.members, variables):
-        left = other.tree.left if isinstance(other.tree, Comparison) and other in context.definitions else None
-        is_general = isinstance(left, Quantity) and mentions(left, variable.letter)
-        if other.tree and mentions(other.tree, variable.letter) and not is_general:
-            context = context.without(other)
-    return context

@@ -13,7 +13,7 @@ from ..formulas.tree import Comparison, Node, Quantity, Symbol, Unreadable
 from ..formulas.vocabulary import Ranks, Vocabulary
 from ..source.passages import Passage
 from ..source.tokens import Token
-from .cues import Stance, is_consequence, is_denied, stance_after
+from .cues import Stance, is_consequence, is_denied, is_in_apposition, stance_after
 from .descriptions import Description, subjects
 from .outline import DISPLAY, Occurrence, outline
 from .symbols import learn
@@ -84,6 +84,8 @@ class _SectionReader:
     def read(self, occurrence: Occurrence, descriptions: Sequence[Description]) -> Iterator[Assertion]:
         is_inline, is_in_theorem = not occurrence.is_displayed, occurrence.place.is_statement
         stance = stance_after(occurrence.before, is_inline=is_inline, is_in_theorem=is_in_theorem)
+        if is_inline and is_in_apposition(occurrence.before, occurrence.after):
+            stance = Stance.SUPPOSED
         tokens = (token for chain in occurrence.chains for side in chain.sides for token in side)
         if (first := next(tokens, None)) is None:
             return

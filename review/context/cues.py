@@ -15,12 +15,13 @@ class Stance(Enum):
 _CUES = {
     Stance.CLAIMED: r"then|thus|hence|whence|therefore|so|such that|obtain\w*|gets?|ha(?:ve|s)|gives?|giving|yield\w*"
     r"|becomes?|follows|impl(?:y|ies)|shows?|rewrit\w+|reads?|finds?|see|leads?|holds|reduces?|simplifies|results?"
-    r"|means|since|because|arrives?|conclude|deduce|derive\w*|prove",
+    r"|means|since|because|arrives?|conclude|deduce|derive\w*|prove|(?<=, )we",
     Stance.NAMED: r"where|with|writ(?:e|ing)|put|(?<!a )(?<!the )(?<!this )(?<!data )set|using|fix|take",
     Stance.SUPPOSED: r"let|assum\w+|suppos\w+|consider|^\W*given|defin(?:e[sd]?|ing|ition)|denot\w+|model|introduc\w+"
     r"|hypothesis|requir\w+|subject to|satisf\w+",
     Stance.SOLVED: r"system of|solve|constraints?|conditions?|roots|solutions",
-    Stance.CASE: r"if|when(?:ever)?|unless|case|setting|putting|taking|substituting|plugging|choos\w+|example|until",
+    Stance.CASE: r"if|when(?:ever)?|unless|(?<!special )case|setting|putting|taking"
+    r"|substituting|plugging|choos\w+|example|until",
 }
 _ANY_CUE = re.compile(
     "|".join(rf"(?P<{stance.name}>(?<!\w)(?:{cue})\b)" for stance, cue in _CUES.items()), re.IGNORECASE
@@ -62,6 +63,11 @@ def _is_in_passing(words: str, cues: list[Stance]) -> bool:
         return False
     *_, last = _ANY_CUE.finditer(words)
     return bool(words[: last.start()].strip() and words[last.end() :].strip(" :,\n"))
+
+
+def is_in_apposition(before: str, after: str) -> bool:
+    """As in "the mean of the sum $S = a + b$ is", where the formula says what the words name."""
+    return bool(re.search(r"\bof the( [a-z-]+){1,3} $", before[-80:]) and re.match(r" (is|are)\b", after))
 
 
 def is_consequence(words: str) -> bool:

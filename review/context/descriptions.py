@@ -162,14 +162,16 @@ def _member(symbol: Symbol, texts: Written, known: Vocabulary) -> Iterator[Descr
 
 
 def _of_a_law(symbols: Sequence[Symbol], texts: Written, known: Vocabulary) -> Iterator[Description]:
-    cursor = Cursor(texts)
+    is_of_logarithm = content(texts[0], "mathrm") in ("ln", "log") if texts else False  # as in `ln N(μ, σ²)`
+    cursor = Cursor(texts[is_of_logarithm:])
     name = "".join(cursor.group()) if cursor.accept(r"\mathcal") else content(cursor.peek(), "mathrm") or cursor.peek()
     cursor.position += cursor.position == 0
     parts = split(cursor.group(), (",",))
     if (law := law_named(name, len(parts))) not in _RANGES or cursor.peek():
         return
     parameters = [parse(part, known) for part in parts]
-    yield from (Description(symbol, facts=(Call(f"law {law}", (symbol, *parameters)),)) for symbol in symbols)
+    for symbol in () if is_of_logarithm else symbols:
+        yield Description(symbol, facts=(Call(f"law {law}", (symbol, *parameters)),))
     for meaning, node in zip(_RANGES[law], parameters, strict=True):
         if meaning == "variance" and isinstance(node, Power) and node.exponent == Number("2"):
             meaning, node = "positive", node.base  # a standard deviation

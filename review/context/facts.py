@@ -9,8 +9,8 @@ from ..formulas.indexing import Definition
 from ..formulas.laws import is_law
 from ..formulas.quantities import definable, is_function, parameters_of
 from ..formulas.ranks import keys_of
-from ..formulas.tree import Application, Comparison, Node, Number, Quantity, Symbol, mentions
-from ..formulas.vocabulary import HOLE
+from ..formulas.tree import Application, Comparison, Derivative, Node, Number, Quantity, Symbol, mentions, walk
+from ..formulas.vocabulary import HOLE, Vocabulary
 from .assertions import Assertion
 
 _LOOK_BACK = 60  # assertions for each symbol, which keeps the work linear in the length of the paper
@@ -47,7 +47,7 @@ def definition_in(assertion: Assertion) -> Definition | None:
         is_general &= (
             left != Symbol("π") and left.letter != "I" and not (left.is_plain and left.letter in known.indices)
         )
-    elif isinstance(left, Application) and is_function(left, known):
+    elif isinstance(left, Application) and (is_function(left, known) or _is_pointwise(left, tree.right, known)):
         key, parameters = left.function, left.arguments
         hidden = {part for other in inside if isinstance(other, Symbol) for part in known.depends.get(other, ())}
         hidden |= {
@@ -71,6 +71,13 @@ def definition_in(assertion: Assertion) -> Definition | None:
         if is_general and key not in inside and len(symbols) == len(parameters)
         else None
     )
+
+
+def _is_pointwise(left: Application, right: Node, known: Vocabulary) -> bool:
+    """`g(X) = cX` makes `g` a function of the values of a random `X`, and not of its law."""
+    is_plain = not any(isinstance(part, Quantity) for part in walk(right))
+    is_varying = all(isinstance(x, Symbol) and x in walk(right) for x in left.arguments)
+    return is_plain and is_varying and known.indices.isdisjoint(left.function.subscript)
 
 
 class Library:
@@ -169,7 +176,7 @@ class Surroundings:
         yield self._completed(whole, [])
         first = self._unfolded(step.keys, [], given_first=True)
         yield self._completed(first, [])
-        for other in self._leading_here():
+        for other in self.leading_here():
             yield self._completed(self._unfolded(other.keys ^ step.keys, cited), [other])
             yield self._completed([], [other])
         if linking := self._linking(near):
@@ -226,7 +233,8 @@ class Surroundings:
     ) -> list[Assertion]:
         """Definitions of the keys and of what those use, in an order without circles."""
         chosen: dict[Node, Assertion] = {}
-        visited: set[Node] = set()
+        parts = walk(self._step.tree) if self._step.tree else ()
+        visited: set[Node] = {x.variable for x in parts if isinstance(x, Derivative)}  # which must stay free to vary
 
         def visit(key: Node, path: frozenset[Node]) -> None:
             if key in visited or len(chosen) + len(path) > _MAX_DEFINITIONS or (only is not None and key not in only):
@@ -271,7 +279,7 @@ class Surroundings:
             found += self._usable(x for x in laws if x.tree and next(keys_of(x.tree, x.vocabulary)) == key)[:1]
         return found
 
-    def _leading_here(self) -> list[Assertion]:
+    def leading_here(self) -> list[Assertion]:
         """The equation just before a new line, and the latest that share a side with it."""
         step = self._step
         if not isinstance(step.tree, Comparison) or not step.is_first_link:

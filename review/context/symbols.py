@@ -1,9 +1,12 @@
 """Learning a section's vocabulary from what it declares and from how it uses its symbols."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from ..formulas.densities import density_in
 from ..formulas.laws import MATRIX_NORMAL
 from ..formulas.layout import written
 from ..formulas.operations import MINUS_ONE
@@ -39,6 +42,7 @@ _ORDERS = ("<", "≤", ">", "≥")
 def learn(section: Sequence[Occurrence], earlier: Vocabulary) -> tuple[Vocabulary, list[list[Description]]]:
     """Also what each occurrence says of its symbols. What earlier sections said is only likely here."""
     known = Vocabulary(
+        mentions=earlier.mentions + Counter(_letters(section)),
         functions=set(earlier.functions),
         indices=set(earlier.indices),
         families=set(earlier.families),
@@ -66,6 +70,13 @@ def learn(section: Sequence[Occurrence], earlier: Vocabulary) -> tuple[Vocabular
     _note_dependence(comparisons, known)
     _note_ranks(comparisons, known)
     return known, descriptions
+
+
+def _letters(section: Sequence[Occurrence]) -> Iterator[str]:
+    """Also those that stand alone in the prose, where mathematics is not always marked."""
+    for occurrence in section:
+        yield from (token.text for chain in occurrence.chains for side in chain.sides for token in side)
+        yield from re.findall(r"\b\w\b", f"{occurrence.before} {occurrence.after}")
 
 
 def _sides(section: Sequence[Occurrence], known: Vocabulary) -> Iterator[Node]:
@@ -125,6 +136,8 @@ def _note_uses(side: Node, known: Vocabulary) -> None:
                 known.differentials.add(node.variable)
             case Moment(arguments=(Symbol() as symbol,)):
                 known.random.add(known.key(symbol))
+            case Quantity() if (density := density_in(node)) and not density.given:
+                known.joints.setdefault(density.joint, node.written)
             case Call(name="binomial" | "factorial"):
                 known.integers |= {symbol for part in node.arguments for symbol in _counts(part, known)}
             case Call(name="zeros" | "ones"):

@@ -1,7 +1,10 @@
 """Two integrals over one range are equal if their integrands are. The same goes for expectations."""
 
 from dataclasses import replace
+from itertools import chain
 
+from .cursor import normalised
+from .densities import density_in
 from .tree import (
     Call,
     Comparison,
@@ -20,12 +23,14 @@ from .tree import (
 )
 from .vocabulary import Vocabulary
 
+Path = tuple[Written, ...]
+
 
 def under_the_sign(statement: Node, vocabulary: Vocabulary) -> tuple[Node, set[Symbol]] | None:
     """An equation that implies the statement if it holds at every point, and the variables of integration.
 
     Each integral in which the statement is linear becomes its integrand times an unknown weight. That is the same for
-    integrals over the same range, nested in the same way.
+    integrals over the same range.
     """
     if not isinstance(statement, Comparison) or statement.sign != "=":
         return None
@@ -35,6 +40,11 @@ def under_the_sign(statement: Node, vocabulary: Vocabulary) -> tuple[Node, set[S
     if not openers[0].weights or openers[0].weights != openers[1].weights:
         return None
     return Comparison("=", left, right), openers[0].variables
+
+
+def is_weight(key: Node) -> bool:
+    """No quantity of a text starts with two letters."""
+    return type(key) is Quantity and key.written[0] == "d" and key.written[1].isalpha()
 
 
 def _inside_equal_calls(left: Node, right: Node) -> tuple[Node, Node]:
@@ -50,14 +60,17 @@ class _Opener:
         self.weights: set[Written] = set()
         self.variables: set[Symbol] = set()
 
-    def opened(self, node: Node, path: Written, factors: tuple[Node, ...]) -> Node:
+    def opened(self, node: Node, path: Path, factors: tuple[Node, ...]) -> Node:
         """`path` spells the integrals around the node, and `factors` multiply it from outside."""
+        match _as_integral(node):
+            case Integral(variable=x) as integral if not any(mentions(factor, x.letter) for factor in factors):
+                self.variables.add(x)
+                return self._weighted(integral.body, (*path, _measure(integral)), factors)
+            case Moment(name="E", arguments=(body,), law=law) if not path and not any(
+                map(self._may_be_random, factors)
+            ):
+                return self._weighted(body, (("d", "P", *law),), factors)
         match node:
-            case Integral() if not any(mentions(factor, node.variable.letter) for factor in factors):
-                self.variables.add(node.variable)
-                return self._weighted(node.body, (*path, "d", node.variable.letter, *node.frame), factors)
-            case Moment(name="E", arguments=(body,)) if not path and not any(map(self._may_be_random, factors)):
-                return self._weighted(body, ("d", "P", *node.law), factors)
             case Sum():
                 return replace(node, terms=tuple(self.opened(term, path, factors) for term in node.terms))
             case Call(name="trace" | "transpose", arguments=(inside,)):
@@ -72,12 +85,32 @@ class _Opener:
                 return replace(node, body=self.opened(node.body, path, (*factors, last)))
         return node
 
-    def _weighted(self, body: Node, path: Written, factors: tuple[Node, ...]) -> Node:
-        self.weights.add(path)
-        return Product((self.opened(body, path, factors), Quantity(path)))
+    def _weighted(self, body: Node, path: Path, factors: tuple[Node, ...]) -> Node:
+        *outer, own = path
+        is_rectangle = not any(x[1] in own or own[1] in x for x in outer)
+        weight = own if is_rectangle else tuple(chain(*path))  # weights commute, which is Fubini's theorem
+        self.weights.add(weight)
+        return Product((self.opened(body, path, factors), Quantity(weight)))
 
     def _may_be_random(self, factor: Node) -> bool:
         return not isinstance(factor, Moment) and any(mentions(factor, x.letter) for x in self._known.random)
+
+
+def _as_integral(node: Node) -> Node:
+    """A mean under a density `q(x)` is the integral of its product with that, over all `x`."""
+    if isinstance(node, Moment) and node.name == "E" and len(node.arguments) == 1 and node.law:
+        weight = Quantity(normalised(node.law))
+        if (density := density_in(weight)) and len(density.variables) == len(density.variables[0]) == 1:
+            return Integral(node.written, Symbol(*density.variables[0]), (), (), Product((weight, *node.arguments)))
+    return node
+
+
+def _measure(integral: Integral) -> Written:
+    """The set that bears the variable's own letter, as `Θ` does for `θ`, is by custom the set of all its values."""
+    x = integral.variable
+    named = {text for text in integral.frame if text not in (r"\int", "_", "{", "}", r"\mathcal", r"\mathrm{d}", "d")}
+    is_whole = x.is_plain and x.letter.islower() and named <= {x.letter, x.letter.upper()} and not integral.limits
+    return ("d", x.letter, *(() if is_whole else integral.frame))
 
 
 def _has_mean(node: Node) -> bool:

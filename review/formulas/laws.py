@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .translator import Translator
 
 MATRIX_NORMAL = "MatrixNormal"
+OTHER_PARAMETERS = "the parameters of a law may be meant otherwise"
 _SPELLINGS = {
     "Normal": r"n(orm(al)?)?",
     "Gamma": r"gam(ma)?",
@@ -44,7 +45,7 @@ def is_law(node: Node | None) -> bool:
 
 def density(writer: Translator, name: str, node: Call) -> Value:
     """With the parameters of the claim language, so with variances and rates."""
-    writer.doubts[f"the parameters of the law `{name}` may be meant otherwise"] = None
+    writer.doubts[OTHER_PARAMETERS] = None
     values = [writer.value(argument) for argument in node.arguments]
     if name == MATRIX_NORMAL or (name == "Normal" and values[0].rank):
         return _of_a_normal_array(writer, *values)
@@ -65,7 +66,7 @@ def density(writer: Translator, name: str, node: Call) -> Value:
 
 
 def has_law(writer: Translator, name: str, node: Call) -> Value:
-    writer.doubts[f"the parameters of the law `{name}` may be meant otherwise"] = None
+    writer.doubts[OTHER_PARAMETERS] = None
     value, *parameters = map(writer.value, node.arguments)
     if value.rank and name == "Normal":
         _fit_normal(writer, value, *parameters)

@@ -308,10 +308,16 @@ class _Parser(Cursor):
             while len(factors) > 1 and not mentions(factors[-1], index):
                 after.insert(0, factors.pop())
             is_divided = isinstance(body, Quotient) and "/" in outside(self.texts[start : self.position])
-            if (after and not isinstance(after[0], Fold)) or is_divided:
+            is_set_off = len(factors) == 1 and self.texts[first] in _BRACKETS and self._is_lone_bracket(first)
+            if (after and not isinstance(after[0], Fold) and not is_set_off) or is_divided:
                 raise Ambiguous("it is not clear how far `\\prod` reaches")
         body = _product(factors) if after else body
         return _product([Fold(name, index, limits, () if upper else lower[2:] or lower, body), *after])
+
+    def _is_lone_bracket(self, place: int) -> bool:
+        """Whether the bracket that opens there is needed only to end an operator: it holds no sum, and has no power."""
+        cursor = Cursor(self.texts[place:])
+        return not {"+", "-"} & set(outside(cursor.group())) and cursor.peek() not in ("^", "_", "!")
 
     def _integral(self, start: int) -> Node:
         (lower, upper), first = self.scripts(), self.position
@@ -329,7 +335,9 @@ class _Parser(Cursor):
         frame, inside = (*self.texts[start:first], *self.texts[last : self.position]), self.texts[first:last]
         ends = (lower, upper) if upper else (("-", "∞"), ("∞",)) if lower == (r"\mathbb", "{", "R", "}") else ()
         if multiplicity > 1:
-            return Quantity(self.since(start))
+            nested = (*[r"\int"] * multiplicity, *self.texts[first : self.position])
+            node = Quantity(()) if lower or upper else self._inner(nested)
+            return replace(node, written=self.since(start)) if isinstance(node, Quantity) else node
         return self._or_quantity(
             start,
             lambda written: Integral(written, variable, tuple(map(self._inner, ends)), frame, self._inner(inside)),

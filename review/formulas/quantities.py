@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...spec.language.core.precedence import ATOM
+from .densities import by_product_rule, density_in
 from .tree import (
     INFINITY,
     Application,
@@ -27,7 +28,7 @@ from .tree import (
     spelling,
     walk,
 )
-from .values import Binder, Mismatch, Value, call, scalar
+from .values import Binder, Mismatch, Value, call, divided, scalar
 from .vocabulary import HOLE, VECTOR, Vocabulary
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def translated(writer: Translator, node: Quantity) -> Value:
         exact = _derivative(writer, node)
     elif writer.is_close and Quantity(node.written) not in writer.abbreviations:
         exact = _moment(writer, node) if isinstance(node, Moment) else _integral_or_limit(writer, node)
+        exact = exact or _conditional_density(writer, node)
     return exact or _unknown(writer, node)
 
 
@@ -123,6 +125,17 @@ def _is_defined_function(writer: Translator, node: Node) -> bool:
     )
 
 
+def _conditional_density(writer: Translator, node: Quantity) -> Value | None:
+    if (density := density_in(node)) is None or not density.given or writer.ranks.get(Quantity(node.written)):
+        return None
+    quotient = by_product_rule(density, writer.vocabulary)
+    top, bottom = writer.value(quotient.top), writer.value(quotient.bottom)
+    writer.require(bottom, "> 0")
+    value = divided(top, bottom)
+    writer.conventions[f"`{spelling(node.written)}` is {value.text}"] = None
+    return value
+
+
 def _derivative(writer: Translator, node: Derivative) -> Value | None:
     """Exact only where all dependence on the variable is in plain sight."""
     known, parts = writer.vocabulary, list(walk(node.body))
@@ -134,7 +147,9 @@ def _derivative(writer: Translator, node: Derivative) -> Value | None:
     is_plain = node.variable not in writer.bound and not known.split(node.variable)[1]
     if is_hidden or not is_plain or node.variable not in keys or node.variable in writer.abbreviations:
         return None
-    if node.variable in known.integers or any(node.variable in known.depends.get(key, ()) for key in keys):
+    if node.variable in known.integers or any(
+        node.variable in known.depends.get(x, ()) for x in keys - {node.variable}
+    ):
         return None
     variable, body = writer.value(node.variable), writer.value(node.body)
     return None if body.rank else call("diff", body, variable, shape=variable.shape)

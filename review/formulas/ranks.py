@@ -62,7 +62,7 @@ def _options(key: Node, known: Vocabulary, has_arrays: bool) -> list[int]:
     if key in known.declared:
         return [known.declared[key]]
     if not isinstance(key, Symbol):
-        return [SCALAR, VECTOR, MATRIX]
+        return sorted([SCALAR, VECTOR, MATRIX], key=lambda rank: rank != known.likely.get(key))
     if key in known.integers or len(key.letter) > 1 or (key == Symbol("π")):
         return [SCALAR]
     is_capital = key.letter.isupper()

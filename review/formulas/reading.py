@@ -26,6 +26,7 @@ class Reading:
     conventions: tuple[str, ...]  # definitions that the text does not give, and that are usual
     doubts: tuple[str, ...]
     customs: tuple[str, ...]  # what an author might take for granted: positive numbers, and symmetric matrices
+    keys: Mapping[str, Node]  # for each variable of the claim
 
 
 def read(
@@ -89,9 +90,10 @@ def read(
         tuple(conditions),
         tuple(forced),
         writer.unknowns,
-        tuple(written[key] for key in writer.abbreviations if key not in own),
+        (*(written[key] for key in writer.abbreviations if key not in own), *writer.conventions),
         tuple(writer.doubts),
         tuple(_customs(writer)),
+        {variable.name: key for key, variable in writer.variables.items()},
     )
 
 

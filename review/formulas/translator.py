@@ -75,6 +75,7 @@ class Translator:
         self.bound: dict[Symbol, Binder] = {}
         self.conditions: dict[str, None] = {}  # that make everything defined
         self.unknowns: dict[str, str] = {}  # quantities that stand as one unknown, with their TeX
+        self.conventions: dict[str, None] = {}  # what was taken as usual, apart from abbreviations
         self.doubts: dict[str, None] = {}  # why a counterexample might be one to the reading alone
 
     def statement(self, node: Node) -> str:

@@ -1,5 +1,6 @@
 """What is known of the symbols in one section of a paper. `context.symbols` fills it in."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from .tree import Node, Symbol, Written
@@ -13,6 +14,7 @@ Ranks = dict[Node, int]
 
 @dataclass
 class Vocabulary:
+    mentions: Counter[str] = field(default_factory=Counter)  # how often each letter stands in a formula
     alone: set[Symbol] = field(default_factory=set)  # seen as a value, with no bracket after it
     applied: set[Symbol] = field(default_factory=set)  # seen before a bracket that a product would not need
     arguments: dict[Symbol, set[Written]] = field(default_factory=dict)  # each way in which a name is applied
@@ -25,6 +27,7 @@ class Vocabulary:
     random: set[Symbol] = field(default_factory=set)
     constants: set[Symbol] = field(default_factory=set)  # said to be fixed, or a parameter of a law
     depends: dict[Symbol, set[Symbol]] = field(default_factory=dict)  # what each defined symbol is made of
+    joints: dict[tuple[str, frozenset[Written]], Written] = field(default_factory=dict)  # densities, as first spelled
     lengths: dict[Node, tuple[Node | None, ...]] = field(default_factory=dict)  # as declared, one for each axis
     declared: Ranks = field(default_factory=dict)
     arrays: set[Node] = field(default_factory=set)  # by their font or by a transpose, whatever their rank

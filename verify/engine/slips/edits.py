@@ -32,9 +32,18 @@ class Edit:
 
 def edits_of(statement: Node, symbols: Sequence[str]) -> list[Edit]:
     """Those of later parts come first, since a conclusion is more often wrong than its starting point."""
-    found = sorted(_within(statement, symbols, is_term=False), key=lambda edit: KINDS.index(edit.kind))
+    named = [*(syntax.Name(_NOWHERE, name) for name in symbols), *dict.fromkeys(_entries(statement, symbols))]
+    found = sorted(_within(statement, named, is_term=False), key=lambda edit: KINDS.index(edit.kind))
     found += _repeated(statement, found)
     return list({edit.statement: edit for edit in reversed(found)}.values())[::-1]
+
+
+def _entries(node: Node, symbols: Sequence[str]) -> Iterator[Node]:
+    """One that no sum runs over, such as `y[i]`, stands in print as one symbol."""
+    if isinstance(node, syntax.Index) and all(name.name in symbols for name in syntax.free_names(node)):
+        yield node
+    for _, _, child in _children(node):
+        yield from _entries(child, symbols)
 
 
 def _repeated(statement: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
@@ -88,7 +97,7 @@ def _gather(node: Node, sign: int, terms: Counter[Hashable]) -> None:
         terms[node] += sign
 
 
-def _within(node: Node, symbols: Sequence[str], *, is_term: bool, role: str = "") -> Iterator[Edit]:
+def _within(node: Node, symbols: Sequence[Node], *, is_term: bool, role: str = "") -> Iterator[Edit]:
     for kind, after in _at(node, symbols, role):
         yield Edit(kind, node, after, after)
     has_terms = isinstance(node, Chain) and level(node) in (COMPARISON, SUM)
@@ -118,7 +127,7 @@ def _children(node: Node) -> Iterator[tuple[str, int | None, Node]]:
             yield from ((name, place, child) for place, child in enumerate(value) if isinstance(child, Node))
 
 
-def _at(node: Node, symbols: Sequence[str], role: str) -> Iterator[tuple[str, Node]]:
+def _at(node: Node, symbols: Sequence[Node], role: str) -> Iterator[tuple[str, Node]]:
     if role in ("index", "limit", "exponent") and not isinstance(node, syntax.Slice):
         kind = "bound" if role == "limit" else role
         shifted = (_shifted(node, by) for by in (1, -1))
@@ -136,7 +145,7 @@ def _at(node: Node, symbols: Sequence[str], role: str) -> Iterator[tuple[str, No
         case syntax.Transpose():
             yield "transpose", node.matrix
         case syntax.Name():
-            yield from (("symbol", syntax.Name(_NOWHERE, name)) for name in symbols if name != node.name in symbols)
+            yield from (("symbol", other) for other in symbols if other != node in symbols)
             yield "transpose", syntax.Transpose(_NOWHERE, node)
         case syntax.Call(arguments=(argument,)) if node.function.name in ("exp", "sin", "sinh", "tanh"):
             yield "sign", replace(node, arguments=(_negated(argument),))
