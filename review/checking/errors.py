@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from ...spec.language.text import syntax
+from ...spec.language.text.claim import Claim
 from ...spec.language.text.parser import parse
 from ...spec.language.text.unparse import to_text
 from ...verify.engine.slips.edits import Edit, difference, sides_of
@@ -48,17 +50,17 @@ def seek_error(
     whole: Trial,
     library: Library,
     engine: Engine,
-    integrated: Collection[Symbol] | None = None,
+    integrated: Collection[Symbol] = (),
 ) -> Error | None:
     """`failed` are the trials with a counterexample, smallest first. `whole` has all that a witness must meet.
 
     With `integrated`, the step is about integrands in those variables, and may differ where the integrals do not.
     """
-    is_complete = step.occurrence.is_complete and integrated is None
+    is_complete = step.occurrence.is_complete and not integrated
     strays = _strays(step, library)
     if whole.is_partial or (not is_complete and _lacks_context(step, library)):
         return None
-    if _is_in_doubt(step, whole, strays) or (integrated is not None and not integrated):
+    if _is_in_doubt(step, whole, strays):
         return None
     claim = whole.reading.claim
     if not is_complete:
@@ -68,12 +70,24 @@ def seek_error(
     trials = [x for x in failed if not _is_in_doubt(step, x, strays) and _is_at_hand(step, x, library)]
     distinct = {_equations(trial): trial for trial in reversed(trials) if _may_be_near(trial)}
     nearest = list(distinct.values())[::-1][:_MAX_CONTEXTS]
-    slips = (engine.find_slip(x.reading.claim, None, _Wanted(step, x.reading, strays, integrated)) for x in nearest)
+    slips = (
+        engine.find_slip(_defined_as(x, whole), None, _Wanted(step, x.reading, strays, integrated)) for x in nearest
+    )
     slip = next(filter(None, slips), None)
     if slip is None and (not is_complete or whole.reading.doubts):
         return None
     refutation = engine.check(claim)
     return Error(whole, refutation, slip) if refutation.verdict is Verdict.REFUTED else None
+
+
+def _defined_as(trial: Trial, whole: Trial) -> Claim:
+    """With what the related formulas need to be defined, which a mended step may need too."""
+    reading, claim = trial.reading, trial.reading.claim
+    shared = {name for name, key in reading.keys.items() if whole.reading.keys.get(name) == key}
+    shared = {name for name in shared if claim.vars[name] == whole.reading.claim.vars[name]}
+    own = {*whole.reading.claim.vars, *(head.partition("(")[0] for head in whole.reading.claim.let)}
+    more = [text for text in whole.reading.conditions if _names(parse(text)) & own <= shared]
+    return replace(claim, assume=list(dict.fromkeys([*claim.assume, *more])))
 
 
 def _strays(step: Assertion, library: Library) -> set[Node]:
@@ -163,17 +177,16 @@ class _Wanted:
     """Which edits would show a slip, and not a fact that went unsaid."""
 
     def __init__(
-        self, step: Assertion, reading: Reading, strays: Collection[Node], integrated: Collection[Symbol] | None
+        self, step: Assertion, reading: Reading, strays: Collection[Node], integrated: Collection[Symbol]
     ) -> None:
         self._reading, self._statement = reading, parse(reading.claim.show)
         self._known = {difference(parse(text)) for text in reading.premises}
         self._strays = {name for name, key in reading.keys.items() if key in strays}
-        self._varying = integrated and {
-            name
-            for name, key in reading.keys.items()
-            for x in integrated
-            if mentions(key, x.letter) or (isinstance(key, Symbol) and x in step.vocabulary.depends.get(key, ()))
-        } | set(reading.claim.let)
+        self._is_of_integrands = bool(integrated)
+        self._varying = {head.partition("(")[0] for head in reading.claim.let}  # may depend on a variable
+        for (name, key), x in product(reading.keys.items(), integrated):
+            if mentions(key, x.letter) or (isinstance(key, Symbol) and x in step.vocabulary.depends.get(key, ())):
+                self._varying.add(name)
 
     def __call__(self, edit: Edit) -> bool:
         statement = self._statement
@@ -182,7 +195,7 @@ class _Wanted:
         terms = difference(edit.statement)
         if terms in self._known or frozenset((term, -count) for term, count in terms) in self._known:
             return False  # two formulas that differ in one place are often two cases
-        if self._varying and not self._rescales(edit, self._varying):
+        if self._is_of_integrands and not self._rescales(edit):
             return False
         before, after = _symbols(statement), _symbols(edit.statement)
         if edit.kind == "symbol" and self._strays & set.union(*before) - set.union(*after):
@@ -190,10 +203,10 @@ class _Wanted:
         # Any other symbol that stands on one side only has most likely been substituted for another.
         return not self._reading.doubts and (edit.kind != "symbol" or not self._reading.unknowns and before == after)
 
-    def _rescales(self, edit: Edit, varying: Collection[str]) -> bool:
+    def _rescales(self, edit: Edit) -> bool:
         """Whether it changes only a constant factor of an integrand of one sign, and so changes the integral too."""
         before, after = (
-            [factor for side in sides_of(x) for factor in _factors(side) if _names(factor).intersection(varying)]
+            [factor for side in sides_of(x) for factor in _factors(side) if _names(factor) & self._varying]
             for x in (self._statement, edit.statement)
         )
         weights = [name for name, key in self._reading.keys.items() if is_weight(key)]

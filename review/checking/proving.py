@@ -51,10 +51,12 @@ def seek_proof(contexts: Iterable[Context], pose: Callable[[Context], Trial], en
 
 
 def _smallest(trial: Trial, pose: Callable[[Context], Trial], engine: Engine) -> Trial:
-    """Leave out whatever the step seems to do without."""
-    if trial.context.members and engine.screen((bare := pose(Context())).reading.claim) == "passes":
+    """Leave out whatever the step seems to do without, but no sign that the laws of logarithms and roots may need."""
+    needs_signs = any(call in trial.reading.claim.show for call in ("log(", "sqrt("))
+    needed = [other for other in trial.context.facts if needs_signs and other.is_given and not other.is_equation]
+    if trial.context.members and not needed and engine.screen((bare := pose(Context())).reading.claim) == "passes":
         return bare
-    for member in reversed(trial.context.members):
+    for member in reversed([other for other in trial.context.members if other not in needed]):
         smaller = pose(trial.context.without(member))
         if engine.screen(smaller.reading.claim) == "passes":
             trial = smaller

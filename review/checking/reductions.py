@@ -1,4 +1,4 @@
-"""Simpler statements from which a step follows: about its integrands, or about the arguments of one operator."""
+"""Simpler statements from which a step follows: about its integrands, its arguments, or the line before."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ class Reduction:
     variables: set[Symbol]  # it must hold at each of their values
     how: str
     earlier: Assertion | None  # the equation through which one side of the step was replaced
+    is_of_integrands: bool = False
 
     def narrowed(self, context: Context) -> Context:
         """What is said of one of the variables elsewhere need not hold throughout, unless it defines a function."""
@@ -42,6 +43,8 @@ def reductions_of(step: Assertion, leading_here: Sequence[Assertion]) -> Iterato
             how = "the integrands are equal at every point, and the integrals are taken to converge absolutely"
             if not opened[1]:
                 how = "it holds at every outcome, if the expectations exist and factors outside them are not random"
-            yield Reduction(*opened, how, earlier)
+            yield Reduction(*opened, how, earlier, is_of_integrands=bool(opened[1]))
         elif arguments := equal_arguments(statement, step.vocabulary):
             yield Reduction(*arguments, "both sides apply one operator, to equal arguments", earlier)
+        elif restated and earlier is restated[0][1]:
+            yield Reduction(statement, set(), "it goes on from an earlier line with the same left side", earlier)

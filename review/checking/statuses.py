@@ -11,6 +11,7 @@ from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
 from ..context.facts import Context, Library, Surroundings
+from ..formulas.densities import is_product_rule
 from ..formulas.tree import Ambiguous, Application, Comparison, Quantity, Symbol, Unreadable
 from ..formulas.vocabulary import Ranks
 from .engine import Engine
@@ -63,7 +64,8 @@ class StepJudge:
 
     def _close_reading(self, step: Assertion, bare: Trial) -> Pose | None:
         """With integrals, moments and usual abbreviations written out, if it has any. Most steps do without."""
-        assert step.tree is not None
+        if step.tree is None or is_product_rule(step.tree):  # which must not be its own proof
+            return None
         pose = cache(partial(trial_of, step, step.tree, library=self._library, is_close=True))
         try:
             reading = pose(Context()).reading
@@ -101,7 +103,7 @@ class StepJudge:
             searches.append(seek_proof(map(reduction.narrowed, surroundings.contexts()), reader, self._engine))
             if proved := searches[-1].proved:
                 return self._through(reduction.earlier, self._proved(*proved, reduction.how))
-        if reduction.earlier or not searches[0].failed:
+        if reduction.earlier or not reduction.is_of_integrands or not searches[0].failed:
             return None
         whole = pose(reduction.narrowed(self._everything(surroundings)))
         error = seek_error(step, searches[0].failed, whole, self._library, self._engine, reduction.variables)

@@ -1,7 +1,9 @@
 """Everything that a document asserts, in reading order: its steps, and the facts in its prose."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -11,7 +13,7 @@ from ..formulas.parser import parse
 from ..formulas.ranks import infer_ranks, keys_of
 from ..formulas.tree import Comparison, Node, Quantity, Symbol, Unreadable
 from ..formulas.vocabulary import Ranks, Vocabulary
-from ..source.passages import Passage
+from ..source.passages import Passage, Words
 from ..source.tokens import Token
 from .cues import Stance, is_consequence, is_denied, is_in_apposition, stance_after
 from .descriptions import Description, subjects
@@ -64,7 +66,8 @@ class Assertion:
 
 def assertions_of(passages: Sequence[Passage]) -> list[Assertion]:
     found: list[Assertion] = []
-    vocabulary = Vocabulary()
+    prose = " ".join(passage.text for passage in passages if isinstance(passage, Words))
+    vocabulary = Vocabulary(mentions=Counter(re.findall(r"\b\w\b", prose)))  # mathematics is not always marked
     for _, group in groupby(outline(passages), key=lambda occurrence: occurrence.place.section):
         section = list(group)
         vocabulary, descriptions = learn(section, vocabulary)
@@ -149,7 +152,7 @@ class _SectionReader:
                 others = [x for x in subjects(chains, place, self._known) if x != link.tree.left]
                 yield from (self._typed(replace(link, is_step=False), replace(link.tree, left=x)) for x in others)
             links.append(link)
-            yield from self._joined(links)
+            yield from self._joined(links, sides[number + 1 - len(links)], sides[number + 1])
 
     def _compare(self, link: Assertion, sign: str, left: list[Token], right: list[Token]) -> None:
         lines = [token.line for token in (*left, link.at, *right) if token.file == link.at.file]
@@ -170,14 +173,16 @@ class _SectionReader:
             assertion.tree, assertion.problem = None, problem
         return assertion
 
-    def _joined(self, links: Sequence[Assertion]) -> Iterator[Assertion]:
-        """What a chain says of its two ends."""
-        first, last = links[0], links[-1]
-        signs = {link.at.text for link in links} - set("=≔≕")
+    def _joined(self, links: Sequence[Assertion], start: list[Token], end: list[Token]) -> Iterator[Assertion]:
+        """What a chain says of its two ends, even if a side between them is not read."""
+        last, signs = links[-1], {link.at.text for link in links} - set("=≔≕")
         is_ordered = signs <= set("<≤") or signs <= set(">≥")
-        if len(links) > 1 and is_ordered and isinstance(first.tree, Comparison) and isinstance(last.tree, Comparison):
+        if len(links) > 1 and is_ordered and start and end and last.is_usable:
             joined = replace(last, is_step=False, links=tuple(links), is_given=all(link.is_given for link in links))
-            yield self._typed(joined, Comparison(min(signs, default="="), first.tree.left, last.tree.right))
+            joined.problem = None
+            with suppress(Unreadable):
+                ends = parse(written(start), self._known), parse(written(end), self._known)
+                yield self._typed(joined, Comparison(min(signs, default="="), *ends))
 
 
 def _is_put_forward(link: Assertion, stance: Stance, is_first_chain: bool) -> bool:

@@ -15,12 +15,12 @@ class Stance(Enum):
 _CUES = {
     Stance.CLAIMED: r"then|thus|hence|whence|therefore|so|such that|obtain\w*|gets?|ha(?:ve|s)|gives?|giving|yield\w*"
     r"|becomes?|follows|impl(?:y|ies)|shows?|rewrit\w+|reads?|finds?|see|leads?|holds|reduces?|simplifies|results?"
-    r"|means|since|because|arrives?|conclude|deduce|derive\w*|prove|(?<=, )we",
+    r"|(?<!the )(?<!sample )means|since|because|arrives?|conclude|deduce|derive\w*|prove|(?<=, )we",
     Stance.NAMED: r"where|with|writ(?:e|ing)|put|(?<!a )(?<!the )(?<!this )(?<!data )set|using|fix|take",
     Stance.SUPPOSED: r"let|assum\w+|suppos\w+|consider|^\W*given|defin(?:e[sd]?|ing|ition)|denot\w+|model|introduc\w+"
     r"|hypothesis|requir\w+|subject to|satisf\w+",
     Stance.SOLVED: r"system of|solve|constraints?|conditions?|roots|solutions",
-    Stance.CASE: r"if|when(?:ever)?|unless|(?<!special )case|setting|putting|taking"
+    Stance.CASE: r"if|when(?:ever)?|unless|case(?! of\b)|in (?:the )?case|setting|putting|taking"
     r"|substituting|plugging|choos\w+|example|until",
 }
 _ANY_CUE = re.compile(

@@ -1,6 +1,5 @@
 """Learning a section's vocabulary from what it declares and from how it uses its symbols."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -73,10 +72,8 @@ def learn(section: Sequence[Occurrence], earlier: Vocabulary) -> tuple[Vocabular
 
 
 def _letters(section: Sequence[Occurrence]) -> Iterator[str]:
-    """Also those that stand alone in the prose, where mathematics is not always marked."""
-    for occurrence in section:
-        yield from (token.text for chain in occurrence.chains for side in chain.sides for token in side)
-        yield from re.findall(r"\b\w\b", f"{occurrence.before} {occurrence.after}")
+    chains = (chain for occurrence in section for chain in occurrence.chains)
+    return (token.text for chain in chains for side in chain.sides for token in side)
 
 
 def _sides(section: Sequence[Occurrence], known: Vocabulary) -> Iterator[Node]:

@@ -20,15 +20,12 @@ def equal_arguments(statement: Node, vocabulary: Vocabulary) -> tuple[Node, set[
     is_density = head[:1] and head[0] in DENSITIES and not set(marks) & set(_RELATIONS)
     if not head or head != other_head or marks != _separators(second) or is_density:
         return None
-    pairs = [
-        pair for pair in zip(split(first, _SEPARATORS), split(second, _SEPARATORS), strict=True) if len({*pair}) > 1
-    ]
     try:
-        sides = [tuple(parse(texts, vocabulary) for texts in side) for side in zip(*pairs, strict=True)]
+        sides = [tuple(parse(texts, vocabulary) for texts in split(side, _SEPARATORS)) for side in (first, second)]
     except Unreadable:
         return None
     bound = {Symbol(text) for text in head[head.index("_") :] if is_letter(text)} if "_" in head else set()
-    return (Comparison("=", *(Matrix(1, side) for side in sides)), bound) if pairs else None
+    return Comparison("=", *(Matrix(1, side) for side in sides)), bound
 
 
 def _applied(written: Written) -> tuple[Written, Written]:

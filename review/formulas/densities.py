@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .cursor import Cursor, split
-from .tree import Node, Quantity, Quotient, Written
+from .tree import Node, Quantity, Quotient, Symbol, Written, walk
 from .vocabulary import DENSITIES, Vocabulary
 
 _BARS = ("|", r"\mid")
@@ -39,3 +39,9 @@ def by_product_rule(density: Density, vocabulary: Vocabulary) -> Quotient:
         return Quantity(spelled or (density.letter, "(", *listed, ")"))
 
     return Quotient(joint(*density.variables, *density.given), joint(*density.given))
+
+
+def is_product_rule(statement: Node) -> bool:
+    """Whether it has just the three densities of that rule."""
+    densities = [density_in(part) for part in walk(statement) if isinstance(part, Quantity | Symbol)]
+    return len(densities) == 3 and all(densities)

@@ -108,9 +108,10 @@ def _as_integral(node: Node) -> Node:
 def _measure(integral: Integral) -> Written:
     """The set that bears the variable's own letter, as `Θ` does for `θ`, is by custom the set of all its values."""
     x = integral.variable
-    named = {text for text in integral.frame if text not in (r"\int", "_", "{", "}", r"\mathcal", r"\mathrm{d}", "d")}
-    is_whole = x.is_plain and x.letter.islower() and named <= {x.letter, x.letter.upper()} and not integral.limits
-    return ("d", x.letter, *(() if is_whole else integral.frame))
+    region = integral.region
+    named = set(region) - {"_", "{", "}", r"\mathcal"}
+    is_whole = x.is_plain and x.letter.islower() and named <= {x.letter.upper()} and not integral.limits
+    return ("d", x.letter, *x.marks, *x.subscript, *(() if is_whole else region))
 
 
 def _has_mean(node: Node) -> bool:
@@ -118,5 +119,5 @@ def _has_mean(node: Node) -> bool:
 
 
 def _ranges_mention(node: Node, index: str) -> bool:
-    frames = (x.frame if isinstance(x, Integral) else x.law for x in walk(node) if isinstance(x, Integral | Moment))
-    return any(index in frame for frame in frames)
+    regions = (x.region if isinstance(x, Integral) else x.law for x in walk(node) if isinstance(x, Integral | Moment))
+    return any(index in region for region in regions)

@@ -308,16 +308,17 @@ class _Parser(Cursor):
             while len(factors) > 1 and not mentions(factors[-1], index):
                 after.insert(0, factors.pop())
             is_divided = isinstance(body, Quotient) and "/" in outside(self.texts[start : self.position])
-            is_set_off = len(factors) == 1 and self.texts[first] in _BRACKETS and self._is_lone_bracket(first)
+            is_set_off = self.texts[first] in _BRACKETS and self._set_off(first) == factors
             if (after and not isinstance(after[0], Fold) and not is_set_off) or is_divided:
                 raise Ambiguous("it is not clear how far `\\prod` reaches")
         body = _product(factors) if after else body
         return _product([Fold(name, index, limits, () if upper else lower[2:] or lower, body), *after])
 
-    def _is_lone_bracket(self, place: int) -> bool:
-        """Whether the bracket that opens there is needed only to end an operator: it holds no sum, and has no power."""
+    def _set_off(self, place: int) -> list[Node]:
+        """The factors in the bracket that opens there, if it is needed only to end an operator."""
         cursor = Cursor(self.texts[place:])
-        return not {"+", "-"} & set(outside(cursor.group())) and cursor.peek() not in ("^", "_", "!")
+        inside = self._inner(cursor.group())
+        return [] if isinstance(inside, Sum) or cursor.peek() in ("^", "_", "!") else _factors(inside)
 
     def _integral(self, start: int) -> Node:
         (lower, upper), first = self.scripts(), self.position
@@ -332,7 +333,7 @@ class _Parser(Cursor):
                 variable, wanted = self._symbol()[0], wanted - 1
         if self.peek() in (*_BRACKETS, "^") or last == first:
             raise Unreadable("the differential of an integral is not at its end")
-        frame, inside = (*self.texts[start:first], *self.texts[last : self.position]), self.texts[first:last]
+        region, inside = self.texts[start + 1 : first], self.texts[first:last]
         ends = (lower, upper) if upper else (("-", "∞"), ("∞",)) if lower == (r"\mathbb", "{", "R", "}") else ()
         if multiplicity > 1:
             nested = (*[r"\int"] * multiplicity, *self.texts[first : self.position])
@@ -340,7 +341,7 @@ class _Parser(Cursor):
             return replace(node, written=self.since(start)) if isinstance(node, Quantity) else node
         return self._or_quantity(
             start,
-            lambda written: Integral(written, variable, tuple(map(self._inner, ends)), frame, self._inner(inside)),
+            lambda written: Integral(written, variable, tuple(map(self._inner, ends)), region, self._inner(inside)),
         )
 
     def _binder(self, start: int) -> Node:
@@ -436,7 +437,7 @@ class _Parser(Cursor):
             return self._moment(symbol, start)
         if self.peek() in _BRACKETS and upper not in (*_TRANSPOSES, ("T",)):
             resumed, inside = self.position, self.group()
-            if (is_certain := self._is_applied(symbol, bare(inside), resumed, bool(upper))) is not None:
+            if (is_certain := self._is_applied(symbol, bare(inside), resumed, upper)) is not None:
                 if upper == ("-", "1") and is_certain:  # an inverse function or a reciprocal: a function either way
                     symbol, upper = replace(symbol, marks=(*symbol.marks, "inverse")), ()
                 return self._application(symbol, inside, start, is_certain, is_plain=not upper)
@@ -447,9 +448,9 @@ class _Parser(Cursor):
             node = Call("zeros" if symbol.letter == "0" else "ones", lengths)
         return self._raised(node, upper) if upper else node
 
-    def _is_applied(self, symbol: Symbol, inside: Written, place: int, is_raised: bool) -> bool | None:
+    def _is_applied(self, symbol: Symbol, inside: Written, place: int, upper: Written) -> bool | None:
         """None for a product, and otherwise whether it is certain that the symbol is applied to the bracket."""
-        known, marks = self._vocabulary, outside(inside)
+        known, marks, is_raised = self._vocabulary, outside(inside), bool(upper)
         if inside and inside[0].startswith(r"\begin"):
             return None
         if has_punctuation(marks) or symbol in known.functions or (symbol == Symbol("Γ") and not is_raised):
@@ -457,6 +458,8 @@ class _Parser(Cursor):
         if symbol.letter in inside and symbol.is_plain:
             return None
         is_value = symbol in known.alone
+        if upper == ("-", "1") and symbol in known.applied and not {"+", "-"} & set(marks):
+            return True  # the inverse of a function
         with suppress(Unreadable):
             if isinstance(self._inner(inside) if len(inside) < 12 else None, Symbol | Number):
                 return None if is_raised and is_value else True

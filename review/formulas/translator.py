@@ -276,7 +276,9 @@ class Translator:
     def _index(self, node: Node) -> Value:
         if isinstance(node, Symbol) and node in self.bound:
             return self.bound[node].value
-        return self.integer(node)
+        doubts, index = dict(self.doubts), self.integer(node)
+        self.doubts = doubts  # an `i` in a subscript is no imaginary unit
+        return index
 
     def _entry(self, array: Value, indices: list[Value]) -> Value:
         """The paper counts from 1."""

@@ -126,7 +126,7 @@ class Derivative(Quantity):
 class Integral(Quantity):
     variable: Symbol
     limits: tuple[Node, ...]  # none, if it runs over a set
-    frame: Written  # all but the integrand
+    region: Written  # its scripts
     body: Node
 
 

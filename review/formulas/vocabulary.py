@@ -14,7 +14,7 @@ Ranks = dict[Node, int]
 
 @dataclass
 class Vocabulary:
-    mentions: Counter[str] = field(default_factory=Counter)  # how often each letter stands in a formula
+    mentions: Counter[str] = field(default_factory=Counter)  # how often each letter stands in the text
     alone: set[Symbol] = field(default_factory=set)  # seen as a value, with no bracket after it
     applied: set[Symbol] = field(default_factory=set)  # seen before a bracket that a product would not need
     arguments: dict[Symbol, set[Written]] = field(default_factory=dict)  # each way in which a name is applied

@@ -38,6 +38,8 @@ def test_an_open_premise_is_marked(last):
         (r"\sum_{i=1}^n (x_i + 1) = \sum_{i=1}^n x_i + 2n", "sum(x[i - 1] for i in range(1, n + 1)) + n"),
         (r"a^2 + b^2 \le 2ab", "a**2 + b**2 >= 2*a*b"),
         (r"(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1", "p_x_given_y**2 - 2*p_x_given_y + 1"),
+        ("2(a + b) = 2a + 2c", "2*a + 2*b"),  # the text has no other `c`
+        (r"\int_0^1 e^{x + 2a} \, dx = e^{a} \int_0^1 e^x \, dx", "exp(a)**2*exp(x)*d_x_0_1"),
         (r"\frac{a}{c} + \frac{b}{c} + c = \frac{a + 1}{c^2} + \frac{b - 1}{c^2} + c", "(a + 1)/c + (b - 1)/c + c"),
     ],
 )
@@ -51,7 +53,11 @@ def test_a_slip_is_an_error(last, tex, suggestion):
     [
         "So $$(a + b)^2 = a^2 + b^2$$",  # no one edit mends it
         "So $$p - p^2 = 0$$",  # an equation to solve
-        "So $$2(a + b) = 2a + 2c$$",  # `c` may be `b`
+        "Call them $b$ and $c$. So $$2(a + b) = 2a + 2c$$",  # `c` may be `b`
+        "Call them b and c. So $$2(a + b) = 2a + 2c$$",
+        r"So $$w = \Pr(2t + 2 \le u) = \Pr(2(t - 1) \le u)$$",  # an operator need not tell its arguments apart
+        r"So $$\int_A (x + x) \, dx = 3 \int_A x \, dx$$",  # the integral may be 0
+        r"So $$\int_A e^{x} e^{x} \, dx = \int_A e^{-2x} \, dx$$",  # the set may be symmetric
         r"So $$ab \le \frac{a^2 + b^2}{4}$$",  # a bound that may rest on something unsaid
         r"So $$\sqrt{s^2} + 2s = 3s$$",  # true for positive numbers
         r"So $$(a + ib)(a - ib) = a^2 + b^2$$",
@@ -81,6 +87,13 @@ def test_a_function_of_a_hidden_variable_is_not_a_definition(last):
         (r"\int_0^1 (2x + 2) \, dx = 2 \int_0^1 (x + 1) \, dx", True),
         (r"\int_0^1 x^2 \, dx = x \int_0^1 x \, dx", False),
         (r"\int_0^1 x \, dx = \int_0^2 x \, dx", False),
+        (r"\int_A \int_B f(x, y) \, dy \, dx = \int_B \int_A f(x, y) \, dx \, dy", True),
+        (r"\int_0^1 \int_0^x f(x, y) \, dy \, dx = \int_0^x \int_0^1 f(x, y) \, dx \, dy", False),
+        (r"\iint 2 f(x, y) \, dx \, dy = 2 \iint f(x, y) \, dx \, dy", True),
+        (r"\iint_A f(x, y) \, dx \, dy = \iint_B f(x, y) \, dx \, dy", False),
+        (r"\langle \log u \rangle_{q(u)} = \int_U q(u) \log u \, du", True),
+        (r"\langle \log u \rangle_{q(u)} = \int_A q(u) \log u \, du", False),
+        (r"\langle \log u \rangle_{q(u)} = \int_U p(u) \log u \, du", False),
         (r"\mathrm{E}[X^2] = \mathrm{E}[X] \, \mathrm{E}[X]", False),
         (r"\mathrm{E}[XY] = X \, \mathrm{E}[Y]", False),
     ],
@@ -99,6 +112,12 @@ def test_integrands_are_compared_only_where_that_is_sound(last, tex, holds):
         r"So $$\mathrm{Var}(X) = \mathrm{E}(X^2) - \mathrm{E}(X)^2$$",
         r"Let $X \sim \mathrm{Exp}(b)$. Then $$b \, \mathrm{E}(X) = 1$$",
         r"So $$\langle \log (p(x) q(x)) \rangle_q = \langle \log p(x) \rangle_q + \langle \log q(x) \rangle_q$$",
+        r"So $$\frac{p(a|y)}{p(b|y)} = \frac{p(y|a)}{p(y|b)} \cdot \frac{p(a)}{p(b)}$$",
+        r"Let $$u = 2v.$$ So $$\Pr(u \le 1) = \Pr(v + v \le 1)$$",
+        r"We get $$J = \int_A (x + x) \, dx.$$ So $$J = 2 \int_A x \, dx$$",
+        r"We get $$J = a + \ldots + b = c + c.$$ So $$J = 2c$$",
+        r"Let $X$ be random, and $$g(X) = cX.$$ Then $$g(y) + g(y) = 2cy$$",
+        r"So $$\prod_{i=1}^n (2 x_i) \, a \, b = a \, b \prod_{i=1}^n 2 x_i$$",
         r"We get $$\log z = a + c - c.$$ So $$\log z = a$$",
     ],
 )
@@ -117,7 +136,13 @@ def test_a_convention_is_listed(last):
         r"Let $Z$ be random and $$Z = U + V.$$ Then $$\mathrm{E}(Z^2) - \mathrm{E}(Z)^2 = 0$$",
         r"Let $$y = x^2.$$ Then $$2 \int_0^1 y \, dx = 2y$$",
         r"Let $$\bar{x} = 5.$$ Then $$\sum_{i=1}^n (x_i - \bar{x}) = 0$$",
-        r"So $$\int_A \int_B f(x, y) \, dy \, dx = \int_B \int_A f(x, y) \, dx \, dy$$",
+        r"So $$p(a|b) = p(b|a)$$",
+        r"So $$p(a, b) = p(a|b) \, p(b)$$",  # the rule is not its own proof
+        r"So $$p(a, b) \, p(a) = p(b, a) \, p(a)$$",
+        r"Let $$u = 2v.$$ So $$p(u) = p(2v)$$",  # the names of densities
+        r"Let $$u = 2v.$$ So $$\Pr(u < 1) = \Pr(2v \le 1)$$",
+        r"Let $$t = 2.$$ So $$\mathrm{G}_t(t; 1) = \mathrm{G}_t(2; 1)$$",
+        r"Consider the special case that $b = 1$. We get $$u = v.$$ Then $$w = z.$$ In general $$a b = a$$",
         r"So $$\langle x \rangle_p = \langle x \rangle_q$$",
     ],
 )
@@ -137,3 +162,8 @@ def test_a_close_reading_proves_no_more_than_is_true(last, text):
 def test_a_conclusion_is_not_given_to_its_proof(last, words):
     statement = rf"\begin{{theorem}} {words} $$w = 3c.$$ \end{{theorem}}"
     assert last(rf"{statement} \begin{{proof}} So $$w - c = 2c.$$ \end{{proof}}").status == "open"
+
+
+def test_the_line_that_a_step_goes_on_from_is_listed(last):
+    step = last(r"We get $$J + 1 = \int_A (x + x) \, dx.$$" "\n" r"So $$J + 1 = 2 \int_A x \, dx$$")
+    assert (step.status, [(x.line, x.is_unproved) for x in step.given]) == ("holds", [(1, True)])

@@ -5,6 +5,7 @@ from ...kernel.goals import Goal
 from ...toolkit.grounding import has_fixed_parts
 from ...toolkit.polynomials import atoms
 from ...toolkit.scheduler import Method
+from .congruence import has_parts_alike
 from .roots import defines_a_root
 
 
@@ -46,5 +47,6 @@ METHODS = (
     Method("exact evaluation", "basic.logic:evaluate_exactly", lambda goal: not goal.conclusion.free, order=21),
     # It hands on a goal that says as much, so it gets the time that all the methods for that goal need.
     Method("defined roots", "basic.roots:prove", defines_a_root, order=24, weight=20),
+    Method("congruence", "basic.congruence:prove", has_parts_alike, order=25, weight=3, takes_functions=True),
     Method("cvc5", "basic.solvers:by_cvc5", is_scalar, order=80, weight=0.7),
 )

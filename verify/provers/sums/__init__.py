@@ -56,6 +56,11 @@ def _has_roots_of_sums_in_sums(goal: Goal) -> bool:
     return goal.conclusion.op != "and" and any(root.height and root.free <= goal.conclusion.free for root in roots)
 
 
+def _equates_sums_of_values(goal: Goal) -> bool:
+    claim = goal.conclusion
+    return claim.op == "eq" and claim.has_functions and not claim.args[0].shape and "sum" in operators(claim)
+
+
 METHODS = (
     Method("sums as numbers", "sums.naming:prove", _has_roots_of_sums_in_sums, order=26, weight=3),
     Method("generic index", "sums.quantifiers:generic_index", _is_compound, order=24, weight=4),
@@ -68,4 +73,5 @@ METHODS = (
         order=55,
         weight=2,
     ),
+    Method("number of terms", "sums.counting:prove", _equates_sums_of_values, order=24, takes_functions=True),
 )

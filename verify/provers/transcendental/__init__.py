@@ -1,6 +1,6 @@
 """Methods for scalar goals with exp, log, trigonometric functions and real powers."""
 
-from ....spec.language.core.terms import TRANSCENDENTAL, Term, subterms
+from ....spec.language.core.terms import TRANSCENDENTAL, Term, operators, subterms
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
 
@@ -33,7 +33,13 @@ def _has_gammas(goal: Goal) -> bool:
     return "gamma" in goal.operators or "digamma" in goal.operators
 
 
+def _has_gammas_and_factorials(goal: Goal) -> bool:
+    found = operators(goal.conclusion)
+    return "gamma" in found and not found.isdisjoint(("factorial", "binomial"))
+
+
 METHODS = (
+    Method("factorials", "transcendental.factorials:prove", _has_gammas_and_factorials, order=17, weight=8),
     Method("recurrence", "transcendental.recurrences:prove", _has_gammas, order=18, weight=3),
     Method("elementary identity", "transcendental.methods:identity", _is_equation, order=19, weight=2.5),
     Method("known bounds", "transcendental.methods:known_bounds", _is_elementary, order=30),

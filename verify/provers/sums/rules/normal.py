@@ -437,6 +437,8 @@ class Normaliser:
             powers = list(zip(base.args, (UNIT, -UNIT), strict=True))
             total = sum_of(*((power, self._log(self.form(part), scope)) for part, power in powers))
             return after(lambda: laws.log_of_product(scope, powers), total)
+        if base.op == "num" and [*prime_factors(base.data)] != [(base, 1)]:
+            return self._log(self.form(base), scope)
         return itself(single(log(base)))
 
     def _abs(self, form: Form) -> Form:
