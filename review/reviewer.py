@@ -2,16 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from ..spec.language.core.limits import deep_recursion
 from ..verify.engine.runner import available_cores
 from .checking.engine import Engine
-from .checking.findings import Finding, Review, Status
-from .checking.statuses import StepJudge
-from .context.assertions import Assertion, assertions_of
+from .checking.findings import Review
+from .checking.schedule import Schedule
+from .context.assertions import assertions_of
 from .context.facts import Library
 from .source.document import open_document
 
@@ -24,29 +23,18 @@ def _silently(total: int) -> Iterator[Callable[[], None]]:
 
 
 def review(paper: Path, engine: Engine, jobs: int | None = None, progress: Progress = _silently) -> Review:
-    start, futures = time.monotonic(), dict[Assertion, Future[Finding]]()
-
-    def status_of(other: Assertion) -> Status:
-        """A step waits only for earlier ones, which were started before it, so waiting cannot deadlock."""
-        if other.is_given or not other.is_step:
-            return Status.GIVEN if other.is_given else Status.OPEN
-        return futures[other].result().status
-
+    start, findings = time.monotonic(), []
     with deep_recursion():
         document = open_document(paper)
         library = Library(assertions_of(document.passages))
         steps = [assertion for assertion in library.assertions if assertion.is_step]
-        threads, findings = ThreadPoolExecutor(jobs or available_cores()), []
-        try:
-            with progress(len(steps)) as advance:
-                for step in steps:
-                    futures[step] = threads.submit(StepJudge(step, library, engine, status_of).finding)
-                for step in steps:
-                    findings.append(futures[step].result())
-                    advance()
-        except BaseException:
-            engine.close()
-            raise
-        finally:
-            threads.shutdown(cancel_futures=True)
+        with closing(Schedule(library, engine, jobs or available_cores())) as schedule:
+            try:
+                with progress(len(steps)) as advance:
+                    for future in list(map(schedule.start, steps)):
+                        findings.append(future.result())
+                        advance()
+            except BaseException:
+                engine.close()
+                raise
     return Review(paper, findings, document.files.lines, document.files.notes, time.monotonic() - start)

@@ -26,10 +26,16 @@ Pose = Callable[[Context], Trial]
 
 class StepJudge:
     def __init__(
-        self, step: Assertion, library: Library, engine: Engine, status_of: Callable[[Assertion], Status]
+        self,
+        step: Assertion,
+        library: Library,
+        engine: Engine,
+        status_of: Callable[[Assertion], Status],
+        is_sound: Callable[[Assertion], bool],
     ) -> None:
-        self._step, self._library, self._engine, self._status_of = step, library, engine, status_of
-        self._surroundings = Surroundings(step, library, self._is_sound)
+        self._step, self._library, self._engine = step, library, engine
+        self._status_of, self._is_sound = status_of, is_sound
+        self._surroundings = Surroundings(step, library, is_sound)
         self._blank = Finding(file=step.at.file, line=step.at.line, lines=step.lines, status=Status.OPEN)
 
     def finding(self) -> Finding:
@@ -121,9 +127,6 @@ class StepJudge:
 
     def _everything(self, surroundings: Surroundings) -> Context:
         return surroundings.everything(lambda other: self._is_established(other) and not other.is_given)
-
-    def _is_sound(self, other: Assertion) -> bool:
-        return self._status_of(other) is not Status.ERROR
 
     def _error(self, error: Error) -> Finding:
         reason = "it is false, and the author has declared the context complete"

@@ -167,3 +167,9 @@ def test_a_conclusion_is_not_given_to_its_proof(last, words):
 def test_the_line_that_a_step_goes_on_from_is_listed(last):
     step = last(r"We get $$J + 1 = \int_A (x + x) \, dx.$$" "\n" r"So $$J + 1 = 2 \int_A x \, dx$$")
     assert (step.status, [(x.line, x.is_unproved) for x in step.given]) == ("holds", [(1, True)])
+
+
+def test_an_error_is_not_used_by_a_step_that_is_judged_beside_it(write, engine):
+    paper = write("So $$w = (a - 3b)^2 = a^2 + 6ab + 9b^2.$$ Then $$w - a^2 = 6ab + 9b^2.$$")
+    beside, alone = ([x.status for x in review(paper, engine, jobs).findings] for jobs in (2, 1))
+    assert alone == beside and beside[1] == "error" and beside[2] != "holds"
