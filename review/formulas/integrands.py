@@ -39,12 +39,31 @@ def under_the_sign(statement: Node, vocabulary: Vocabulary) -> tuple[Node, set[S
     left, right = (opener.opened(side, (), ()) for opener, side in zip(openers, sides, strict=True))
     if not openers[0].weights or openers[0].weights != openers[1].weights:
         return None
-    return Comparison("=", left, right), openers[0].variables
+    return Comparison("=", *_cancelled(left, right)), openers[0].variables
 
 
 def is_weight(key: Node) -> bool:
     """No quantity of a text starts with two letters."""
     return type(key) is Quantity and key.written[0] == "d" and key.written[1].isalpha()
+
+
+def _cancelled(left: Node, right: Node) -> tuple[Node, Node]:
+    """Without the weights and densities that are factors of both sides."""
+    for factor in [x for x in walk(left) if is_weight(x) or density_in(x)]:
+        if (first := _without(left, factor)) and (second := _without(right, factor)):
+            left, right = first, second
+    return left, right
+
+
+def _without(node: Node, factor: Node) -> Node | None:
+    if not isinstance(node, Product):
+        return None
+    for place, part in enumerate(node.factors):
+        rest = _without(part, factor)
+        if rest or part == factor:
+            kept = (*node.factors[:place], *((rest,) if rest else ()), *node.factors[place + 1 :])
+            return kept[0] if len(kept) == 1 else replace(node, factors=kept)
+    return None
 
 
 def _inside_equal_calls(left: Node, right: Node) -> tuple[Node, Node]:

@@ -215,11 +215,10 @@ class Translator:
     def variables_in(self, text: str) -> dict[Node, Variable]:
         """Also those that it reaches through abbreviations, but no index."""
         indices = set(map(Symbol, self.vocabulary.indices)) - self.vocabulary.random
-        found = {key: x for key, x in self.variables.items() if key not in indices and _word(x.name).search(text)}
-        for key, abbreviation in self.abbreviations.items():
+        for key, abbreviation in reversed(self.abbreviations.items()):  # each uses only those before it
             if _word(self.names.of(key)).search(text):
-                found |= self.variables_in(abbreviation.body.text)
-        return found
+                text = f"{text} {abbreviation.body.text}"
+        return {key: x for key, x in self.variables.items() if key not in indices and _word(x.name).search(text)}
 
     def make_random(self, variables: Mapping[Node, Variable]) -> None:
         """All that are not known to be fixed, since the other guess would prove too much."""

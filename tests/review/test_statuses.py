@@ -39,7 +39,7 @@ def test_an_open_premise_is_marked(last):
         (r"a^2 + b^2 \le 2ab", "a**2 + b**2 >= 2*a*b"),
         (r"(p(x|y) - 1)^2 = p(x|y)^2 + 2 p(x|y) + 1", "p_x_given_y**2 - 2*p_x_given_y + 1"),
         ("2(a + b) = 2a + 2c", "2*a + 2*b"),  # the text has no other `c`
-        (r"\int_0^1 e^{x + 2a} \, dx = e^{a} \int_0^1 e^x \, dx", "exp(a)**2*exp(x)*d_x_0_1"),
+        (r"\int_0^1 e^{x + 2a} \, dx = e^{a} \int_0^1 e^x \, dx", "exp(a)**2*exp(x)"),
         (r"\frac{a}{c} + \frac{b}{c} + c = \frac{a + 1}{c^2} + \frac{b - 1}{c^2} + c", "(a + 1)/c + (b - 1)/c + c"),
     ],
 )
@@ -173,3 +173,8 @@ def test_an_error_is_not_used_by_a_step_that_is_judged_beside_it(write, engine):
     paper = write("So $$w = (a - 3b)^2 = a^2 + 6ab + 9b^2.$$ Then $$w - a^2 = 6ab + 9b^2.$$")
     beside, alone = ([x.status for x in review(paper, engine, jobs).findings] for jobs in (2, 1))
     assert alone == beside and beside[1] == "error" and beside[2] != "holds"
+
+
+def test_a_parameter_may_have_the_name_of_a_defined_symbol(last):
+    text = r"Let $$f(u) = u^2, \quad u = f(v) + 1.$$ Then $$\mathrm{E}(u) - \mathrm{E}(f(v)) = 1$$"
+    assert last(text).status in ("holds", "open")

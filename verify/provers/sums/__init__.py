@@ -4,6 +4,7 @@ from ....spec.language.core.algebra import disjuncts
 from ....spec.language.core.terms import Term, operators, subterms
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
+from .constants import has_a_root_in_a_product
 
 _SUMS = frozenset({"sum", "prod", "matmul", "trace"})
 _FOLDS = _SUMS | {"all", "any", "minimum", "maximum", "array", "index"}
@@ -73,5 +74,6 @@ METHODS = (
         order=55,
         weight=2,
     ),
+    Method("constant factor", "sums.constants:prove", has_a_root_in_a_product, order=21, weight=12),
     Method("number of terms", "sums.counting:prove", _equates_sums_of_values, order=24, takes_functions=True),
 )

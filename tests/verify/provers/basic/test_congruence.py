@@ -1,4 +1,4 @@
-"""Equal parts give equal wholes, counts of terms, and factorials beside `gamma`: each with a false twin."""
+"""Equations that are proved part by part, or in another form. Each has a false twin."""
 
 import pytest
 from checking import gives_up, trusts_of
@@ -23,6 +23,12 @@ CASES = [
         ("det(outer(x, x) + eye(n)) == det(outer(x, x) - eye(n))",),
     ),
     ("congruence", GROUPS, (NESTED, "all(n[i] >= 0 for i in range(k))"), (NESTED, "all(n[i] >= -1 for i in range(k))")),
+    (
+        "constant factor",
+        {"n": "size", "y": "real[n]", "t": "real"},
+        ("prod(sqrt(t)*exp(y[i]) for i in range(n)) == sqrt(t)**n*exp(sum(y))", "t >= 0"),
+        ("prod(sqrt(t)*exp(y[i]) for i in range(n - 1)) == sqrt(t)**n*exp(sum(y))", "t == 0"),
+    ),
     (
         "factorials",
         {"n": "size", "k": "int"},
