@@ -1,6 +1,6 @@
 """The status of one step, from the engine's verdicts and from the step's place in the text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -10,7 +10,7 @@ from ...verify.engine.slips.edits import sides_of
 from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
-from ..context.facts import Context, Library, Surroundings
+from ..context.facts import Context, Library, Surroundings, is_same
 from ..formulas.densities import is_product_rule
 from ..formulas.tree import Ambiguous, Application, Comparison, Quantity, Symbol, Unreadable
 from ..formulas.vocabulary import Ranks
@@ -104,9 +104,9 @@ class StepJudge:
             closely = self._close_reading(step, pose(Context()))
         except Unreadable:
             return None
-        searches = []
+        searches, contexts = [], partial(self._contexts_for, reduction, surroundings)
         for reader in (pose, closely) if closely and closely(Context()).reading.conventions else (pose,):
-            searches.append(seek_proof(map(reduction.narrowed, surroundings.contexts()), reader, self._engine))
+            searches.append(seek_proof(contexts(), reader, self._engine))
             if proved := searches[-1].proved:
                 return self._through(reduction.earlier, self._proved(*proved, reduction.how))
         if reduction.earlier or not reduction.is_of_integrands or not searches[0].failed:
@@ -114,6 +114,12 @@ class StepJudge:
         whole = pose(reduction.narrowed(self._everything(surroundings)))
         error = seek_error(step, searches[0].failed, whole, self._library, self._engine, reduction.variables)
         return self._error(error) if error else None
+
+    def _contexts_for(self, reduction: Reduction, surroundings: Surroundings) -> Iterator[Context]:
+        """An earlier copy of the step itself proves nothing, in whatever form the step is put."""
+        for context in map(reduction.narrowed, surroundings.contexts()):
+            if not any(is_same(other.tree, self._step.tree) for other in context.members):
+                yield context
 
     def _ranks_with(self, earlier: Assertion | None) -> Ranks:
         return (earlier.ranks if earlier else {}) | self._step.ranks
@@ -123,7 +129,7 @@ class StepJudge:
             return finding
         text = trial_of(earlier, earlier.tree, Context(), self._library).reading.claim.show
         premise = Premise(text, earlier.at.file, earlier.at.line, not self._is_established(earlier))
-        return replace(finding, given=(premise, *finding.given))
+        return replace(finding, given=tuple(dict.fromkeys((premise, *finding.given))))
 
     def _everything(self, surroundings: Surroundings) -> Context:
         return surroundings.everything(lambda other: self._is_established(other) and not other.is_given)

@@ -178,3 +178,7 @@ def test_an_error_is_not_used_by_a_step_that_is_judged_beside_it(write, engine):
 def test_a_parameter_may_have_the_name_of_a_defined_symbol(last):
     text = r"Let $$f(u) = u^2, \quad u = f(v) + 1.$$ Then $$\mathrm{E}(u) - \mathrm{E}(f(v)) = 1$$"
     assert last(text).status in ("holds", "open")
+
+
+def test_a_step_does_not_follow_from_its_own_copy_by_way_of_another_line(last):
+    assert last("We get $$u + v = ab.$$ We also get $$u + v = cd.$$ So $$u + v = ab.$$").status == "open"
