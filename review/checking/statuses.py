@@ -56,7 +56,7 @@ class StepJudge:
         reductions = list(reductions_of(step, self._surroundings.leading_here()))
         if found := next(filter(None, map(self._by_reduction, reductions)), None):
             return found
-        if closely := self._close_reading(step, bare):
+        if not is_product_rule(step.tree) and (closely := self._close_reading(step, bare)):  # never its own proof
             surroundings = Surroundings(replace(step, is_close=True), self._library, self._is_sound)
             searches[closely] = seek_proof(surroundings.contexts(), closely, self._engine)
             if proved := searches[closely].proved:
@@ -70,8 +70,7 @@ class StepJudge:
 
     def _close_reading(self, step: Assertion, bare: Trial) -> Pose | None:
         """With integrals, moments and usual abbreviations written out, if it has any. Most steps do without."""
-        if step.tree is None or is_product_rule(step.tree):  # which must not be its own proof
-            return None
+        assert step.tree is not None
         pose = cache(partial(trial_of, step, step.tree, library=self._library, is_close=True))
         try:
             reading = pose(Context()).reading

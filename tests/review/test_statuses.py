@@ -113,6 +113,7 @@ def test_integrands_are_compared_only_where_that_is_sound(last, tex, holds):
         r"Let $X \sim \mathrm{Exp}(b)$. Then $$b \, \mathrm{E}(X) = 1$$",
         r"So $$\langle \log (p(x) q(x)) \rangle_q = \langle \log p(x) \rangle_q + \langle \log q(x) \rangle_q$$",
         r"So $$\frac{p(a|y)}{p(b|y)} = \frac{p(y|a)}{p(y|b)} \cdot \frac{p(a)}{p(b)}$$",
+        r"So $$w = \int p(y|u) \, p(u) \, du = \int p(y, u) \, du$$",
         r"Let $$u = 2v.$$ So $$\Pr(u \le 1) = \Pr(v + v \le 1)$$",
         r"We get $$J = \int_A (x + x) \, dx.$$ So $$J = 2 \int_A x \, dx$$",
         r"We get $$J = a + \ldots + b = c + c.$$ So $$J = 2c$$",
