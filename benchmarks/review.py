@@ -4,7 +4,7 @@
 
 It reviews each .md file and each main.tex of FOLDER. If FOLDER has an answers.json, which lists known mistakes by
 `file`, `first_line`, `last_line` and `also`, it counts those that are found. Every other error is printed, for a
-person to judge. The peer needs `pip install lark`.
+person to judge. The peer needs `pip install "antlr4-python3-runtime==4.11.*"`.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def by_sympy(left: str, right: str) -> str:
 
     try:
         with interrupting(PEER_SECONDS):
-            difference = parse_latex(left, backend="lark") - parse_latex(right, backend="lark")
+            difference = parse_latex(left) - parse_latex(right)
             return "equal" if sympy.simplify(difference) == 0 else "different"
     except OutOfTime:
         return "out of time"

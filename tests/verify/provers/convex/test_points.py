@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from checking import claim
+from checking import claim, gives_up
 
 from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
@@ -154,3 +154,10 @@ def test_the_coefficient_of_a_potential_is_fitted(weight, expected):
     values = fit([goal], [var("a")], context)
     assert values == {var("a"): expected}
     assert context.prove(goal.where(values), only=("convexity",))
+
+
+def test_a_norm_below_zero_is_a_contradiction_and_no_fault():
+    show = "E(norm(x - eta*g - z)**(201/100)) <= norm(x - z)**2"
+    types = {"d": "size", "x": "real[d]", "z": "real[d]", "g": "random real[d]", "f": "real[d] -> real", "eta": "real"}
+    assumed = "eta > 0", "differentiable(f)", "strongly_convex(f, eta)", "E(g) == grad(f, x)", "E(norm(g)**2) <= 1"
+    assert gives_up(show, *assumed, **types)

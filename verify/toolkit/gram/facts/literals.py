@@ -91,7 +91,9 @@ class Literals:
         if None in signs or any(weight.data < 0 for weight in weights):
             return None
         law = (ordered_squares if claim.op == "le" else strictly_ordered_squares)(small, large)
-        return joined(law, proof, *([added_up(small >= 0, [*weights, *filter(None, signs)])] if signs else []))
+        premises = [proof, *([added_up(small >= 0, [*weights, *filter(None, signs)])] if signs else [])]
+        is_absurd = FALSE in law.goal.assumptions  # as for a norm below 0
+        return hence(FALSE, *premises) if is_absurd else joined(law, *premises)
 
     def _sign(self, term: Term) -> Proof | None:
         measured = measured_in(term)
