@@ -74,7 +74,8 @@ def _have_one_form(first: Term, second: Term) -> bool:
         return False
     if first.op in ("inv", "det"):
         return first.args[0].shape == second.args[0].shape and "var" not in (first.args[0].op, second.args[0].op)
-    is_deep = not operators(first.args[3]).isdisjoint(_DEEP)
+    own, other = operators(first.args[3]), operators(second.args[3])
+    is_deep = not own.isdisjoint(_DEEP) and ("log" in own) == ("log" in other)
     return is_deep and first.args[1:3] == second.args[1:3] and first.args[4] is second.args[4] is TRUE
 
 
