@@ -3,6 +3,7 @@
 Effort is budgeted, so whatever one claim leaves behind changes how far the next one gets.
 """
 
+import gc
 import sys
 from functools import cache
 from importlib import machinery
@@ -13,6 +14,7 @@ from flint import ctx
 from ..toolkit.budget import off_the_clock
 
 _MEMOISED = type(cache(len))
+_COLLECT_AFTER = 100_000  # new objects; at the default of 700, collecting takes much of an import of sympy
 
 
 def forget() -> None:
@@ -33,8 +35,9 @@ class _UnchargedLoader(machinery.SourceFileLoader):
             super().exec_module(module)
 
 
-def stop_charging_for_imports() -> None:
+def stop_charging_for_overhead() -> None:
     """Libraries load on first use, which the claim that happens to come first must not pay for."""
+    gc.set_threshold(_COLLECT_AFTER)
     hook = machinery.FileFinder.path_hook(
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
         (_UnchargedLoader, machinery.SOURCE_SUFFIXES),

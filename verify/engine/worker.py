@@ -13,13 +13,12 @@ from typing import Any
 
 from ...spec.language.core.limits import RECURSION_LIMIT
 from ..toolkit.budget import die_after, wall_clock_limit
-from .independence import forget, stop_charging_for_imports
+from .independence import forget, stop_charging_for_overhead
 from .pool import READY
 
 MEMORY_LIMIT = 4 * 2**30
 _GRACE_SECONDS = 1.0  # of work beyond the budget
 _WORKING_SHARE = 0.95  # of a wall-clock limit; the rest is for winding down
-_COLLECT_AFTER = 100_000  # new objects; at the default of 700, collecting takes much of an import of sympy
 
 
 def serve() -> None:
@@ -31,8 +30,7 @@ def serve() -> None:
     # Whatever hypothesis caches would otherwise land in the user's folder.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.join(tempfile.gettempdir(), "lemmata-hypothesis"))
     _limit_memory()
-    gc.set_threshold(_COLLECT_AFTER)
-    stop_charging_for_imports()
+    stop_charging_for_overhead()
     import_module(".investigation", __package__)  # start-up is not charged to the first claim
     gc.freeze()
 

@@ -194,7 +194,7 @@ class _Reader:
         self.taken.update(x.name for x in goal.variables)
         # One that stands for an entry or a term is called by that, and needs no introduction.
         free = {x for term in (*hypotheses, goal.conclusion) for x in term.free}
-        variables = [name for name in map(text, free - self._own) if name.isidentifier()]
+        variables = [name for name in set(map(text, free)).difference(map(text, self._own)) if name.isidentifier()]
         facts = (x for x in goal.assumptions if x not in above and x not in hypotheses and x not in self._guards)
         step = Step(
             proof,

@@ -18,10 +18,10 @@ from ..kernel.axioms import folds
 from ..kernel.axioms.analysis import DEFINITIONS
 from ..kernel.goals import Goal
 from ..kernel.proof import Proof
-from .samples import unknowns
 from .sequents import assumed, conditional, hence
 from .solve_for import isolate
 from .steps import axiom, follows, with_witness, witness_fact
+from .unknowns import unknowns
 
 UNIVERSAL, EXISTENTIAL = frozenset({"all", "forall"}), frozenset({"any", "exists"})
 QUANTIFIERS = UNIVERSAL | EXISTENTIAL

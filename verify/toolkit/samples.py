@@ -14,8 +14,9 @@ from random import Random
 import numpy as np
 
 from ...spec.language.core.algebra import not_
-from ...spec.language.core.terms import BINDERS, COMPARISONS, Term, subterms
+from ...spec.language.core.terms import COMPARISONS, Term, subterms
 from .floats import Array, Batch, Number
+from .unknowns import is_unknown, unknowns
 
 Values = Array  # one value for each point
 Points = dict[Term, Values]
@@ -29,18 +30,6 @@ _CANDIDATES, _CANDIDATE_SWEEPS = 30, 2  # for a generic point
 _MAX_GENERIC = 1000
 _SIMPLE = (0, 0, 0, 1, 1, 1, 0.5, 0.5, -1, 2, 2, 0.25, 0.75, -0.5, 3, -2, 1.5, 0.125, 4, 1 / 64, 63 / 64, 9, -5)
 _WHOLE = (0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 5, 8, 13, -1)
-
-
-def _is_unknown(term: Term) -> bool:
-    return term.op == "var" or term.op in BINDERS or any(arg.shape for arg in term.args)
-
-
-@lru_cache(maxsize=16384)
-def unknowns(term: Term) -> tuple[Term, ...]:
-    """The scalar variables, entries and folds that the term is built from."""
-    if _is_unknown(term):
-        return (term,)
-    return tuple(dict.fromkeys(part for arg in term.args for part in unknowns(arg)))
 
 
 def close(a: Values, b: Values) -> Values:
@@ -61,7 +50,7 @@ class _AtPoints(Batch):
         self._known = known
 
     def _compute(self, term: Term) -> Number:
-        if term in self._known or _is_unknown(term):
+        if term in self._known or is_unknown(term):
             value = 1.0 * self._known[term]
         elif term.op in COMPARISONS:
             a, b = map(self.value, term.args)

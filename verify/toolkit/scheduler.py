@@ -24,6 +24,7 @@ Model = Mapping[Term, Value]
 
 _FIRST_SLICE = 0.3
 _GROWTH = 4
+_DECIDING_FACTOR = 4
 _MAX_DEPTH = 14
 _LEAST_CHECKING_SECONDS = 1.0
 
@@ -32,7 +33,7 @@ class Disagreement(Exception):
     """Two routes contradict each other. That is a fault in lemmata or a library, and is never hidden."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """One way to prove goals.
 
@@ -48,6 +49,10 @@ class Method:
     exclusive: bool = False  # it loses nothing, so where it applies no other method need be tried
     takes_functions: bool = False  # otherwise it never sees a function, set, sequence or endless quantifier
     values: str = ""  # named like `function`, for `Context.worked_out`
+    decides: Callable[[Goal], bool] = lambda goal: False  # where it is a decision procedure, and so gets more time
+
+    def weight_for(self, goal: Goal) -> float:
+        return self.weight * (_DECIDING_FACTOR if self.decides(goal) else 1)
 
 
 @dataclass
@@ -129,6 +134,12 @@ class Context:
         """Prove a side condition by z3 alone."""
         return self.prove(goal, seconds, only=("z3",))
 
+    def glance(self, goal: Goal, seconds: float, only: Collection[str]) -> Proof | None:
+        """An attempt of fixed length. If that is too short, a later round would do no better, so none is asked for."""
+        wanted, proof = self.wants_more_time, self.prove(goal, seconds, only=only)
+        self.wants_more_time = wanted or not self.left
+        return proof
+
     def prove_all(self, goals: Sequence[Goal], *, without: Collection[str] = ()) -> tuple[Proof, ...] | None:
         proofs = []
         for goal in goals:
@@ -179,16 +190,16 @@ class Context:
             method for method in allowed if (method.takes_functions or not goal.has_functions) and method.applies(goal)
         ]
         waiting = [method for method in waiting if method.exclusive][:1] or waiting
-        seconds = _FIRST_SLICE
+        seconds, weights = _FIRST_SLICE, {method: method.weight_for(goal) for method in waiting}
         while waiting := [method for method in waiting if (goal, method.name) not in session.given_up]:
             # When this is surely the last round, what is left is shared out instead.
-            last = deadline.left < (1 + _GROWTH) * seconds * sum(method.weight for method in waiting) / 2
+            last = deadline.left < (1 + _GROWTH) * seconds * sum(weights[method] for method in waiting) / 2
             for number, method in enumerate(waiting):
                 if not deadline.left:
                     break
-                share = deadline.left * method.weight / sum(other.weight for other in waiting[number:])
+                share = deadline.left * weights[method] / sum(weights[other] for other in waiting[number:])
                 alone = all((goal, other.name) in session.given_up for other in waiting if other is not method)
-                limit = deadline.left if alone else share if last else seconds * method.weight
+                limit = deadline.left if alone else share if last else seconds * weights[method]
                 proof = self._attempt(method, goal, deadline.within(limit))
                 if proof is not None:
                     session.proved[goal] = proof

@@ -12,6 +12,8 @@ from ..kernel.rules import consequences
 Reasons = int  # a set of formulas and cases, with one bit for each
 Value = tuple[bool | None, Reasons]
 
+_UNDECIDED: Value = None, 0
+
 
 class Branch:
     """Unit propagation as the kernel does it, which also records the reasons for each conclusion."""
@@ -36,23 +38,23 @@ class Branch:
         return [part for part in formula.args if self.truth(part) is None]
 
     def _value(self, formula: Term) -> Value:
-        if formula.op == "bool":
-            return formula.data, 0
-        if formula.op == "not":
+        op = formula.op
+        if op == "not":
             truth, reasons = self._value(formula.args[0])
             return None if truth is None else not truth, reasons
-        if formula.op not in ("and", "or"):
-            return self.values.get(formula, (None, 0))
-        if formula not in self._memo:
-            deciding = formula.op == "or"
-            value: Value = (not deciding, 0)
-            for truth, reasons in map(self._value, formula.args):
-                if truth is deciding:
-                    value = truth, reasons
+        if op != "and" and op != "or":
+            return (formula.data, 0) if op == "bool" else self.values.get(formula, _UNDECIDED)
+        if (value := self._memo.get(formula)) is None:
+            deciding = op == "or"
+            truth, reasons = not deciding, 0
+            for part in formula.args:
+                own, others = self._value(part)
+                if own is deciding:
+                    truth, reasons = own, others
                     break
-                value = None if truth is None else value[0], value[1] | reasons
-            self._memo[formula] = value
-        return self._memo[formula]
+                truth, reasons = None if own is None else truth, reasons | others
+            value = self._memo[formula] = truth, reasons
+        return value
 
     def _force(self, formula: Term, reasons: Reasons) -> None:
         truth, others = self._value(formula)

@@ -1,9 +1,10 @@
-"""Variables that provers name themselves. A tag keeps them apart from every variable that a user can write."""
+"""What provers take as unknown. A tag keeps the variables that they name apart from those that a user can write."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, count
 
-from ...spec.language.core.terms import Term, make, variables
+from ...spec.language.core.terms import BINDERS, Term, make, variables
 
 _TAG = b"prover"
 
@@ -33,3 +34,15 @@ def entry_variable(array: Term, places: Sequence[int]) -> Term:
     """The scalar variable that stands for one entry of an array variable."""
     name = f"{array.name}[{', '.join(map(str, places))}]"
     return make("var", data=(name, array.kind, b"".join([b"entry of ", *array.data[2:]])))
+
+
+def is_unknown(term: Term) -> bool:
+    return term.op == "var" or term.op in BINDERS or any(arg.shape for arg in term.args)
+
+
+@lru_cache(maxsize=16384)
+def unknowns(term: Term) -> tuple[Term, ...]:
+    """The scalar variables, entries and folds that the term is built from."""
+    if is_unknown(term):
+        return (term,)
+    return tuple(dict.fromkeys(part for arg in term.args for part in unknowns(arg)))

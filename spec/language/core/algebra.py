@@ -5,7 +5,7 @@ These rules keep a term's value wherever it is defined, but may make it defined 
 They never give a value to an undefined operation: `x/x` and `1/0` stay as they are.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ from .terms import BINDERS, FALSE, FOLDS, ONE, TRUE, ZERO, Operand, Term, as_ter
 
 _QUANTIFYING = frozenset({"forall", "exists", "nearby", "eventually", "surely"})
 _REMEMBERED = 1 << 14  # provers build the same small sums and products over and over
+_UNIT = Fraction(1)
 
 
 def build(op: str, *operands: Operand) -> Term:
@@ -70,28 +71,29 @@ def add(*operands: Operand) -> Term:
 
     def collect(term: Term, scale: Fraction) -> None:
         coefficient, rest = split_coefficient(term)
+        weight = _times(scale, coefficient)
         if rest.op == "add":
             for part in rest.args:
-                collect(part, scale * coefficient)
+                collect(part, weight)
         else:
-            coefficients[rest] = coefficients.get(rest, 0) + scale * coefficient
+            coefficients[rest] = coefficients[rest] + weight if rest in coefficients else weight
 
     for operand in operands:
-        collect(as_term(operand), Fraction(1))
+        collect(as_term(operand), _UNIT)
     constant = coefficients.pop(ONE, 0)
-    parts = [mul(coefficient, rest) for rest, coefficient in coefficients.items() if coefficient]
+    parts = [mul(num(coefficient), rest) for rest, coefficient in coefficients.items() if coefficient]
     return _join("add", [*parts, num(constant)] if constant else parts, ZERO)
 
 
 @lru_cache(maxsize=_REMEMBERED)
 def mul(*operands: Operand) -> Term:
     """The product of scalars, with its rational factor first."""
-    coefficient = Fraction(1)
+    coefficient = _UNIT
     factors: list[Term] = []
     for term in map(as_term, operands):
         for factor in term.args if term.op == "mul" else (term,):
             if factor.op == "num":
-                coefficient *= factor.data
+                coefficient = _times(coefficient, factor.data)
             else:
                 factors.append(factor)
     if not coefficient:
@@ -105,7 +107,7 @@ def split_coefficient(term: Term) -> tuple[Fraction, Term]:
         return term.data, ONE
     if term.op == "mul" and term.args[0].op == "num":
         return term.args[0].data, _join("mul", term.args[1:], ONE)
-    return Fraction(1), term
+    return _UNIT, term
 
 
 def linear_parts(term: Term) -> dict[Term, Fraction]:
@@ -223,6 +225,11 @@ def rational_value(op: str, args: Sequence[Fraction]) -> Fraction | None:
     return None if rational is None else rational(*args)
 
 
+def _times(first: Fraction, second: Fraction) -> Fraction:
+    """Most coefficients are 1, and multiplying fractions is slow."""
+    return second if first is _UNIT else first if second is _UNIT else first * second
+
+
 def _join(op: str, parts: Sequence[Term], empty: Term) -> Term:
     return empty if not parts else parts[0] if len(parts) == 1 else make(op, *parts)
 
@@ -230,9 +237,18 @@ def _join(op: str, parts: Sequence[Term], empty: Term) -> Term:
 def _connect(op: str, parts: Iterable[Term], neutral: Term, absorbing: Term) -> Term:
     flat = dict.fromkeys(item for part in parts for item in (part.args if part.op == op else (part,)))
     flat.pop(neutral, None)
-    if absorbing in flat or any(not_(part) in flat for part in flat):
+    if absorbing in flat or _has_opposites(flat):
         return absorbing
     return _join(op, list(flat), neutral)
+
+
+def _has_opposites(formulas: Collection[Term]) -> bool:
+    """Whether one is `not_` of another. It builds no negation, which would mostly be thrown away."""
+    strict = {part.args for part in formulas if part.op == "lt"}
+    return any(
+        part.args[0] in formulas if part.op == "not" else part.op == "le" and part.args[::-1] in strict
+        for part in formulas
+    )
 
 
 def _compare(op: str, left: Term, right: Term) -> Term:

@@ -43,7 +43,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
-from weakref import WeakValueDictionary
+from weakref import ref
 from zlib import crc32
 
 # These two are filled from the records.
@@ -185,25 +185,41 @@ TYPINGS: ByOperator[Typing] = ByOperator(
 
 _build: Callable[..., Term]
 _text: Callable[[Term], str]
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
+
+
+class _Interned(ref[Term]):
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+# Most time goes through `make`, where a `WeakValueDictionary` and keys that hash terms would take twice as long.
+# Addresses are safe as keys, since a term that is alive keeps its arguments alive.
+_interned: dict[tuple[Any, ...], _Interned] = {}
+
+
+def _release(entry: _Interned, table: dict[tuple[Any, ...], _Interned] = _interned) -> None:
+    if table.get(entry.key) is entry:
+        del table[entry.key]
 
 
 def make(op: str, *args: Term, data: Any = ()) -> Term:
     """The term with exactly these parts. Nothing is simplified, so nothing undefined is lost."""
-    key = (op, args, data)
-    term = _interned.get(key)
-    if term is not None:
+    key = data.as_integer_ratio() if op == "num" else (op, data, *map(id, args))
+    entry = _interned.get(key)
+    if entry is not None and (term := entry()) is not None:
         return term
     kind, shape = TYPINGS[op]
     term = Term()
     term.op, term.args, term.data = op, args, data
     term._hash = hash((_label_hash(op, data), args))
-    free, height, depth, size = _NO_VARIABLES, 0, 0, 1
+    free, height, depth, size, has_functions = _NO_VARIABLES, 0, 0, 1, False
     for arg in args:
         if not arg.free <= free:
             free = free | arg.free if free else arg.free
-        height, depth, size = max(height, arg.height), max(depth, arg.depth), size + arg.size
+        height = arg.height if arg.height > height else height
+        depth = arg.depth if arg.depth > depth else depth
+        size, has_functions = size + arg.size, has_functions or arg.has_functions
     if op == "var":
         free |= {term}
     elif op in BINDERS:
@@ -212,22 +228,24 @@ def make(op: str, *args: Term, data: Any = ()) -> Term:
         height += 1
     term.free, term.height, term.depth, term.size = free, height, depth + 1, size
     term.kind, term.shape = kind(args, data), shape(args)
-    term.has_functions = term.kind == "function" or any(arg.has_functions for arg in args)
-    _interned[key] = term
+    term.has_functions = term.kind == "function" or has_functions
+    entry = _Interned(term, _release)
+    entry.key = key
+    _interned[key] = entry
     return term
 
 
 def _label_hash(op: str, data: Any) -> int:
     """The same in every process, unlike the hash of a string. It is blind to the origin of a fresh variable."""
     if op == "num":
-        return hash((abs(data.numerator), data < 0, data.denominator))  # Python hashes -1 and -2 alike
+        return hash((abs(data.numerator), data.numerator < 0, data.denominator))  # Python hashes -1 and -2 alike
     if op in ("bool", "root"):
         return hash(data)
     return crc32((" ".join(data[:2]) if op == "var" else op).encode())
 
 
 def num(value: int | Fraction) -> Term:
-    return make("num", data=Fraction(value))
+    return make("num", data=value if type(value) is Fraction else Fraction(value))
 
 
 def var(name: str, kind: str = "real", shape: tuple[Term, ...] = ()) -> Term:

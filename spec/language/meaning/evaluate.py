@@ -65,12 +65,15 @@ class Evaluator:
     def value(self, term: Term) -> Value:
         if term.op in ("num", "bool"):
             return term.data
-        levels = self._levels
-        memo = self._memos[max([levels.get(name, 0) for name in term.free], default=0) if levels else 0]
-        if term not in memo:
+        level = 0
+        for index, own in self._levels.items():
+            if own > level and index in term.free:
+                level = own
+        memo = self._memos[level]
+        if (value := memo.get(term)) is None:
             self.spend(1)
-            memo[term] = self._compute(term)
-        return memo[term]
+            value = memo[term] = self._compute(term)
+        return value
 
     def spend(self, steps: int) -> None:
         self._steps -= steps

@@ -13,6 +13,7 @@ from lemmata.papers.control.checks import PROCEDURES, derivations, files
 from lemmata.solvers import control
 from lemmata.solvers.control import linear, loop, solve
 from lemmata.spec.language.text.loader import BUILT_IN_FOLDER, load
+from lemmata.verify.search import hypothesis_runner
 
 BY_ID = {procedure.id: procedure for procedure in PROCEDURES}
 
@@ -37,6 +38,7 @@ def distorted(function, change):
 )
 @pytest.mark.filterwarnings("ignore::lemmata.solvers.control.ConvergenceWarning")
 def test_a_planted_bug_is_caught(monkeypatch, check, owner, name, change):
+    monkeypatch.setattr(hypothesis_runner, "_MAX_SHRINKING_TRIES", 0)  # any witness will do
     monkeypatch.setattr(owner, name, distorted(getattr(owner, name), change))
     evidence = BY_ID[f"control-solver-{check}"].execute()
     assert evidence.verdict is Verdict.REFUTED

@@ -1,15 +1,17 @@
 """Proofs as a reader is shown them."""
 
 import re
+from unittest.mock import patch
 
 import pytest
 from checking import claim
 
-import lemmata
 from lemmata.spec.language.core.limits import deep_recursion
 from lemmata.spec.language.core.terms import var
 from lemmata.spec.language.text.parser import parse
 from lemmata.spec.language.text.syntax import free_names
+from lemmata.verify.engine import investigation
+from lemmata.verify.engine.jobs import Task
 from lemmata.verify.kernel.goals import Goal
 from lemmata.verify.kernel.proof import Proof
 from lemmata.verify.outcomes.evidence import Verdict
@@ -22,7 +24,11 @@ from lemmata.verify.reports.naming import Names
 @pytest.fixture(scope="module")
 def result():
     show = "all(all(A[r, s]**2/w[s] >= 2*A[r, s] - w[s] for s in range(n)) for r in range(m))"
-    return lemmata.check(claim(show, "all(w[s] > 0 for s in range(n))", m="size", n="size", A="real[m,n]", w="real[n]"))
+    stated = claim(show, "all(w[s] > 0 for s in range(n))", m="size", n="size", A="real[m,n]", w="real[n]")
+    task = Task(stated.statement, 100, notation=stated.compiled.notation.for_goals(stated.statement.ranges))
+    methods = [method for method in investigation.METHODS if method.name in ("generic index", "instances", "z3")]
+    with deep_recursion(), patch.object(investigation, "METHODS", methods):  # so that no other proof comes first
+        return Result.of(stated, investigation.investigate(task), 0.0)
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,10 @@ from ....spec.language.core.terms import Term, variables
 from ...kernel.goals import Goal
 from ...kernel.polynomials import Monomial, Polynomial, combination
 from ...kernel.proof import Proof
-from ...toolkit.samples import evaluate, generic_point, unknowns
+from ...toolkit.samples import evaluate, generic_point
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope, Setting
+from ...toolkit.unknowns import unknowns
 from .facts import Fact, is_constant, shown
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ....spec.language.core.terms import ONE, Term
 from ...kernel.differentials import Differential
-from ...toolkit.samples import evaluate, unknowns
+from ...toolkit.samples import evaluate
+from ...toolkit.unknowns import unknowns
 
 _GRID = np.concatenate([np.linspace(-6, 6, 1201) + 1e-7, [-200.0, -30.0, -12.0, 12.0, 30.0, 200.0]])  # off the kinks
 _MAX_BOUND = 64  # and the largest denominator

@@ -141,9 +141,7 @@ class _Argument:
             return None
         if is_apt:
             return context.prove(goal, _SHARE * context.left)
-        wanted, proof = context.wants_more_time, context.prove(goal, _QUICK_SECONDS, only=("z3", "unknown values"))
-        context.wants_more_time = wanted or not context.left  # a later round would give this glance no more time
-        return proof
+        return context.glance(goal, _QUICK_SECONDS, ("z3", "unknown values"))
 
     def _worked_out(self, formula: Term) -> Equation:
         scope = self._scope

@@ -1,10 +1,11 @@
 """Methods for claims about every size that need no induction."""
 
+from collections.abc import Iterator
+
 from ....spec.language.core.algebra import disjuncts
 from ....spec.language.core.terms import Term, operators, subterms
 from ...kernel.goals import Goal
 from ...toolkit.scheduler import Method
-from .constants import has_a_root_in_a_product
 
 _SUMS = frozenset({"sum", "prod", "matmul", "trace"})
 _FOLDS = _SUMS | {"all", "any", "minimum", "maximum", "array", "index"}
@@ -62,6 +63,16 @@ def _equates_sums_of_values(goal: Goal) -> bool:
     return claim.op == "eq" and claim.has_functions and not claim.args[0].shape and "sum" in operators(claim)
 
 
+def root_factors(goal: Goal) -> Iterator[Term]:
+    for product in (part for part in subterms(goal.conclusion) if part.op == "prod" and part.args[3].op == "mul"):
+        factors = (x for x in product.args[3].args if x.op == "sqrt" and x.free and x.free <= goal.conclusion.free)
+        yield from (x for x in factors if (x > 0) not in goal.assumptions)
+
+
+def _has_a_root_in_a_product(goal: Goal) -> bool:
+    return goal.conclusion.op == "eq" and "prod" in goal.operators and any(True for _ in root_factors(goal))
+
+
 METHODS = (
     Method("sums as numbers", "sums.naming:prove", _has_roots_of_sums_in_sums, order=26, weight=3),
     Method("generic index", "sums.quantifiers:generic_index", _is_compound, order=24, weight=4),
@@ -74,6 +85,6 @@ METHODS = (
         order=55,
         weight=2,
     ),
-    Method("constant factor", "sums.constants:prove", has_a_root_in_a_product, order=21, weight=12),
+    Method("constant factor", "sums.constants:prove", _has_a_root_in_a_product, order=21, weight=12),
     Method("number of terms", "sums.counting:prove", _equates_sums_of_values, order=24, takes_functions=True),
 )

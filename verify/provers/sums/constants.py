@@ -1,9 +1,7 @@
 """A product with a constant factor that may be 0, such as the root in front of a density."""
 
-from collections.abc import Iterator
-
 from ....spec.language.core.algebra import eq
-from ....spec.language.core.terms import ZERO, Term, subterms
+from ....spec.language.core.terms import ZERO
 from ...kernel.goals import Goal
 from ...kernel.proof import Proof
 from ...toolkit.equations import equal
@@ -11,14 +9,11 @@ from ...toolkit.rewriting import rewritten_where
 from ...toolkit.scheduler import Context
 from ...toolkit.scope import Scope
 from ...toolkit.steps import follows, told
-
-
-def has_a_root_in_a_product(goal: Goal) -> bool:
-    return goal.conclusion.op == "eq" and "prod" in goal.operators and any(True for _ in _roots(goal))
+from . import root_factors
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
-    root, scope = next(_roots(goal)), Scope.of(goal, context)
+    root, scope = next(root_factors(goal)), Scope.of(goal, context)
     if scope.holds(root > 0) or (signed := scope.holds(root >= 0)) is None:
         return None
     vanishing = scope.assuming(eq(root, 0))
@@ -30,9 +25,3 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         return None
     proof = follows(goal, signed, cases[0], vanishing.deduce(goal.conclusion, step.proof, cases[1]))
     return told(proof, "constant factor", f"Either `{root}` is positive and has a logarithm, or it is 0.")
-
-
-def _roots(goal: Goal) -> Iterator[Term]:
-    for product in (part for part in subterms(goal.conclusion) if part.op == "prod" and part.args[3].op == "mul"):
-        factors = (x for x in product.args[3].args if x.op == "sqrt" and x.free and x.free <= goal.conclusion.free)
-        yield from (x for x in factors if (x > 0) not in goal.assumptions)

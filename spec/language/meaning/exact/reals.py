@@ -19,11 +19,12 @@ from .transcendental import is_known_zero
 _QUICK_BITS = (64, 320)
 _SLOW_BITS = (2_048, 16_384)
 _MAX_RATIONAL_BITS = 400_000
+_ONE = Fraction(1)
 
 
 def sign(x: Real) -> int:
     if isinstance(x, Fraction):
-        return (x > 0) - (x < 0)
+        return (x.numerator > 0) - (x.numerator < 0)
     for bits in _QUICK_BITS + _SLOW_BITS:
         if bits == _SLOW_BITS[0] and (is_algebraic_zero(x) or is_known_zero(x)):
             return 0
@@ -36,7 +37,8 @@ def sign(x: Real) -> int:
 def compare(a: Real, b: Real) -> int:
     """The sign of a - b."""
     if isinstance(a, Fraction) and isinstance(b, Fraction):
-        return 0 if a == b else 1 if a > b else -1
+        left, right = a.numerator * b.denominator, b.numerator * a.denominator
+        return (left > right) - (left < right)
     return sign(total(a, -b))
 
 
@@ -48,11 +50,11 @@ def total(*terms: Real) -> Real:
 
 
 def product(*factors: Real) -> Real:
-    result = Fraction(1)
+    result = _ONE
     for factor in factors:
         if not isinstance(factor, Fraction):
             return lowered(algebra.mul(*factors))
-        result = _checked(result * factor)
+        result = _checked(factor if result is _ONE else result * factor)
     return result
 
 
@@ -66,7 +68,7 @@ def quotient(a: Real, b: Real) -> Real:
 
 def floor(x: Real) -> Fraction:
     if isinstance(x, Fraction):
-        return Fraction(math.floor(x))
+        return x if x.denominator == 1 else Fraction(math.floor(x))
     for bits in _QUICK_BITS + _SLOW_BITS:
         ball = enclose(x, bits)
         if ball.is_finite() and ball.rad() < 0.25 and abs(ball) < arb(2) ** bits:

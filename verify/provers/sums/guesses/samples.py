@@ -3,7 +3,8 @@
 import numpy as np
 
 from .....spec.language.core.terms import Term
-from ....toolkit.samples import Values, at_most, close, draw, evaluate, unknowns
+from ....toolkit.samples import Values, at_most, close, draw, evaluate
+from ....toolkit.unknowns import unknowns
 from ..rules.normal import normaliser
 from ..rules.scalars import relevant
 from ..rules.scope import SumScope

@@ -8,7 +8,8 @@ from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import COMPARISONS, ONE, Term
 from ....toolkit.folds import Loop, nested
 from ....toolkit.instances import at, places_in
-from ....toolkit.samples import Values, unknowns
+from ....toolkit.samples import Values
+from ....toolkit.unknowns import unknowns
 from ..rules.lemmas import Domain, Range
 from ..rules.monomials import Monomial, monomial_term, moving_part
 from ..rules.preparation import PreparedGoal

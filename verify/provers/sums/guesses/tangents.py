@@ -9,8 +9,9 @@ import numpy as np
 from .....spec.language.core.algebra import and_, build, swap
 from .....spec.language.core.binders import fresh
 from .....spec.language.core.terms import ONE, PI, TRUE, Term, num, subterms
-from ....toolkit.samples import Values, at_most, close, evaluate, unknowns
+from ....toolkit.samples import Values, at_most, close, evaluate
 from ....toolkit.solve_for import solutions
+from ....toolkit.unknowns import unknowns
 from ..rules.convexity import Convex, chord, convex, derivatives, tangent
 from ..rules.lemmas import Lemma, Prover, summed, vanishing
 from ..rules.monomials import UNIT, Poly, monomial_term, moving_part, parted, product, raised, term_of

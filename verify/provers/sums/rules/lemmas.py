@@ -12,9 +12,9 @@ from .....spec.language.core.terms import TRUE, ZERO, Term
 from ....kernel.proof import Proof
 from ....toolkit import folds
 from ....toolkit.folds import Loop, nested
-from ....toolkit.samples import unknowns
 from ....toolkit.sequents import assumed, conditional, hence, law
 from ....toolkit.steps import axiom, instance, told
+from ....toolkit.unknowns import unknowns
 from .identities import replaced, shown, summed_over
 from .ledger import Unproved, required
 from .normal import normaliser

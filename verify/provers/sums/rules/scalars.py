@@ -8,11 +8,10 @@ from .....spec.language.core.terms import Term
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.oracle import described, solver_step
-from ....toolkit.samples import unknowns
 from ....toolkit.scheduler import Context
 from ....toolkit.solvers import Answer
 from ....toolkit.steps import follows, instance, told
-from ....toolkit.unknowns import unknown
+from ....toolkit.unknowns import unknown, unknowns
 
 
 def ask(goal: Goal, context: Context, seconds: float) -> Answer:

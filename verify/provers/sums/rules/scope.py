@@ -12,9 +12,9 @@ from ....kernel.proof import Proof
 from ....toolkit import folds
 from ....toolkit.instances import EXTREMES, QUANTIFIERS, Instances, at, places_in, signed_folds
 from ....toolkit.oracle import solver_step
-from ....toolkit.samples import unknowns
 from ....toolkit.scope import Scope, Setting
 from ....toolkit.sequents import assumed, conditional, hence
+from ....toolkit.unknowns import unknowns
 from .ledger import Ledger, Reason
 from .monomials import is_indicator
 from .scalars import ask, own_facts, relevant

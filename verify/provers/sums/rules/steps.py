@@ -8,9 +8,9 @@ from .....spec.language.core.terms import COMPARISONS, TRUE, ZERO, Term, operato
 from ....kernel.goals import Goal
 from ....kernel.proof import Proof
 from ....toolkit.equations import Equation, unchanged
-from ....toolkit.samples import unknowns
 from ....toolkit.sequents import assumed, hence, law
 from ....toolkit.steps import told
+from ....toolkit.unknowns import unknowns
 from .identities import applied, replaced, shown
 from .laws import product_term
 from .ledger import required

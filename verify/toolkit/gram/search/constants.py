@@ -12,11 +12,11 @@ from ....kernel.polynomials import Monomial
 from ....kernel.polynomials import Polynomial as Coefficient
 from ....kernel.proof import Proof
 from ...polynomials import Polynomial, Ring, atoms, to_fraction
-from ...samples import Points, Proposal, Values, close, evaluate, in_general_position, sweeps, unknowns
+from ...samples import Points, Proposal, Values, close, evaluate, in_general_position, sweeps
 from ...scheduler import Context
 from ...scope import Scope, Setting
 from ...steps import axiom
-from ...unknowns import holes_for, unknown
+from ...unknowns import holes_for, unknown, unknowns
 from ..laws.combinations import Squared, Summand, joined
 from .ratios import Field, Ratio
 
