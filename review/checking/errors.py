@@ -2,21 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from functools import partial
 
-from ...spec.language.text import syntax
 from ...spec.language.text.claim import Claim
 from ...spec.language.text.parser import parse
-from ...spec.language.text.unparse import to_text
-from ...verify.engine.slips.edits import Edit, difference, sides_of
 from ...verify.engine.slips.finder import Slip
 from ...verify.outcomes.evidence import Verdict
 from ...verify.outcomes.results import Result
 from ..context.assertions import Assertion
 from ..context.facts import Library
-from ..formulas.integrands import is_weight
 from ..formulas.laws import OTHER_PARAMETERS
-from ..formulas.reading import Reading
 from ..formulas.tree import (
     Application,
     Comparison,
@@ -27,10 +22,10 @@ from ..formulas.tree import (
     Node,
     Number,
     Symbol,
-    mentions,
     walk,
 )
 from .engine import Engine
+from .telling_edits import TellingEdits, names_by_side, names_in
 from .trial import Trial
 
 _WORKED_OUT = Derivative, Integral, Limit, Moment
@@ -70,9 +65,8 @@ def seek_error(
     trials = [x for x in failed if not _is_in_doubt(step, x, strays) and _is_at_hand(step, x, library)]
     distinct = {_equations(trial): trial for trial in reversed(trials) if _may_be_near(trial)}
     nearest = list(distinct.values())[::-1][:_MAX_CONTEXTS]
-    slips = (
-        engine.find_slip(_defined_as(x, whole), None, _Wanted(step, x.reading, strays, integrated)) for x in nearest
-    )
+    wanted = partial(TellingEdits, step, strays=strays, integrated=integrated)
+    slips = (engine.find_slip(_defined_as(x, whole), None, wanted(x.reading)) for x in nearest)
     slip = next(filter(None, slips), None)
     if slip is None and (not is_complete or whole.reading.doubts):
         return None
@@ -85,8 +79,8 @@ def _defined_as(trial: Trial, whole: Trial) -> Claim:
     reading, claim = trial.reading, trial.reading.claim
     shared = {name for name, key in reading.keys.items() if whole.reading.keys.get(name) == key}
     shared = {name for name in shared if claim.vars[name] == whole.reading.claim.vars[name]}
-    own = {*whole.reading.claim.vars, *(head.partition("(")[0] for head in whole.reading.claim.let)}
-    more = [text for text in whole.reading.conditions if _names(parse(text)) & own <= shared]
+    own = {*whole.reading.claim.vars, *whole.reading.let_names}
+    more = [text for text in whole.reading.conditions if names_in(parse(text)) & own <= shared]
     return replace(claim, assume=list(dict.fromkeys([*claim.assume, *more])))
 
 
@@ -120,7 +114,7 @@ def _has_only_bystanders(step: Assertion, trial: Trial) -> bool:
     """Whether each unknown, such as `p(x)`, is on both sides and has no inside, and so is as free as a symbol."""
     if not isinstance(step.tree, Comparison) or any(isinstance(x, _WORKED_OUT) for x in walk(step.tree)):
         return False
-    return all(set(trial.reading.unknowns) <= names for names in _symbols(parse(trial.reading.claim.show)))
+    return all(set(trial.reading.unknowns) <= names for names in names_by_side(parse(trial.reading.claim.show)))
 
 
 def _lacks_context(step: Assertion, library: Library) -> bool:
@@ -171,59 +165,3 @@ def _may_be_near(trial: Trial) -> bool:
         return True
     left, right = ({x for x in side.free if x.kind != "int"} for side in comparison.args)
     return len(left ^ right) <= 2 and not any(side.op == "var" for side in comparison.args)
-
-
-class _Wanted:
-    """Which edits would show a slip, and not a fact that went unsaid."""
-
-    def __init__(
-        self, step: Assertion, reading: Reading, strays: Collection[Node], integrated: Collection[Symbol]
-    ) -> None:
-        self._reading, self._statement = reading, parse(reading.claim.show)
-        self._known = {difference(parse(text)) for text in reading.premises}
-        self._strays = {name for name, key in reading.keys.items() if key in strays}
-        self._is_of_integrands = bool(integrated)
-        self._varying = {head.partition("(")[0] for head in reading.claim.let}  # may depend on a variable
-        for (name, key), x in product(reading.keys.items(), integrated):
-            if mentions(key, x.letter) or (isinstance(key, Symbol) and x in step.vocabulary.depends.get(key, ())):
-                self._varying.add(name)
-
-    def __call__(self, edit: Edit) -> bool:
-        statement = self._statement
-        if not (isinstance(statement, syntax.Chain) and statement.operators == ("==",)) and edit.kind != "direction":
-            return False  # some edit weakens almost any bound until it holds
-        terms = difference(edit.statement)
-        if terms in self._known or frozenset((term, -count) for term, count in terms) in self._known:
-            return False  # two formulas that differ in one place are often two cases
-        if self._is_of_integrands and not self._rescales(edit):
-            return False
-        before, after = _symbols(statement), _symbols(edit.statement)
-        if edit.kind == "symbol" and self._strays & set.union(*before) - set.union(*after):
-            return True
-        # Any other symbol that stands on one side only has most likely been substituted for another.
-        return not self._reading.doubts and (edit.kind != "symbol" or not self._reading.unknowns and before == after)
-
-    def _rescales(self, edit: Edit) -> bool:
-        """Whether it changes only a constant factor of an integrand of one sign, and so changes the integral too."""
-        before, after = (
-            [factor for side in sides_of(x) for factor in _factors(side) if _names(factor) & self._varying]
-            for x in (self._statement, edit.statement)
-        )
-        weights = [name for name, key in self._reading.keys.items() if is_weight(key)]
-        texts = list(map(to_text, before))
-        is_positive = (isinstance(x, syntax.Call) and x.function.name == "exp" or to_text(x) in weights for x in before)
-        return all(is_positive) and texts == list(map(to_text, after))
-
-
-def _factors(node: syntax.Node) -> list[syntax.Node]:
-    if isinstance(node, syntax.Chain) and set(node.operators) <= {"*", "/"}:
-        return [factor for operand in node.operands for factor in _factors(operand)]
-    return [node]
-
-
-def _names(node: syntax.Node) -> set[str]:
-    return {name.name for name in syntax.free_names(node)}
-
-
-def _symbols(statement: syntax.Node) -> list[set[str]]:
-    return list(map(_names, sides_of(statement)))

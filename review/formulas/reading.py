@@ -28,6 +28,10 @@ class Reading:
     customs: tuple[str, ...]  # what an author might take for granted: positive numbers, and symmetric matrices
     keys: Mapping[str, Node]  # for each variable of the claim
 
+    @property
+    def let_names(self) -> set[str]:
+        return {head.partition("(")[0] for head in self.claim.let}
+
 
 def read(
     statement: Node,

@@ -33,6 +33,7 @@ from .values import Binder, Lengths, Mismatch, Value, added, divided, fitted, la
 from .vocabulary import HOLE, MATRIX, VECTOR, Vocabulary
 
 _SIGNS = {"=": "==", "≔": "==", "≕": "==", "≠": "!=", "≤": "<=", "≥": ">=", "<": "<", ">": ">"}
+_MAY_BE_CONSTANT = "`{}` may be a constant of mathematics"
 _NO_INDEXING = Indexing()
 _IDENTITIES = (Symbol("I"), Symbol("I", ("bold",)))
 
@@ -254,7 +255,7 @@ class Translator:
             length = self.length(parse(node.subscript, known) if is_sized else None)
             return Value(f"eye({later(length)})", ATOM, (length, length))
         if node.is_plain and node.letter in "ije" and node not in known.integers | known.declared.keys():
-            self.doubts[f"`{node.letter}` may be a constant of mathematics"] = None
+            self.doubts[_MAY_BE_CONSTANT.format(node.letter)] = None
             if self.is_close and node.letter == "e" and node not in self.abbreviations and not self.ranks.get(node):
                 return Value("exp(1)")
         if "prime" in node.marks or "dagger" in node.marks:
@@ -275,8 +276,9 @@ class Translator:
     def _index(self, node: Node) -> Value:
         if isinstance(node, Symbol) and node in self.bound:
             return self.bound[node].value
-        doubts, index = dict(self.doubts), self.integer(node)
-        self.doubts = doubts  # an `i` in a subscript is no imaginary unit
+        earlier, index = set(self.doubts), self.integer(node)
+        for doubt in {_MAY_BE_CONSTANT.format(x.letter) for x in walk(node) if isinstance(x, Symbol)} - earlier:
+            self.doubts.pop(doubt, None)  # an `i` in a subscript is no imaginary unit
         return index
 
     def _entry(self, array: Value, indices: list[Value]) -> Value:
