@@ -39,6 +39,7 @@ Stage = Callable[[Ledger, Deadline, int], None]
 
 _USABLE_SHARE = 0.95  # of the timeout
 _LONG_SHARE = 0.55  # of the timeout
+_LONG_SHARE_WITH_STEPS = 0.7  # which is split between the wordings with and without them
 _GRACE = 0.3  # before a method that ignores its deadline is interrupted
 _PROOF_CHECK_SECONDS = 0.1
 _WITNESS_CHECK_SECONDS = 0.04
@@ -142,13 +143,14 @@ class _Investigation:
         self._search(search.resume, 0.15 * timeout)
         self._set_obligations()
         findings.sizes = sizes_in([part.goal for part in findings.obligations], self.statement.sizes)
+        long_share = _LONG_SHARE_WITH_STEPS if self._has_steps else _LONG_SHARE * self.statement.has_functions
         for stage, searching, proving in (
             (None, 0, 0.08),
             (search.main_search, 0.1, 0.3),
             (search.deep_search, 0.15, 1.0),
         ):
             # Each attempt starts afresh, so a long argument needs one long attempt more than it needs two.
-            is_long = stage is search.main_search and self.statement.has_functions and findings.timed_out
+            is_long = stage is search.main_search and findings.timed_out and long_share > 0
             if stage is not None and findings.proof is None:
                 self._search(stage, searching * timeout)
                 self._search(search.resume, 0.2 * timeout)
@@ -162,7 +164,7 @@ class _Investigation:
             if findings.contradiction is not None:
                 return
             if findings.proof is None:
-                self._prove((_LONG_SHARE if is_long else proving) * timeout)
+                self._prove((long_share if is_long else proving) * timeout)
             if findings.proof is not None and self.ledger.valid:
                 return
             if stage is None and self.statement.is_random and findings.proof is None and not findings.timed_out:

@@ -242,6 +242,8 @@ def _hint(findings: Findings) -> str:
         return "raise `--timeout`"
     if not findings.ledger.valid:
         return "check that the assumptions can hold together, and turn equations among them into `let`"
+    if stuck is not None and stuck.is_guard and stuck.goal.conclusion.op == "tends_to":
+        return "the open goal says that this limit or sum exists: assume that it has a value, or prove that in `steps`"
     if stuck is not None and stuck.is_guard:
         return "the open goal makes the statement defined: assume it, or prove it in `steps`"
     conclusion = subterms(stuck.goal.conclusion, into_binders=True) if stuck else ()

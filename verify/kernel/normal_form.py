@@ -41,6 +41,7 @@ class NormalForms:
         self._arrays: dict[Term, Words] = {}
         self._formulas: dict[tuple[Term, bool], Term] = {}
         self._factors: dict[Term, tuple[fmpq, list[Term]]] = {}
+        self._sums: dict[tuple[object, ...], Polynomial] = {}  # by the loops and then the factors
 
     def of(self, term: Term) -> Term:
         """The normal form of a number, array, function or formula, as a term."""
@@ -186,7 +187,13 @@ class NormalForms:
 
     def _sum(self, loops: list[_Loop], body: Polynomial) -> Polynomial:
         """The sum over loops of which no range depends on an index."""
-        return combination((x, self._sum_of_product(loops, [self.atoms[k] for k in m])) for m, x in body.items())
+        parts = []
+        for monomial, weight in body.items():
+            factors = [self.atoms[atom] for atom in monomial]
+            if (key := (*loops, *factors)) not in self._sums:
+                self._sums[key] = self._sum_of_product(loops, factors)
+            parts.append((weight, self._sums[key]))
+        return combination(parts)
 
     def _sum_of_product(self, loops: list[_Loop], factors: list[Term]) -> Polynomial:
         indices = frozenset(loop.variable for loop in loops)

@@ -121,7 +121,7 @@ def _must_finish(frame: FrameType) -> bool:
     return (
         "importlib._bootstrap" in file
         or file.endswith(("weakref.py", "threading.py"))
-        or frame.f_code.co_name in ("__del__", "_release")
+        or frame.f_code.co_name in ("__del__", "_release", "gc_callback")
     )
 
 

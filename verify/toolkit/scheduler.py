@@ -25,6 +25,7 @@ Model = Mapping[Term, Value]
 _FIRST_SLICE = 0.3
 _GROWTH = 4
 _DECIDING_FACTOR = 4
+_WORTH_REPEATING = 1.5  # times as long as the attempt that failed
 _MAX_DEPTH = 14
 _LEAST_CHECKING_SECONDS = 1.0
 
@@ -191,6 +192,7 @@ class Context:
         ]
         waiting = [method for method in waiting if method.exclusive][:1] or waiting
         seconds, weights = _FIRST_SLICE, {method: method.weight_for(goal) for method in waiting}
+        given: dict[Method, float] = {}
         while waiting := [method for method in waiting if (goal, method.name) not in session.given_up]:
             # When this is surely the last round, what is left is shared out instead.
             last = deadline.left < (1 + _GROWTH) * seconds * sum(weights[method] for method in waiting) / 2
@@ -200,14 +202,15 @@ class Context:
                 share = deadline.left * weights[method] / sum(weights[other] for other in waiting[number:])
                 alone = all((goal, other.name) in session.given_up for other in waiting if other is not method)
                 limit = deadline.left if alone else share if last else seconds * weights[method]
-                proof = self._attempt(method, goal, deadline.within(limit))
+                proof, given[method] = self._attempt(method, goal, deadline.within(limit)), limit
                 if proof is not None:
                     session.proved[goal] = proof
                     return proof
                 last = last or alone
             if last:
-                self.wants_more_time |= any((goal, method.name) not in session.given_up for method in waiting)
-                return None
+                unfinished = [method for method in waiting if (goal, method.name) not in session.given_up]
+                waiting = [] if self.depth else _worth_repeating(unfinished, weights, given, deadline.left)
+                self.wants_more_time |= bool(unfinished) and not waiting
             seconds *= _GROWTH
         return None
 
@@ -238,6 +241,19 @@ class Context:
             self.session.given_up.add((goal, method.name))
         self.session.remarks[goal, method.name] = inner._remark or ("out of time" if unfinished else "no proof found")
         return None
+
+
+def _worth_repeating(
+    methods: Sequence[Method], weights: Mapping[Method, float], given: Mapping[Method, float], seconds: float
+) -> list[Method]:
+    """The heaviest that can share what the others left over, so that each gets clearly longer than it had."""
+    chosen = sorted(methods, key=weights.__getitem__, reverse=True)
+    while chosen and any(
+        seconds * weights[method] / sum(map(weights.__getitem__, chosen)) <= _WORTH_REPEATING * given.get(method, 0)
+        for method in chosen
+    ):
+        chosen.pop()
+    return chosen
 
 
 @cache

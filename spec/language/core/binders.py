@@ -6,12 +6,15 @@ that differ only in the name of their index are the same term, and substitution 
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
 from .terms import BINDERS, RANGED, TRUE, Term, make, var
 
 Builder = Callable[[Term, Sequence[Term]], Term]
+
+_REMEMBERED = 1 << 14  # large sums recur in many terms, and the same values are put into them
 
 _fresh_numbers = count(1)
 _origin = os.urandom(16)  # keeps apart variables of one name from another process, or from before a restart
@@ -99,27 +102,40 @@ def map_children(term: Term, change: Callable[[Term], Term], builder: Builder = 
 
 def replace(term: Term, values: Mapping[Term, Term], builder: Builder = verbatim) -> Term:
     """Put `values` for free variables, all at once. `algebra.substitute` also simplifies."""
-    # Opening a binder is needed only where its nesting may change or its variable may be captured.
-    plain = builder is verbatim and not any(value.height for value in values.values())
-    mentioned = frozenset(values).union(*(value.free for value in values.values()))
-    done: dict[Term, Term] = dict(values)
+    return _replaced(term, values, frozenset(values), builder, {})
 
-    def visit(part: Term) -> Term:
-        if part.free.isdisjoint(values):
-            return part
-        if part not in done:
-            if plain and part.op in BINDERS and part.args[0] not in mentioned and not part.args[0].shape:
-                done[part] = verbatim(part, [visit(arg) for arg in part.args])
-            else:
-                done[part] = map_children(part, visit, builder)
-        return done[part]
 
-    return visit(term)
+def _replaced(
+    term: Term, values: Mapping[Term, Term], variables: frozenset[Term], builder: Builder, done: dict[int, Term]
+) -> Term:
+    if term.free.isdisjoint(variables):
+        return term
+    if (result := done.get(id(term))) is None:
+        if term.op == "var" and term in variables:
+            result = values[term]
+        elif term.op in BINDERS:
+            result = _in_binder(term, tuple(pair for pair in values.items() if pair[0] in term.free), builder)
+        else:
+            result = builder(term, [_replaced(arg, values, variables, builder, done) for arg in term.args])
+        done[id(term)] = result
+    return result
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _in_binder(term: Term, pairs: tuple[tuple[Term, Term], ...], builder: Builder) -> Term:
+    values, bound = dict(pairs), term.args[0]
+    # Opening it is needed only where its nesting changes or its variable may be captured.
+    if not bound.shape and not any(new.height or bound in new.free or bound is old for old, new in pairs):
+        args = [replace(arg, values, builder) for arg in term.args]
+        if all(new.height == old.height for new, old in zip(args, term.args, strict=True)):
+            changed = verbatim(term, args)
+            return builder(changed, changed.args) if term.op in RANGED else changed
+    return map_children(term, lambda part: replace(part, values, builder), builder)
 
 
 def _abstract(variable: Term, scope: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...]]:
     level = max(part.height for part in scope) + 1
-    taken = {other.name for part in scope for other in part.free if other is not variable}
+    taken = {other.data[0] for part in scope for other in part.free if other is not variable}
     while f"#{level}" in taken:
         level += 1
     bound = var(f"#{level}", variable.kind, variable.shape)

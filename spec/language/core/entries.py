@@ -4,6 +4,7 @@ An entry past either end of an array is 0, or false. `entry_anywhere` is the one
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .algebra import add, and_, build, eq, fold, ite, mul, rebuild, substitute
 from .binders import Fold, fresh, map_children, open_fold
@@ -80,6 +81,7 @@ def product_entry(left: Term, right: Term, at: tuple[Term, ...] = ()) -> Term:
     return fold("sum", inner, 0, right.shape[0], body)
 
 
+@lru_cache(maxsize=4096)  # each goal of a claim has the same assumptions
 def by_entries(term: Term) -> Term:
     """Write indexing, dot products, traces and array equalities with folds over entries.
 

@@ -132,6 +132,12 @@ def test_a_proof_is_printed_as_written():
     ("show", "assume", "goal", "hint"),
     [
         ("log2(m) < m", "x >= 1 and y >= 1", "m > 0", "makes the statement defined"),
+        (
+            "sum(m**t for t in range(inf)) > 0",
+            "x >= 1",
+            "sum(m**t for t in range(inf)) == sum(m**t for t in range(inf))",
+            "sum exists",
+        ),
         ("exp(m) > m", "x >= 1", "exp(m) > m", "polynomial bound"),
         ("head(n) >= 0", "q >= 0", "head(n) >= 0", "the bound on one term"),
         ("w[2, 0] >= w[0, 0]", "all(w[t+1, 0] >= w[t, 0] for t in range(2))", "w[2, 0] >= w[0, 0]", "one iteration"),

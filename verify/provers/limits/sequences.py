@@ -76,7 +76,7 @@ class Sequences:
         return self._found[term]
 
     def _eventually(self, term: Term, series: Series | None) -> Limit | None:
-        start, simpler = (summed(series, self._index) if series else beyond_cases(term, self._index)) or (ZERO, term)
+        start, simpler = (summed(*series, self._index) if series else beyond_cases(term, self._index)) or (ZERO, term)
         found = None if simpler is term else self._computed(simpler)
         same = found and self._tail.holds(start, eq(term, simpler))
         return self._tail.alike(self._sequence(term), found, start, same) if found and same else None

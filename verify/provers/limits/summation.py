@@ -21,6 +21,7 @@ from .asymptotics.terms import Infinite
 from .factorials import identity
 from .real_limits import Limited, limit_of, with_value
 from .series_table import Decomposition, Multiple, known_series
+from .tails import beyond_cases
 
 
 def is_series(function: Term) -> bool:
@@ -42,6 +43,10 @@ class SeriesOfFormulas:
 
     def summed(self) -> Limited:
         """Its value is the limit itself if it is only known to converge. Raises `Stuck`."""
+        end, tail = beyond_cases(self._term, self._k)
+        if tail is ZERO and self._start.op == "num" and self._start.data <= end.data:
+            with suppress(Stuck):
+                return self._by_decomposition(Decomposition(end, ZERO, ()))
         if not self._term.has_functions:
             from .series_proposals import decompositions
 

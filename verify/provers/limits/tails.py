@@ -3,7 +3,6 @@
 from ....spec.language.core.algebra import add, fold, linear_parts, rewrite, substitute, swap
 from ....spec.language.core.terms import COMPARISONS, ONE, Term, num, subterms
 from ...toolkit.solve_for import isolate
-from .series import Series
 
 
 def beyond_cases(term: Term, index: Term) -> tuple[Term, Term]:
@@ -22,17 +21,17 @@ def _as_a_power(term: Term) -> Term | None:
     return None
 
 
-def summed(series: Series, index: Term) -> tuple[Term, Term] | None:
+def summed(first: Term, term: Term, index: Term) -> tuple[Term, Term] | None:
     """A start, and from there the sum of the terms before the index, if they become sums of geometric ones."""
-    if series.start.op != "num":
+    if first.op != "num":
         return None
-    start, tail = beyond_cases(series.term, index)
-    start, parts = num(max(start.data, series.start.data)), []
+    start, tail = beyond_cases(term, index)
+    start, parts = num(max(start.data, first.data)), []
     for part, weight in linear_parts(tail).items():
         if (ratio := _ratio(part, index)) is None or ratio is ONE:
             return None
         parts.append(weight * part / (ratio - 1))
-    head = fold("sum", index, series.start, start, series.term)
+    head = fold("sum", index, first, start, term)
     return start, head + add(*parts) - substitute(add(*parts), {index: start})
 
 

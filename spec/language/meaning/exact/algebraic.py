@@ -17,7 +17,7 @@ from ...core.algebra import linear_parts
 from ...core.terms import PI, Term
 from .balls import enclose
 
-_MAX_BITS = 2_000_000
+_MAX_BITS = 300_000  # beyond this, one call of Arb takes seconds, and cannot be interrupted
 
 
 class _Height(NamedTuple):

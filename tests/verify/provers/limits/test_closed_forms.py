@@ -40,6 +40,12 @@ CASES = [
         "sum(a**k/k for k in range(1, inf)) == -log(1 - a); -1 <= a < 1",
         "sum(a**k/k for k in range(1, inf)) == -log(1 - a); a < 1",
     ),
+    ("sum(a if k < 3 else 0 for k in range(1, inf)) == 2*a", "sum(a if k != 3 else 0 for k in range(inf)) == 3*a"),
+    (
+        "limit((erf(x + 1/x**2) - erf(x))*x**2*exp(x**2), x, inf) == 2/sqrt(pi)",
+        "limit((erf(x + 1/x) - erf(x))*x*exp(x**2), x, inf) == 2/sqrt(pi)",
+    ),
+    ("limit(((atan(x + 1) - atan(x))*x**2 - 1)*x, x, inf) == -1", "limit((atan(2*x) - atan(x))*x, x, inf) == 1"),
     ("sum(1/k**2 for k in range(1, inf)) < 2", "sum(1/k for k in range(1, inf)) > 0"),
 ]
 

@@ -69,15 +69,15 @@ class DirectProver:
                 [goal.showing(part) for part in goal.conclusion.args], goal, "Show each part.", effort, splits
             )
         if effort is Effort.LEAN:
-            return self._by_solver(reduced(goal, self._side, rich=False, spread=self._spread))
+            return self._by_solver(reduced(goal, self._side, self.context.check, rich=False, spread=self._spread))
         if proof := self.settle(goal, Effort(effort - 1), splits):
             return proof
         if effort is Effort.FULL:
             if goal.conclusion.op == "and":
                 parts = [goal.showing(part) for part in goal.conclusion.args]
                 return self._each(parts, goal, "Show each part.", effort, splits)
-            return self._by_others(reduced(goal, self._side, rich=True, spread=self._spread))
-        reduction = reduced(goal, self._side, rich=True, spread=self._spread)
+            return self._by_others(reduced(goal, self._side, self.context.check, rich=True, spread=self._spread))
+        reduction = reduced(goal, self._side, self.context.check, rich=True, spread=self._spread)
         if proof := self._by_solver(reduction):
             return proof
         if splits and reduction.undecided:

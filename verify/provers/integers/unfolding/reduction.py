@@ -112,7 +112,14 @@ def _pinned(goal: Goal) -> tuple[Goal, Callable[[Proof], Proof]]:
     return inner, lambda proof: follows(goal, before_rewriting(claim, facts, unpin(proof)))
 
 
-def reduced(goal: Goal, prove_side: Callable[[Goal], Proof | None], *, rich: bool, spread: bool = False) -> Reduction:
+def reduced(
+    goal: Goal,
+    prove_side: Callable[[Goal], Proof | None],
+    check: Callable[[], None],
+    *,
+    rich: bool,
+    spread: bool = False,
+) -> Reduction:
     """`rich` adds facts and instances that are needed less often, and that make the solver's work harder."""
     result = Reduction(goal, *_pinned(introduced(goal)))
     goal, bounds = result.plain, Bounds(result.plain.assumptions)
@@ -131,7 +138,7 @@ def reduced(goal: Goal, prove_side: Callable[[Goal], Proof | None], *, rich: boo
     def noted(found: Iterable[Fact]) -> list[Term]:
         return [result.reasons.setdefault(fact.formula, fact).formula for fact in found]
 
-    rewriter = Rewriter(goal.assumptions, oracle, spread=spread)
+    rewriter = Rewriter(goal.assumptions, oracle, spread=spread, check=check)
     terms = [goal.conclusion, *(fact for fact in goal.assumptions if not is_quantified(fact) and not is_linear(fact))]
     general = [part for fact in goal.assumptions if is_quantified(fact) for part in universals(fact)]
     rewritten, scope = rewriter.rewrite(terms), list(goal.terms)

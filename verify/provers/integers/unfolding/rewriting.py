@@ -47,7 +47,10 @@ def _defines(fact: Universal) -> bool:
 class Rewriter:
     """`oracle(local facts, fact)` proves side conditions from `given`. `spread` splits all sums into monomials."""
 
-    def __init__(self, given: Sequence[Term], oracle: Oracle, *, spread: bool = False) -> None:
+    def __init__(
+        self, given: Sequence[Term], oracle: Oracle, *, spread: bool = False, check: Callable[[], None] = lambda: None
+    ) -> None:
+        self.check = check
         self.definitions = [part for fact in given if fact.op == "all" for part in universals(fact) if _defines(part)]
         self.given, self.oracle, self.spread = given, oracle, spread or bool(self.definitions)
         self.bounds = Bounds(filter(is_linear, given))
@@ -159,6 +162,7 @@ class _Place:
         if not term.args or term.op == "var" or term.shape:
             return kept(term)
         if term not in self._done:
+            self.owner.check()
             self._done[term] = kept(term).then(self._rule(term))
         return self._done[term]
 

@@ -1,19 +1,25 @@
 """Expansions that start by writing a term in another way: cases, whole powers, and special functions far out."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from .....spec.language.core.algebra import and_, build, eq, implies, linear_parts, ne, substitute
+from .....spec.language.core.calculus import derivative
 from .....spec.language.core.terms import MINUS_ONE, ONE, PI, ZERO, Term, num
 from ....kernel.proof import Proof
 from ....toolkit.elementary import alike, by_exponentials, exp, facts_of, log, sqrt
+from ....toolkit.mean_value import above_tangent
 from ....toolkit.sequents import assumed, cases_of, conditional, equal_holes, hence, law
-from ....toolkit.steps import axiom
+from ....toolkit.steps import axiom, instance
 from ....toolkit.unknowns import unknown
 from .expansions import Expansion
 from .far import Approach, Stuck
 from .terms import ElementaryExpander
 
 _SLOW = 3  # a bounded term vanishes beside the logarithm taken so many times
+_BEYOND_EXPANSIONS = 12  # a run below this power of the place is lost in the error of any expansion
+_CONCAVE_FAR_OUT = ("erf", "atan")  # and rising
 
 
 class Expander(ElementaryExpander):
@@ -183,15 +189,52 @@ def _whole_power(expander: Expander, term: Term) -> Expansion | None:
     return algebra.alike(term, whole, steps[0], conditional(steps[1]), same, power)
 
 
-def _difference_of_exponentials(expander: Expander, term: Term) -> Expansion | None:
-    """With a common factor taken out, since their expansions may agree in infinitely many parts."""
+def _difference(expander: Expander, term: Term) -> Expansion | None:
+    """Of two values of one function, whose expansions may agree in infinitely many parts."""
     forms, parts = expander.far.scope.context.forms, linear_parts(term)
-    if len(parts) != 2 or sum(parts.values()) != 0 or any(part.op != "exp" for part in parts):
+    if len(parts) != 2 or sum(parts.values()) != 0:
         return None
     (first, weight), (second, _) = parts.items()
-    gap = forms.of(first.args[0] - second.args[0])
-    product = weight * second * (exp(gap) - 1)
-    return expander.rewritten(term, product, by_exponentials(term, product))
+    if first.op == second.op == "exp":
+        product = weight * second * (exp(forms.of(first.args[0] - second.args[0])) - 1)
+        return expander.rewritten(term, product, by_exponentials(term, product))
+    if first.op == second.op and first.op in _CONCAVE_FAR_OUT:
+        with suppress(Stuck):
+            rise = _between_tangents(expander, first, second)
+            return expander.algebra.alike(term, expander.algebra.combined("mul", [expander.of(num(weight)), rise]))
+    return None
+
+
+def _between_tangents(expander: Expander, first: Term, second: Term) -> Expansion:
+    """`first - second` is like the run times the slope, if the slopes at its two ends are alike."""
+    far, (z, a, b) = expander.far, map(unknown, ("place", "one end", "other end"))
+    ends, f = {a: first.args[0], b: second.args[0]}, build(first.op, z)
+    run = ends[a] - ends[b]
+    if any(map(expander.is_finite, ends.values())):
+        raise Stuck("Taylor's theorem gives more parts")
+    if first.op != "erf" and not expander.is_finite(run * ends[b] ** _BEYOND_EXPANSIONS):  # erf's has one part too
+        raise Stuck("the two expansions give more parts")
+    slope, other = (substitute(derivative(f, z), {z: ends[end]}) for end in (b, a))
+    ratio = expander.limit(other / slope)
+    if not isinstance(ratio, Approach) or ratio.value is not ONE:
+        raise Stuck("the slopes differ")
+    positive = far.scope.assuming(a > 0, b > 0)
+    tangents = [above_tangent(positive, -f, z, *pair) for pair in ((a, b), (b, a))]
+    if None in tangents:
+        raise Stuck(f"`{f}` is not shown to be concave")
+    rise, linear, side = first - second, slope * run, expander.sign(run)
+    steps = *(instance(proof, ends) for proof in filter(None, tangents)), assumed(slope > 0), assumed(side * run > 0)
+    low, high = (ratio, far.of_expression(ONE, {}))[:: side or 1]
+    order = law(partial(_of_slopes, side), rise, run, slope, other, as_reals=True)
+    share = far.squeezed(low, rise / linear, high, *steps, order)
+    whole = expander.algebra.combined("mul", [expander.algebra.near(share), expander.of(linear)])
+    return expander.algebra.alike(rise, whole, assumed(ne(slope, 0)), assumed(ne(run, 0)))
+
+
+def _of_slopes(side: int, rise: Term, run: Term, slope: Term, other: Term) -> Term:
+    given = and_(other * run <= rise, rise <= slope * run, slope > 0, side * run > 0)
+    share = rise / (slope * run)
+    return implies(given, and_(side * (other / slope) <= side * share, side * share <= side))
 
 
 def _partial_sum(expander: Expander, term: Term) -> Expansion:
@@ -226,7 +269,7 @@ _RULES: dict[str, Callable[[Expander, Term], Expansion | None]] = {
     **dict.fromkeys(("sin", "cos"), _wave),
     **dict.fromkeys(("sinh", "cosh", "tanh"), _hyperbolic),
     **dict.fromkeys(("floor", "ceil"), _rounded),
-    "add": _difference_of_exponentials,
+    "add": _difference,
     "atan": _arctangent,
     "binomial": _binomial,
     "erf": _error_function,
