@@ -25,6 +25,7 @@ TYPES = {
     "X": "real[inf,d]",
     "w": "simplex[n]",
     "k": "real[n]",
+    "m": "int[n]",
     "P": "real[n,d]",
     "Q": "real[n,d]",
     "J": "real[n,d] -> real",
@@ -161,3 +162,11 @@ def test_a_norm_below_zero_is_a_contradiction_and_no_fault():
     types = {"d": "size", "x": "real[d]", "z": "real[d]", "g": "random real[d]", "f": "real[d] -> real", "eta": "real"}
     assumed = "eta > 0", "differentiable(f)", "strongly_convex(f, eta)", "E(g) == grad(f, x)", "E(norm(g)**2) <= 1"
     assert gives_up(show, *assumed, **types)
+
+
+def test_a_fact_that_is_the_very_opposite_of_the_denial():
+    goal = goal_of("m[t] >= 0", "convex(f); all(m[i] >= 0 for i in range(n)); 0 <= t < n")
+    session = Session(METHODS)
+    with deep_recursion():
+        assert Context(session, Deadline(60)).prove(goal, only=("convexity",)) is not None
+    assert not session.faults

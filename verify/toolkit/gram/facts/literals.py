@@ -13,7 +13,7 @@ from ...instances import said_at
 from ...scheduler import Context
 from ...scope import Scope, Setting
 from ...sequents import assumed, hence
-from ..laws.combinations import added_up, joined
+from ..laws.combinations import added_up, grounded, joined
 from ..laws.euclidean import measured_in, norm_sign, ordered_squares, strictly_ordered_squares
 from ..laws.inequalities import gradient_at
 from .definitions import Definitions
@@ -101,7 +101,7 @@ class Literals:
 
     def _in_scope(self, claim: Term) -> Proof | None:
         proof = self._scope.holds(claim)
-        return proof and joined(proof, *filter(None, map(self._about_constants.get, proof.goal.assumptions)))
+        return proof and grounded(proof, self._about_constants, self._about_constants.__getitem__)
 
     def _witnessed(self, claim: Term) -> Iterator[Proof]:
         """In an opened goal, a variable stands for each point that was assumed to exist."""

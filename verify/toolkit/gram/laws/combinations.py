@@ -1,6 +1,6 @@
 """Adding up inequalities with weights: a short way to write the kernel's `positivstellensatz` steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, wraps
 from typing import NamedTuple
 
@@ -49,6 +49,14 @@ def by_cancelling(claim: Term, *summands: Summand, knowing: Sequence[Proof] = ()
 def joined(proof: Proof, *needs: Proof) -> Proof:
     """The proof, without those of its assumptions that the others show."""
     return hence(proof.goal.conclusion, *needs, proof)
+
+
+def grounded(proof: Proof, facts: Collection[Term], why: Callable[[Term], Proof]) -> Proof:
+    """The proof, without those of the facts that it assumes. A goal shows two opposite facts as one false one."""
+    if FALSE in proof.goal.assumptions:
+        for fact in (fact for fact in facts if not_(fact) in facts):
+            return hence(proof.goal.conclusion, why(fact), why(not_(fact)))
+    return joined(proof, *(why(fact) for fact in proof.goal.assumptions if fact in facts))
 
 
 def by_contradiction(claim: Term, proof: Proof) -> Proof:

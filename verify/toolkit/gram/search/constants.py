@@ -17,7 +17,7 @@ from ...scheduler import Context
 from ...scope import Scope, Setting
 from ...steps import axiom
 from ...unknowns import holes_for, unknown, unknowns
-from ..laws.combinations import Squared, Summand, joined
+from ..laws.combinations import Squared, Summand, grounded
 from .ratios import Field, Ratio
 
 FREE_UNKNOWNS = 6  # so many generators of the ring stand for multipliers that are still to be chosen
@@ -103,7 +103,7 @@ class Constants:
         return proof and self._grounded(proof)
 
     def _grounded(self, proof: Proof) -> Proof:
-        return joined(proof, *(self._facts[fact]() for fact in proof.goal.assumptions if fact in self._facts))
+        return grounded(proof, self._facts, lambda fact: self._facts[fact]())
 
     def nonzero(self, term: Term) -> Proof | None:
         values = self.values(term)
