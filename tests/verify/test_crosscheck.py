@@ -3,6 +3,7 @@ import pytest
 
 from lemmata import cross_check
 from lemmata.base.errors import InputError
+from lemmata.verify.search import hypothesis_runner
 
 
 @pytest.fixture
@@ -24,7 +25,8 @@ def test_the_disagreement_is_small_and_meets_the_assumptions():
     assert (bool(outcome), outcome.witness, outcome.expected, outcome.actual) == (False, {"k": "4"}, 4, 3)
 
 
-def test_arrays_and_sizes():
+def test_arrays_and_sizes(monkeypatch):
+    monkeypatch.setattr(hypothesis_runner, "_MAX_SHRINKING_TRIES", 50)  # the least size does not come from shrinking
     variables = {"n": "size", "A": "real[n,n]", "v": "real[n]"}
     assert cross_check(np.matmul, "A @ v", vars=variables, examples=60)
     assert cross_check(lambda A, v: v @ A, "A @ v", vars=variables).witness["n"] == "2"
