@@ -23,10 +23,12 @@ from .integrals.exceptions import nearly_everywhere_or_not
 from .integrals.interval import Interval
 from .integrals.order import by_integrands
 from .integrals.values import integrated
+from .parameter_cases import by_parameter_cases
 from .real_limits import Limited, eventually_or_not, infinite_or_not, limit_of
 from .summation import SeriesOfFormulas, is_series
 
 _SHARE = 0.2  # of the time left, for a claim about enclosed integrals
+_CASES_SHARE = 0.85
 
 
 def prove(goal: Goal, context: Context) -> Proof | None:
@@ -38,6 +40,9 @@ def prove(goal: Goal, context: Context) -> Proof | None:
         step.after,
         [_evaluated(scope, x, ("integral",)) for x in goal.assumptions if x.op in ("le", "lt", "eq")],
     )
+    left = next((part for part in subterms(claim) if part.op in OPERATORS), None)
+    if left is not None and (proof := by_parameter_cases(scope, goal, left, _CASES_SHARE * context.left)):
+        return proof
     steps = [x.proof for x in facts if not x.is_trivial]
     steps += filter(None, (by_quadrature(x) for x in subterms(claim) if x.op == "integral" and not x.free))
     informed = goal.assuming(*(x.after for x in facts), *(x.goal.conclusion for x in steps)).showing(claim)

@@ -11,6 +11,8 @@ CASES = [
     ("integral(x**a, x, 0, 1) == 1/(a + 1); a > -1", "integral(x**a, x, 0, 1) == 1/(a + 1); a != -1"),
     ("integral(exp(-a*x), x, 0, inf) == 1/a; a > 0", "integral(exp(-a*x), x, 0, inf) == 1/a; a != 0"),
     ("integral(x*exp(-x**2), x, -inf, inf) == 0", "integral(x/(1 + x**2), x, -inf, inf) == 0"),
+    ("a*integral(exp(a*x), x, 0, 1) == exp(a) - 1", "integral(exp(a*x), x, 0, 1) == ((exp(a) - 1)/a if a != 0 else 0)"),
+    ("limit(atan(a*x), x, inf) == sign(a)*pi/2", "limit(atan(a**2*x), x, inf) == pi/2"),
     ("integral(abs(x), x, -1, 2) == 5/2", "integral(abs(x), x, 2, -1) == 5/2"),
     ("integral(cos(x), x, 0, pi) == 0", "integral(cos(x), x, 0, inf) == 0"),
     ("integral(1/cos(x)**2, x, 0, pi/4) == 1", "integral(1/cos(x)**2, x, 0, pi) == 0"),

@@ -20,6 +20,11 @@ class Stuck(Exception):
     """The argument cannot go on. The message says why."""
 
 
+def may_vanish(scope: Scope) -> dict[Term, None]:
+    """The numbers at which arguments have stuck, because they were not known to differ from 0."""
+    return scope.context.memo("numbers that may vanish")
+
+
 class Approach(NamedTuple):
     """The proof shows that `term` tends to `value`."""
 

@@ -14,7 +14,7 @@ from ....toolkit.scope import shown
 from ....toolkit.sequents import assumed, equal_holes, hence
 from ....toolkit.steps import axiom
 from ....toolkit.unknowns import unknown
-from .far import Approach, Far, Stuck
+from .far import Approach, Far, Stuck, may_vanish
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ class Scales:
             ways = ((way, side) for way in (type(scope).holds, shown) for side in (1, -1))
             self._signs[number] = next((side for way, side in ways if way(scope, side * number > 0)), 0)
         if not self._signs[number]:
+            may_vanish(self._far.scope)[number] = None
             raise Stuck(f"the sign of `{number}` is not known")
         return self._signs[number]
 

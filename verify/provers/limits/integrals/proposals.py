@@ -44,8 +44,12 @@ class Proposals:
         origins = [(0, side) for side in (1, -1) if inner.holds(side * self._interval.x > 0)] or [(0, 0)]
         origins += [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None and end != 0]
         seen = set()
-        for (origin, side), is_manual in ((origins[0], False), (origins[0], True), *((x, False) for x in origins[1:])):
-            found = self._ask((origin, side, is_manual), partial(_antiderivative, f, u, origin, side, is_manual))
+        tries = ((origins[0], False), (origins[0], True), *((x, False) for x in origins[1:]))
+        ways = {(*place, is_manual): partial(_antiderivative, f, u, *place, is_manual) for place, is_manual in tries}
+        if len(f.free_symbols) > 1 and f.is_rational_function(u) and not f.is_polynomial(u):
+            ways = {("fractions",): partial(_by_partial_fractions, f, u), **ways}
+        for name, way in ways.items():
+            found = self._ask(name, way)
             with suppress(NoTerm):
                 if found is not None and found not in seen:
                     seen.add(found)
@@ -77,6 +81,16 @@ def _antiderivative(f: Any, u: Any, origin: Any, side: int, is_manual: bool) -> 
     t = sympy.Dummy("t", **{"positive" if side else "real": True})
     side, options = side or 1, {"manual": True} if is_manual else {"meijerg": False}
     return sympy.integrate(side * f.subs(u, origin + side * t), t, conds="none", **options).subs(t, side * (u - origin))
+
+
+def _by_partial_fractions(f: Any, u: Any) -> Any:
+    """With parameters, sympy's own way is slow. It factors only once each `exp(a)` is a symbol."""
+    exponents = {x for power in f.atoms(sympy.exp) for x in power.free_symbols}
+    names = {x: sympy.Dummy("c", positive=True) for x in sympy.ordered(exponents)}
+    fractions = sympy.Add.make_args(sympy.apart(f.subs({x: sympy.log(c) for x, c in names.items()}), u))
+    parts = (sympy.factor(fraction).as_independent(u, as_Add=False) for fraction in fractions)
+    total = sum(weight * sympy.integrate(part, u, manual=True, conds="none") for weight, part in parts)
+    return total.subs({c: sympy.exp(x) for x, c in names.items()})
 
 
 def _binomials(f: Any, u: Any) -> list[tuple[Any, Any]]:

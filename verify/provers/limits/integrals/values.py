@@ -18,7 +18,7 @@ from ....toolkit.sequents import cases_of
 from ....toolkit.solve_for import solutions
 from ....toolkit.steps import axiom, told
 from ..asymptotics.far import Stuck
-from .antiderivatives import from_antiderivative
+from .antiderivatives import from_antiderivative, may_divide_by_zero
 from .convergence import convergence
 from .interval import Integrated, Interval
 
@@ -140,6 +140,8 @@ def _without_cases(interval: Interval) -> Integrated | None:
 
 def _by_antiderivative(interval: Interval) -> Integrated | None:
     for guess in _antiderivatives(interval):
+        if may_divide_by_zero(interval, guess):
+            break  # and so would the next
         with suppress(Stuck):
             return from_antiderivative(interval, guess)
     return None
