@@ -44,10 +44,11 @@ class Proposals:
         origins = [(0, side) for side in (1, -1) if inner.holds(side * self._interval.x > 0)] or [(0, 0)]
         origins += [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None and end != 0]
         seen = set()
-        tries = ((origins[0], False), (origins[0], True), *((x, False) for x in origins[1:]))
-        ways = {(*place, is_manual): partial(_antiderivative, f, u, *place, is_manual) for place, is_manual in tries}
+        tries = ((*origins[0], False), (*origins[0], True), *((*x, False) for x in origins[1:]))
+        ways: dict[object, Callable[[], Any]] = {}
         if len(f.free_symbols) > 1 and f.is_rational_function(u) and not f.is_polynomial(u):
-            ways = {("fractions",): partial(_by_partial_fractions, f, u), **ways}
+            ways["fractions"] = partial(_by_partial_fractions, f, u)
+        ways.update({options: partial(_antiderivative, f, u, *options) for options in tries})
         for name, way in ways.items():
             found = self._ask(name, way)
             with suppress(NoTerm):
@@ -89,7 +90,7 @@ def _by_partial_fractions(f: Any, u: Any) -> Any:
     names = {x: sympy.Dummy("c", positive=True) for x in sympy.ordered(exponents)}
     fractions = sympy.Add.make_args(sympy.apart(f.subs({x: sympy.log(c) for x, c in names.items()}), u))
     parts = (sympy.factor(fraction).as_independent(u, as_Add=False) for fraction in fractions)
-    total = sum(weight * sympy.integrate(part, u, manual=True, conds="none") for weight, part in parts)
+    total = sympy.Add(*(weight * sympy.integrate(part, u, manual=True, conds="none") for weight, part in parts))
     return total.subs({c: sympy.exp(x) for x, c in names.items()})
 
 
