@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from lemmata.base.files import write_atomically
 
 HERE = Path(__file__).resolve().parent
-SLOW_SECONDS = 1.5
+SLOW_SECONDS = 0.6
 
 
 def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:

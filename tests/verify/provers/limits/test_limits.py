@@ -26,7 +26,7 @@ def always(claim):
     ],
 )
 def test_the_laws_of_limits(show, assume):
-    assert proves(show, *assume, **TYPES)
+    assert proves(show, *assume, timeout=40, **TYPES)  # a wrong guess takes a share of whatever time there is
 
 
 @pytest.mark.parametrize(
